@@ -1,0 +1,147 @@
+#include <c10/core/CPUAllocator.h>
+#include <c10/util/ForkSafeMutex.h>
+#include <c10/util/SmallObjectPool.h>
+
+#include <bit>
+#include <cstdlib>
+#include <mutex>
+#include <new>
+#include <vector>
+
+namespace c10 {
+namespace {
+
+constexpr size_t kAlignment = 64;
+constexpr size_t kSmallestCached = size_t{32} << 10;
+constexpr size_t kMostCachedBlocks = 128;
+#ifdef C10_SANITIZED
+constexpr size_t kMostCachedBytes = 0;  // A recycled block would hide a use after free.
+#else
+constexpr size_t kMostCachedBytes = size_t{256} << 20;
+#endif
+
+// Stands before the data, since a deleter is given only a pointer.
+struct alignas(kAlignment) Header {
+  size_t block_bytes;
+};
+
+// Freed large blocks, oldest first.
+class BlockCache {
+ public:
+  BlockCache() { blocks_.reserve(kMostCachedBlocks + 1); }
+
+  // The newest block of this size is the likeliest to be in the processor's cache still.
+  Header* take(size_t block_bytes) {
+    const std::lock_guard lock(mutex_);
+    for (size_t i = blocks_.size(); i-- > 0;) {
+      if (blocks_[i]->block_bytes == block_bytes) return remove(i);
+    }
+    return nullptr;
+  }
+
+  void put(Header* block) {
+    const std::lock_guard lock(mutex_);
+    blocks_.push_back(block);
+    bytes_ += block->block_bytes;
+    while (bytes_ > kMostCachedBytes || blocks_.size() > kMostCachedBlocks) std::free(remove(0));
+  }
+
+  void clear() {
+    const std::lock_guard lock(mutex_);
+    while (!blocks_.empty()) std::free(remove(0));
+  }
+
+  size_t bytes() {
+    const std::lock_guard lock(mutex_);
+    return bytes_;
+  }
+
+ private:
+  Header* remove(size_t index) {
+    Header* block = blocks_[index];
+    blocks_.erase(blocks_.begin() + static_cast<ptrdiff_t>(index));
+    bytes_ -= block->block_bytes;
+    return block;
+  }
+
+  impl::ForkSafeMutex mutex_;
+  std::vector<Header*> blocks_;
+  size_t bytes_ = 0;
+};
+
+// Never destroyed, since a user's static tensors may be freed after our statics are.
+BlockCache& cache() {
+  static auto* const instance = new BlockCache;
+  return *instance;
+}
+
+bool is_cached_size(size_t block_bytes) {
+  return block_bytes >= kSmallestCached && block_bytes <= kMostCachedBytes;
+}
+
+// Eight sizes to each power of two, so that tensors of nearly one size can share blocks.
+size_t round_for_cache(size_t bytes) {
+  const size_t step = std::bit_floor(bytes) / 8;
+  return (bytes + step - 1) / step * step;
+}
+
+void* system_allocate(size_t bytes) {
+  void* block = nullptr;
+  return posix_memalign(&block, kAlignment, bytes) == 0 ? block : nullptr;
+}
+
+Header* allocate_block(size_t nbytes) {
+  size_t bytes = nbytes + sizeof(Header);
+  if (bytes <= impl::kLargestPooledBlock) return ::new (impl::pool_allocate(bytes)) Header{bytes};
+  if (is_cached_size(bytes)) {
+    bytes = round_for_cache(bytes);
+    if (Header* cached = cache().take(bytes)) return cached;
+  }
+  void* block = bytes > nbytes ? system_allocate(bytes) : nullptr;
+  if (block == nullptr && bytes > nbytes) {
+    cache().clear();
+    block = system_allocate(bytes);
+  }
+  TORCH_CHECK_WITH(OutOfMemoryError, block != nullptr, "the system refused to allocate ", nbytes,
+                   " bytes of CPU memory");
+  return ::new (block) Header{bytes};
+}
+
+void free_block(void* context) {
+  auto* block = static_cast<Header*>(context);
+  if (is_cached_size(block->block_bytes)) {
+    cache().put(block);
+  } else {
+    impl::pool_free(block, block->block_bytes);  // It passes sizes that it does not keep to free().
+  }
+}
+
+class DefaultCPUAllocator final : public Allocator {
+ public:
+  DataPtr allocate(size_t nbytes) override {
+    if (nbytes == 0) return {};
+    Header* block = allocate_block(nbytes);
+    return {block + 1, block, free_block, Device(kCPU)};
+  }
+
+  void copy_data(void* destination, const void* source, size_t count) const override {
+    default_copy_data(destination, source, count);
+  }
+};
+
+}  // namespace
+
+Allocator* GetCPUAllocator() { return GetAllocator(kCPU); }
+
+Allocator* GetDefaultCPUAllocator() {
+  static auto* const instance = new DefaultCPUAllocator;
+  return instance;
+}
+
+void SetCPUAllocator(Allocator* allocator) { SetAllocator(kCPU, allocator); }
+
+size_t impl::cpu_cached_bytes() { return cache().bytes(); }
+
+void impl::empty_cpu_cache() { cache().clear(); }
+
+}  // namespace c10

@@ -1,0 +1,17 @@
+#include <c10/core/Layout.h>
+#include <c10/util/ArrayRef.h>
+
+namespace c10 {
+
+void check_has_backend(Layout layout) {
+  TORCH_CHECK_NOT_IMPLEMENTED(layout == kStrided, "TensorGlass has no backend for the layout ",
+                              layout, "; every tensor is Strided");
+}
+
+std::ostream& operator<<(std::ostream& out, Layout layout) {
+  static constexpr const char* kNames[] = {"Strided",   "Sparse",    "SparseCsr", "Mkldnn",
+                                           "SparseCsc", "SparseBsr", "SparseBsc"};
+  return out << ArrayRef<const char*>(kNames).at(static_cast<size_t>(layout));
+}
+
+}  // namespace c10

@@ -1,0 +1,108 @@
+/// \file
+/// One number whose type is known only at run time.
+///
+/// `x + 2`, `x + 2.5` and `x + true` must promote differently, and still be one function. A Scalar
+/// keeps the number at full width together with its kind. It is a plain value on the host: not a
+/// 0-dim tensor, with no device and no gradient. See \ref book_scalar.
+///
+/// In PyTorch: c10/core/Scalar.h, which also holds complex and symbolic numbers.
+#pragma once
+
+#include <c10/core/ScalarType.h>
+#include <c10/util/TypeCast.h>
+
+#include <concepts>
+#include <cstdint>
+#include <iosfwd>
+
+namespace c10 {
+
+// [scalar]
+/// A bool, a 64-bit integer or a double.
+class Scalar {
+ public:
+  /// The integer 0.
+  constexpr Scalar() : Scalar(0) {}
+  /// A truth value or an integer.
+  template <std::integral T>
+  constexpr Scalar(T value)
+      : integer_(static_cast<int64_t>(value)), type_(std::same_as<T, bool> ? kBool : kLong) {
+    if constexpr (std::is_unsigned_v<T> && sizeof(T) == sizeof(int64_t)) {
+      TORCH_CHECK(integer_ >= 0, "the number ", value, " is too large for any integer dtype");
+    }
+  }
+  /// A real number.
+  template <class T>
+    requires(std::floating_point<T> || NarrowFloat<T>)
+  constexpr Scalar(T value) : real_(static_cast<double>(value)), type_(kDouble) {}
+
+  /// Its kind: `kBool`, `kLong` or `kDouble`.
+  constexpr ScalarType type() const { return type_; }
+
+  /// The number as a `T`. Throws if it is out of range; a fraction is simply cut off.
+  template <class T>
+  T to() const {
+    if (dtype_of<T> != type_) check_fits(dtype_of<T>);
+    return to_unchecked<T>();
+  }
+  // [scalar]
+
+  /// The number as a `T`, wrapping round or becoming infinite if it is out of range.
+  template <class T>
+  constexpr T to_unchecked() const {
+    return type_ == kDouble ? convert<T>(real_) : convert<T>(integer_);
+  }
+
+  /// Throws unless an element of `dtype` can hold the number.
+  void check_fits(ScalarType dtype) const;
+
+  /// \name The number as each dtype, by to()
+  /// @{
+  uint8_t toByte() const { return to<uint8_t>(); }
+  int8_t toChar() const { return to<int8_t>(); }
+  int16_t toShort() const { return to<int16_t>(); }
+  int32_t toInt() const { return to<int32_t>(); }
+  int64_t toLong() const { return to<int64_t>(); }
+  Half toHalf() const { return to<Half>(); }
+  BFloat16 toBFloat16() const { return to<BFloat16>(); }
+  float toFloat() const { return to<float>(); }
+  double toDouble() const { return to_unchecked<double>(); }
+  bool toBool() const { return to_unchecked<bool>(); }
+  /// @}
+
+  /// Whether it is a real number.
+  constexpr bool isFloatingPoint() const { return type_ == kDouble; }
+  /// Whether it is an integer. A truth value counts if `includeBool` says so.
+  constexpr bool isIntegral(bool includeBool) const { return isIntegralType(type_, includeBool); }
+  /// Whether it is a truth value.
+  constexpr bool isBoolean() const { return type_ == kBool; }
+  /// Whether it is complex, which it never is.
+  constexpr bool isComplex() const { return false; }
+
+  /// Whether it has the same value as `number`.
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  constexpr bool equal(T number) const {
+    if constexpr (std::integral<T>) {
+      if (type_ != kDouble) return integer_ == static_cast<int64_t>(number);
+    }
+    return to_unchecked<double>() == static_cast<double>(number);
+  }
+
+  /// Its negative, of the same kind. A truth value has none.
+  Scalar operator-() const;
+
+ private:
+  // [members]
+  union {
+    int64_t integer_;
+    double real_;
+  };
+  ScalarType type_;
+  // [members]
+};
+
+/// Prints the number.
+std::ostream& operator<<(std::ostream& out, const Scalar& scalar);
+
+}  // namespace c10

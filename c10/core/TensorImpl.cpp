@@ -1,0 +1,108 @@
+#include <c10/core/InferenceMode.h>
+#include <c10/core/TensorImpl.h>
+#include <c10/core/impl/Strides.h>
+
+namespace c10 {
+namespace {
+
+// [keys]
+// A tensor carries autograd's keys whether it requires a gradient or not: the autograd kernel
+// decides that, call by call.
+DispatchKeySet keys_of_new_tensor(DeviceType type) {
+  DispatchKeySet keys = DispatchKeySet(toBackendComponent(type)).add(DispatchKey::Dense);
+  if (type == kCPU) keys = keys.add(DispatchKey::AutocastCPU);
+  if (type == kCUDA) keys = keys.add(DispatchKey::AutocastCUDA);
+  return InferenceMode::is_enabled() ? keys : keys | autograd_dispatch_keyset_with_ADInplaceOrView;
+}
+// [keys]
+
+}  // namespace
+
+TensorImpl::TensorImpl() : geometry_{0, 1} {}
+
+TensorImpl::TensorImpl(Storage storage, ScalarType dtype)
+    : storage_(std::move(storage)),
+      geometry_{0, 1},
+      dtype_(dtype),
+      device_(storage_.device()),
+      key_set_(keys_of_new_tensor(device_.type())),
+      version_counter_(InferenceMode::is_enabled() ? VariableVersion() : VariableVersion(0)) {}
+
+TensorImpl::TensorImpl(ImplType /*tag*/, const TensorImpl& base)
+    : storage_(base.storage_),
+      storage_offset_(base.storage_offset_),
+      dtype_(base.dtype_),
+      device_(base.device_),
+      numel_(1),
+      key_set_(base.key_set_),
+      version_counter_(base.version_counter_) {}
+
+TensorImpl::~TensorImpl() = default;
+
+void TensorImpl::release_resources() {
+  autograd_meta_.reset();
+  storage_ = {};
+}
+
+bool TensorImpl::has_other_format(MemoryFormat format) const {
+  return format == MemoryFormat::Preserve ? is_contiguous_
+                                          : impl::has_format(sizes(), strides(), format);
+}
+
+bool TensorImpl::is_non_overlapping_and_dense() const {
+  return is_contiguous_ || impl::is_non_overlapping_and_dense(sizes(), strides());
+}
+
+// [geometry]
+void TensorImpl::set_sizes_and_strides(IntArrayRef sizes, IntArrayRef strides,
+                                       std::optional<int64_t> storage_offset) {
+  TORCH_CHECK(sizes.size() == strides.size(), "the sizes ", sizes, " and the strides ", strides,
+              " differ in length");
+  const int64_t numel = impl::checked_numel(sizes);
+
+  // Contiguous means that each stride is the product of the sizes after it.
+  bool contiguous = true;
+  int64_t step = 1;
+  for (size_t d = sizes.size(); d-- > 0; step *= sizes[d]) {
+    contiguous &= sizes[d] == 1 || strides[d] == step;
+  }
+
+  // The arguments may be our own sizes and strides, so those are replaced only at the end.
+  if (geometry_.empty()) {
+    geometry_.append(sizes.begin(), sizes.end());
+    geometry_.append(strides.begin(), strides.end());
+  } else {
+    decltype(geometry_) geometry(sizes);
+    geometry.append(strides.begin(), strides.end());
+    geometry_ = std::move(geometry);
+  }
+  numel_ = numel;
+  is_contiguous_ = contiguous || numel == 0;
+  if (storage_offset) storage_offset_ = *storage_offset;
+}
+// [geometry]
+
+void TensorImpl::set_sizes_contiguous(IntArrayRef sizes) {
+  // Reading forwards while writing is safe even if `sizes` is a part of our own.
+  numel_ = impl::checked_numel(sizes);
+  const size_t rank = sizes.size();
+  if (geometry_.size() < 2 * rank) geometry_.resize(2 * rank);
+  for (size_t d = 0; d < rank; ++d) geometry_[d] = sizes[d];
+  geometry_.resize(2 * rank);
+  int64_t step = 1;
+  for (size_t d = rank; d-- > 0; step *= std::max<int64_t>(geometry_[d], 1)) {
+    geometry_[rank + d] = step;
+  }
+  is_contiguous_ = true;
+}
+
+void TensorImpl::shallow_copy_from(const TensorImpl& source) {
+  set_sizes_and_strides(source.sizes(), source.strides(), source.storage_offset_);
+  storage_ = source.storage_;
+  dtype_ = source.dtype_;
+  device_ = source.device_;
+  key_set_ = source.key_set_;
+  if (source.is_inference() != is_inference()) version_counter_ = source.version_counter_;
+}
+
+}  // namespace c10
