@@ -19,6 +19,8 @@ caffe2::TypeMeta get_default_dtype() {
   return scalarTypeToTypeMeta(get_default_dtype_as_scalartype());
 }
 
-ScalarType get_default_dtype_as_scalartype() { return default_dtype.load(std::memory_order_relaxed); }
+ScalarType get_default_dtype_as_scalartype() {
+  return default_dtype.load(std::memory_order_relaxed);
+}
 
 }  // namespace c10

@@ -4,11 +4,25 @@
 namespace c10 {
 
 const char* toString(DispatchKey key) {
-  static constexpr const char* kNames[] = {
-      "Undefined", "Dense", "BackendSelect", "Python", "ADInplaceOrView", "AutogradFunctionality",
-      "AutocastCPU", "AutocastCUDA", "CPU", "CUDA", "PrivateUse1", "Meta", "AutogradCPU",
-      "AutogradCUDA", "AutogradPrivateUse1", "AutogradMeta", "Autograd",
-      "CompositeImplicitAutograd", "CompositeExplicitAutograd"};
+  static constexpr const char* kNames[] = {"Undefined",
+                                           "Dense",
+                                           "BackendSelect",
+                                           "Python",
+                                           "ADInplaceOrView",
+                                           "AutogradFunctionality",
+                                           "AutocastCPU",
+                                           "AutocastCUDA",
+                                           "CPU",
+                                           "CUDA",
+                                           "PrivateUse1",
+                                           "Meta",
+                                           "AutogradCPU",
+                                           "AutogradCUDA",
+                                           "AutogradPrivateUse1",
+                                           "AutogradMeta",
+                                           "Autograd",
+                                           "CompositeImplicitAutograd",
+                                           "CompositeExplicitAutograd"};
   static_assert(std::size(kNames) == impl::kNumKeys);
   return ArrayRef<const char*>(kNames).at(static_cast<size_t>(key));
 }

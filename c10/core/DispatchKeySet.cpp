@@ -21,7 +21,9 @@ std::string impl::key_names(DispatchKeySet keys) {
   return names;
 }
 
-std::string toString(DispatchKeySet keys) { return "DispatchKeySet(" + impl::key_names(keys) + ")"; }
+std::string toString(DispatchKeySet keys) {
+  return "DispatchKeySet(" + impl::key_names(keys) + ")";
+}
 
 std::ostream& operator<<(std::ostream& out, DispatchKeySet keys) { return out << toString(keys); }
 

@@ -32,7 +32,8 @@ class DispatchKeySet {
       : bits_((uint64_t{1} << (num_backends + impl::kNumFunctionalities)) - 1) {}
   /// Every backend, and every functionality that runs after `key`. A kernel masks with this to
   /// pass the call on.
-  constexpr DispatchKeySet(FullAfter /*tag*/, DispatchKey key) : bits_(functionality_bit(key) - 1) {}
+  constexpr DispatchKeySet(FullAfter /*tag*/, DispatchKey key)
+      : bits_(functionality_bit(key) - 1) {}
   /// One backend and no functionality.
   constexpr explicit DispatchKeySet(BackendComponent backend)
       : bits_(uint64_t{1} << static_cast<int>(backend)) {}

@@ -30,31 +30,28 @@ bool canCast(ScalarType from, ScalarType to) { return kind_of(from) <= kind_of(t
 const char* toString(ScalarType dtype) {
   switch (dtype) {
 #define C10_DTYPE_ROW(type, name, number, python) \
-  case ScalarType::name:                          \
-    return #name;
+  case ScalarType::name: return #name;
     C10_FORALL_DTYPES(C10_DTYPE_ROW)
 #undef C10_DTYPE_ROW
-    default:
-      return "Undefined";
+    default: return "Undefined";
   }
 }
 
 const char* python_name(ScalarType dtype) {
   switch (dtype) {
 #define C10_DTYPE_ROW(type, name, number, python) \
-  case ScalarType::name:                          \
-    return #python;
+  case ScalarType::name: return #python;
     C10_FORALL_DTYPES(C10_DTYPE_ROW)
 #undef C10_DTYPE_ROW
-    default:
-      return "undefined";
+    default: return "undefined";
   }
 }
 
 std::ostream& operator<<(std::ostream& out, ScalarType dtype) { return out << toString(dtype); }
 
 void detail::fail_unknown_dtype(ScalarType dtype) {
-  TORCH_CHECK(dtype != ScalarType::Undefined, "the dtype is undefined, as an undefined tensor's is");
+  TORCH_CHECK(dtype != ScalarType::Undefined,
+              "the dtype is undefined, as an undefined tensor's is");
   C10_THROW_ERROR(NotImplementedError, "TensorGlass has no dtype with the number ",
                   static_cast<int>(dtype));
 }

@@ -18,16 +18,16 @@
 
 // [table]
 /// Calls `_` with each dtype's C++ type, name, number and Python name. The numbers are PyTorch's.
-#define C10_FORALL_DTYPES(_)      \
-  _(uint8_t, Byte, 0, uint8)      \
-  _(int8_t, Char, 1, int8)        \
-  _(int16_t, Short, 2, int16)     \
-  _(int32_t, Int, 3, int32)       \
-  _(int64_t, Long, 4, int64)      \
-  _(c10::Half, Half, 5, float16)  \
-  _(float, Float, 6, float32)     \
-  _(double, Double, 7, float64)   \
-  _(bool, Bool, 11, bool)         \
+#define C10_FORALL_DTYPES(_)     \
+  _(uint8_t, Byte, 0, uint8)     \
+  _(int8_t, Char, 1, int8)       \
+  _(int16_t, Short, 2, int16)    \
+  _(int32_t, Int, 3, int32)      \
+  _(int64_t, Long, 4, int64)     \
+  _(c10::Half, Half, 5, float16) \
+  _(float, Float, 6, float32)    \
+  _(double, Double, 7, float64)  \
+  _(bool, Bool, 11, bool)        \
   _(c10::BFloat16, BFloat16, 15, bfloat16)
 // [table]
 
@@ -67,12 +67,11 @@ namespace detail {
 inline constexpr size_t kDtypeSlots = static_cast<size_t>(ScalarType::Undefined) + 1;
 
 struct ElementSizes {
-  constexpr ElementSizes() {
+  constexpr ElementSizes(){
 #define C10_DTYPE_ROW(type, name, number, python) bytes[number] = sizeof(type);
-    C10_FORALL_DTYPES(C10_DTYPE_ROW)
+      C10_FORALL_DTYPES(C10_DTYPE_ROW)
 #undef C10_DTYPE_ROW
-  }
-  uint8_t bytes[kDtypeSlots] = {};
+  } uint8_t bytes[kDtypeSlots] = {};
 };
 inline constexpr ElementSizes kElementSizes;
 
@@ -86,12 +85,10 @@ template <class Visitor>
 constexpr decltype(auto) visit_dtype(ScalarType dtype, Visitor&& visitor) {
   switch (dtype) {
 #define C10_DTYPE_ROW(type, name, number, python) \
-  case ScalarType::name:                          \
-    return visitor.template operator()<type>();
+  case ScalarType::name: return visitor.template operator()<type>();
     C10_FORALL_DTYPES(C10_DTYPE_ROW)
 #undef C10_DTYPE_ROW
-    default:
-      detail::fail_unknown_dtype(dtype);
+    default: detail::fail_unknown_dtype(dtype);
   }
 }
 // [visit]

@@ -16,7 +16,8 @@ class Storage {
   /// A handle to `impl`.
   Storage(intrusive_ptr<StorageImpl> impl) : impl_(std::move(impl)) {}
   /// Allocates `nbytes` uninitialised bytes.
-  Storage(use_byte_size_t tag, size_t nbytes, Allocator* allocator = nullptr, bool resizable = false)
+  Storage(use_byte_size_t tag, size_t nbytes, Allocator* allocator = nullptr,
+          bool resizable = false)
       : impl_(make_intrusive<StorageImpl>(tag, nbytes, allocator, resizable)) {}
   /// Takes over bytes that exist.
   Storage(use_byte_size_t tag, size_t nbytes, DataPtr data, Allocator* allocator = nullptr,

@@ -102,7 +102,6 @@ void TensorImpl::shallow_copy_from(const TensorImpl& source) {
   dtype_ = source.dtype_;
   device_ = source.device_;
   key_set_ = source.key_set_;
-  if (source.is_inference() != is_inference()) version_counter_ = source.version_counter_;
 }
 
 }  // namespace c10

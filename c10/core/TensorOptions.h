@@ -37,7 +37,9 @@ class TensorOptions {
   [[nodiscard]] TensorOptions dtype(std::optional<ScalarType> dtype) const {
     return with(&TensorOptions::dtype_, dtype);
   }
-  [[nodiscard]] TensorOptions dtype(caffe2::TypeMeta type) const { return dtype(type.toScalarType()); }
+  [[nodiscard]] TensorOptions dtype(caffe2::TypeMeta type) const {
+    return dtype(type.toScalarType());
+  }
   template <class T>
   [[nodiscard]] TensorOptions dtype() const {
     return dtype(dtype_of<T>);

@@ -33,7 +33,9 @@ void remove_listener(Listener* listener);
 }  // namespace impl
 
 /// Whether events are wanted.
-inline bool enabled() { return C10_UNLIKELY(impl::anyone_listening.load(std::memory_order_relaxed)); }
+inline bool enabled() {
+  return C10_UNLIKELY(impl::anyone_listening.load(std::memory_order_relaxed));
+}
 
 /// Reports something that takes no time.
 C10_COLD void record(Payload payload);

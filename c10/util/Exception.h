@@ -150,10 +150,10 @@ template <class ErrorType, class... Args>
   ::c10::detail::fail<::c10::ErrorType>(C10_HERE, "", __VA_ARGS__)
 
 /// Throws `c10::ErrorType` unless `condition` holds. The message is evaluated only on failure.
-#define TORCH_CHECK_WITH(ErrorType, condition, ...)                                            \
-  if (C10_UNLIKELY(!(condition))) {                                                            \
-    ::c10::detail::fail<::c10::ErrorType>(C10_HERE, "this does not hold: " #condition          \
-                                                    __VA_OPT__(, ) __VA_ARGS__);               \
+#define TORCH_CHECK_WITH(ErrorType, condition, ...)                              \
+  if (C10_UNLIKELY(!(condition))) {                                              \
+    ::c10::detail::fail<::c10::ErrorType>(                                       \
+        C10_HERE, "this does not hold: " #condition __VA_OPT__(, ) __VA_ARGS__); \
   }
 
 /// Throws c10::Error unless `condition` holds.
@@ -171,12 +171,13 @@ template <class ErrorType, class... Args>
 #define AT_ERROR(...) C10_THROW_ERROR(Error, __VA_ARGS__)
 
 /// Checks something that no caller should be able to break.
-#define TORCH_INTERNAL_ASSERT(condition, ...)                                            \
-  TORCH_CHECK(condition, "internal error at " __FILE__ ":", __LINE__,                    \
+#define TORCH_INTERNAL_ASSERT(condition, ...)                         \
+  TORCH_CHECK(condition, "internal error at " __FILE__ ":", __LINE__, \
               ": expected " #condition ". " __VA_OPT__(, ) __VA_ARGS__)
 
 /// Warns, with the arguments as the message.
 #define TORCH_WARN(...) ::c10::warn(::c10::Warning(C10_HERE, ::c10::str(__VA_ARGS__)))
 /// Warns the first time that this line is reached.
-#define TORCH_WARN_ONCE(...) \
-  [[maybe_unused]] static const bool C10_CONCATENATE(warned_, __LINE__) = (TORCH_WARN(__VA_ARGS__), true)
+#define TORCH_WARN_ONCE(...)                                              \
+  [[maybe_unused]] static const bool C10_CONCATENATE(warned_, __LINE__) = \
+      (TORCH_WARN(__VA_ARGS__), true)

@@ -34,7 +34,8 @@ struct Half {
     } else if (magnitude >= std::bit_cast<uint32_t>(65536.0F)) {
       rounded = 0x7C00;
     } else if (magnitude < std::bit_cast<uint32_t>(0x1p-14F)) {
-      // Floats just above 0.5 lie 2^-24 apart, as subnormal halves do, so the sum does the rounding.
+      // Floats just above 0.5 lie 2^-24 apart, as subnormal halves do, so the sum does the
+      // rounding.
       rounded = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) -
                 std::bit_cast<uint32_t>(0.5F);
     } else {

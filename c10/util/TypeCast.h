@@ -23,8 +23,8 @@ C10_HOST_DEVICE constexpr To convert(From value) {
   } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> &&
                        !std::is_same_v<To, bool>) {
     // C++ leaves NaN and numbers out of range undefined. We give what x86 gives, everywhere.
-    using Wide = std::conditional_t<std::is_same_v<To, int64_t> || std::is_unsigned_v<To>, int64_t,
-                                    int32_t>;
+    using Wide =
+        std::conditional_t<std::is_same_v<To, int64_t> || std::is_unsigned_v<To>, int64_t, int32_t>;
     constexpr Wide kLowest = std::numeric_limits<Wide>::min();
     const bool fits = value >= static_cast<From>(kLowest) && value < -static_cast<From>(kLowest);
     return static_cast<To>(static_cast<Wide>(fits ? value : static_cast<From>(kLowest)));

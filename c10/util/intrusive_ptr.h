@@ -67,7 +67,8 @@ class intrusive_ptr_target {
     // Nobody else can reach the object, so there is nobody to race with.
     if (counts_.load(std::memory_order_acquire) == kAlone) {
       delete this;
-    } else if (static_cast<uint32_t>(counts_.fetch_sub(kOneOwner, std::memory_order_acq_rel)) == 1) {
+    } else if (static_cast<uint32_t>(counts_.fetch_sub(kOneOwner, std::memory_order_acq_rel)) ==
+               1) {
       const_cast<intrusive_ptr_target*>(this)->release_resources();
       drop_weak();
     }

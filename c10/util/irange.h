@@ -27,7 +27,8 @@ class integer_range {
   };
 
   /// Empty where `bound` is not above `first`.
-  constexpr integer_range(T first, T bound) : first_(first), bound_(bound > first ? bound : first) {}
+  constexpr integer_range(T first, T bound)
+      : first_(first), bound_(bound > first ? bound : first) {}
   /// At the first integer.
   constexpr iterator begin() const { return {first_}; }
   /// At the bound.

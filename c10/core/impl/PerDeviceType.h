@@ -12,7 +12,9 @@ namespace c10::impl {
 template <class T>
 class PerDeviceType {
  public:
-  void set(DeviceType type, T* entry) { slots_[slot(type)].store(entry, std::memory_order_release); }
+  void set(DeviceType type, T* entry) {
+    slots_[slot(type)].store(entry, std::memory_order_release);
+  }
 
   /// Throws if no backend has filled the slot.
   T* get(DeviceType type) const {

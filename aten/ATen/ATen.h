@@ -1,0 +1,17 @@
+/// \file
+/// Tensors and their operators, without the `torch` namespace.
+#pragma once
+
+#include <ATen/Dispatch.h>
+#include <ATen/FromBlob.h>
+#include <ATen/Functions.h>
+#include <ATen/Parallel.h>
+#include <ATen/TensorIndexing.h>
+#include <ATen/TensorOperators.h>
+#include <ATen/Version.h>
+#include <ATen/core/Formatting.h>
+#include <ATen/core/LegacyTypeDispatch.h>
+#include <c10/core/DeviceGuard.h>
+#include <c10/core/GradMode.h>
+#include <c10/core/InferenceMode.h>
+#include <c10/util/irange.h>

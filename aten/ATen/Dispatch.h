@@ -1,0 +1,88 @@
+/// \file
+/// PyTorch's macros that turn a dtype into a C++ type, for kernels written outside the library.
+///
+///     AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "my_op", [&] { use(x.data_ptr<scalar_t>()); });
+///
+/// They have nothing to do with the dispatcher: each is a `switch` that compiles the lambda once
+/// for each dtype. Our own code uses c10::visit_dtype.
+#pragma once
+
+#include <c10/core/TypeMeta.h>
+
+#include <type_traits>
+
+namespace c10::impl {
+
+template <ScalarType kDtype>
+struct ScalarTypeToCPPType;
+
+#define C10_DTYPE_ROW(cpp_type, name, number, python) \
+  template <>                                         \
+  struct ScalarTypeToCPPType<ScalarType::name> : std::type_identity<cpp_type> {};
+C10_FORALL_DTYPES(C10_DTYPE_ROW)
+#undef C10_DTYPE_ROW
+
+template <ScalarType kDtype>
+using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<kDtype>::type;
+
+}  // namespace c10::impl
+
+/// Runs the case that matches `dtype`, or throws an error that cites `name`.
+#define AT_DISPATCH_SWITCH(dtype, name, ...)                                        \
+  [&] {                                                                             \
+    switch (const ::c10::ScalarType dispatched_dtype = (dtype)) {                   \
+      __VA_ARGS__                                                                   \
+      default:                                                                      \
+        C10_THROW_ERROR(NotImplementedError, name, " has no kernel for the dtype ", \
+                        dispatched_dtype);                                          \
+    }                                                                               \
+  }()
+
+/// A case that calls the lambda with `scalar_t` as the C++ type of `dtype`.
+#define AT_DISPATCH_CASE(dtype, ...)                                            \
+  case dtype: {                                                                 \
+    using scalar_t [[maybe_unused]] = ::c10::impl::ScalarTypeToCPPTypeT<dtype>; \
+    return __VA_ARGS__();                                                       \
+  }
+
+/// The cases Float and Double.
+#define AT_DISPATCH_CASE_FLOATING_TYPES(...) \
+  AT_DISPATCH_CASE(::c10::kFloat, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kDouble, __VA_ARGS__)
+/// The cases Byte, Char, Short, Int and Long.
+#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)                                               \
+  AT_DISPATCH_CASE(::c10::kByte, __VA_ARGS__)                                              \
+  AT_DISPATCH_CASE(::c10::kChar, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kShort, __VA_ARGS__) \
+      AT_DISPATCH_CASE(::c10::kInt, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kLong, __VA_ARGS__)
+/// Both of those groups.
+#define AT_DISPATCH_CASE_ALL_TYPES(...) \
+  AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__)
+
+/// \name Switches over a group of dtypes, and up to three more
+/// @{
+#define AT_DISPATCH_FLOATING_TYPES(dtype, name, ...) \
+  AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__))
+#define AT_DISPATCH_FLOATING_TYPES_AND(a, dtype, name, ...) \
+  AT_DISPATCH_SWITCH(                                       \
+      dtype, name, AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__))
+#define AT_DISPATCH_FLOATING_TYPES_AND2(a, b, dtype, name, ...)                                    \
+  AT_DISPATCH_SWITCH(dtype, name,                                                                  \
+                     AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__) \
+                         AT_DISPATCH_CASE(b, __VA_ARGS__))
+#define AT_DISPATCH_FLOATING_TYPES_AND_HALF(dtype, name, ...) \
+  AT_DISPATCH_FLOATING_TYPES_AND(::c10::kHalf, dtype, name, __VA_ARGS__)
+#define AT_DISPATCH_INTEGRAL_TYPES(dtype, name, ...) \
+  AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__))
+#define AT_DISPATCH_ALL_TYPES(dtype, name, ...) \
+  AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_ALL_TYPES(__VA_ARGS__))
+#define AT_DISPATCH_ALL_TYPES_AND(a, dtype, name, ...) \
+  AT_DISPATCH_SWITCH(dtype, name,                      \
+                     AT_DISPATCH_CASE_ALL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__))
+#define AT_DISPATCH_ALL_TYPES_AND2(a, b, dtype, name, ...)                                    \
+  AT_DISPATCH_SWITCH(dtype, name,                                                             \
+                     AT_DISPATCH_CASE_ALL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__) \
+                         AT_DISPATCH_CASE(b, __VA_ARGS__))
+#define AT_DISPATCH_ALL_TYPES_AND3(a, b, c, dtype, name, ...)                                 \
+  AT_DISPATCH_SWITCH(dtype, name,                                                             \
+                     AT_DISPATCH_CASE_ALL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__) \
+                         AT_DISPATCH_CASE(b, __VA_ARGS__) AT_DISPATCH_CASE(c, __VA_ARGS__))
+/// @}

@@ -1,0 +1,60 @@
+#include <ATen/EmptyTensor.h>
+#include <c10/core/impl/Strides.h>
+
+#include <algorithm>
+
+namespace at::detail {
+namespace {
+
+Tensor tensor_over_new_storage(int64_t bytes, ScalarType dtype, Device device) {
+  Storage storage(Storage::use_byte_size_t(), static_cast<size_t>(bytes),
+                  GetAllocator(device.type()),
+                  /*resizable=*/true);
+  return Tensor(Tensor::ImplPointer::make(std::move(storage), dtype));
+}
+
+}  // namespace
+
+// [empty]
+Tensor empty(IntArrayRef sizes, ScalarType dtype, Device device) {
+  int64_t bytes = 0;
+  TORCH_CHECK(!__builtin_mul_overflow(c10::impl::checked_numel(sizes), elementSize(dtype), &bytes),
+              "the sizes ", sizes, " of ", dtype, " overflow a 64-bit count of bytes");
+  Tensor result = tensor_over_new_storage(bytes, dtype, device);
+  result.unsafeGetTensorImpl()->set_sizes_contiguous(sizes);
+  return result;
+}
+// [empty]
+
+Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, ScalarType dtype, Device device) {
+  check_strides(sizes, strides, 0);
+  const int64_t bytes = c10::impl::bytes_spanned(sizes, strides, 0, elementSize(dtype));
+  Tensor result = tensor_over_new_storage(bytes, dtype, device);
+  result.unsafeGetTensorImpl()->set_sizes_and_strides(sizes, strides);
+  return result;
+}
+
+Tensor empty(IntArrayRef sizes, ScalarType dtype, Device device, MemoryFormat format) {
+  if (format == MemoryFormat::Contiguous) return empty(sizes, dtype, device);
+  return empty_strided(sizes, c10::impl::strides_for(sizes, format), dtype, device);
+}
+
+void check_strides(IntArrayRef sizes, IntArrayRef strides, int64_t offset) {
+  c10::impl::checked_numel(sizes);
+  TORCH_CHECK(sizes.size() == strides.size(), "the sizes ", sizes, " and the strides ", strides,
+              " differ in length");
+  TORCH_CHECK(std::ranges::all_of(strides, [](int64_t stride) { return stride >= 0; }),
+              "the strides ", strides, " include a negative one; flip() reverses a dimension");
+  TORCH_CHECK(offset >= 0, "the storage offset cannot be ", offset);
+}
+
+// [wrap]
+Tensor wrapped_scalar_tensor(const Scalar& number) {
+  Tensor result = empty({}, number.type(), kCPU);
+  visit_dtype(number.type(), [&]<class T>() { *result.data_ptr<T>() = number.to_unchecked<T>(); });
+  result.unsafeGetTensorImpl()->set_wrapped_number(true);
+  return result;
+}
+// [wrap]
+
+}  // namespace at::detail

@@ -1,0 +1,45 @@
+#include <ATen/EmptyTensor.h>
+#include <ATen/FromBlob.h>
+#include <c10/core/impl/Strides.h>
+
+namespace at {
+
+Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides,
+                 const std::function<void(void*)>& deleter, const TensorOptions& options) {
+  try {
+    check_has_backend(options.layout());
+    GetAllocator(options.device().type());  // It throws if the device has no backend.
+    detail::check_strides(sizes, strides, 0);
+    const size_t itemsize = options.dtype().itemsize();
+    const int64_t bytes = c10::impl::bytes_spanned(sizes, strides, 0, itemsize);
+    TORCH_CHECK(data != nullptr || bytes == 0, "the pointer is null, but the sizes are ", sizes);
+    TORCH_CHECK(bytes == 0 || reinterpret_cast<uintptr_t>(data) % itemsize == 0, "the address ",
+                data, " is not aligned for ", options.dtype().toScalarType());
+
+    const Device device = options.device().is_cpu() ? Device(kCPU) : options.device();
+    Storage storage(Storage::use_byte_size_t(), static_cast<size_t>(bytes),
+                    make_data_ptr(data, deleter, device));
+    Tensor result(Tensor::ImplPointer::make(std::move(storage), options.dtype().toScalarType()));
+    result.unsafeGetTensorImpl()->set_sizes_and_strides(sizes, strides);
+    return options.requires_grad() ? result.set_requires_grad(true) : result;
+  } catch (Error& error) {
+    error.note_operator("from_blob");
+    throw;
+  }
+}
+
+Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, const TensorOptions& options) {
+  return from_blob(data, sizes, strides, std::function<void(void*)>(), options);
+}
+
+Tensor from_blob(void* data, IntArrayRef sizes, const std::function<void(void*)>& deleter,
+                 const TensorOptions& options) {
+  const MemoryFormat format = options.memory_format_opt().value_or(MemoryFormat::Contiguous);
+  return from_blob(data, sizes, c10::impl::strides_for(sizes, format), deleter, options);
+}
+
+Tensor from_blob(void* data, IntArrayRef sizes, const TensorOptions& options) {
+  return from_blob(data, sizes, std::function<void(void*)>(), options);
+}
+
+}  // namespace at

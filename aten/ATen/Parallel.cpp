@@ -1,0 +1,73 @@
+#include <ATen/Parallel.h>
+#include <c10/util/Exception.h>
+#include <omp.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <exception>
+
+namespace at {
+namespace {
+
+// Beyond this, OpenMP may fail to start its threads, and it then ends the process.
+constexpr int kMostThreads = 1024;
+
+constinit std::atomic<int> thread_count = 1;
+constinit std::atomic<bool> is_forked_child = false;
+
+// A child inherits libgomp's record of its threads and not the threads, and would wait for them.
+void drop_to_one_thread() {
+  is_forked_child = true;
+  thread_count = 1;
+  omp_set_num_threads(1);
+}
+
+}  // namespace
+
+void impl::initialize_threads() {
+  thread_count = std::min(omp_get_max_threads(), kMostThreads);
+  pthread_atfork(nullptr, nullptr, drop_to_one_thread);
+}
+
+int get_num_threads() { return thread_count.load(std::memory_order_relaxed); }
+
+void set_num_threads(int count) {
+  TORCH_CHECK(count > 0 && count <= kMostThreads, "set_num_threads: the count should be from 1 to ",
+              kMostThreads, ", not ", count);
+  if (!is_forked_child) thread_count = count;
+}
+
+int get_thread_num() { return omp_get_thread_num(); }
+
+bool in_parallel_region() { return omp_in_parallel() != 0; }
+
+// OpenMP keeps its count for each thread that calls it.
+void impl::apply_thread_count() {
+  if (omp_get_max_threads() != get_num_threads()) omp_set_num_threads(get_num_threads());
+}
+
+void impl::split_among_threads(int64_t begin, int64_t end, int64_t grain,
+                               c10::function_ref<void(int64_t, int64_t)> body) {
+  const int threads = get_num_threads();
+  if (threads == 1 || in_parallel_region()) return body(begin, end);
+
+  // An exception may not leave an OpenMP region, so the first is carried out by hand.
+  std::exception_ptr failure;
+  std::atomic_flag failed;
+  const int64_t most_runs = (end - begin - 1) / std::max<int64_t>(grain, 1) + 1;
+#pragma omp parallel num_threads(threads)
+  {
+    // The team keeps its size even when some have nothing to do: libgomp ends spare threads.
+    const int64_t runs = std::min<int64_t>(omp_get_num_threads(), most_runs);
+    const int64_t length = (end - begin - 1) / runs + 1;
+    const int64_t first = begin + omp_get_thread_num() * length;
+    try {
+      if (first < end) body(first, std::min(end, first + length));
+    } catch (...) {
+      if (!failed.test_and_set()) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace at

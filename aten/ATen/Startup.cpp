@@ -1,0 +1,14 @@
+#include <ATen/Parallel.h>
+#include <ATen/Startup.h>
+#include <ATen/native/cpu/Kernels.h>
+
+namespace at::impl {
+
+void initialize_aten() {
+  register_schemas();
+  register_kernels();
+  native::cpu::register_kernels();
+  initialize_threads();
+}
+
+}  // namespace at::impl

@@ -1,0 +1,196 @@
+#include <ATen/LoopPlan.h>
+#include <ATen/core/Formatting.h>
+#include <ATen/core/VariableHooksInterface.h>
+
+#include <cmath>
+#include <cstdio>
+#include <ostream>
+
+namespace at {
+namespace {
+
+using impl::PrintOptions;
+
+constexpr int64_t kGap = -1;
+
+// The indices to show along a dimension, with kGap where some are left out.
+std::vector<int64_t> shown_indices(int64_t size, bool summarize, const PrintOptions& options) {
+  std::vector<int64_t> indices;
+  for (int64_t i = 0; i < size; ++i) {
+    if (summarize && i == options.edgeitems && size > 2 * options.edgeitems) {
+      indices.push_back(kGap);
+      i = size - options.edgeitems;
+    }
+    if (i < size) indices.push_back(i);
+  }
+  return indices;
+}
+
+// Chooses one notation and one width for all the numbers that are shown.
+class NumberStyle {
+ public:
+  NumberStyle(const std::vector<Scalar>& numbers, const PrintOptions& options)
+      : precision_(options.precision) {
+    double smallest = INFINITY;
+    double largest = 0;
+    const auto matters = [](const Scalar& x) {
+      return !x.isFloatingPoint() || (std::isfinite(x.toDouble()) && x.toDouble() != 0);
+    };
+    for (const Scalar& number : numbers) {
+      if (!matters(number)) continue;
+      const double magnitude = std::abs(number.toDouble());
+      whole_ &= magnitude == std::ceil(magnitude);
+      smallest = std::min(smallest, magnitude);
+      largest = std::max(largest, magnitude);
+    }
+    scientific_ =
+        options.sci_mode.value_or(largest / smallest > 1000 || largest > 1e8 || smallest < 1e-4);
+    for (const Scalar& number : numbers) {
+      if (matters(number)) width_ = std::max(width_, text(number).size());
+    }
+  }
+
+  size_t width() const { return width_; }
+
+  std::string padded(const Scalar& number) const {
+    const std::string digits = text(number);
+    return std::string(width_ - std::min(width_, digits.size()), ' ') + digits;
+  }
+
+ private:
+  std::string text(const Scalar& number) const {
+    if (number.isBoolean()) return number.toBool() ? "True" : "False";
+    if (!number.isFloatingPoint()) return std::to_string(number.toLong());
+    const double value = number.toDouble();
+    if (std::isnan(value)) return "nan";
+    const char* format = scientific_ ? "%.*e" : "%#.*f";
+    const int precision = whole_ && !scientific_ ? 0 : precision_;
+    std::string digits(static_cast<size_t>(std::snprintf(nullptr, 0, format, precision, value)),
+                       ' ');
+    std::snprintf(digits.data(), digits.size() + 1, format, precision, value);
+    if (!whole_ && digits.ends_with('.')) digits.pop_back();
+    return digits;
+  }
+
+  int precision_;
+  bool whole_ = true;
+  bool scientific_;
+  size_t width_ = 1;
+};
+
+// Lays out the elements of a CPU tensor that has some.
+class Printer {
+ public:
+  Printer(const Tensor& tensor, const PrintOptions& options)
+      : tensor_(tensor),
+        options_(options),
+        summarize_(tensor.numel() > options.threshold),
+        style_(shown(), options) {}
+
+  std::string block(int64_t dim, int64_t offset, size_t indent) const {
+    if (dim == tensor_.dim()) return style_.padded(at(offset));
+    const bool is_row = dim + 1 == tensor_.dim();
+    const auto room = options_.linewidth - static_cast<int64_t>(indent);
+    const int64_t per_line =
+        is_row ? std::max<int64_t>(1, room / static_cast<int64_t>(style_.width() + 2)) : 1;
+    const std::string line_break =
+        "," + std::string(is_row ? 1 : static_cast<size_t>(tensor_.dim() - dim - 1), '\n') +
+        std::string(indent + 1, ' ');
+
+    std::string text = "[";
+    int64_t count = 0;
+    for (const int64_t i : shown_indices(tensor_.size(dim), summarize_, options_)) {
+      if (count > 0) text += count % per_line == 0 ? line_break : ", ";
+      ++count;
+      if (i == kGap) {
+        text += is_row && options_.edgeitems > 0 ? " ..." : "...";
+      } else {
+        text += block(dim + 1, offset + i * tensor_.stride(dim), indent + 1);
+      }
+    }
+    return text + "]";
+  }
+
+ private:
+  Scalar at(int64_t offset) const {
+    return impl::read_scalar(
+        static_cast<const char*>(tensor_.data_ptr()) + offset * tensor_.element_size(),
+        tensor_.scalar_type());
+  }
+
+  void collect(int64_t dim, int64_t offset, std::vector<Scalar>& numbers) const {
+    if (dim == tensor_.dim()) return numbers.push_back(at(offset));
+    for (const int64_t i : shown_indices(tensor_.size(dim), summarize_, options_)) {
+      if (i != kGap) collect(dim + 1, offset + i * tensor_.stride(dim), numbers);
+    }
+  }
+
+  std::vector<Scalar> shown() const {
+    std::vector<Scalar> numbers;
+    collect(0, 0, numbers);
+    return numbers;
+  }
+
+  const Tensor& tensor_;
+  const PrintOptions& options_;
+  bool summarize_;
+  NumberStyle style_;
+};
+
+// What the elements alone do not tell.
+std::vector<std::string> notes_on(const Tensor& tensor, bool shows_elements) {
+  std::vector<std::string> notes;
+  if (!tensor.is_cpu()) notes.push_back(str("device='", tensor.device(), "'"));
+  if (!shows_elements && (tensor.dim() != 1 || tensor.is_meta())) {
+    const std::string sizes = str(tensor.sizes());
+    notes.push_back(
+        str("size=(", sizes.substr(1, sizes.size() - 2), tensor.dim() == 1 ? ",)" : ")"));
+  }
+  const ScalarType dtype = tensor.scalar_type();
+  const bool is_evident = dtype == get_default_dtype_as_scalartype() ||
+                          (shows_elements && (dtype == kLong || dtype == kBool));
+  if (!is_evident) notes.push_back(str("dtype=torch.", python_name(dtype)));
+  if (const std::string node = impl::GetVariableHooks()->grad_fn_name(tensor); !node.empty()) {
+    notes.push_back(str("grad_fn=<", node.substr(node.rfind(':') + 1), ">"));
+  } else if (tensor.requires_grad()) {
+    notes.emplace_back("requires_grad=True");
+  }
+  return notes;
+}
+
+}  // namespace
+
+PrintOptions& impl::print_options() {
+  static constinit PrintOptions options;
+  return options;
+}
+
+std::string impl::format_tensor(const Tensor& tensor, const std::string& prefix) {
+  if (!tensor.defined()) return prefix + "(undefined)";
+  const PrintOptions& options = print_options();
+  const size_t indent = prefix.size() + 1;
+  const bool shows_elements = tensor.numel() > 0 && !tensor.is_meta();
+  std::string text = prefix + "(";
+  if (shows_elements) {
+    const Tensor on_host = tensor.is_cpu() ? tensor : tensor.detach().cpu();
+    text += Printer(on_host, options).block(0, 0, indent);
+  } else {
+    text += tensor.is_meta() ? "..." : "[]";
+  }
+
+  // The last line counts as two characters longer than it is, which gives the breaks that PyTorch
+  // has.
+  size_t column = text.size() - text.rfind('\n') + 1;
+  for (const std::string& note : notes_on(tensor, shows_elements)) {
+    const bool fits = static_cast<int64_t>(column + note.size() + 2) <= options.linewidth;
+    text += (fits ? ", " : ",\n" + std::string(indent, ' ')) + note;
+    column = (fits ? column + 2 : indent) + note.size();
+  }
+  return text + ")";
+}
+
+std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
+  return out << impl::format_tensor(tensor);
+}
+
+}  // namespace at

@@ -1,0 +1,74 @@
+/// \file
+/// Checks and small conversions that many operators share.
+#pragma once
+
+#include <ATen/core/TensorBody.h>
+
+namespace at::native {
+
+/// Whether an optional tensor is there. An undefined one counts as left out.
+inline bool is_given(const std::optional<Tensor>& tensor) { return tensor && tensor->defined(); }
+
+/// Throws unless `other`, which is called `name`, is on the device of `self`.
+inline void check_same_device(const Tensor& self, const Tensor& other, const char* name) {
+  TORCH_CHECK(self.device() == other.device(), "`", name, "` is on ", other.device(),
+              ", but it is needed on ", self.device(), "; move it with to()");
+}
+
+/// Throws unless `other`, which is called `name`, has the dtype and device of `self`.
+inline void check_alike(const Tensor& self, const Tensor& other, const char* name) {
+  check_same_device(self, other, name);
+  TORCH_CHECK(self.scalar_type() == other.scalar_type(), "`", name, "` is ", other.scalar_type(),
+              ", but ", self.scalar_type(), " is needed; convert it with to()");
+}
+
+/// Throws unless `tensor`, which is called `name`, has `rank` dimensions.
+inline void check_rank(const Tensor& tensor, int64_t rank, const char* name) {
+  TORCH_CHECK(tensor.dim() == rank, "`", name, "` should have ", rank, " dimension",
+              rank == 1 ? "" : "s", ", but its sizes are ", tensor.sizes());
+}
+
+/// The size of a dimension that has been wrapped. A 0-dim tensor counts as having one of size 1.
+inline int64_t size_or_one(const Tensor& tensor, int64_t dim) {
+  return tensor.dim() == 0 ? 1 : tensor.size(dim);
+}
+
+/// A set of dimensions, one bit for each.
+class DimSet {
+ public:
+  /// Wraps each of `dims`, and throws if one comes twice.
+  DimSet(IntArrayRef dims, int64_t rank) {
+    for (const int64_t dim : dims) {
+      const int64_t wrapped = maybe_wrap_dim(dim, rank);
+      TORCH_CHECK(!has(wrapped), "the dimensions ", dims, " name dimension ", wrapped, " twice");
+      bits_ |= uint64_t{1} << wrapped;
+    }
+  }
+
+  /// The dimensions of a reduction, where naming none means all.
+  static DimSet reduced(OptionalIntArrayRef dims, int64_t rank) {
+    DimSet set(dims.value_or(IntArrayRef()), rank);
+    if (set.bits_ == 0) set.bits_ = ~uint64_t{0};
+    return set;
+  }
+
+  bool has(int64_t dim) const { return (bits_ >> dim & 1) != 0; }
+
+ private:
+  uint64_t bits_ = 0;
+};
+
+/// `tensor`, contiguous and in Float if it is in a 16-bit real dtype, for kernels that have no
+/// other.
+inline Tensor widened(const Tensor& tensor) {
+  const ScalarType dtype = tensor.scalar_type();
+  return isReducedFloatingType(dtype) ? tensor.to(kFloat, false, false, MemoryFormat::Contiguous)
+                                      : tensor.contiguous();
+}
+
+/// `tensor` in `dtype`, with no call if it is so already.
+inline Tensor as_dtype(Tensor tensor, ScalarType dtype) {
+  return tensor.scalar_type() == dtype ? std::move(tensor) : tensor.to(dtype);
+}
+
+}  // namespace at::native

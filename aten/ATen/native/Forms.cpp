@@ -1,0 +1,32 @@
+#include <ATen/Output.h>
+#include <ATen/native/Forms.h>
+#include <c10/core/impl/Strides.h>
+
+namespace at::native {
+namespace {
+
+void check_can_hold(const Tensor& target, const Tensor& result) {
+  TORCH_CHECK(canCast(result.scalar_type(), target.scalar_type()), "the result is ",
+              result.scalar_type(), ", which cannot be written into a tensor of ",
+              target.scalar_type());
+  TORCH_CHECK(target.device() == result.device(), "the result is on ", result.device(),
+              ", but the tensor to write is on ", target.device());
+}
+
+}  // namespace
+
+Tensor& write_in_place(Tensor& self, const Tensor& result) {
+  check_can_hold(self, result);
+  TORCH_CHECK(self.sizes() == result.sizes(), "the result has sizes ", result.sizes(),
+              ", but the tensor to write has ", self.sizes());
+  return self.copy_(result);
+}
+
+Tensor& write_out(Tensor& out, const Tensor& result) {
+  check_can_hold(out, result);
+  resize_output(out, result.sizes(),
+                c10::impl::strides_for(result.sizes(), result.suggest_memory_format()));
+  return out.copy_(result);
+}
+
+}  // namespace at::native

@@ -1,0 +1,144 @@
+// Indexing along one dimension: by a vector of slices, or by an index for each element.
+#include <ATen/MemoryOverlap.h>
+#include <ATen/NativeFunctions.h>
+#include <ATen/native/Checks.h>
+#include <ATen/native/IndexedView.h>
+#include <ATen/native/ViewGeometry.h>
+
+namespace at::native {
+namespace {
+
+Tensor at_least_vector(const Tensor& tensor) {
+  return tensor.dim() == 0 ? native::unsqueeze(tensor, 0) : tensor;
+}
+
+void check_index(const Tensor& index) {
+  TORCH_CHECK(index.scalar_type() == kLong || index.scalar_type() == kInt || index.numel() == 0,
+              "the index must be of Long or Int, not ", index.scalar_type());
+}
+
+// `sizes` are those of the selection, and `index` broadcasts to them.
+IndexedView select_along(const Tensor& self, int64_t dim, const Tensor& index, IntArrayRef sizes,
+                         bool raises_index_error) {
+  const Tensor offsets = native::zeros(index.sizes(), self.options().dtype(kLong));
+  add_offsets(offsets, self, dim, index, /*allows_negative=*/false, raises_index_error);
+  ViewGeometry origin(at_least_vector(self));
+  origin.sizes = DimVector(sizes);
+  origin.strides[dim] = 0;
+  return {origin.view_of(self), offsets};
+}
+
+IndexedView select_slices(const Tensor& self, int64_t dim, const Tensor& index) {
+  check_index(index);
+  TORCH_CHECK_INDEX(index.dim() <= 1, "the index must be a vector, but its sizes are ",
+                    index.sizes());
+  DimVector sizes(at_least_vector(self).sizes());
+  sizes[dim] = index.numel();
+  DimVector index_sizes(sizes.size() - dim, 1);
+  index_sizes[0] = index.numel();
+  return select_along(self, dim, native::view(index, index_sizes), sizes,
+                      /*raises_index_error=*/true);
+}
+
+// `index` may be no larger than `tensor`, which is called `name`, except along `free_dim`.
+void check_covers(const Tensor& tensor, const Tensor& index, int64_t free_dim, const char* name) {
+  bool covers = std::max<int64_t>(tensor.dim(), 1) == std::max<int64_t>(index.dim(), 1);
+  for (int64_t d = 0; covers && d < index.dim(); ++d)
+    covers = d == free_dim || index.size(d) <= size_or_one(tensor, d);
+  TORCH_CHECK(covers, "an index with sizes ", index.sizes(), " does not fit within `", name,
+              "`, which has sizes ", tensor.sizes());
+}
+
+IndexedView select_elements(const Tensor& self, int64_t dim, const Tensor& index) {
+  check_index(index);
+  check_covers(self, index, dim, "self");
+  const Tensor indices = at_least_vector(index);
+  return select_along(self, dim, indices, indices.sizes(), /*raises_index_error=*/false);
+}
+
+void check_writable(const Tensor& self, const Tensor& index, const Tensor& source,
+                    const char* name) {
+  check_alike(self, source, name);
+  assert_no_internal_overlap(self);
+  assert_no_overlap(self, index);
+  assert_no_overlap(self, source);
+}
+
+Tensor& scatter_into(Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
+                     bool accumulate) {
+  dim = maybe_wrap_dim(dim, self.dim());
+  check_writable(self, index, src, "src");
+  if (index.numel() == 0) return self;
+  check_covers(src, index, -1, "src");
+  const IndexedView selection = select_elements(self, dim, index);
+  ViewGeometry part(at_least_vector(src));
+  part.sizes = DimVector(selection.origin.sizes());
+  selection.write(part.view_of(src), accumulate);
+  return self;
+}
+
+}  // namespace
+
+Tensor index_select(const Tensor& self, int64_t dim, const Tensor& index) {
+  dim = maybe_wrap_dim(dim, self.dim());
+  TORCH_CHECK(self.dim() > 0 || index.numel() == 1, "a 0-dim tensor takes one index, not ",
+              index.numel());
+  const IndexedView selection = select_slices(self, dim, index);
+  Tensor result =
+      detail::empty_as(self, self.dim() == 0 ? IntArrayRef() : selection.origin.sizes());
+  selection.read(at_least_vector(result));
+  return result;
+}
+
+Tensor& index_add_(Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
+                   const Scalar& alpha) {
+  dim = maybe_wrap_dim(dim, self.dim());
+  check_writable(self, index, source, "source");
+  const IndexedView selection = select_slices(self, dim, index);
+  TORCH_CHECK(at_least_vector(source).sizes() == selection.origin.sizes(), "`source` has sizes ",
+              source.sizes(), ", but the index picks ", selection.origin.sizes());
+  selection.write(
+      alpha.equal(1) ? source : source * native::scalar_tensor(alpha, source.scalar_type()),
+      /*accumulate=*/true);
+  return self;
+}
+
+Tensor index_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
+                 const Scalar& alpha) {
+  return self.clone(MemoryFormat::Contiguous).index_add_(dim, index, source, alpha);
+}
+
+Tensor gather(const Tensor& self, int64_t dim, const Tensor& index, bool sparse_grad) {
+  if (sparse_grad) check_has_backend(kSparse);
+  dim = maybe_wrap_dim(dim, self.dim());
+  Tensor result = detail::empty_as(self, index.sizes());
+  if (index.numel() > 0) select_elements(self, dim, index).read(at_least_vector(result));
+  return result;
+}
+
+Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
+  return scatter_into(self, dim, index, src, /*accumulate=*/false);
+}
+
+Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
+  return native::scatter_(self, dim, index,
+                          native::scalar_tensor(value, self.options()).expand(index.sizes()));
+}
+
+Tensor& scatter_add_(Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
+  return scatter_into(self, dim, index, src, /*accumulate=*/true);
+}
+
+Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
+  return self.clone(MemoryFormat::Contiguous).scatter_(dim, index, src);
+}
+
+Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
+  return self.clone(MemoryFormat::Contiguous).scatter_(dim, index, value);
+}
+
+Tensor scatter_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
+  return self.clone(MemoryFormat::Contiguous).scatter_add_(dim, index, src);
+}
+
+}  // namespace at::native

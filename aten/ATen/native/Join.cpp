@@ -1,0 +1,65 @@
+// Operators that copy several tensors into one.
+#include <ATen/NativeFunctions.h>
+#include <ATen/native/Checks.h>
+
+#include <algorithm>
+
+namespace at::native {
+namespace {
+
+// A tensor of sizes [0] may be joined to anything, which lets a loop start from `empty({0})`.
+bool is_placeholder(const Tensor& tensor) { return tensor.dim() == 1 && tensor.numel() == 0; }
+
+}  // namespace
+
+Tensor cat(TensorList tensors, int64_t dim) {
+  TORCH_CHECK_VALUE(!tensors.empty(), "there are no tensors to join");
+  ScalarType dtype = tensors[0].scalar_type();
+  MemoryFormat format = tensors[0].suggest_memory_format();
+  for (const Tensor& tensor : tensors) {
+    TORCH_CHECK(tensor.dim() > 0, "tensor ", &tensor - tensors.data(),
+                " is 0-dim, and has no ends to join; use stack()");
+    check_same_device(tensors[0], tensor, "tensors");
+    dtype = promoteTypes(dtype, tensor.scalar_type());
+    if (tensor.suggest_memory_format() != format) format = MemoryFormat::Contiguous;
+  }
+  const Tensor* model = std::ranges::find_if_not(tensors, is_placeholder);
+  if (model == tensors.end()) return detail::empty(0, dtype, tensors[0].device());
+
+  dim = maybe_wrap_dim(dim, model->dim());
+  DimVector sizes(model->sizes());
+  int64_t total = 0;
+  for (const Tensor& tensor : tensors) {
+    if (is_placeholder(tensor)) continue;
+    if (tensor.dim() == model->dim()) sizes[dim] = tensor.size(dim);
+    TORCH_CHECK(tensor.sizes() == sizes, "tensor ", &tensor - tensors.data(), " has sizes ",
+                tensor.sizes(), ", which differ from ", model->sizes(), " outside dimension ", dim);
+    TORCH_CHECK(!__builtin_add_overflow(total, sizes[dim], &total),
+                "the joined dimension overflows a 64-bit size");
+  }
+  sizes[dim] = total;
+
+  Tensor result = detail::empty(sizes, dtype, model->device(), format);
+  int64_t start = 0;
+  for (const Tensor& tensor : tensors) {
+    if (is_placeholder(tensor)) continue;
+    Tensor place = native::slice(result, dim, start, start + tensor.size(dim), 1);
+    native::copy_(place, tensor, false);
+    start += tensor.size(dim);
+  }
+  return result;
+}
+
+Tensor stack(TensorList tensors, int64_t dim) {
+  TORCH_CHECK(!tensors.empty(), "there are no tensors to stack");
+  std::vector<Tensor> layers;
+  layers.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) {
+    TORCH_CHECK(tensor.sizes() == tensors[0].sizes(), "tensor ", layers.size(), " has sizes ",
+                tensor.sizes(), ", but the first has ", tensors[0].sizes());
+    layers.push_back(native::unsqueeze(tensor, dim));
+  }
+  return at::cat(layers, dim);
+}
+
+}  // namespace at::native

@@ -1,0 +1,72 @@
+// Pointwise operators of one tensor. Their arithmetic is in functors/Unary.h.
+#include <ATen/NativeFunctions.h>
+#include <ATen/native/PointwiseOp.h>
+
+namespace at::native {
+namespace {
+
+// Integers are whole already.
+void round_with(Pointwise functor, const Tensor& self, Output& into) {
+  pointwise(self.is_floating_point() ? functor : Pointwise::Identity, into, {self});
+}
+
+}  // namespace
+
+void abs(const Tensor& self, Output& into) { pointwise(Pointwise::Abs, into, {self}); }
+void neg(const Tensor& self, Output& into) { pointwise(Pointwise::Neg, into, {self}); }
+void sign(const Tensor& self, Output& into) { pointwise(Pointwise::Sign, into, {self}); }
+void signbit(const Tensor& self, Output& into) { pointwise(Pointwise::Signbit, into, {self}); }
+void reciprocal(const Tensor& self, Output& into) {
+  pointwise(Pointwise::Reciprocal, into, {self});
+}
+void sqrt(const Tensor& self, Output& into) { pointwise(Pointwise::Sqrt, into, {self}); }
+void rsqrt(const Tensor& self, Output& into) { pointwise(Pointwise::Rsqrt, into, {self}); }
+void exp(const Tensor& self, Output& into) { pointwise(Pointwise::Exp, into, {self}); }
+void exp2(const Tensor& self, Output& into) { pointwise(Pointwise::Exp2, into, {self}); }
+void expm1(const Tensor& self, Output& into) { pointwise(Pointwise::Expm1, into, {self}); }
+void log(const Tensor& self, Output& into) { pointwise(Pointwise::Log, into, {self}); }
+void log2(const Tensor& self, Output& into) { pointwise(Pointwise::Log2, into, {self}); }
+void log10(const Tensor& self, Output& into) { pointwise(Pointwise::Log10, into, {self}); }
+void log1p(const Tensor& self, Output& into) { pointwise(Pointwise::Log1p, into, {self}); }
+void sin(const Tensor& self, Output& into) { pointwise(Pointwise::Sin, into, {self}); }
+void cos(const Tensor& self, Output& into) { pointwise(Pointwise::Cos, into, {self}); }
+void tan(const Tensor& self, Output& into) { pointwise(Pointwise::Tan, into, {self}); }
+void asin(const Tensor& self, Output& into) { pointwise(Pointwise::Asin, into, {self}); }
+void acos(const Tensor& self, Output& into) { pointwise(Pointwise::Acos, into, {self}); }
+void atan(const Tensor& self, Output& into) { pointwise(Pointwise::Atan, into, {self}); }
+void sinh(const Tensor& self, Output& into) { pointwise(Pointwise::Sinh, into, {self}); }
+void cosh(const Tensor& self, Output& into) { pointwise(Pointwise::Cosh, into, {self}); }
+void tanh(const Tensor& self, Output& into) { pointwise(Pointwise::Tanh, into, {self}); }
+void asinh(const Tensor& self, Output& into) { pointwise(Pointwise::Asinh, into, {self}); }
+void acosh(const Tensor& self, Output& into) { pointwise(Pointwise::Acosh, into, {self}); }
+void atanh(const Tensor& self, Output& into) { pointwise(Pointwise::Atanh, into, {self}); }
+void erf(const Tensor& self, Output& into) { pointwise(Pointwise::Erf, into, {self}); }
+void erfc(const Tensor& self, Output& into) { pointwise(Pointwise::Erfc, into, {self}); }
+void frac(const Tensor& self, Output& into) { pointwise(Pointwise::Frac, into, {self}); }
+void logical_not(const Tensor& self, Output& into) {
+  pointwise(Pointwise::LogicalNot, into, {self});
+}
+
+void floor(const Tensor& self, Output& into) { round_with(Pointwise::Floor, self, into); }
+void ceil(const Tensor& self, Output& into) { round_with(Pointwise::Ceil, self, into); }
+void trunc(const Tensor& self, Output& into) { round_with(Pointwise::Trunc, self, into); }
+void round(const Tensor& self, Output& into) { round_with(Pointwise::Round, self, into); }
+
+void bitwise_not(const Tensor& self, Output& into) {
+  pointwise(self.scalar_type() == kBool ? Pointwise::LogicalNot : Pointwise::BitwiseNot, into,
+            {self});
+}
+
+Tensor positive(const Tensor& self) {
+  check_domain(Domain::Numbers, self.scalar_type());
+  return self;
+}
+
+Tensor square(const Tensor& self) { return self.pow(2); }
+Tensor& square_(Tensor& self) { return self.pow_(2); }
+
+Tensor isnan(const Tensor& self) { return pointwise(Pointwise::IsNan, {self}); }
+Tensor isinf(const Tensor& self) { return pointwise(Pointwise::IsInf, {self}); }
+Tensor isfinite(const Tensor& self) { return ~(self.isnan() | self.isinf()); }
+
+}  // namespace at::native

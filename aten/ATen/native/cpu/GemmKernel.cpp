@@ -1,0 +1,120 @@
+// Matrix products: the BLAS for reals, and a plain loop for integers and for tiny matrices.
+#include <ATen/Parallel.h>
+#include <ATen/native/cpu/Kernels.h>
+#include <cblas.h>
+
+namespace at::native::cpu {
+namespace {
+
+// Below this many multiplications, the BLAS spends longer setting up than the plain loop takes.
+constexpr int64_t kTinyProduct = 512;
+// Below this many, a stack is shared among threads by whole products.
+constexpr int64_t kSmallProduct = int64_t{1} << 21;
+
+template <class T>
+struct Matrix {
+  Matrix(const MatrixStack& stack, int64_t index)
+      : data(static_cast<T*>(stack.data) + index * stack.batch_stride),
+        row_stride(stack.transposed ? 1 : stack.leading_stride),
+        column_stride(stack.transposed ? stack.leading_stride : 1),
+        leading(static_cast<int>(stack.leading_stride)),
+        transposed(stack.transposed) {}
+
+  T& operator()(int64_t row, int64_t column) const {
+    return data[row * row_stride + column * column_stride];
+  }
+
+  T* data;
+  int64_t row_stride;
+  int64_t column_stride;
+  int leading;
+  bool transposed;
+};
+
+CBLAS_TRANSPOSE transpose_if(bool transposed) { return transposed ? CblasTrans : CblasNoTrans; }
+
+template <class T>
+class Product {
+ public:
+  Product(const GemmProblem& problem, int64_t index)
+      : p_(problem),
+        a_(problem.a, index),
+        b_(problem.b, index),
+        c_(problem.c, index),
+        alpha_(problem.alpha.to_unchecked<T>()),
+        beta_(problem.beta.to_unchecked<T>()) {}
+
+  void run() const {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (p_.m * p_.n * p_.k > kTinyProduct) return with_blas();
+    }
+    parallel_for(0, p_.m, 1 + internal::GRAIN_SIZE / (p_.n * p_.k + 1),
+                 [this](int64_t begin, int64_t end) { with_loop(begin, end); });
+  }
+
+ private:
+  void with_loop(int64_t begin, int64_t end) const {
+    for (int64_t i = begin; i < end; ++i) {
+      for (int64_t j = 0; j < p_.n; ++j) {
+        T sum = 0;
+        for (int64_t l = 0; l < p_.k; ++l) sum += a_(i, l) * b_(l, j);
+        c_(i, j) = beta_ == 0 ? alpha_ * sum : alpha_ * sum + beta_ * c_(i, j);
+      }
+    }
+  }
+
+  void with_blas() const {
+    const auto [m, n, k] =
+        std::array{static_cast<int>(p_.m), static_cast<int>(p_.n), static_cast<int>(p_.k)};
+    // gemm copies its operands into blocks first, which one row or column never repays.
+    if (n == 1) return times_vector(a_, m, k, a_.transposed, b_.data, b_.row_stride, c_.row_stride);
+    if (m == 1) return times_vector(b_, n, k, !b_.transposed, a_.data, a_.column_stride, 1);
+    blas(cblas_sgemm, cblas_dgemm)(CblasRowMajor, transpose_if(a_.transposed),
+                                   transpose_if(b_.transposed), m, n, k, alpha_, a_.data,
+                                   a_.leading, b_.data, b_.leading, beta_, c_.data, c_.leading);
+  }
+
+  // The matrix has `results` rows of `terms`; with `across`, it is stored the other way round.
+  void times_vector(const Matrix<T>& matrix, int results, int terms, bool across, const T* vector,
+                    int64_t vector_stride, int64_t result_stride) const {
+    // Some BLAS builds multiply the old result by a beta of 0, which keeps NaNs.
+    for (int i = 0; beta_ == 0 && i < results; ++i) c_.data[i * result_stride] = 0;
+    blas(cblas_sgemv, cblas_dgemv)(CblasRowMajor, transpose_if(across), across ? terms : results,
+                                   across ? results : terms, alpha_, matrix.data, matrix.leading,
+                                   vector, static_cast<int>(vector_stride), beta_, c_.data,
+                                   static_cast<int>(result_stride));
+  }
+
+  template <class ForFloat, class ForDouble>
+  static auto blas(ForFloat for_float, ForDouble for_double) {
+    return std::get<std::is_same_v<T, float> ? 0 : 1>(std::pair(for_float, for_double));
+  }
+
+  const GemmProblem& p_;
+  Matrix<T> a_;
+  Matrix<T> b_;
+  Matrix<T> c_;
+  T alpha_;
+  T beta_;
+};
+
+template <class T>
+void run_stack(const GemmProblem& problem) {
+  const int64_t work = problem.m * problem.n * problem.k + 1;
+  if (work > kTinyProduct) impl::apply_thread_count();
+  const bool by_products = work < kSmallProduct || problem.batch % get_num_threads() == 0;
+  parallel_for(0, problem.batch, by_products ? 1 + internal::GRAIN_SIZE / work : problem.batch,
+               [&](int64_t begin, int64_t end) {
+                 for (int64_t index = begin; index < end; ++index) Product<T>(problem, index).run();
+               });
+}
+
+}  // namespace
+
+void gemm_kernel(const GemmProblem& problem) {
+  if (problem.dtype == kFloat) return run_stack<float>(problem);
+  if (problem.dtype == kDouble) return run_stack<double>(problem);
+  run_stack<int64_t>(problem);
+}
+
+}  // namespace at::native::cpu

@@ -1,0 +1,30 @@
+#include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/simd/Simd.h>
+
+#include <cstdlib>
+
+namespace at::native::cpu {
+
+void register_kernels() {
+  pointwise_stub.set_kernel(kCPU, pointwise_kernel);
+  copy_stub.set_kernel(kCPU, copy_kernel);
+  reduce_stub.set_kernel(kCPU, reduce_kernel);
+  add_offsets_stub.set_kernel(kCPU, add_offsets_kernel);
+  indexed_stub.set_kernel(kCPU, indexed_kernel);
+  nonzero_stub.set_kernel(kCPU, nonzero_kernel);
+  gemm_stub.set_kernel(kCPU, gemm_kernel);
+  softmax_stub.set_kernel(kCPU, softmax_kernel);
+  nll_forward_stub.set_kernel(kCPU, nll_forward_kernel);
+  nll_backward_stub.set_kernel(kCPU, nll_backward_kernel);
+  describe_backend[static_cast<size_t>(BackendComponent::CPUBit)] = simd::current_target;
+
+  // This runs before main, where nobody could catch an exception.
+  const char* limit = std::getenv("ATEN_CPU_CAPABILITY");
+  try {
+    if (limit != nullptr && *limit != '\0') simd::limit_target(limit);
+  } catch (const Error& error) {
+    TORCH_WARN("ATEN_CPU_CAPABILITY is ignored: ", error.what());
+  }
+}
+
+}  // namespace at::native::cpu

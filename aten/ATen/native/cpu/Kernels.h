@@ -1,0 +1,28 @@
+/// \file
+/// The CPU's kernels. Each does what its stub in ATen/native/stubs says.
+#pragma once
+
+#include <ATen/native/stubs/Gemm.h>
+#include <ATen/native/stubs/Indexed.h>
+#include <ATen/native/stubs/Pointwise.h>
+#include <ATen/native/stubs/Reduce.h>
+#include <ATen/native/stubs/Softmax.h>
+
+namespace at::native::cpu {
+
+/// Hands each of these to its stub, and picks the SIMD target.
+void register_kernels();
+
+void pointwise_kernel(Pointwise functor, const impl::LoopPlan& plan,
+                      const FunctorParameters& parameters);
+void copy_kernel(const impl::LoopPlan& plan);
+void reduce_kernel(Reduce reduction, const impl::LoopPlan& plan);
+void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target);
+void indexed_kernel(Indexed access, const impl::LoopPlan& plan);
+void nonzero_kernel(int64_t* coordinates, const bool* mask, const DimVector& sizes);
+void gemm_kernel(const GemmProblem& problem);
+void softmax_kernel(const SoftmaxProblem& problem);
+void nll_forward_kernel(const NllProblem& problem);
+void nll_backward_kernel(const NllProblem& problem);
+
+}  // namespace at::native::cpu

@@ -1,0 +1,189 @@
+// Schedules a row function over a plan: cuts the loop into tiles, shares them among threads, and
+// puts a buffer in front of each operand that the function cannot use as it lies.
+#include <ATen/Parallel.h>
+#include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/Tile.h>
+#include <ATen/native/cpu/simd/Simd.h>
+
+namespace at::native::cpu {
+namespace {
+
+constexpr size_t kMostOperands = 4;
+constexpr int64_t kBufferedRun = 1024;  // Four such buffers of doubles fit in the first cache.
+constexpr int64_t kShortRow = 16;  // Below this, a call for each row costs more than gathering.
+constexpr int64_t kSquareSide = 64;
+
+int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+Conversion conversion_for(const impl::LoopPlan& plan, size_t k, const simd::RowKernel& kernel) {
+  const impl::LoopOperand& operand = plan.operands[k];
+  const ScalarType computed = k == 0 ? kernel.out : kernel.in[k - 1];
+  const bool is_exact = operand.constant && kernel.takes_exact_numbers && isFloatingType(computed);
+  const bool is_direct = is_exact || computed == kBool || kernel.is_conversion;
+  return {operand.dtype, is_direct ? computed : plan.common_dtype, computed};
+}
+
+class TiledLoop {
+ public:
+  // Without `writes`, it runs the kernel's check of its inputs, and not the kernel.
+  TiledLoop(const impl::LoopPlan& plan, const simd::RowKernel& kernel, const Scalar* parameters,
+            bool writes)
+      : plan_(plan),
+        function_(writes ? kernel.function : kernel.validate),
+        parameters_(parameters),
+        writes_(writes),
+        grain_(internal::GRAIN_SIZE / (kernel.is_costly ? 8 : 1)),
+        rows_(plan.shape.size() > 1 ? plan.shape[1] : 1) {
+    // [tiles]
+    const int64_t columns = plan.shape[0];
+    one_call_ = columns < kShortRow;
+    bool any_buffered = false;
+    bool any_transposed = false;
+    for (size_t k = 0; k < plan.operands.size(); ++k) {
+      const impl::LoopOperand& operand = plan.operands[k];
+      Access& access = accesses_[k];
+      access.conversion = conversion_for(plan, k, kernel);
+      access.row_stride = rows_ > 1 ? operand.strides[1] : 0;
+      const auto bytes = static_cast<int64_t>(elementSize(operand.dtype));
+      const bool as_is =
+          k == 0 ? access.conversion.stores_as_is() : access.conversion.loads_as_is();
+      const bool rows_join = rows_ == 1 || access.row_stride == columns * bytes;
+      access.buffered =
+          !as_is || operand.constant || operand.strides[0] != bytes || (one_call_ && !rows_join);
+      any_buffered |= access.buffered;
+      any_transposed |= access.row_stride > 0 && access.row_stride < operand.strides[0];
+    }
+
+    // Where an operand lies across the loop, a square tile uses the whole of each line it fetches.
+    const int64_t elements = any_buffered && !any_transposed ? kBufferedRun : kTileElements;
+    tile_columns_ =
+        std::min(columns, any_transposed ? std::max(kSquareSide, elements / rows_) : elements);
+    tile_rows_ = std::min(rows_, elements / tile_columns_);
+    // [tiles]
+  }
+
+  void run() const {
+    const int64_t planes = plan_.numel() / (plan_.shape[0] * rows_);
+    const int64_t tiles =
+        divide_up(plan_.shape[0], tile_columns_) * divide_up(rows_, tile_rows_) * planes;
+    parallel_for(0, tiles, divide_up(grain_, tile_columns_ * tile_rows_),
+                 [this](int64_t begin, int64_t end) { run_tiles(begin, end); });
+  }
+
+ private:
+  struct Access {
+    Conversion conversion;
+    int64_t row_stride;
+    bool buffered;
+  };
+
+  void run_tiles(int64_t begin, int64_t end) const {
+    const size_t count = plan_.operands.size();
+    TileBuffer buffers[kMostOperands];
+    Tile tiles[kMostOperands] = {};
+    for (size_t k = 1; k < count; ++k) {
+      if (const auto& constant = plan_.operands[k].constant) {
+        fill_buffer(buffers[k], tile_columns_ * tile_rows_, *constant, accesses_[k].conversion);
+      }
+    }
+
+    const int64_t across = divide_up(plan_.shape[0], tile_columns_);
+    const int64_t down = divide_up(rows_, tile_rows_);
+    for (int64_t index = begin; index < end; ++index) {
+      const int64_t column = index % across * tile_columns_;
+      const int64_t row = index / across % down * tile_rows_;
+      const int64_t columns = std::min(tile_columns_, plan_.shape[0] - column);
+      const int64_t rows = std::min(tile_rows_, rows_ - row);
+
+      char* data[kMostOperands];
+      int64_t steps[kMostOperands];
+      for (size_t k = 0; k < count; ++k) {
+        const impl::LoopOperand& operand = plan_.operands[k];
+        const Access& access = accesses_[k];
+        const int64_t offset = plan_.offset_of(operand, index / across / down, 2) +
+                               row * access.row_stride + column * operand.strides[0];
+        const Tile tile{operand.data + offset, operand.strides[0], access.row_stride, columns,
+                        rows};
+        // A broadcast operand often shows the same tile again.
+        const bool is_loaded =
+            tile.data == tiles[k].data && columns == tiles[k].columns && rows == tiles[k].rows;
+        if (k > 0 && access.buffered && !operand.constant && !is_loaded)
+          load_tile(buffers[k], tile, access.conversion);
+        tiles[k] = tile;
+        data[k] = access.buffered ? buffers[k].bytes : tile.data;
+        steps[k] = access.buffered
+                       ? columns * static_cast<int64_t>(elementSize(access.conversion.computed))
+                       : access.row_stride;
+      }
+
+      for (int64_t r = 0; r < (one_call_ ? 1 : rows); ++r) {
+        const void* inputs[kMostOperands];
+        for (size_t k = 1; k < count; ++k) inputs[k - 1] = data[k] + r * steps[k];
+        function_(data[0] + r * steps[0], inputs, one_call_ ? rows * columns : columns,
+                  parameters_);
+      }
+      if (writes_ && accesses_[0].buffered)
+        store_tile(tiles[0], buffers[0], accesses_[0].conversion);
+    }
+  }
+
+  const impl::LoopPlan& plan_;
+  simd::RowFunction function_;
+  const Scalar* parameters_;
+  bool writes_;
+  int64_t grain_;
+  int64_t rows_;
+  Access accesses_[kMostOperands];
+  bool one_call_;  // Whether a tile is contiguous in every operand or buffer.
+  int64_t tile_columns_;
+  int64_t tile_rows_;
+};
+
+// A short path for one short run that needs no conversion: a single call of the row function.
+bool run_directly(const impl::LoopPlan& plan, const simd::RowKernel& kernel,
+                  const Scalar* parameters) {
+  const int64_t count = plan.shape[0];
+  if (plan.shape.size() > 1 || count > kBufferedRun || kernel.validate != nullptr) return false;
+  TileBuffer buffers[kMostOperands - 1];
+  const void* inputs[kMostOperands - 1];
+  for (size_t k = 0; k < plan.operands.size(); ++k) {
+    const impl::LoopOperand& operand = plan.operands[k];
+    const Conversion conversion = conversion_for(plan, k, kernel);
+    if (k > 0 && operand.constant) {
+      fill_buffer(buffers[k - 1], count, *operand.constant, conversion);
+      inputs[k - 1] = buffers[k - 1].bytes;
+      continue;
+    }
+    const bool is_dense =
+        count == 1 || operand.strides[0] == static_cast<int64_t>(elementSize(operand.dtype));
+    if (!is_dense || !conversion.stores_as_is()) return false;
+    if (k > 0) inputs[k - 1] = operand.data;
+  }
+  kernel.function(plan.operands[0].data, inputs, count, parameters);
+  return true;
+}
+
+void run_rows(const impl::LoopPlan& plan, const simd::RowKernel& kernel, const Scalar* parameters) {
+  if (plan.numel() == 0 || run_directly(plan, kernel, parameters)) return;
+  if (kernel.validate != nullptr) TiledLoop(plan, kernel, parameters, /*writes=*/false).run();
+  TiledLoop(plan, kernel, parameters, /*writes=*/true).run();
+}
+
+}  // namespace
+
+void pointwise_kernel(Pointwise functor, const impl::LoopPlan& plan,
+                      const FunctorParameters& parameters) {
+  run_rows(plan, simd::pointwise_row(functor, simd::compute_dtype(plan.common_dtype)),
+           parameters.data());
+}
+
+void copy_kernel(const impl::LoopPlan& plan) {
+  // A constant is converted once, as its buffer is filled.
+  const ScalarType to = plan.operands[0].dtype;
+  const ScalarType from = plan.operands[1].constant ? to : plan.operands[1].dtype;
+  run_rows(plan,
+           {.function = simd::converter(to, from), .out = to, .in = {from}, .is_conversion = true},
+           nullptr);
+}
+
+}  // namespace at::native::cpu

@@ -1,0 +1,55 @@
+/// \file
+/// Moves small rectangles between strided tensors and contiguous buffers, converting on the way.
+///
+/// This is what lets every SIMD loop assume contiguous arrays of one type. A tile stays in the
+/// processor's cache between being gathered and being used.
+#pragma once
+
+#include <c10/core/Scalar.h>
+
+#include <cstddef>
+
+namespace at::native::cpu {
+
+/// The most elements in a tile.
+inline constexpr int64_t kTileElements = 4096;
+
+/// Room for a tile of any dtype.
+struct alignas(64) TileBuffer {
+  char bytes[kTileElements * sizeof(double)];
+};
+
+/// A rectangle inside a tensor. Strides are in bytes.
+struct Tile {
+  char* data;
+  int64_t column_stride;
+  int64_t row_stride;
+  int64_t columns;
+  int64_t rows;
+};
+
+/// How an operand's elements become those of a loop, or back. An int64 that meets a Half is rounded
+/// to Half before it is widened to float, so there may be a stop on the way.
+struct Conversion {
+  ScalarType stored;
+  ScalarType via;
+  ScalarType computed;
+
+  /// Whether a loop may read the stored bytes as they are.
+  bool loads_as_is() const {
+    return stored == via && (stored == computed || (stored == kBool && computed == kByte));
+  }
+  /// Whether a loop may write them as they are.
+  bool stores_as_is() const { return stored == via && stored == computed; }
+};
+
+/// Gathers `tile` into `buffer`, row after row.
+void load_tile(TileBuffer& buffer, const Tile& tile, Conversion conversion);
+
+/// Scatters `buffer` over `tile`. The buffer's contents are lost.
+void store_tile(const Tile& tile, TileBuffer& buffer, Conversion conversion);
+
+/// Fills the start of `buffer` with a number.
+void fill_buffer(TileBuffer& buffer, int64_t count, const Scalar& value, Conversion conversion);
+
+}  // namespace at::native::cpu

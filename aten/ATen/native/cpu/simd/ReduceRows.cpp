@@ -1,0 +1,213 @@
+// Folds blocks of contiguous elements into running totals.
+//
+// Note [Long sums]
+// A float stops growing once the total is 2^24 times the next term. So no float here ever holds the
+// sum of more than a few dozen terms: each block is summed in many independent lanes, and the
+// blocks are summed in double, with the rounding error of each addition carried along.
+#include <ATen/native/cpu/simd/Simd.h>
+#include <ATen/native/functors/Binary.h>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ATen/native/cpu/simd/ReduceRows.cpp"
+#include <hwy/foreach_target.h>  // It includes this file again for each target.
+// After foreach_target.h, as everything that is compiled for each target must be.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace at::native::simd::HWY_NAMESPACE {
+namespace {
+
+using functors::is_nan;
+
+constexpr int64_t kTermsInALane = 32;
+
+template <class T>
+constexpr Partial partial_of(T value, int64_t index = 0) {
+  if constexpr (std::floating_point<T>) {
+    return {value, 0, 0, index};
+  } else {
+    return {0, 0, value, index};
+  }
+}
+
+template <class T>
+T value_of(const Partial& partial) {
+  return std::floating_point<T> ? static_cast<T>(partial.real) : static_cast<T>(partial.integer);
+}
+
+template <class T>
+struct Sum {
+  static constexpr T kIdentity = 0;
+  static T fold(T a, T b) { return a + b; }
+  static void merge(Partial& total, const Partial& later) {
+    // Knuth's two-sum recovers exactly what the addition rounded away.
+    const double sum = total.real + later.real;
+    const double taken = sum - total.real;
+    total.lost += (total.real - (sum - taken)) + (later.real - taken) + later.lost;
+    total.real = sum;
+    total.integer += later.integer;
+  }
+};
+
+template <class T>
+struct Prod {
+  static constexpr T kIdentity = 1;
+  static T fold(T a, T b) { return a * b; }
+  static void merge(Partial& total, const Partial& later) {
+    total.real *= later.real;
+    total.integer *= later.integer;
+  }
+};
+
+template <class T, bool kLargest>
+struct Extreme {
+  using Limits = std::numeric_limits<T>;
+  static constexpr T kTop = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  static constexpr T kBottom = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+  static constexpr T kIdentity = kLargest ? kBottom : kTop;
+
+  // NaN beats every number, and on a tie the earlier stays.
+  static bool beats(T later, T earlier) {
+    return (kLargest ? later > earlier : later < earlier) | (is_nan(later) & !is_nan(earlier));
+  }
+  static T fold(T a, T b) { return (kLargest ? b > a : b < a) | is_nan(b) ? b : a; }
+  static void merge(Partial& total, const Partial& later) {
+    if (beats(value_of<T>(later), value_of<T>(total))) total = later;
+  }
+};
+
+template <class Fold, class T>
+HWY_INLINE T fold_block(const T* in, int64_t count) {
+  constexpr int64_t kWidth = 128 / sizeof(T);
+  T total = Fold::kIdentity;
+  int64_t i = 0;
+  if (count >= kWidth) {
+    T lanes[kWidth];
+    for (; i < kWidth; ++i) lanes[i] = in[i];
+    for (; i + kWidth <= count; i += kWidth) {
+#pragma omp simd
+      for (int64_t j = 0; j < kWidth; ++j) lanes[j] = Fold::fold(lanes[j], in[i + j]);
+    }
+#pragma GCC unroll 8
+    for (int64_t half = kWidth / 2; half > 0; half /= 2) {
+#pragma omp simd
+      for (int64_t j = 0; j < half; ++j) lanes[j] = Fold::fold(lanes[j], lanes[j + half]);
+    }
+    total = lanes[0];
+  }
+  for (; i < count; ++i) total = Fold::fold(total, in[i]);
+  return total;
+}
+
+template <class Fold, class T, bool kFindsPlace>
+void fold_row(Partial& total, const void* data, int64_t count, int64_t first) {
+  constexpr int64_t kBlock = kTermsInALane * 128 / sizeof(T);
+  for (int64_t start = 0; start < count; start += kBlock) {
+    const T* in = static_cast<const T*>(data) + start;
+    const T value = fold_block<Fold>(in, std::min(kBlock, count - start));
+    int64_t place = 0;
+    if constexpr (kFindsPlace) {
+      if (!Fold::beats(value, value_of<T>(total))) continue;
+      while (in[place] != value && !is_nan(in[place])) ++place;
+    }
+    Fold::merge(total, partial_of(value, first + start + place));
+  }
+}
+
+template <class Fold, class T>
+void fold_columns(Partial* totals, const void* data, int64_t columns, int64_t rows, int64_t stride,
+                  int64_t /*first*/) {
+  const auto row = [&](int64_t r) {
+    return reinterpret_cast<const T*>(static_cast<const char*>(data) + r * stride);
+  };
+  T lanes[kMostColumns];
+  for (int64_t r = 0; r < rows;) {
+    const int64_t end = std::min(rows, r + 4 * kTermsInALane);
+    std::fill_n(lanes, columns, Fold::kIdentity);
+    for (; r + 4 <= end; r += 4) {
+      const T *a = row(r), *b = row(r + 1), *c = row(r + 2),
+              *d = row(r + 3);  // NOLINT(*-isolate-*)
+#pragma omp simd
+      for (int64_t j = 0; j < columns; ++j) {
+        lanes[j] = Fold::fold(lanes[j], Fold::fold(Fold::fold(a[j], b[j]), Fold::fold(c[j], d[j])));
+      }
+    }
+    for (; r < end; ++r) {
+      const T* a = row(r);
+#pragma omp simd
+      for (int64_t j = 0; j < columns; ++j) lanes[j] = Fold::fold(lanes[j], a[j]);
+    }
+    for (int64_t j = 0; j < columns; ++j) Fold::merge(totals[j], partial_of(lanes[j]));
+  }
+}
+
+template <class Fold, class T>
+void find_in_columns(Partial* totals, const void* data, int64_t columns, int64_t rows,
+                     int64_t stride, int64_t first) {
+  using Place = hwy::MakeSigned<T>;  // As wide as the values, so that both fill vectors alike.
+  constexpr int64_t kMostRows = 1 << 20;
+  T best[kMostColumns];
+  Place places[kMostColumns];
+  for (int64_t start = 0; start < rows; start += kMostRows) {
+    std::fill_n(best, columns, Fold::kIdentity);
+    std::fill_n(places, columns, 0);
+    for (Place r = 0; r < std::min(kMostRows, rows - start); ++r) {
+      const T* in =
+          reinterpret_cast<const T*>(static_cast<const char*>(data) + (start + r) * stride);
+#pragma omp simd
+      for (int64_t j = 0; j < columns; ++j) {
+        const bool wins = Fold::beats(in[j], best[j]);
+        best[j] = wins ? in[j] : best[j];
+        places[j] = wins ? r : places[j];
+      }
+    }
+    for (int64_t j = 0; j < columns; ++j)
+      Fold::merge(totals[j], partial_of(best[j], first + start + places[j]));
+  }
+}
+
+template <class Fold, class T>
+constexpr ReduceKernel kFolding{partial_of(Fold::kIdentity), fold_row<Fold, T, false>,
+                                fold_columns<Fold, T>, Fold::merge};
+
+template <class Fold, class T>
+constexpr ReduceKernel kFinding{partial_of(Fold::kIdentity), fold_row<Fold, T, true>,
+                                find_in_columns<Fold, T>, Fold::merge};
+
+template <class T>
+const ReduceKernel* kernel_in(Reduce reduction) {
+  if (reduction == Reduce::Max) return &kFolding<Extreme<T, true>, T>;
+  if constexpr (sizeof(T) > 1) {
+    if (reduction == Reduce::ArgMax) return &kFinding<Extreme<T, true>, T>;
+    if (reduction == Reduce::ArgMin) return &kFinding<Extreme<T, false>, T>;
+    if (reduction == Reduce::Prod) return &kFolding<Prod<T>, T>;
+    if (reduction != Reduce::Min) return &kFolding<Sum<T>, T>;
+  }
+  return &kFolding<Extreme<T, false>, T>;
+}
+
+}  // namespace
+
+const ReduceKernel* kernel_for(Reduce reduction, ScalarType compute) {
+  switch (compute) {
+    case kFloat: return kernel_in<float>(reduction);
+    case kDouble: return kernel_in<double>(reduction);
+    case kLong: return kernel_in<int64_t>(reduction);
+    default: return kernel_in<uint8_t>(reduction);
+  }
+}
+
+}  // namespace at::native::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace at::native::simd {
+
+HWY_EXPORT(kernel_for);
+
+const ReduceKernel& reduce_kernel(Reduce reduction, ScalarType compute) {
+  return *HWY_DYNAMIC_DISPATCH(kernel_for)(reduction, compute);
+}
+
+}  // namespace at::native::simd
+#endif

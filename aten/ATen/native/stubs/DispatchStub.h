@@ -1,0 +1,63 @@
+/// \file
+/// The seam between the two halves of an operator.
+///
+/// Above it, device-independent code checks the arguments and allocates the result. Below it, a
+/// backend's kernel does the arithmetic. On the Meta device there is nothing below.
+///
+/// Note [What a kernel may see]
+/// A stub's arguments are plain values: pointers, geometry and numbers. A kernel gets no Tensor,
+/// calls no operator and reads no thread-local setting. That is what lets a device copy the
+/// arguments into a queue and return before the kernel has run.
+///
+/// In PyTorch: ATen/native/DispatchStub.h.
+#pragma once
+
+#include <c10/core/DispatchKey.h>
+#include <c10/trace/Recorder.h>
+
+#include <array>
+
+namespace at::native {
+
+/// Says, for the trace, how each backend runs its kernels.
+inline constinit std::array<std::string (*)(), num_backends> describe_backend = {};
+
+template <class... Args>
+class DispatchStub {
+ public:
+  using Kernel = void (*)(Args...);
+
+  constexpr explicit DispatchStub(const char* name) : name_(name) {}
+
+  void set_kernel(DeviceType type, Kernel kernel) { kernels_[slot(type)] = kernel; }
+
+  // [launch]
+  void operator()(Device device, Args... args) const {
+    if (device.is_meta()) return;
+    const Kernel kernel = kernels_[slot(device.type())];
+    TORCH_CHECK_NOT_IMPLEMENTED(kernel != nullptr, "there is no ", name_, " kernel for ", device);
+    const trace::Span span([&] {
+      return trace::KernelLaunch{label(args...), describe_backend[slot(device.type())]()};
+    });
+    kernel(args...);
+  }
+  // [launch]
+
+ private:
+  static size_t slot(DeviceType type) { return static_cast<size_t>(toBackendComponent(type)); }
+
+  // A stub that serves a family takes the member first, and the trace names it.
+  template <class First, class... Rest>
+  std::string label(const First& first, const Rest&... /*rest*/) const {
+    if constexpr (requires { name_of(first); }) {
+      return str(name_, " ", name_of(first));
+    } else {
+      return name_;
+    }
+  }
+
+  const char* name_;
+  Kernel kernels_[num_backends] = {};
+};
+
+}  // namespace at::native

@@ -1,0 +1,34 @@
+/// \file
+/// The stub for matrix products.
+#pragma once
+
+#include <ATen/native/stubs/DispatchStub.h>
+#include <c10/core/Scalar.h>
+
+namespace at::native {
+
+/// A stack of matrices, each lying by rows or by columns. Strides are in elements.
+struct MatrixStack {
+  void* data;
+  int64_t batch_stride;
+  int64_t leading_stride;  ///< Between rows, or between columns if it is transposed.
+  bool transposed;
+};
+
+/// `c = alpha * a * b + beta * c` for each of `batch` products. If beta is 0, c is not read.
+struct GemmProblem {
+  ScalarType dtype;  ///< Float, Double or Long.
+  int64_t batch;
+  int64_t m;  ///< The rows of a and c.
+  int64_t n;  ///< The columns of b and c.
+  int64_t k;  ///< The columns of a and rows of b.
+  Scalar alpha;
+  Scalar beta;
+  MatrixStack a;
+  MatrixStack b;
+  MatrixStack c;  ///< Never transposed.
+};
+
+inline constinit DispatchStub<const GemmProblem&> gemm_stub("gemm");
+
+}  // namespace at::native

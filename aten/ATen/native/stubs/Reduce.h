@@ -1,0 +1,29 @@
+/// \file
+/// The stub that folds dimensions away.
+#pragma once
+
+#include <ATen/LoopPlan.h>
+#include <ATen/native/stubs/DispatchStub.h>
+
+namespace at::native {
+
+enum class Reduce : uint8_t {
+  Sum,
+  Mean,
+  Prod,
+  Max,
+  Min,
+  ArgMax,  ///< Has a second output, for the first place of the value. One dimension at most.
+  ArgMin,
+};
+
+inline const char* name_of(Reduce reduction) {
+  static constexpr const char* kNames[] = {"Sum", "Mean", "Prod", "Max", "Min", "ArgMax", "ArgMin"};
+  return kNames[static_cast<size_t>(reduction)];
+}
+
+/// The plan has some elements, and its reduced dimensions come first. The input counts as the
+/// first output's dtype, but sums are kept wider.
+inline constinit DispatchStub<Reduce, const impl::LoopPlan&> reduce_stub("reduce");
+
+}  // namespace at::native

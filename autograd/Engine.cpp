@@ -1,0 +1,190 @@
+#include <ATen/ExpandUtils.h>
+#include <absl/container/flat_hash_map.h>
+#include <autograd/AccumulateGrad.h>
+#include <autograd/Engine.h>
+#include <autograd/Hooks.h>
+#include <c10/core/GradMode.h>
+#include <c10/trace/Recorder.h>
+
+#include <queue>
+
+namespace torch::autograd::impl {
+namespace {
+
+// Formulas may leave broadcasting and promotion to be undone here, once for all of them.
+Variable conform(Variable gradient, const InputMetadata& wanted) {
+  if (gradient.sizes() != wanted.sizes) {
+    TORCH_CHECK(at::is_expandable_to(wanted.sizes, gradient.sizes()), "a gradient has sizes ",
+                gradient.sizes(), ", but is for a tensor with sizes ", wanted.sizes);
+    gradient = at::sum_to(std::move(gradient), wanted.sizes);
+  }
+  if (gradient.scalar_type() != wanted.dtype) gradient = gradient.to(wanted.dtype);
+  if (gradient.device() != wanted.device) {
+    TORCH_CHECK(gradient.dim() == 0, "a gradient is on ", gradient.device(),
+                ", but is for a tensor on ", wanted.device);
+    gradient = gradient.to(wanted.device);
+  }
+  return gradient;
+}
+
+void accumulate(Variable& sum, Variable term) {
+  if (!sum.defined()) {
+    sum = std::move(term);
+  } else if (!c10::GradMode::is_enabled() && sum.is_non_overlapping_and_dense() &&
+             is_sole_owner(sum)) {
+    sum.add_(term);
+  } else {
+    sum = sum.add(term);
+  }
+}
+
+class GraphTask;
+C10_FAST_TLS const GraphTask* current_task = nullptr;
+
+class GraphTask {
+ public:
+  explicit GraphTask(BackwardRequest request)
+      : request_(std::move(request)), outer_(current_task), captured_(request_.targets.size()) {
+    count_dependencies();
+    if (!request_.targets.empty()) mark_needed_nodes();
+    current_task = this;
+  }
+  GraphTask(const GraphTask&) = delete;
+  GraphTask& operator=(const GraphTask&) = delete;
+  ~GraphTask() { current_task = outer_; }
+
+  // [run]
+  variable_list run() {
+    const c10::trace::Span span([&] { return c10::trace::BackwardPass{states_.size()}; });
+    const c10::AutoGradMode mode(request_.create_graph);
+    for (size_t i = 0; i < request_.roots.size(); ++i)
+      send(request_.roots[i], links_[i], std::move(request_.gradients[i]));
+    while (!ready_.empty()) {
+      State& state = states_[ready_.top().second];
+      ready_.pop();
+      try {
+        evaluate(state);
+      } catch (c10::Error& error) {
+        error.add_context("while running the backward node " + state.node->name());
+        throw;
+      }
+    }
+    return std::move(captured_);
+  }
+  // [run]
+
+  bool wants(const Node& node) const {
+    if (request_.targets.empty()) return true;
+    const auto found = numbers_.find(&node);
+    return found == numbers_.end() || states_[found->second].is_wanted();
+  }
+
+ private:
+  static constexpr uint32_t kNowhere = UINT32_MAX;
+
+  struct State {
+    bool is_wanted() const { return runs || !captures.empty(); }
+
+    Node* node;               // The roots keep it alive.
+    uint32_t first_link = 0;  // Where in links_ its edges start.
+    uint32_t awaited = 0;     // How many gradients have still to arrive.
+    bool runs = true;
+    variable_list inputs{};
+    std::vector<uint32_t> captures{};  // The targets that are inputs of this node.
+  };
+
+  void count_dependencies() {
+    const auto follow = [&](const Edge& edge) {
+      if (!edge.is_valid()) return links_.push_back(kNowhere);
+      const auto [place, is_new] = numbers_.try_emplace(edge.function.get(), states_.size());
+      if (is_new) states_.push_back({edge.function.get()});
+      ++states_[place->second].awaited;
+      links_.push_back(place->second);
+    };
+    for (const Edge& root : request_.roots) follow(root);
+    for (size_t i = 0; i < states_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+      states_[i].first_link = static_cast<uint32_t>(links_.size());
+      for (const Edge& edge : states_[i].node->next_edges()) follow(edge);
+    }
+  }
+
+  c10::ArrayRef<uint32_t> links_of(const State& state) const {
+    return {links_.data() + state.first_link, state.node->num_outputs()};
+  }
+
+  // A node runs if one of its edges leads to a node that is wanted, so later nodes are decided
+  // last.
+  void mark_needed_nodes() {
+    std::vector<uint32_t> order;
+    std::vector<uint32_t> arrived(states_.size());
+    const auto arrive = [&](uint32_t link) {
+      if (link != kNowhere && ++arrived[link] == states_[link].awaited) order.push_back(link);
+    };
+    for (size_t i = 0; i < request_.roots.size(); ++i) arrive(links_[i]);
+    for (size_t i = 0; i < order.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+      states_[order[i]].runs = false;
+      for (const uint32_t link : links_of(states_[order[i]])) arrive(link);
+    }
+
+    for (uint32_t i = 0; i < request_.targets.size(); ++i) {
+      const auto found = numbers_.find(request_.targets[i].function.get());
+      if (found == numbers_.end()) continue;
+      State& state = states_[found->second];
+      state.captures.push_back(i);
+      state.runs |= !request_.returns_gradients && state.node->num_outputs() == 0;
+    }
+    for (size_t i = order.size(); i-- > 0;) {
+      State& state = states_[order[i]];
+      for (const uint32_t link : links_of(state))
+        state.runs |= link != kNowhere && states_[link].is_wanted();
+    }
+  }
+
+  void send(const Edge& edge, uint32_t link, Variable gradient) {
+    if (link == kNowhere || !states_[link].is_wanted()) return;
+    State& state = states_[link];
+    state.inputs.resize(state.node->num_inputs());
+    if (gradient.defined()) {
+      accumulate(state.inputs[edge.input_nr],
+                 conform(std::move(gradient), state.node->input_metadata(edge.input_nr)));
+    }
+    if (--state.awaited == 0) ready_.emplace(state.node->sequence_nr(), link);
+  }
+
+  void evaluate(State& state) {
+    Node& node = *state.node;
+    variable_list inputs = std::move(state.inputs);
+    run_tensor_hooks(node, inputs);
+    if (request_.returns_gradients) {
+      for (const uint32_t i : state.captures) captured_[i] = inputs[request_.targets[i].input_nr];
+    }
+    if (!state.runs) return;
+
+    const c10::trace::Span span(
+        [&] { return c10::trace::NodeRun{node.name(), node.sequence_nr()}; });
+    variable_list outputs = run_with_hooks(node, std::move(inputs));
+    TORCH_CHECK(outputs.size() == node.num_outputs(), "the node gave ", outputs.size(),
+                " gradients for ", node.num_outputs(), " inputs");
+    if (!request_.keep_graph) node.release_variables();
+    for (size_t i = 0; i < outputs.size(); ++i)
+      send(node.next_edges()[i], links_of(state)[i], std::move(outputs[i]));
+  }
+
+  BackwardRequest request_;
+  const GraphTask* outer_;  // A node may itself call backward.
+  variable_list captured_;
+  absl::flat_hash_map<const Node*, uint32_t> numbers_;  // Indices into states_.
+  std::vector<State> states_;
+  std::vector<uint32_t> links_;  // For each root, and then each edge, the state that it leads to.
+  std::priority_queue<std::pair<uint64_t, uint32_t>> ready_;
+};
+
+}  // namespace
+
+variable_list run_backward(BackwardRequest request) { return GraphTask(std::move(request)).run(); }
+
+bool is_wanted_by_current_pass(const Node& node) {
+  return current_task == nullptr || current_task->wants(node);
+}
+
+}  // namespace torch::autograd::impl

@@ -1,0 +1,80 @@
+#include <autograd/AccumulateGrad.h>
+#include <autograd/Hooks.h>
+#include <autograd/Variable.h>
+
+namespace torch::autograd::impl {
+namespace {
+
+// A hook may add or remove hooks, so each list is copied before it is run.
+void run_hooks(const TensorHooks hooks,
+               Variable& gradient) {  // NOLINT(performance-unnecessary-value-param)
+  for (const auto& hook : hooks) {
+    if (!hook || !gradient.defined()) continue;
+    const Variable replacement = hook(gradient);
+    if (!replacement.defined()) continue;
+    TORCH_CHECK(
+        replacement.sizes() == gradient.sizes() && replacement.toString() == gradient.toString(),
+        "a hook was given a ", gradient.toString(), " with sizes ", gradient.sizes(),
+        " and returned a ", replacement.toString(), " with sizes ", replacement.sizes());
+    gradient = replacement;
+  }
+}
+
+void keep_gradient(const Variable& tensor, const Variable& gradient) {
+  if (!tensor.defined() || !gradient.defined()) return;
+  AutogradMeta& meta = *get_autograd_meta(tensor);
+  const std::lock_guard lock(meta.mutex);
+  meta.grad =
+      meta.grad.defined() ? meta.grad.add(gradient) : gradient.clone(c10::MemoryFormat::Contiguous);
+}
+
+}  // namespace
+
+unsigned register_hook(const Variable& tensor, TensorHooks::value_type hook) {
+  TORCH_CHECK(tensor.requires_grad(),
+              "register_hook: the tensor does not require a gradient, so none will reach it");
+  const c10::intrusive_ptr<Node>& node = grad_fn(tensor);
+  AutogradMeta& meta = *get_autograd_meta(tensor);
+  if (!meta.hooks) {
+    meta.hooks = std::make_shared<TensorHooks>();
+    if (node) node->mutable_hooks().of_tensors.push_back({meta.output_nr, meta.hooks});
+  }
+  meta.hooks->push_back(std::move(hook));
+  return static_cast<unsigned>(meta.hooks->size() - 1);
+}
+
+void remove_hook(const Variable& tensor, unsigned position) {
+  const AutogradMeta* meta = get_autograd_meta(tensor);
+  TORCH_CHECK(meta != nullptr && meta->hooks && position < meta->hooks->size(),
+              "remove_hook: the tensor has no hook at position ", position);
+  (*meta->hooks)[position] = nullptr;
+}
+
+void run_tensor_hooks(Node& node, variable_list& inputs) {
+  // A leaf keeps its own hooks, since its accumulator comes and goes.
+  if (const auto* accumulator =
+          node.num_outputs() == 0 ? dynamic_cast<AccumulateGrad*>(&node) : nullptr) {
+    if (const auto& hooks = get_autograd_meta(accumulator->variable)->hooks)
+      run_hooks(*hooks, inputs[0]);
+  }
+  if (node.hooks() == nullptr) return;
+  const NodeHooks hooks = *node.hooks();
+  for (const auto& [number, list] : hooks.of_tensors) run_hooks(*list, inputs[number]);
+  for (const auto& [number, tensor] : hooks.retained)
+    keep_gradient(Variable(tensor.lock()), inputs[number]);
+}
+
+variable_list run_with_hooks(Node& node, variable_list&& inputs) {
+  if (node.hooks() == nullptr) return node(std::move(inputs));
+  const NodeHooks hooks = *node.hooks();
+  for (const auto& hook : hooks.before) {
+    if (hook) hook(inputs);
+  }
+  variable_list outputs = node(variable_list(inputs));
+  for (const auto& hook : hooks.after) {
+    if (hook) hook(outputs, inputs);
+  }
+  return outputs;
+}
+
+}  // namespace torch::autograd::impl

@@ -1,0 +1,71 @@
+#include <ATen/Functions.h>
+#include <autograd/Recording.h>
+#include <c10/core/InferenceMode.h>
+#include <c10/trace/Recorder.h>
+
+namespace torch::autograd::impl {
+
+void link_input(Node& node, const Tensor& input) { node.add_next_edge(gradient_edge(input)); }
+
+void link_input(Node& node, const std::optional<Tensor>& input) {
+  node.add_next_edge(input ? gradient_edge(*input) : Edge());
+}
+
+void link_input(Node& node, TensorList inputs) {
+  for (const Tensor& input : inputs) link_input(node, input);
+}
+
+void set_history(const Tensor& result, c10::intrusive_ptr<Node> node) {
+  const uint32_t number = node->add_input_metadata(result);
+  if (!result.is_floating_point()) return;
+  if (number == 0 && trace::enabled())
+    trace::record(trace::NodeRecorded{node->name(), node->sequence_nr()});
+  set_gradient_edge(result, {std::move(node), number});
+}
+
+void set_history(const variable_list& results, const c10::intrusive_ptr<Node>& node) {
+  for (const Tensor& result : results) set_history(result, node);
+}
+
+void refuse_out_form() {
+  AT_ERROR("an out= form cannot be differentiated, and one of these tensors requires a gradient");
+}
+
+bool any_defined(const variable_list& grads) {
+  return std::ranges::any_of(grads, &Tensor::defined);
+}
+
+WriteCounter::WriteCounter(const Tensor& written)
+    : written_(written), exceptions_(std::uncaught_exceptions()) {
+  TORCH_CHECK(
+      !written.is_inference() || InferenceMode::is_enabled(),
+      "a tensor that was made in inference mode cannot be changed outside it; clone() it first");
+}
+
+WriteCounter::~WriteCounter() {
+  if (std::uncaught_exceptions() == exceptions_) written_.unsafeGetTensorImpl()->bump_version();
+}
+
+variable_list NotImplemented::apply(variable_list&& /*grads*/) {
+  C10_THROW_ERROR(NotImplementedError, "the operator ", operator_name, " has no derivative");
+}
+
+variable_list Overwritten::apply(variable_list&& grads) {
+  return {grads[0].defined() ? at::zeros_like(grads[0]) : Tensor()};
+}
+
+SavedIndices::SavedIndices(const Indices& indices, bool is_output) {
+  for (const std::optional<Tensor>& index : indices) saved_.emplace_back(index, is_output);
+}
+
+Indices SavedIndices::unpack(Node* owner) const {
+  Indices indices;
+  for (const SavedVariable& saved : saved_) indices.emplace_back(saved.unpack(owner));
+  return indices;
+}
+
+void SavedIndices::visit(const char* name, SavedVisitor visitor) {
+  for (SavedVariable& saved : saved_) visitor(name, saved);
+}
+
+}  // namespace torch::autograd::impl

@@ -1,0 +1,113 @@
+/// \file
+/// The steps that the generated autograd kernels are made of.
+///
+/// In PyTorch: torch/csrc/autograd/VariableTypeUtils.h and functions/utils.h.
+#pragma once
+
+#include <ATen/core/LegacyTypeDispatch.h>
+#include <autograd/SavedVariable.h>
+#include <autograd/Views.h>
+#include <c10/core/GradMode.h>
+
+#include <algorithm>
+
+namespace torch::autograd::impl {
+
+using namespace at;
+using Indices = List<std::optional<Tensor>>;
+
+inline bool requires_gradient(const Tensor& tensor) { return tensor.requires_grad(); }
+inline bool requires_gradient(const std::optional<Tensor>& tensor) {
+  return tensor && tensor->requires_grad();
+}
+inline bool requires_gradient(TensorList tensors) {
+  return std::ranges::any_of(tensors, &Tensor::requires_grad);
+}
+inline bool requires_gradient(const Indices& /*indices*/) { return false; }
+
+/// Whether a call with these arguments leaves a node.
+template <class... Inputs>
+bool should_record(const Inputs&... inputs) {
+  return (requires_gradient(inputs) || ...) && GradMode::is_enabled();
+}
+
+void link_input(Node& node, const Tensor& input);
+void link_input(Node& node, const std::optional<Tensor>& input);
+void link_input(Node& node, TensorList inputs);
+inline void link_input(Node& /*node*/, const Indices& /*indices*/) {}
+
+/// Gives `node` an edge for each input.
+template <class... Inputs>
+void link_inputs(Node& node, const Inputs&... inputs) {
+  (link_input(node, inputs), ...);
+}
+
+/// Makes `result` the next result of `node`. Only a real one gets a history.
+void set_history(const Tensor& result, c10::intrusive_ptr<Node> node);
+void set_history(const variable_list& results, const c10::intrusive_ptr<Node>& node);
+
+[[noreturn]] void refuse_out_form();
+
+bool any_defined(const variable_list& grads);
+
+/// Bumps the version of a tensor once a write to it has succeeded.
+class WriteCounter {
+ public:
+  explicit WriteCounter(const Tensor& written);
+  WriteCounter(const WriteCounter&) = delete;
+  WriteCounter& operator=(const WriteCounter&) = delete;
+  ~WriteCounter();
+
+ private:
+  const Tensor& written_;
+  int exceptions_;
+};
+
+/// The node of an operator that has no formula. It fails only if backward reaches it.
+struct NotImplemented final : Node {
+  explicit NotImplemented(std::string name) : operator_name(std::move(name)) {}
+  std::string name() const override { return "NotImplemented"; }
+  variable_list apply(variable_list&& grads) override;
+
+  std::string operator_name;
+};
+
+/// The node of a write that takes nothing from the old elements, so that their gradient is zero.
+struct Overwritten final : Node {
+  explicit Overwritten(const char* name) : node_name(name) {}
+  std::string name() const override { return node_name; }
+  variable_list apply(variable_list&& grads) override;
+
+  const char* node_name;
+};
+
+/// The index tensors that a node saves.
+class SavedIndices {
+ public:
+  SavedIndices() = default;
+  SavedIndices(const Indices& indices, bool is_output);
+
+  Indices unpack(Node* owner) const;
+  void visit(const char* name, SavedVisitor visitor);
+
+ private:
+  std::vector<SavedVariable> saved_;
+};
+
+/// Owns an `int[]?` argument.
+struct SavedOptionalInts {
+  operator OptionalIntArrayRef() const { return list ? OptionalIntArrayRef(*list) : std::nullopt; }
+
+  std::optional<DimVector> list;
+};
+
+/// Copies a borrowed argument into the member of a node that owns it.
+template <class Member, class Argument>
+void keep(Member& member, Argument&& argument) {
+  member = Member(std::forward<Argument>(argument));
+}
+inline void keep(SavedOptionalInts& member, OptionalIntArrayRef argument) {
+  if (argument) member.list.emplace(*argument);
+}
+
+}  // namespace torch::autograd::impl

@@ -1,0 +1,136 @@
+#include <ATen/Functions.h>
+#include <autograd/Recording.h>
+#include <autograd/formulas/Formulas.h>
+#include <c10/core/InferenceMode.h>
+
+namespace torch::autograd {
+namespace {
+
+using formulas::geometry_of;
+using formulas::TensorGeometry;
+using impl::CreationMeta;
+
+// The history of a view whose memory has been written: straight from the base, whatever chain of
+// views made it.
+struct RebuiltView final : Node {
+  RebuiltView(const Variable& base_tensor, const Variable& view_tensor)
+      : base(geometry_of(base_tensor)), view(geometry_of(view_tensor)) {}
+
+  std::string name() const override { return "AsStridedBackward0"; }
+
+  variable_list apply(variable_list&& grads) override {
+    if (!grads[0].defined()) return {Variable()};
+    return {formulas::as_strided_gradient(grads[0], base, view.sizes, view.strides, view.offset)};
+  }
+
+  TensorGeometry base;
+  TensorGeometry view;
+};
+
+// The history of a base after a write through one of its views. See Note [Writing through a view].
+struct CopySlices final : Node {
+  CopySlices(const Variable& base_tensor, const Variable& view_tensor,
+             c10::intrusive_ptr<Node> node)
+      : base(geometry_of(base_tensor)), view(geometry_of(view_tensor)), write(std::move(node)) {
+    add_next_edge(impl::gradient_edge(base_tensor));
+    for (size_t i = 1; i < write->num_outputs(); ++i) add_next_edge(write->next_edge(i));
+  }
+
+  std::string name() const override { return "torch::autograd::CopySlices"; }
+
+  variable_list apply(variable_list&& grads) override {
+    if (!grads[0].defined()) return variable_list(num_outputs());
+    // The gradient passes unchanged, except inside the view, where it goes through the write.
+    const Variable whole =
+        at::empty_strided(base.sizes, base.strides, grads[0].options()).copy_(grads[0]);
+    const Variable part = whole.as_strided(view.sizes, view.strides, view.offset - base.offset);
+    variable_list results = (*write)({part.clone(c10::MemoryFormat::Contiguous)});
+    if (results[0].defined()) {
+      part.copy_(results[0]);
+    } else {
+      part.zero_();
+    }
+    results[0] = whole;
+    return results;
+  }
+
+  void for_each_saved(impl::SavedVisitor visitor) override { write->for_each_saved(visitor); }
+
+  TensorGeometry base;
+  TensorGeometry view;
+  c10::intrusive_ptr<Node> write;
+};
+
+void link_to_base(const Variable& source, const Variable& view, CreationMeta creation) {
+  if (source.is_inference()) return;
+  if (!c10::GradMode::is_enabled()) {
+    creation = c10::InferenceMode::is_enabled() ? CreationMeta::InInferenceMode
+                                                : CreationMeta::InNoGradMode;
+  }
+  // A view of a view has the same base, unless the first has been made a leaf in its own right.
+  const impl::DifferentiableViewMeta* earlier = impl::get_view_meta(source);
+  if (earlier != nullptr && earlier->is_wanted_leaf) earlier = nullptr;
+  if (earlier != nullptr && creation == CreationMeta::Plain) creation = earlier->creation;
+  view.unsafeGetTensorImpl()->set_autograd_meta(std::make_unique<impl::DifferentiableViewMeta>(
+      earlier != nullptr ? earlier->base : source, creation));
+}
+
+void check_history_can_change(const Variable& view, CreationMeta creation) {
+  static constexpr const char* kOrigins[] = {
+      "", "together with others, as split() and unbind() make them", "with grad mode off",
+      "in inference mode", "inside a custom Function"};
+  TORCH_CHECK(
+      creation == CreationMeta::Plain, "a view with sizes ", view.sizes(), " was made ",
+      kOrigins[static_cast<size_t>(creation)],
+      ", so autograd cannot follow an in-place write to it or to its base; clone() the view first");
+}
+
+}  // namespace
+
+impl::DifferentiableViewMeta::DifferentiableViewMeta(Variable base_tensor, CreationMeta how)
+    : base(std::move(base_tensor)),
+      history_version(static_cast<uint32_t>(base._version())),
+      creation(how) {
+  is_view = true;
+}
+
+Variable impl::as_view(const Variable& source, Variable view) {
+  link_to_base(source, view, CreationMeta::Plain);
+  return view;
+}
+
+variable_list impl::as_view(const Variable& source, variable_list views) {
+  for (const Variable& view : views) link_to_base(source, view, CreationMeta::OneOfSeveral);
+  return views;
+}
+
+void impl::refresh_view_history(const Variable& view) {
+  DifferentiableViewMeta& meta = *get_view_meta(view);
+  const std::lock_guard lock(meta.mutex);
+  if (meta.history_version == view._version() || (!meta.grad_fn && !meta.base.requires_grad()))
+    return;
+  check_history_can_change(view, meta.creation);
+  const c10::intrusive_ptr<Node> node = c10::make_intrusive<RebuiltView>(meta.base, view);
+  link_inputs(*node, meta.base);
+  set_history(view, node);
+}
+
+void impl::check_inplace(const Variable& tensor) {
+  const DifferentiableViewMeta* view = get_view_meta(tensor);
+  if (view != nullptr) check_history_can_change(tensor, view->creation);
+  const auto is_wanted_leaf = [](const Variable& t) { return t.requires_grad() && !grad_fn(t); };
+  TORCH_CHECK(!is_wanted_leaf(tensor) && (view == nullptr || !is_wanted_leaf(view->base)),
+              is_wanted_leaf(tensor) ? "a leaf" : "a view of a leaf",
+              " that requires a gradient cannot be changed in place; to update a parameter, switch "
+              "grad mode off");
+}
+
+void impl::rebase_history(const Variable& tensor, const c10::intrusive_ptr<Node>& node) {
+  const DifferentiableViewMeta* view = get_view_meta(tensor);
+  if (view == nullptr || !tensor.is_floating_point()) return set_history(tensor, node);
+  node->add_input_metadata(tensor);
+  set_history(view->base, c10::make_intrusive<CopySlices>(view->base, tensor, node));
+  refresh_view_history(tensor);
+}
+
+}  // namespace torch::autograd

@@ -1,0 +1,487 @@
+# The derivative of each operator that is not a composite. From an entry, codegen/ writes a backward
+# node and the kernel that records it. The in-place form of an operator shares its entry.
+#
+#   name       The operator.
+#   <input>    A C++ expression for the gradient of that tensor argument. A key such as `a, b` takes
+#              an expression that returns a tuple, and that may read the bool array `wanted`.
+#   outputs    Of several results, those that gradients flow from.
+#   node       The node's name. By default it is the operator's, then "Backward", then a count of
+#              the earlier overloads in this file, which is how PyTorch's names come about.
+#
+# An expression may use `grad` (or `grads`, for several results), the arguments, `result` (or the
+# results' names), and the functions of formulas/Formulas.h. Whatever it names is saved on the node.
+# `x.sizes()`, `x.strides()`, `x.dim()`, `x.numel()`, `x.scalar_type()`, `x.options()`,
+# `geometry_of(x)` and `sizes_of(list)` save only that fact, and not the tensor. The engine undoes
+# broadcasting and promotion, so a formula need not.
+#
+# An operator that is listed under `no_gradient` gives results that need none. One that is not in
+# this file gets a node that fails if backward reaches it.
+
+- no_gradient: >
+    empty_like, zeros_like, ones_like, full_like, new_empty, new_zeros, new_ones, new_full,
+    rand_like, randn_like, randint_like, randint_like.low_dtype, uniform_, normal_, random_,
+    random_.from, random_.to, zero_, resize_, detach, view.dtype, nonzero, signbit, isnan, isinf,
+    bitwise_not, bitwise_and.Tensor, bitwise_and.Scalar, bitwise_or.Tensor, bitwise_or.Scalar,
+    bitwise_xor.Tensor, bitwise_xor.Scalar, bitwise_left_shift.Tensor,
+    bitwise_left_shift.Tensor_Scalar, bitwise_right_shift.Tensor, bitwise_right_shift.Tensor_Scalar,
+    logical_not, logical_and, logical_or, logical_xor, eq.Tensor, eq.Scalar, ne.Tensor, ne.Scalar,
+    lt.Tensor, lt.Scalar, le.Tensor, le.Scalar, gt.Tensor, gt.Scalar, ge.Tensor, ge.Scalar,
+    argmax, argmin, all, all.dim, all.dims, any, any.dim, any.dims
+
+# Copies
+
+- name: copy_
+  node: torch::autograd::CopyBackwards
+  self: zeros_like(grad)
+  src: grad
+
+- name: fill_.Scalar
+  node: FillBackward2
+  self: zeros_like(grad)
+
+- name: fill_.Tensor
+  node: FillBackward3
+  self: zeros_like(grad)
+  value: grad
+
+- name: clone
+  self: grad
+
+- name: _to_copy
+  self: grad.to(self.options())
+
+# Views
+
+- name: alias
+  self: grad
+
+- name: as_strided
+  self: as_strided_gradient(grad, geometry_of(self), size, stride, storage_offset)
+
+- name: view
+  self: grad.reshape(self.sizes())
+
+- name: _unsafe_view
+  self: grad.reshape(self.sizes())
+
+- name: expand
+  self: grad.sum_to_size(self.sizes())
+
+- name: permute
+  self: grad.permute(inverse_permutation(dims))
+
+- name: transpose.int
+  self: grad.transpose(dim0, dim1)
+
+- name: t
+  self: grad.t()
+
+- name: squeeze
+  self: grad.view(self.sizes())
+
+- name: squeeze.dim
+  self: grad.view(self.sizes())
+
+- name: squeeze.dims
+  self: grad.view(self.sizes())
+
+- name: unsqueeze
+  self: grad.squeeze(dim)
+
+- name: select.int
+  self: select_backward(grad, self.sizes(), dim, index)
+
+- name: slice.Tensor
+  self: slice_backward(grad, self.sizes(), dim, start.value_or(0), end.value_or(INT64_MAX), step)
+
+- name: diagonal
+  self: diagonal_backward(grad, self.sizes(), offset, dim1, dim2)
+
+- name: unfold
+  self: unfold_backward(grad, self.sizes(), dimension, size, step)
+
+- name: split.Tensor
+  self: cat(materialized(grads, *this), dim)
+
+- name: split_with_sizes
+  self: cat(materialized(grads, *this), dim)
+
+- name: unbind.int
+  self: stack(materialized(grads, *this), dim)
+
+- name: select_backward
+  grad_output: grad.select(dim, index)
+
+- name: slice_backward
+  grad_output: grad.slice(dim, start, end, step)
+
+- name: diagonal_backward
+  grad_output: grad.diagonal(offset, dim1, dim2)
+
+- name: unfold_backward
+  grad_in: grad.unfold(dim, size, step)
+
+# Joining
+
+- name: cat
+  tensors: cat_gradients(grad, sizes_of(tensors), dim)
+
+- name: stack
+  tensors: grad.unbind(dim)
+
+# Indexing
+
+- name: index.Tensor
+  self: grad.new_zeros(self.sizes()).index_put_(indices, grad, true)
+
+- name: index_put
+  self: >
+    accumulate ? grad : grad.index_put(indices, grad.new_zeros({}))
+  values: with_rank_at_least(grad.index(indices), values.dim())
+
+- name: index_select
+  self: grad.new_zeros(self.sizes()).index_add_(dim, index, grad)
+
+- name: index_add
+  self: grad
+  source: scaled(grad.index_select(dim, index).reshape(source.sizes()), alpha)
+
+- name: gather
+  self: grad.new_zeros(self.sizes()).scatter_add_(dim, index, grad)
+
+- name: scatter.src
+  self: grad.scatter(dim, index, 0)
+  src: scattered_gradient(grad, dim, index, src.sizes())
+
+- name: scatter.value
+  self: grad.scatter(dim, index, 0)
+
+- name: scatter_add
+  self: grad
+  src: scattered_gradient(grad, dim, index, src.sizes())
+
+- name: masked_fill.Scalar
+  self: grad.masked_fill(mask, 0)
+
+- name: masked_fill.Tensor
+  self: grad.masked_fill(mask, 0)
+  value: only_where(mask, grad)
+
+- name: masked_select
+  self: selected_gradient(grad, self.sizes(), mask)
+
+- name: where.self
+  self: where(condition, grad, 0)
+  other: where(condition, 0, grad)
+
+# Pointwise, of one tensor
+
+- name: abs
+  self: grad * self.sign()
+
+- name: neg
+  self: -grad
+
+- name: sign
+  self: zeros_like(grad)
+
+- name: reciprocal
+  self: -(grad * result.square())
+
+- name: sqrt
+  self: grad / (result * 2)
+
+- name: rsqrt
+  self: grad * result.pow(3) * -0.5
+
+- name: exp
+  self: grad * result
+
+- name: exp2
+  self: grad * (result * std::numbers::ln2)
+
+- name: expm1
+  self: grad * (1 + result)
+
+- name: log
+  self: grad / self
+
+- name: log2
+  self: grad / (self * std::numbers::ln2)
+
+- name: log10
+  self: grad / (self * std::numbers::ln10)
+
+- name: log1p
+  self: grad / (1 + self)
+
+- name: sin
+  self: grad * cos(self)
+
+- name: cos
+  self: -(grad * sin(self))
+
+- name: tan
+  self: grad * (result.square() + 1)
+
+- name: asin
+  self: grad / sqrt(1 - self.square())
+
+- name: acos
+  self: -grad / sqrt(1 - self.square())
+
+- name: atan
+  self: grad / (1 + self.square())
+
+- name: sinh
+  self: grad * cosh(self)
+
+- name: cosh
+  self: grad * sinh(self)
+
+- name: tanh
+  self: tanh_backward(grad, result)
+
+- name: asinh
+  self: grad / sqrt(self.square() + 1)
+
+- name: acosh
+  self: grad / sqrt(self.square() - 1)
+
+- name: atanh
+  self: grad / (1 - self.square())
+
+- name: erf
+  self: grad * exp(-self.square()) * (2 * std::numbers::inv_sqrtpi)
+
+- name: erfc
+  self: grad * exp(-self.square()) * (-2 * std::numbers::inv_sqrtpi)
+
+- name: sigmoid
+  self: sigmoid_backward(grad, result)
+
+- name: floor
+  self: zeros_like(grad)
+
+- name: ceil
+  self: zeros_like(grad)
+
+- name: trunc
+  self: zeros_like(grad)
+
+- name: round
+  self: zeros_like(grad)
+
+- name: frac
+  self: grad
+
+# Pointwise, of several
+
+- name: add.Tensor
+  self: grad
+  other: scaled(grad, alpha)
+
+- name: add.Scalar
+  self: grad
+
+- name: sub.Tensor
+  self: grad
+  other: scaled(-grad, alpha)
+
+- name: sub.Scalar
+  self: grad
+
+- name: rsub.Tensor
+  self: scaled(-grad, alpha)
+  other: grad
+
+- name: rsub.Scalar
+  self: scaled(-grad, alpha)
+
+- name: mul.Tensor
+  self: grad * other
+  other: grad * self
+
+- name: mul.Scalar
+  self: grad * other
+
+- name: div.Tensor
+  self: grad / other
+  other: -grad * (self / other / other)
+
+- name: div.Scalar
+  self: grad / other
+
+- name: div.Tensor_mode
+  self: >
+    rounding_mode ? zeros_like(grad) : grad / other
+  other: >
+    rounding_mode ? zeros_like(grad) : -grad * (self / other / other)
+
+- name: div.Scalar_mode
+  self: >
+    rounding_mode ? zeros_like(grad) : grad / other
+
+- name: remainder.Scalar
+  self: grad
+
+- name: remainder.Tensor
+  self: grad
+  other: -grad * self.div(other, "floor")
+
+- name: remainder.Scalar_Tensor
+  other: -grad * at::detail::wrapped_scalar_tensor(self).div(other, "floor")
+
+- name: fmod.Scalar
+  self: grad
+
+- name: fmod.Tensor
+  self: grad
+  other: -grad * self.div(other, "trunc")
+
+- name: pow.Tensor_Scalar
+  self: base_gradient(grad, self, exponent)
+
+- name: pow.Tensor_Tensor
+  self: base_gradient(grad, self, exponent)
+  exponent: exponent_gradient(grad, self, exponent, result)
+
+- name: pow.Scalar
+  exponent: exponent_gradient(grad, grad.new_full({}, self), exponent, result)
+
+- name: maximum
+  self: winner_gradient(grad, self, other, self < other)
+  other: winner_gradient(grad, self, other, other < self)
+
+- name: minimum
+  self: winner_gradient(grad, self, other, self > other)
+  other: winner_gradient(grad, self, other, other > self)
+
+- name: clamp
+  node: ClampBackward1
+  self: clamp_gradient(grad, self, min, max)
+
+- name: clamp_min
+  self: only_where(self >= min, grad)
+
+- name: clamp_max
+  self: only_where(self <= max, grad)
+
+- name: addcmul
+  self: grad
+  tensor1: scaled(grad * tensor2, value)
+  tensor2: scaled(grad * tensor1, value)
+
+- name: addcdiv
+  self: grad
+  tensor1: scaled(grad / tensor2, value)
+  tensor2: scaled(-grad * (tensor1 / tensor2 / tensor2), value)
+
+# Reductions
+
+- name: sum
+  self: grad.expand(self.sizes())
+
+- name: sum.dim_IntList
+  self: spread(grad, self.sizes(), dim, keepdim)
+
+- name: mean
+  self: grad.expand(self.sizes()) / self.numel()
+
+- name: mean.dim
+  self: spread(grad, self.sizes(), dim, keepdim) / reduced_count(self.sizes(), dim)
+
+- name: max.dim
+  outputs: values
+  self: to_picked(grad, self.sizes(), dim, indices, keepdim)
+
+- name: max
+  self: shared_among_ties(grad, self, result, {}, false)
+
+- name: min.dim
+  outputs: values
+  self: to_picked(grad, self.sizes(), dim, indices, keepdim)
+
+- name: min
+  self: shared_among_ties(grad, self, result, {}, false)
+
+- name: amax
+  self: shared_among_ties(grad, self, result, dim, keepdim)
+
+- name: amin
+  self: shared_among_ties(grad, self, result, dim, keepdim)
+
+# Matrix products
+
+- name: mm
+  self: left_factor_gradient(grad, mat2, self.strides())
+  mat2: right_factor_gradient(grad, self, mat2.strides())
+
+- name: addmm
+  self: scaled(grad, beta)
+  mat1: scaled(left_factor_gradient(grad, mat2, mat1.strides()), alpha)
+  mat2: scaled(right_factor_gradient(grad, mat1, mat2.strides()), alpha)
+
+- name: bmm
+  self: grad.bmm(mat2.mT())
+  mat2: self.mT().bmm(grad)
+
+- name: baddbmm
+  self: scaled(grad, beta)
+  batch1: scaled(grad.bmm(batch2.mT()), alpha)
+  batch2: scaled(batch1.mT().bmm(grad), alpha)
+
+- name: mv
+  self: outer(grad, vec)
+  vec: mv(self.t(), grad)
+
+- name: addmv
+  self: scaled(grad, beta)
+  mat: scaled(outer(grad, vec), alpha)
+  vec: scaled(mv(mat.t(), grad), alpha)
+
+- name: dot
+  self: grad * tensor
+  tensor: grad * self
+
+# Neural networks
+
+- name: relu
+  self: threshold_backward(grad, result, 0)
+
+- name: threshold_backward
+  grad_output: threshold_backward(grad, self, threshold)
+  self: zeros_like(grad)
+
+- name: tanh_backward
+  grad_output: tanh_backward(grad, output)
+  output: grad * grad_output * output * -2
+
+- name: sigmoid_backward
+  grad_output: sigmoid_backward(grad, output)
+  output: grad * grad_output * (1 - 2 * output)
+
+- name: _softmax
+  self: _softmax_backward_data(grad, result, dim, self.scalar_type())
+
+- name: _softmax_backward_data
+  grad_output: _softmax_backward_data(grad, output, dim, output.scalar_type())
+  output: >
+    grad * (grad_output - (grad_output * output).sum(dim, true)) - grad_output * (grad *
+    output).sum(dim, true)
+
+- name: _log_softmax
+  self: _log_softmax_backward_data(grad, result, dim, self.scalar_type())
+
+- name: _log_softmax_backward_data
+  grad_output: grad - (grad * exp(output)).sum(dim, true)
+  output: -grad * exp(output) * grad_output.sum(dim, true)
+
+- name: nll_loss_forward
+  node: NllLossBackward0
+  outputs: output
+  self: nll_loss_backward(grad, self, target, weight, reduction, ignore_index, total_weight)
+
+- name: nll_loss_backward
+  grad_output: nll_loss(grad, target, weight, reduction, ignore_index)
+  self: zeros_like(grad)

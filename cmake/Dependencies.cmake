@@ -1,0 +1,18 @@
+# Finds the libraries that TensorGlass uses. None of them appears in a public header.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(ZLIB REQUIRED)
+find_package(absl REQUIRED CONFIG)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+find_library(TENSORGLASS_SLEEF_LIBRARY sleef REQUIRED)
+
+# Debian keeps several builds of OpenBLAS side by side. The OpenMP one shares our thread pool.
+find_library(TENSORGLASS_BLAS_LIBRARY NAMES openblaso openblas cblas PATH_SUFFIXES openblas-openmp
+             REQUIRED DOC "A library with the CBLAS interface")
+find_path(TENSORGLASS_BLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-openmp openblas REQUIRED)
+
+set(TENSORGLASS_PRIVATE_LIBRARIES
+    absl::flat_hash_map PkgConfig::Highway ${TENSORGLASS_SLEEF_LIBRARY} ${TENSORGLASS_BLAS_LIBRARY}
+    OpenMP::OpenMP_CXX ZLIB::ZLIB Threads::Threads)

@@ -1,0 +1,39 @@
+# Installs both libraries, the headers, a pkg-config file, and two CMake packages.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(headers ${CMAKE_INSTALL_INCLUDEDIR}/tensorglass)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/TensorGlass)
+install(DIRECTORY c10 aten/ATen autograd frontend/torch frontend/glass ${TENSORGLASS_GENERATED}/
+        DESTINATION ${headers} FILES_MATCHING PATTERN *.h
+        PATTERN templates EXCLUDE PATTERN cpu EXCLUDE)
+
+set_target_properties(tensorglass PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS tensorglass EXPORT shared INCLUDES DESTINATION ${headers})
+install(EXPORT shared NAMESPACE TensorGlass:: DESTINATION ${package} FILE TensorGlassShared.cmake)
+# Only users of the static library need our dependencies, so it has an export of its own.
+install(TARGETS tensorglass_static EXPORT static INCLUDES DESTINATION ${headers})
+install(EXPORT static NAMESPACE TensorGlass:: DESTINATION ${package} FILE TensorGlassStatic.cmake)
+
+configure_package_config_file(cmake/TensorGlassConfig.cmake.in TensorGlassConfig.cmake
+                              INSTALL_DESTINATION ${package})
+write_basic_package_version_file(TensorGlassConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/TensorGlassConfig.cmake
+              ${PROJECT_BINARY_DIR}/TensorGlassConfigVersion.cmake DESTINATION ${package})
+
+# `find_package(Torch)` answers with the version of libtorch whose API we follow.
+write_basic_package_version_file(TorchConfigVersion.cmake VERSION 2.14.1
+                                 COMPATIBILITY AnyNewerVersion)
+configure_package_config_file(cmake/TorchConfig.cmake.in TorchConfig.cmake
+                              INSTALL_DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Torch)
+install(FILES ${PROJECT_BINARY_DIR}/TorchConfig.cmake ${PROJECT_BINARY_DIR}/TorchConfigVersion.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Torch)
+
+file(RELATIVE_PATH pc_to_prefix /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+list(JOIN OpenMP_CXX_LIBRARIES " " pc_openmp)
+# These are spelled out, and not required as packages, so that users of the shared library need none.
+pkg_check_modules(AbseilMap QUIET absl_flat_hash_map)
+list(JOIN AbseilMap_LDFLAGS " " pc_abseil)
+configure_file(cmake/tensorglass.pc.in tensorglass.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/tensorglass.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tensorglass)

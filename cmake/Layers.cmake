@@ -1,0 +1,64 @@
+# One object library for each layer, joined into a shared and a static library.
+#
+# A layer is given the include folders of those below it only. `c10` and `autograd` both sit at the
+# root, though, so `./dev lint` also checks the direction of every include.
+
+# Exact IEEE arithmetic, but with neither errno nor traps to keep a loop from being vectorised.
+# Integers wrap round, as they do in PyTorch's kernels.
+set(TENSORGLASS_COMPILE_OPTIONS -Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math
+    -fno-semantic-interposition -fvisibility-inlines-hidden
+    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+
+function(tensorglass_layer name)
+  cmake_parse_arguments(ARG "" "BELOW;INCLUDE" "FOLDERS;GENERATED" ${ARGN})
+  list(TRANSFORM ARG_FOLDERS APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARG_FOLDERS})
+  add_library(${name} OBJECT ${sources} ${ARG_GENERATED})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  target_compile_features(${name} PUBLIC cxx_std_20)
+  target_compile_options(${name} PRIVATE ${TENSORGLASS_COMPILE_OPTIONS})
+  target_compile_definitions(${name} PRIVATE TENSORGLASS_BUILDING_LIBRARY)
+  target_include_directories(${name} PUBLIC ${ARG_INCLUDE})
+  target_link_libraries(${name} PUBLIC ${ARG_BELOW} PRIVATE ${TENSORGLASS_PRIVATE_LIBRARIES})
+  if(ARG_GENERATED)
+    target_include_directories(${name} PUBLIC ${TENSORGLASS_GENERATED})
+    add_dependencies(${name} tensorglass_codegen)
+  endif()
+endfunction()
+
+set(root ${PROJECT_SOURCE_DIR})
+tensorglass_layer(tensorglass_c10 INCLUDE ${root} FOLDERS ${root}/c10)
+tensorglass_layer(tensorglass_aten BELOW tensorglass_c10 INCLUDE ${root}/aten FOLDERS ${root}/aten
+                  GENERATED ${TENSORGLASS_GENERATED_ATEN})
+tensorglass_layer(tensorglass_autograd BELOW tensorglass_aten INCLUDE ${root}
+                  FOLDERS ${root}/autograd GENERATED ${TENSORGLASS_GENERATED_AUTOGRAD})
+tensorglass_layer(tensorglass_frontend BELOW tensorglass_autograd INCLUDE ${root}/frontend
+                  FOLDERS ${root}/frontend/torch ${root}/frontend/glass
+                  GENERATED ${TENSORGLASS_GENERATED_FRONTEND})
+
+# The kernels are built for AVX-512, AVX2 and the baseline on x86, and for NEON on Arm.
+target_include_directories(tensorglass_aten SYSTEM PRIVATE ${TENSORGLASS_BLAS_INCLUDE_DIR})
+target_compile_definitions(tensorglass_aten PRIVATE
+  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/*.cpp)
+set_source_files_properties(${kernel_sources} ${root}/aten/ATen/core/MersenneTwister.cpp
+  PROPERTIES COMPILE_OPTIONS "-fwrapv;$<$<NOT:$<CONFIG:Debug>>:-O3>")
+
+set(TENSORGLASS_INCLUDE_FOLDERS ${root} ${root}/aten ${root}/frontend ${TENSORGLASS_GENERATED})
+foreach(layer c10 aten autograd frontend)
+  list(APPEND layer_objects $<TARGET_OBJECTS:tensorglass_${layer}>)
+endforeach()
+
+add_library(tensorglass SHARED ${layer_objects})
+add_library(tensorglass_static STATIC ${layer_objects})
+foreach(library tensorglass tensorglass_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME tensorglass)
+  target_compile_features(${library} PUBLIC cxx_std_20)
+  target_include_directories(${library} PUBLIC "$<BUILD_INTERFACE:${TENSORGLASS_INCLUDE_FOLDERS}>")
+  target_link_libraries(${library} PRIVATE ${TENSORGLASS_PRIVATE_LIBRARIES})
+  add_library(TensorGlass::${library} ALIAS ${library})
+endforeach()
+set_target_properties(tensorglass PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Calls inside the library go straight to their targets, and start-up has fewer symbols to look up.
+target_link_options(tensorglass PRIVATE LINKER:-Bsymbolic-functions LINKER:--as-needed LINKER:-z,defs)

@@ -1,0 +1,1 @@
+"""Each module has a `files` function that returns the text of some generated files, by path."""

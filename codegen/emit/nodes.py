@@ -1,0 +1,66 @@
+"""A backward node for each derivative: what it saves, and the formulas as its `apply`."""
+
+from codegen import cpp, text
+from codegen.derivatives import Derivative, Formula, Saved
+
+
+def class_name(derivative: Derivative) -> str:
+    """The C++ class of the node."""
+    return derivative.node.rpartition("::")[2]
+
+
+def member_name(saved: Saved) -> str:
+    """The member of the node that holds `saved`."""
+    return f"{saved.name}_" if saved.is_tensor else saved.name
+
+
+def _member_type(saved: Saved) -> str:
+    kind = saved.source.type
+    if saved.fact_type:
+        return saved.fact_type
+    if saved.is_tensor:
+        return "SavedIndices" if kind.is_list else "SavedVariable"
+    if kind.is_list and kind.base == "int":
+        return "SavedOptionalInts" if kind.optional else "DimVector"
+    return cpp.value_type(kind).replace("string_view", "string")
+
+
+def definition(derivative: Derivative, *, takes_list: bool) -> list[str]:
+    """The class. `takes_list` says that the operator returns a list, so many gradients arrive."""
+    tensors = [saved for saved in derivative.saved if saved.is_tensor]
+    apply = ["variable_list results(num_outputs());"]
+    if len(derivative.outputs) == 1 and not takes_list:
+        apply += ["const Tensor& grad = grads[0];", "if (!grad.defined()) return results;"]
+    else:
+        apply.append("if (!any_defined(grads)) return results;")
+    if tensors:
+        apply.append("const std::lock_guard lock(mutex_);")
+    for formula in derivative.formulas:
+        apply += _evaluate(derivative, formula)
+
+    body = [f'std::string name() const override {{ return "{derivative.node}"; }}', ""]
+    body += text.block("variable_list apply(variable_list&& grads) override", [*apply, "return results;"])
+    if tensors:
+        visits = [f'{member_name(saved)}.visit("{saved.name}", visitor);' for saved in tensors]
+        body += ["", *text.block("void for_each_saved(SavedVisitor visitor) override", visits)]
+    if derivative.saved:
+        body += ["", *(f"{_member_type(s)} {member_name(s)}{{}};" for s in derivative.saved)]
+    return [*text.block(f"struct {class_name(derivative)} final : Node", body, ";"), ""]
+
+
+def _evaluate(derivative: Derivative, formula: Formula) -> list[str]:
+    steps = [
+        f"const auto {saved.name} = {member_name(saved)}.unpack(this);"
+        for saved in formula.saved
+        if saved.is_tensor
+    ]
+    if derivative.inputs[0].type.is_list:
+        return [*steps, f"results = {formula.expression};"]
+    edges = derivative.edges_of(formula)
+    wanted = [f"task_should_compute_output({edge})" for edge in edges]
+    slots = [f"results[{edge}]" for edge in edges]
+    if len(edges) == 1:
+        return text.block(f"if ({wanted[0]})", [*steps, f"{slots[0]} = {formula.expression};"])
+    steps.append(f"{cpp.call('std::tie', slots)} = {formula.expression};")
+    mask = f"const std::array<bool, {len(edges)}> wanted{{{', '.join(wanted)}}}"
+    return text.block(f"if ({mask}; wanted != decltype(wanted){{}})", steps)

@@ -1,0 +1,137 @@
+"""The kernels that stand above the backends: Autograd, and ADInplaceOrView.
+
+An Autograd kernel makes a node, passes the call on, and ties the result to the node. An
+ADInplaceOrView kernel links a view to its base, or counts a write.
+"""
+
+from codegen import cpp, text
+from codegen.derivatives import Derivative, Saved, result_names
+from codegen.emit import nodes, stubs
+from codegen.operators import Form, Kind, Operator
+
+SHARDS = 4
+_BELOW_BOTH = "const at::AutoDispatchBelowADInplaceOrView below;"
+
+
+def files(operators: list[Operator], derivatives: dict[str, Derivative]) -> dict[str, str]:
+    """The shards of `VariableType`, each with the nodes that its kernels make."""
+    bodies: list[list[str]] = [[] for _ in range(SHARDS)]
+    tables: list[list[str]] = [[] for _ in range(SHARDS)]
+    for index, op in enumerate(operators):
+        if op.kind is Kind.COMPOSITE or not op.schema.tensors:
+            continue
+        # The forms of an operator share its node. Adding an operator changes only one shard's code.
+        shard = sum(op.declared.full_name.encode()) % SHARDS
+        derivative = derivatives.get(op.declared.full_name)
+        if derivative and derivative.outputs and op.form is Form.DECLARED:
+            bodies[shard] += nodes.definition(derivative, takes_list=op.schema.returns[0].type.is_list)
+        kernels = {"Autograd": _autograd(op, derivative), "ADInplaceOrView": _inplace_or_view(op, derivative)}
+        for key, body in kernels.items():
+            if body:
+                name = f"{key}_{op.identifier}"
+                keys = cpp.Parameter("DispatchKeySet", "keys")
+                parameters = cpp.declare([keys, *cpp.dispatcher_parameters(op.schema)])
+                head = f"{cpp.result_type(op.schema)} {name}({parameters})"
+                bodies[shard] += [*text.block(head, body), ""]
+                tables[shard].append(stubs.kernel_row(index, key, name, takes_keys=True))
+
+    includes = ["ATen/Operators.h", "ATen/core/dispatch/Registry.h", "autograd/Recording.h"]
+    includes += ["autograd/Startup.h", "autograd/formulas/Formulas.h"]
+    result = {}
+    for shard in range(SHARDS):
+        body = ["namespace {", "", "using namespace formulas;", "", *bodies[shard], "}  // namespace", ""]
+        body += ["template <>", *stubs.registration(f"void register_variable_type<{shard}>()", tables[shard])]
+        summary = "Backward nodes, and the kernels that record them."
+        path = f"autograd/VariableType_{shard}.cpp"
+        result[path] = text.cpp_file(path, summary, includes, "torch::autograd::impl", body)
+    return result
+
+
+def _redispatch(op: Operator, mask: str) -> str:
+    arguments = [f"keys & c10::after_{mask}_keyset", *cpp.names(op.schema)]
+    return cpp.call(f"at::_ops::{op.identifier}::redispatch", arguments)
+
+
+def _written(op: Operator) -> list[str]:
+    return [argument.name for argument in op.schema.arguments if argument.type.is_written]
+
+
+def _inplace_or_view(op: Operator, derivative: Derivative | None) -> list[str]:
+    call = _redispatch(op, "ADInplaceOrView")
+    if op.schema.is_view:
+        # A view that gradients do not flow through, such as detach(), has no need of its base.
+        is_linked = derivative is None or derivative.outputs
+        return [_BELOW_BOTH, f"return as_view(self, {call});" if is_linked else f"return {call};"]
+    if written := _written(op):
+        counters = [f"const WriteCounter {name}_counter({name});" for name in written]
+        return [*counters, _BELOW_BOTH, f"return {call};"]
+    return []
+
+
+def _autograd(op: Operator, derivative: Derivative | None) -> list[str]:
+    # A view or a write has still to pass ADInplaceOrView.
+    has_more = op.schema.is_view or _written(op)
+    guard = "const at::AutoDispatchBelowAutograd below;" if has_more else _BELOW_BOTH
+    pass_on = [guard, f"return {_redispatch(op, 'autograd')};"]
+    tensors = [argument.name for argument in op.schema.tensors]
+    has_no_gradient = derivative is not None and not derivative.outputs
+
+    if op.form is Form.OUT:
+        involved = _written(op) if has_no_gradient else tensors
+        return [f"if ({cpp.call('should_record', involved)}) refuse_out_form();", *pass_on]
+    returns_tensors = any(result.type.base == "Tensor" for result in op.schema.returns)
+    if not returns_tensors or (has_no_gradient and not op.schema.is_inplace):
+        return pass_on
+
+    if derivative is None:
+        inputs = tensors
+        node = f'c10::make_intrusive<NotImplemented>("{op.schema.full_name}")'
+    elif has_no_gradient:
+        inputs = ["self"]
+        node = f'c10::make_intrusive<Overwritten>("{derivative.node}")'
+    else:
+        inputs = [argument.name for argument in derivative.inputs]
+        node = f"c10::make_intrusive<{nodes.class_name(derivative)}>()"
+
+    lines = [f"const auto forward = [&]() -> {cpp.result_type(op.schema)} {{", *text.indent(pass_on), "};"]
+    lines += [f"if (!{cpp.call('should_record', inputs)}) return forward();", ""]
+    if op.schema.is_inplace:
+        lines.append("check_inplace(self);")
+    lines += [f"auto node = {node};", f"{cpp.call('link_inputs', ['*node', *inputs])};"]
+    return lines + _record(op, derivative)
+
+
+def _record(op: Operator, derivative: Derivative | None) -> list[str]:
+    """From saving the arguments to returning the results."""
+    saved = derivative.saved if derivative else []
+    before = [_save(op, derivative, item) for item in saved if derivative and not item.is_result]
+    after = [_save(op, derivative, item) for item in saved if derivative and item.is_result]
+    names = result_names(op.schema)
+    if op.schema.is_inplace:
+        # An in-place view, such as t_(), changes no element of a base.
+        attach = "set_history" if op.declared.is_view else "rebase_history"
+        return [*before, "Tensor& result = forward();", f"{attach}(result, node);", *after, "return result;"]
+
+    returns = op.schema.returns
+    everything = [i for i, result in enumerate(returns) if result.type.base == "Tensor"]
+    positions = derivative.outputs if derivative else everything
+    histories = [f"set_history({names[position]}, node);" for position in positions]
+    if len(names) == 1:
+        return [*before, "auto result = forward();", *histories, *after, "return result;"]
+    unpack = f"const auto& [{', '.join(names)}] = results;"
+    return [*before, "auto results = forward();", unpack, *histories, *after, "return results;"]
+
+
+def _save(op: Operator, derivative: Derivative, saved: Saved) -> str:
+    member = f"node->{nodes.member_name(saved)}"
+    if not saved.is_tensor:
+        return f"keep({member}, {saved.expression});"
+    value = saved.expression
+    if op.schema.is_inplace and value == "self":
+        value = "self.clone()"  # The call is about to overwrite it.
+    assignment = f"{member} = {{{value}, /*is_output=*/{str(saved.is_result).lower()}}};"
+    users = [formula for formula in derivative.formulas if saved in formula.saved]
+    if len(users) == len(derivative.formulas):
+        return assignment
+    edges = [edge for formula in users for edge in derivative.edges_of(formula)]
+    return f"if ({' || '.join(f'node->should_compute_output({e})' for e in edges)}) {assignment}"

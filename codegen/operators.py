@@ -1,0 +1,186 @@
+"""Reads `native_functions.yaml`, and derives the in-place and `out=` forms of its entries."""
+
+import enum
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from codegen.schema import OPTIONS, Argument, Schema, SchemaError, Type
+from codegen.source import Entry, Field, Location, SpecError, read_entries
+
+_KEYS = ("func", "doc", "variants", "kind", "wraps", "inplace", "native_inplace", "out", "module", "cpp_required")
+
+
+class Kind(enum.Enum):
+    """How an operator is implemented. The head of `native_functions.yaml` explains each."""
+
+    COMPOSITE = "composite"
+    EXPLICIT = "explicit"
+    KERNEL = "kernel"
+    STRUCTURED = "structured"
+
+
+class Form(enum.Enum):
+    """Whether an overload stands in the file, or was derived from one that does."""
+
+    DECLARED = enum.auto()
+    INPLACE = enum.auto()
+    OUT = enum.auto()
+
+
+@dataclass(frozen=True)
+class Operator:
+    """One overload: a row of the dispatcher."""
+
+    schema: Schema
+    declared: Schema  # The entry that it comes from, which may be itself.
+    form: Form
+    kind: Kind
+    doc: str
+    function: bool
+    method: bool
+    module: str  # The Python submodule that has the function, if `torch` does not.
+    wraps: str  # The overload to which it passes its numbers, wrapped as tensors.
+    cpp_required: tuple[str, ...]  # The arguments whose defaults C++ does without.
+    is_native: bool  # Whether at::native has a function for exactly this form.
+    location: Location
+
+    @property
+    def identifier(self) -> str:
+        """Its name in generated C++, such as `add_Tensor`."""
+        return self.schema.full_name.replace(".", "_")
+
+    @property
+    def is_factory(self) -> bool:
+        """Whether it has only its options to choose a backend by."""
+        return self.schema.has_options and not self.schema.tensors
+
+
+def load_operators(path: Path) -> list[Operator]:
+    """Every overload that the file at `path` declares or asks for."""
+    operators: dict[str, Operator] = {}
+    for entry in read_entries(path):
+        for operator in _forms(entry):
+            name = operator.schema.full_name
+            if name in operators:
+                message = f"'{name}' is declared already, at {operators[name].location}"
+                raise SpecError(operator.location, message)
+            operators[name] = operator
+    everything = list(operators.values())
+    for operator in everything:
+        if operator.wraps:
+            wrapped_overload(operator, everything)
+    return everything
+
+
+def wrapped_overload(operator: Operator, operators: list[Operator]) -> Operator:
+    """The overload that `operator` passes its call to: the same form of the one that it wraps."""
+    for other in operators:
+        if other.declared.full_name == operator.wraps and other.form is operator.form:
+            if len(other.schema.arguments) != len(operator.schema.arguments):
+                raise SpecError(operator.location, f"'{operator.wraps}' takes other arguments")
+            return other
+    message = f"there is no form of '{operator.wraps}' for '{operator.schema.full_name}' to wrap"
+    raise SpecError(operator.location, message)
+
+
+def _forms(entry: Entry) -> list[Operator]:
+    entry.allow_only(_KEYS)
+    declared = _declared(entry)
+    forms = [declared]
+    if "inplace" in entry.fields:
+        forms.append(_inplace_form(declared, entry))
+    if "out" in entry.fields:
+        forms.append(_out_form(declared, entry.fields["out"]))
+    return forms
+
+
+def _declared(entry: Entry) -> Operator:
+    func = entry.required("func")
+    try:
+        schema = Schema.parse(func.text)
+    except SchemaError as error:
+        raise SpecError(func.location, str(error)) from error
+    if schema.outs:
+        raise SpecError(func.location, "declare the functional form, and name this under 'out'")
+
+    field = entry.optional("variants", "function")
+    variants = [Field(w, field.location).one_of(("function", "method")) for w in field.words()]
+    if "method" in variants and "self" not in [a.name for a in schema.arguments if a.type.is_tensor]:
+        raise SpecError(field.location, "a method needs an argument 'Tensor self'")
+
+    wraps = entry.optional("wraps").text
+    kinds = [kind.value for kind in Kind]
+    kind = Kind(entry.optional("kind", "explicit" if wraps else "composite").one_of(kinds))
+    if kind is Kind.STRUCTURED and [str(r.type) for r in schema.returns] != ["Tensor"]:
+        raise SpecError(func.location, "a structured operator returns one new tensor")
+    required, names = entry.optional("cpp_required"), [a.name for a in schema.arguments]
+    return Operator(
+        schema=schema,
+        declared=schema,
+        form=Form.DECLARED,
+        kind=kind,
+        doc=entry.required("doc").text,
+        function="function" in variants,
+        method="method" in variants,
+        module=entry.optional("module").one_of(("", "nn", "linalg")),
+        wraps=wraps,
+        cpp_required=tuple(Field(w, required.location).one_of(names) for w in required.words()),
+        is_native=not wraps,
+        location=entry.location,
+    )
+
+
+def _renamed(schema: Schema, field: Field, name: str) -> Schema:
+    given, _, overload = field.text.partition(".")
+    if given != name or (overload and not overload.isidentifier()):
+        raise SpecError(field.location, f"this form should be called '{name}' or '{name}.overload'")
+    return replace(schema, name=name, overload=overload)
+
+
+def _inplace_form(declared: Operator, entry: Entry) -> Operator:
+    field, schema = entry.fields["inplace"], declared.schema
+    if len(schema.returns) != 1 or not schema.tensors or schema.arguments[0].name != "self":
+        raise SpecError(field.location, "an in-place form needs 'self' first, and one result")
+    written = Type("Tensor", alias="a!")
+    inplace = replace(
+        _renamed(schema, field, schema.name + "_"),
+        arguments=(replace(schema.arguments[0], type=written), *schema.arguments[1:]),
+        returns=(Argument(written),),
+    )
+    # Computing and copying back is wrong for a view, and for a composite, whose parts save `self`.
+    asked = entry.optional("native_inplace", "false").one_of(("true", "false")) == "true"
+    is_native = asked or schema.is_view or declared.kind is Kind.COMPOSITE
+    return replace(
+        declared,
+        schema=inplace,
+        form=Form.INPLACE,
+        doc=f"The in-place form of `{schema.name}`.",
+        is_native=is_native and not declared.wraps,
+        location=field.location,
+    )
+
+
+def _out_form(declared: Operator, field: Field) -> Operator:
+    schema = declared.schema
+    if not schema.returns or any(str(r.type) != "Tensor" for r in schema.returns):
+        raise SpecError(field.location, "an out= form needs results that are all new tensors")
+    kept = [a for a in schema.arguments if not (schema.has_options and a.name in OPTIONS)]
+    outs, returns = [], []
+    for index, result in enumerate(schema.returns):
+        written = Type("Tensor", alias=f"{chr(ord('a') + index)}!")
+        name = "out" if len(schema.returns) == 1 else result.name
+        if not name or name in [a.name for a in kept]:
+            name = f"out{index}"
+        outs.append(Argument(written, name, keyword_only=True))
+        returns.append(replace(result, type=written))
+    renamed = _renamed(schema, field, schema.name)
+    return replace(
+        declared,
+        schema=replace(renamed, arguments=(*kept, *outs), returns=tuple(returns)),
+        form=Form.OUT,
+        doc=f"The form of `{schema.name}` that writes into tensors that exist.",
+        function=True,
+        method=False,
+        is_native=False,
+        location=field.location,
+    )

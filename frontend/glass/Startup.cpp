@@ -1,0 +1,16 @@
+// Starts every layer, from the bottom up. See Note [One initialiser].
+#include <ATen/Startup.h>
+#include <autograd/Startup.h>
+#include <c10/core/impl/Startup.h>
+#include <glass/impl/TextWriter.h>
+
+bool c10::impl::initialize_library() {
+  static const bool done = [] {
+    initialize_c10();
+    at::impl::initialize_aten();
+    torch::autograd::impl::initialize_autograd();
+    glass::impl::start_trace_from_environment();
+    return true;
+  }();
+  return done;
+}

@@ -1,0 +1,5 @@
+/// \file
+/// Data sets.
+#pragma once
+
+#include <torch/data/datasets/mnist.h>

@@ -1,0 +1,6 @@
+/// \file
+/// Modules.
+#pragma once
+
+#include <torch/nn/module.h>
+#include <torch/nn/modules/linear.h>

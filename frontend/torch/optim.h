@@ -1,0 +1,5 @@
+/// \file
+/// Optimizers.
+#pragma once
+
+#include <torch/optim/sgd.h>
