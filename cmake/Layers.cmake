@@ -44,6 +44,14 @@ file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/
 set_source_files_properties(${kernel_sources} ${root}/aten/ATen/core/MersenneTwister.cpp
   PROPERTIES COMPILE_OPTIONS "-fwrapv;$<$<NOT:$<CONFIG:Debug>>:-O3>")
 
+if(TENSORGLASS_PRECOMPILE)
+  target_precompile_headers(tensorglass_aten PRIVATE <ATen/Functions.h>)
+  target_precompile_headers(tensorglass_autograd PRIVATE <ATen/Functions.h> <mutex>)
+  target_precompile_headers(tensorglass_frontend PRIVATE <ATen/Functions.h> <mutex>)
+  # Kernels see no Tensor, so they need no rebuild when an operator is added.
+  set_source_files_properties(${kernel_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+endif()
+
 set(TENSORGLASS_INCLUDE_FOLDERS ${root} ${root}/aten ${root}/frontend ${TENSORGLASS_GENERATED})
 foreach(layer c10 aten autograd frontend)
   list(APPEND layer_objects $<TARGET_OBJECTS:tensorglass_${layer}>)
