@@ -6,8 +6,8 @@ namespace torch::autograd::impl {
 namespace {
 
 // A hook may add or remove hooks, so each list is copied before it is run.
-void run_hooks(const TensorHooks hooks,
-               Variable& gradient) {  // NOLINT(performance-unnecessary-value-param)
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+void run_hooks(const TensorHooks hooks, Variable& gradient) {
   for (const auto& hook : hooks) {
     if (!hook || !gradient.defined()) continue;
     const Variable replacement = hook(gradient);

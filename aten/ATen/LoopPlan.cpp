@@ -27,7 +27,8 @@ void LoopPlan::for_each_row(int64_t begin, int64_t end, RowLoop loop) const {
     const int64_t length = std::min(shape[0] - position[0], end - begin);
     for (size_t k = 0; k < count; ++k) data[k] = row[k] + position[0] * strides[k];
     loop(data.data(), strides.data(), length);
-    if ((begin += length) == end) return;
+    begin += length;
+    if (begin == end) return;
 
     // Step to the next row, carrying as an odometer does.
     position[0] = 0;

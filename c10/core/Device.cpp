@@ -29,8 +29,9 @@ DeviceType parse_kind(std::string_view kind, const std::string& name) {
 
 DeviceIndex parse_index(std::string_view digits, const std::string& name) {
   DeviceIndex index = -1;
-  const char* last = digits.data() + digits.size();
-  const bool whole = std::from_chars(digits.data(), last, index).ptr == last;
+  const char* first = digits.data();
+  const char* last = first + digits.size();
+  const bool whole = std::from_chars(first, last, index).ptr == last;
   TORCH_CHECK(whole && index >= 0 && digits == std::to_string(index), "'", name,
               "' names no device: the colon should be followed by a number from 0 to 127");
   return index;

@@ -2,6 +2,10 @@
 /// The few compiler hints that the rest of the tree uses.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "TensorGlass needs C++20: compile with -std=c++20 or later"
+#endif
+
 /// Marks a condition that nearly always holds.
 #define C10_LIKELY(condition) (__builtin_expect(static_cast<bool>(condition), 1))
 /// Marks a condition that nearly never holds.

@@ -94,6 +94,7 @@ class OrderedDict {
   /// The values, in order.
   std::vector<Value> values() const {
     std::vector<Value> result;
+    result.reserve(items_.size());
     for (const Item& item : items_) result.push_back(item.value());
     return result;
   }

@@ -114,12 +114,12 @@ struct Pow {
 
 template <class T>
 struct Maximum {
-  C10_HOST_DEVICE T operator()(T a, T b) const { return (a > b) | is_nan(a) ? a : b; }
+  C10_HOST_DEVICE T operator()(T a, T b) const { return ((a > b) | is_nan(a)) ? a : b; }
 };
 
 template <class T>
 struct Minimum {
-  C10_HOST_DEVICE T operator()(T a, T b) const { return (a < b) | is_nan(a) ? a : b; }
+  C10_HOST_DEVICE T operator()(T a, T b) const { return ((a < b) | is_nan(a)) ? a : b; }
 };
 
 template <class T>

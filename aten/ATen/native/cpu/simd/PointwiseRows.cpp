@@ -17,6 +17,7 @@ using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
 template <class Functor, class T>
 Functor with_parameters(const Scalar* parameters) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): an empty functor is never divided.
   constexpr size_t kCount = std::is_empty_v<Functor> ? 0 : sizeof(Functor) / sizeof(T);
   return [&]<size_t... I>(std::index_sequence<I...>) {
     return Functor{parameters[I].to_unchecked<T>()...};

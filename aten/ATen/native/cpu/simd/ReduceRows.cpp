@@ -70,7 +70,7 @@ struct Extreme {
   static bool beats(T later, T earlier) {
     return (kLargest ? later > earlier : later < earlier) | (is_nan(later) & !is_nan(earlier));
   }
-  static T fold(T a, T b) { return (kLargest ? b > a : b < a) | is_nan(b) ? b : a; }
+  static T fold(T a, T b) { return ((kLargest ? b > a : b < a) | is_nan(b)) ? b : a; }
   static void merge(Partial& total, const Partial& later) {
     if (beats(value_of<T>(later), value_of<T>(total))) total = later;
   }
