@@ -8,6 +8,10 @@
 set(TENSORGLASS_COMPILE_OPTIONS -Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math
     -fno-semantic-interposition -fvisibility-inlines-hidden
     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # Kernels join conditions with `|` and `&` so as not to branch, and take abs() of any dtype.
+  list(APPEND TENSORGLASS_COMPILE_OPTIONS -Wno-bitwise-instead-of-logical -Wno-absolute-value)
+endif()
 
 function(tensorglass_layer name)
   cmake_parse_arguments(ARG "" "BELOW;INCLUDE" "FOLDERS;GENERATED" ${ARGN})
@@ -69,4 +73,7 @@ endforeach()
 set_target_properties(tensorglass PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 # Calls inside the library go straight to their targets, and start-up has fewer symbols to look up.
-target_link_options(tensorglass PRIVATE LINKER:-Bsymbolic-functions LINKER:--as-needed LINKER:-z,defs)
+target_link_options(tensorglass PRIVATE LINKER:-Bsymbolic-functions LINKER:--as-needed)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")  # Clang leaves a sanitizer's runtime to the program.
+  target_link_options(tensorglass PRIVATE LINKER:-z,defs)
+endif()
