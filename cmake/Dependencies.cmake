@@ -1,5 +1,10 @@
 # Finds the libraries that TensorGlass uses. None of them appears in a public header.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import yaml" RESULT_VARIABLE no_yaml ERROR_QUIET)
+if(no_yaml)
+  message(FATAL_ERROR "The generator needs PyYAML, which ${Python3_EXECUTABLE} cannot import. "
+          "Install it there (pip install pyyaml), or name another Python with -DPython3_EXECUTABLE.")
+endif()
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(ZLIB REQUIRED)

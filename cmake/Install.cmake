@@ -4,9 +4,11 @@ include(CMakePackageConfigHelpers)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/tensorglass)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/TensorGlass)
-install(DIRECTORY c10 aten/ATen autograd frontend/torch frontend/glass ${TENSORGLASS_GENERATED}/
-        DESTINATION ${headers} FILES_MATCHING PATTERN *.h
-        PATTERN templates EXCLUDE PATTERN cpu EXCLUDE)
+install(DIRECTORY c10 aten/ATen autograd frontend/torch frontend/glass DESTINATION ${headers}
+        FILES_MATCHING PATTERN *.h PATTERN templates EXCLUDE PATTERN native EXCLUDE
+        PATTERN formulas EXCLUDE)
+install(DIRECTORY ${TENSORGLASS_GENERATED}/c10 ${TENSORGLASS_GENERATED}/ATen
+                  ${TENSORGLASS_GENERATED}/torch DESTINATION ${headers} FILES_MATCHING PATTERN *.h)
 
 set_target_properties(tensorglass PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tensorglass EXPORT shared INCLUDES DESTINATION ${headers})
@@ -17,13 +19,14 @@ install(EXPORT static NAMESPACE TensorGlass:: DESTINATION ${package} FILE Tensor
 
 configure_package_config_file(cmake/TensorGlassConfig.cmake.in TensorGlassConfig.cmake
                               INSTALL_DESTINATION ${package})
-write_basic_package_version_file(TensorGlassConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(TensorGlassConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/TensorGlassConfig.cmake
               ${PROJECT_BINARY_DIR}/TensorGlassConfigVersion.cmake DESTINATION ${package})
 
 # `find_package(Torch)` answers with the version of libtorch whose API we follow.
-write_basic_package_version_file(TorchConfigVersion.cmake VERSION 2.14.1
-                                 COMPATIBILITY AnyNewerVersion)
+set(libtorch_version 2.14.1)
+file(RELATIVE_PATH torch_to_prefix /${CMAKE_INSTALL_LIBDIR}/cmake/Torch /)
+configure_file(cmake/TorchConfigVersion.cmake.in TorchConfigVersion.cmake @ONLY)
 configure_package_config_file(cmake/TorchConfig.cmake.in TorchConfig.cmake
                               INSTALL_DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Torch)
 install(FILES ${PROJECT_BINARY_DIR}/TorchConfig.cmake ${PROJECT_BINARY_DIR}/TorchConfigVersion.cmake
@@ -34,6 +37,7 @@ list(JOIN OpenMP_CXX_LIBRARIES " " pc_openmp)
 # These are spelled out, and not required as packages, so that users of the shared library need none.
 pkg_check_modules(AbseilMap QUIET absl_flat_hash_map)
 list(JOIN AbseilMap_LDFLAGS " " pc_abseil)
+cmake_path(GET TENSORGLASS_BLAS_LIBRARY PARENT_PATH pc_blas_folder)
 configure_file(cmake/tensorglass.pc.in tensorglass.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/tensorglass.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tensorglass)

@@ -45,7 +45,8 @@ target_include_directories(tensorglass_aten SYSTEM PRIVATE ${TENSORGLASS_BLAS_IN
 target_compile_definitions(tensorglass_aten PRIVATE
   "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/*.cpp)
-set_source_files_properties(${kernel_sources} ${root}/aten/ATen/core/MersenneTwister.cpp
+list(APPEND kernel_sources ${root}/aten/ATen/core/MersenneTwister.cpp)
+set_source_files_properties(${kernel_sources}
   PROPERTIES COMPILE_OPTIONS "-fwrapv;$<$<NOT:$<CONFIG:Debug>>:-O3>")
 
 if(TENSORGLASS_PRECOMPILE)

@@ -1,0 +1,21 @@
+# Somebody else's project. Like most that use libtorch, it asks for an old CMake and for C++17.
+cmake_minimum_required(VERSION 3.5)
+project(outsider CXX)
+
+add_executable(program main.cpp)
+set_target_properties(program PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON)
+
+if(PACKAGE STREQUAL "Torch")
+  find_package(Torch 2.0 REQUIRED)
+  set(CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS} ${TORCH_CXX_FLAGS}")
+  target_link_libraries(program "${TORCH_LIBRARIES}")
+  if(NOT EXISTS "${TORCH_INCLUDE_DIRS}/torch/torch.h" OR NOT EXISTS "${TORCH_INSTALL_PREFIX}/include")
+    message(FATAL_ERROR "Wrong folders: ${TORCH_INCLUDE_DIRS} and ${TORCH_INSTALL_PREFIX}")
+  endif()
+elseif(TENSORGLASS_STATIC)
+  find_package(TensorGlass REQUIRED COMPONENTS static)
+  target_link_libraries(program TensorGlass::tensorglass_static)
+else()
+  find_package(TensorGlass REQUIRED)
+  target_link_libraries(program TensorGlass::tensorglass)
+endif()

@@ -1,0 +1,16 @@
+// Uses what a static link would lose first: registered kernels, autograd, the BLAS and the trace.
+#include <glass/Trace.h>
+#include <torch/torch.h>
+
+int main() {
+  const glass::Trace trace;
+  const torch::Tensor x = torch::tensor({1.0, 2.0, 3.0}, torch::requires_grad());
+  const torch::Tensor product = torch::mm(x.view({1, 3}), x.view({3, 1}));
+  product.sum().backward();
+
+  std::cout << "gradient";
+  for (int64_t i = 0; i < 3; ++i) std::cout << ' ' << x.grad()[i].item<float>();
+  std::cout << "\nproduct " << product.item<float>() << '\n';
+  std::cout << "traced " << (trace.text().find("aten::mm") != std::string::npos) << '\n';
+  return 0;
+}
