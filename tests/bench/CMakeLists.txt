@@ -1,0 +1,17 @@
+# This folder is also a project of its own, so that the same source can be built against libtorch:
+#   cmake -S tests/bench -B build/bench-libtorch -DCMAKE_PREFIX_PATH=/path/to/libtorch
+cmake_minimum_required(VERSION 3.21)
+if(TARGET TensorGlass::tensorglass)
+  set(library TensorGlass::tensorglass)
+else()
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build")
+  project(TensorGlassBench CXX)
+  find_package(Torch REQUIRED)
+  set(library ${TORCH_LIBRARIES})
+endif()
+
+find_package(benchmark REQUIRED)
+add_executable(tensorglass_bench Workloads.cpp)
+target_compile_features(tensorglass_bench PRIVATE cxx_std_20)
+target_compile_options(tensorglass_bench PRIVATE -Wall -Wextra)
+target_link_libraries(tensorglass_bench PRIVATE ${library} benchmark::benchmark)

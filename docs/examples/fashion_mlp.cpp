@@ -1,0 +1,104 @@
+// Trains a two-layer network on Fashion-MNIST, and then shows what one step does inside.
+//
+//     fashion_mlp [FOLDER]    The folder holds the four IDX files, gzipped or not.
+#include <glass/Trace.h>
+#include <torch/torch.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+
+namespace {
+
+using torch::data::datasets::MNIST;
+
+constexpr int kEpochs = 4;
+constexpr int64_t kBatchSize = 100;
+
+struct Net : torch::nn::Module {
+  torch::Tensor forward(const torch::Tensor& images) {
+    return torch::log_softmax(output(torch::relu(hidden(images.flatten(1)))), 1);
+  }
+
+  torch::nn::Linear hidden = register_module("hidden", torch::nn::Linear(28 * 28, 128));
+  torch::nn::Linear output = register_module("output", torch::nn::Linear(128, 10));
+};
+
+double train_step(Net& net, torch::optim::SGD& optimizer, const torch::Tensor& images,
+                  const torch::Tensor& targets) {
+  optimizer.zero_grad();
+  const torch::Tensor loss = torch::nll_loss(net.forward(images), targets);
+  loss.backward();
+  optimizer.step();
+  return loss.item<double>();
+}
+
+double percent_right(Net& net, const MNIST& data) {
+  const torch::NoGradGuard no_grad;
+  const torch::Tensor right = net.forward(data.images()).argmax(1) == data.targets();
+  return 100 * right.to(torch::kDouble).mean().item<double>();
+}
+
+// A terminal sees the bar grow. A file or a pipe gets only each epoch's last line.
+void show_progress(int epoch, size_t done, size_t total, double loss) {
+  static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
+  if (done < total && (!is_terminal || done % 10 != 0)) return;
+  const std::string bar(30 * done / total, '#');
+  std::printf("%sepoch %d/%d [%-30s] loss %.3f%s", is_terminal ? "\r" : "", epoch, kEpochs,
+              bar.c_str(), loss, done == total ? "\n" : "");
+  std::fflush(stdout);
+}
+
+void run(const std::string& folder) {
+  const MNIST train(folder);
+  const MNIST test(folder, MNIST::Mode::kTest);
+  torch::manual_seed(0);
+  Net net;
+  torch::optim::SGD optimizer(net.parameters(), torch::optim::SGDOptions(0.05).momentum(0.9));
+
+  const auto start = std::chrono::steady_clock::now();
+  for (int epoch = 1; epoch <= kEpochs; ++epoch) {
+    // Smaller steps at the end let the weights settle.
+    if (epoch == kEpochs) optimizer.param_groups()[0].options().set_lr(0.01);
+    const auto batches = torch::randperm(train.images().size(0)).split(kBatchSize);
+    double total_loss = 0;
+    size_t done = 0;
+    for (const torch::Tensor& rows : batches) {
+      total_loss += train_step(net, optimizer, train.images().index_select(0, rows),
+                               train.targets().index_select(0, rows));
+      ++done;
+      show_progress(epoch, done, batches.size(), total_loss / static_cast<double>(done));
+    }
+  }
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  const double accuracy = percent_right(net, test);
+
+  const torch::Tensor images = train.images().slice(0, 0, kBatchSize);
+  const torch::Tensor targets = train.targets().slice(0, 0, kBatchSize);
+  glass::Trace trace;
+  train_step(net, optimizer, images, targets);
+  trace.stop();
+  std::printf("\nOne more step, from the inside:\n\n%s\n", trace.text().c_str());
+
+  std::printf("Test accuracy: %.1f%% after %.1f s of training (SIMD target: %s, threads: %d)\n",
+              accuracy, elapsed.count(), at::get_cpu_capability().c_str(), at::get_num_threads());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc > 2) {
+    std::fputs("usage: fashion_mlp [FOLDER]\n", stderr);
+    return 2;
+  }
+  try {
+    run(argc == 2 ? argv[1] : "/usr/share/datasets/fashion-mnist");
+  } catch (const c10::Error& error) {
+    std::fprintf(stderr, "fashion_mlp: %s\n", error.what());
+    std::fputs("Give a folder with Fashion-MNIST, or install Debian's dataset-fashion-mnist.\n",
+               stderr);
+    return 1;
+  }
+  return 0;
+}
