@@ -1,0 +1,38 @@
+# The book's programs, and the targets `docs` and `docs_refresh`, which run them.
+file(GLOB sources CONFIGURE_DEPENDS programs/*.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(book_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(book_${name} PRIVATE tensorglass)
+  target_compile_options(book_${name} PRIVATE -Wall -Wextra)
+  list(APPEND needed book_${name})
+endforeach()
+
+find_program(TENSORGLASS_DOXYGEN doxygen)
+find_program(TENSORGLASS_DOT dot)
+find_path(TENSORGLASS_DOXYGEN_THEME doxygen-awesome.css PATH_SUFFIXES share/doxygen-awesome-css)
+
+if(NOT TENSORGLASS_DOXYGEN OR NOT TENSORGLASS_DOT OR NOT TENSORGLASS_DOXYGEN_THEME)
+  set(lack "Install doxygen, doxygen-awesome-css and graphviz, and configure again.")
+elseif(NOT TENSORGLASS_PYTHON)
+  set(lack "The book runs Python programs too: configure with -DTENSORGLASS_PYTHON=ON.")
+endif()
+
+if(lack)
+  foreach(target docs docs_refresh)
+    add_custom_target(${target} COMMAND ${CMAKE_COMMAND} -E echo ${lack}
+                      COMMAND ${CMAKE_COMMAND} -E false VERBATIM)
+  endforeach()
+  return()
+endif()
+
+set(build_site Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/docs/site/build_site.py
+    --build ${PROJECT_BINARY_DIR} --doxygen ${TENSORGLASS_DOXYGEN}
+    --theme ${TENSORGLASS_DOXYGEN_THEME})
+add_custom_target(docs COMMAND ${build_site} COMMENT "Building the site" USES_TERMINAL VERBATIM)
+add_custom_target(docs_refresh COMMAND ${build_site} --refresh USES_TERMINAL VERBATIM)
+if(TARGET tensorglass_python)
+  list(APPEND needed tensorglass_python)
+endif()
+add_dependencies(docs tensorglass_codegen ${needed})
+add_dependencies(docs_refresh tensorglass_codegen ${needed})

@@ -1,0 +1,50 @@
+// What the book's programs share.
+#pragma once
+
+#include <glass/Trace.h>
+#include <torch/torch.h>
+
+#include <initializer_list>
+#include <iostream>
+#include <utility>
+
+// Prints its arguments on one line, with spaces between them.
+template <class First, class... Rest>
+void print(const First& first, const Rest&... rest) {
+  std::cout << std::boolalpha << first;
+  ((std::cout << ' ' << rest), ...);
+  std::cout << '\n';
+}
+
+// Runs `body`, and prints what happened inside the library meanwhile.
+template <class Body>
+void print_trace(const Body& body) {
+  const glass::Trace trace;
+  body();
+  std::cout << trace.text();
+}
+
+// Runs `body`, and prints the error that it throws.
+template <class Body>
+void print_error(const Body& body) {
+  try {
+    body();
+    print("no error");
+  } catch (const c10::Error& error) {
+    print("error:", error.what_without_backtrace());
+  }
+}
+
+// Runs each part under the heading by which a chapter asks for its output.
+inline int run_parts(std::initializer_list<std::pair<const char*, void (*)()>> parts) {
+  try {
+    for (const auto& [name, part] : parts) {
+      print("==", name);
+      part();
+    }
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,97 @@
+"""Builds the documentation site. The CMake targets `docs` and `docs_refresh` run this."""
+
+import argparse
+import difflib
+import shutil
+import sys
+from pathlib import Path
+
+import figures
+import links
+from doxygen import Doxygen
+from pages import Page, Stage, find_book, find_manual
+from problems import SiteError, fail_if_any
+from quotes import Sources
+
+ROOT = Path(__file__).resolve().parents[2]
+FIGURES = ROOT / "docs/book/figures"
+LAYERS = ("c10", "aten", "autograd", "frontend", "codegen")
+
+
+def refresh(pages: list[Page], sources: Sources) -> None:
+    for page, text in [(page, sources.fill(page.path)) for page in pages]:
+        if text != page.path.read_text():
+            page.path.write_text(text)
+            print(f"Refreshed {page.path}")
+    for figure in filter(figures.is_stale, FIGURES.glob("*.dot")):
+        figures.draw(figure)
+        print(f"Drew {figure}")
+
+
+def stale_copies(pages: list[Page], sources: Sources) -> list[str]:
+    problems = [
+        f"{f}: its SVG is out of date" for f in FIGURES.glob("*.dot") if figures.is_stale(f)
+    ]
+    for page in pages:
+        kept, fresh = page.path.read_text().splitlines(), sources.fill(page.path).splitlines()
+        problems += difflib.unified_diff(kept, fresh, str(page.path), "today", lineterm="", n=1)
+    if problems:
+        problems.append(
+            "The book no longer shows what the code says or does. Build the target docs_refresh, "
+            "and check that the text around each change still holds."
+        )
+    return problems
+
+
+def build(stage: Stage, doxygen: Doxygen, output: Path) -> None:
+    """Leaves the site that is in `output` alone unless the new one is sound."""
+    fail_if_any(stale_copies(stage.pages, stage.sources))
+    shutil.rmtree(doxygen.work, ignore_errors=True)
+    stage.write(doxygen.work / "pages")
+    problems = doxygen.undocumented() + doxygen.write_site()
+
+    site = doxygen.work / "html"
+    for image in stage.images:
+        shutil.copy(image, site)
+    links.join_to_source(site, stage.pages, stage.quoted_in)
+    problems += links.dead_links(site, stage.pages)
+    code = [
+        path
+        for layer in LAYERS
+        for path in sorted((ROOT / layer).rglob("*"))
+        if path.suffix in (".h", ".cpp", ".py", ".yaml")
+    ]
+    problems += links.dead_notes(code + [page.path for page in stage.pages])
+    fail_if_any(problems)
+
+    shutil.rmtree(output, ignore_errors=True)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(site, output)
+    print(f"The site is at {output / 'index.html'}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="CMake's build folder")
+    parser.add_argument("--doxygen", type=Path, required=True, help="the doxygen program")
+    parser.add_argument("--theme", type=Path, required=True, help="doxygen-awesome's folder")
+    parser.add_argument("--refresh", action="store_true", help="only update the book's copies")
+    options = parser.parse_args()
+
+    folder = options.build.resolve()
+    sources = Sources(ROOT, folder / "generated", folder / "docs/book", folder / "python")
+    doxygen = Doxygen(options.doxygen, ROOT, sources.generated, options.theme, folder / "site")
+    try:
+        stage = Stage(sources, find_book(ROOT), find_manual(ROOT))
+        if options.refresh:
+            refresh(stage.pages, sources)
+        else:
+            build(stage, doxygen, ROOT / "build/docs/html")
+    except SiteError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,150 @@
+"""Turns Markdown that reads well in the repository into pages for Doxygen.
+
+The pages hold no Doxygen syntax. Labels, anchors, captions and previous/next links are added here.
+"""
+
+import html
+import re
+import textwrap
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from problems import SiteError
+from quotes import DIRECTIVE, Sources
+
+FENCE = re.compile(r"^( *)```(\S*)\n(.*?)^ *```$", re.M | re.S)
+HEADING = re.compile(r"^(#{1,4}) (.+)$", re.M)
+# A code span is matched first, so that `x[0](y)` is not taken for a link.
+LINK = re.compile(r"`[^`]*`|(?P<image>!?)\[(?P<text>(?:`[^`]*`|[^][`])*)\]\((?P<target>[^)\s]+)\)")
+# Doxygen does not see bold text that starts with a code span.
+BOLD = re.compile(r"`[^`]*`|\*\*((?:`[^`]*`|[^*`])+)\*\*")
+
+# Only Doxygen knows what it will call a file's page. links.py replaces this afterwards.
+SOURCE_LINK = "https://source.invalid/"
+
+
+def raw(markup: str) -> str:
+    return f"\\htmlonly[block]\n{markup}\n\\endhtmlonly"
+
+
+def slug(heading: str) -> str:
+    """The anchor that repository browsers give a heading."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
+@dataclass(frozen=True)
+class Page:
+    path: Path
+    label: str
+
+    @property
+    def title(self) -> str:
+        first = self.path.read_text().partition("\n")[0]
+        if not first.startswith("# "):
+            raise SiteError(f"{self.path}:1: a page starts with `# Title`")
+        return first[2:].replace("`", "")
+
+    def link(self, text: str = "{}", attributes: str = "") -> str:
+        return (
+            f'<a {attributes} href="{self.label}.html">{text.format(html.escape(self.title))}</a>'
+        )
+
+
+def find_book(root: Path) -> list[Page]:
+    """The index, and then the chapters in the order in which it first links to them."""
+    index = root / "docs/book/README.md"
+    listed = dict.fromkeys(re.findall(r"\]\((\w+)\.md[)#]", index.read_text()))
+    present = {path.stem for path in index.parent.glob("*.md") if path != index}
+    if odd := sorted(present ^ listed.keys()):
+        raise SiteError(f"{index}: it should link to every chapter and no others; see {odd}")
+    return [Page(index, "book"), *(Page(index.with_name(f"{n}.md"), f"book_{n}") for n in listed)]
+
+
+def find_manual(root: Path) -> list[Page]:
+    paths = sorted((root / "docs").glob("*.md"))
+    return [Page(path, "manual_" + re.sub(r"\W", "_", path.stem)) for path in paths]
+
+
+@dataclass
+class Stage:
+    """Writes the pages, and collects what the finished site needs on their behalf."""
+
+    sources: Sources
+    book: list[Page]
+    manual: list[Page]
+    images: set[Path] = field(default_factory=set)
+    quoted_in: dict[str, list[Page]] = field(default_factory=dict)
+
+    @property
+    def pages(self) -> list[Page]:
+        return [Page(self.sources.root / "README.md", "index"), *self.book, *self.manual]
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        for page in self.pages:
+            (folder / f"{page.label}.md").write_text(self.convert(page))
+        entries = "".join(f"- \\subpage {page.label}\n" for page in self.manual)
+        (folder / "manual.md").write_text(f"# Manual {{#manual}}\n\n{entries}")
+
+    def convert(self, page: Page) -> str:
+        pieces = FENCE.split(page.path.read_text().partition("\n")[2])
+        label = "mainpage" if page.label == "index" else page.label
+        text = f"# {page.title} {{#{label}}}\n" + self.prose(page, pieces[0])
+        for i in range(1, len(pieces), 4):
+            indent, language, code, after = pieces[i : i + 4]
+            if language in ("cpp", "python"):
+                suffix = "py" if language == "python" else language
+                text += f"{indent}\\code{{.{suffix}}}\n{code}{indent}\\endcode"
+            else:
+                text += f"{indent}\\verbatim\n{textwrap.dedent(code).rstrip()}\\endverbatim"
+            text += self.prose(page, after)
+        return text + self.turn(page)
+
+    def prose(self, page: Page, text: str) -> str:
+        text = LINK.sub(lambda match: self.link(page, match), text)
+        text = BOLD.sub(lambda match: f"<b>{match[1]}</b>" if match[1] else match[0], text)
+        text = DIRECTIVE.sub(lambda match: self.caption(page, match), text)
+        text = re.sub(r"^</?details>.*$", lambda match: raw(match[0]), text, flags=re.M)
+        return HEADING.sub(
+            lambda m: f"{m[1][1:] or '#'} {m[2].replace('`', '')} {{#{page.label}-{slug(m[2])}}}",
+            text,
+        )
+
+    def caption(self, page: Page, directive: re.Match[str]) -> str:
+        if directive["verb"] == "output":
+            return raw('<div class="caption-above output">Output</div>')
+        quote = self.sources.quote(directive["file"], directive["part"])
+        file, line = quote.file, quote.line
+        if page not in self.quoted_in.setdefault(file, []):
+            self.quoted_in[file].append(page)
+        link = f'<a href="{SOURCE_LINK}{file}#l{line:05}">{file}</a>'
+        return raw(f'<div class="caption-above">{link}</div>')
+
+    def link(self, page: Page, match: re.Match[str]) -> str:
+        if match["target"] is None or re.match(r"\w+:", match["target"]):
+            return match[0]
+        file, _, anchor = match["target"].partition("#")
+        path = (page.path.parent / file).resolve() if file else page.path
+        if not path.exists() or not path.is_relative_to(self.sources.root):
+            raise SiteError(f"{page.path}: the link to {match['target']} is dead")
+        if match["image"]:
+            self.images.add(path)
+            return raw(f'<img class="figure" src="{path.name}" alt="{html.escape(match["text"])}">')
+        for other in self.pages:
+            if other.path != path:
+                continue
+            if page == self.book[0] and other in self.book and not anchor:
+                return f'\\subpage {other.label} "{other.title}"'
+            place = f"#{other.label}-{anchor}" if anchor else ""
+            return f'<a href="{other.label}.html{place}">{match["text"]}</a>'
+        name = path.relative_to(self.sources.root)
+        return f'<a href="{SOURCE_LINK}{name}">{match["text"]}</a>'
+
+    def turn(self, page: Page) -> str:
+        """The links to the previous and the next page of the book."""
+        if page not in self.book:
+            return ""
+        at = self.book.index(page)
+        links = [other.link("← {}", 'rel="prev"') for other in self.book[:at][-1:]]
+        links += [other.link("{} →", 'rel="next"') for other in self.book[at + 1 :][:1]]
+        return "\n" + raw(f'<nav class="turn">{"".join(links)}</nav>') + "\n"
