@@ -48,7 +48,7 @@ def build(stage: Stage, doxygen: Doxygen, output: Path) -> None:
     fail_if_any(stale_copies(stage.pages, stage.sources))
     shutil.rmtree(doxygen.work, ignore_errors=True)
     stage.write(doxygen.work / "pages")
-    problems = doxygen.undocumented() + doxygen.write_site()
+    problems = stage.problems + doxygen.undocumented() + doxygen.write_site()
 
     site = doxygen.work / "html"
     for image in stage.images:
@@ -62,7 +62,7 @@ def build(stage: Stage, doxygen: Doxygen, output: Path) -> None:
         if path.suffix in (".h", ".cpp", ".py", ".yaml")
     ]
     problems += links.dead_notes(code + [page.path for page in stage.pages])
-    fail_if_any(problems)
+    fail_if_any(list(dict.fromkeys(problems)))
 
     shutil.rmtree(output, ignore_errors=True)
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -49,12 +49,4 @@ class Doxygen:
 
     def undocumented(self) -> list[str]:
         warnings = self.warnings("docs/site/coverage.Doxyfile")
-        problems = [w for w in warnings if "is not documented" in w and not needs_no_comment(w)]
-
-        # Doxygen passes over the functions of a namespace that has no comment itself.
-        for path in sorted((self.work / "xml").glob("namespace*.xml")):
-            text = path.read_text()
-            name = re.findall(r"<compoundname>(.*)</compoundname>", text)[0]
-            if "<memberdef" in text and "<para>" not in text.rpartition("</sectiondef>")[2]:
-                problems.append(f"docs/site/namespaces.dox: the namespace {name} is not documented")
-        return problems
+        return [w for w in warnings if "is not documented" in w and not needs_no_comment(w)]

@@ -72,6 +72,7 @@ class Stage:
     sources: Sources
     book: list[Page]
     manual: list[Page]
+    problems: list[str] = field(default_factory=list)
     images: set[Path] = field(default_factory=set)
     quoted_in: dict[str, list[Page]] = field(default_factory=dict)
 
@@ -126,7 +127,8 @@ class Stage:
         file, _, anchor = match["target"].partition("#")
         path = (page.path.parent / file).resolve() if file else page.path
         if not path.exists() or not path.is_relative_to(self.sources.root):
-            raise SiteError(f"{page.path}: the link to {match['target']} is dead")
+            self.problems.append(f"{page.path}: the link to {match['target']} is dead")
+            return match["text"]
         if match["image"]:
             self.images.add(path)
             return raw(f'<img class="figure" src="{path.name}" alt="{html.escape(match["text"])}">')

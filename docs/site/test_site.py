@@ -1,0 +1,91 @@
+"""Each way in which the book can go stale is noticed."""
+
+from pathlib import Path
+
+import links
+import pytest
+from pages import Page, Stage
+from problems import SiteError
+from quotes import Sources
+
+CODE = """\
+// [whole]
+// Doubles.
+int twice(int x) {
+  // [body]
+  return 2 * x;
+  // [body]
+}
+// [whole]
+// [lonely]
+"""
+
+
+@pytest.fixture
+def sources(tmp_path: Path) -> Sources:
+    (tmp_path / "a.cpp").write_text(CODE)
+    (tmp_path / "docs/book/programs").mkdir(parents=True)
+    return Sources(tmp_path, tmp_path / "generated", tmp_path, tmp_path)
+
+
+def write_page(sources: Sources, text: str) -> Page:
+    path = sources.root / "page.md"
+    path.write_text(f"# Title\n\n{text}\n")
+    return Page(path, "page")
+
+
+def write_program(sources: Sources, script: str) -> None:
+    (sources.root / "docs/book/programs/p.cpp").touch()
+    (sources.programs / "book_p").write_text(f"#!/bin/sh\n{script}\n")
+    (sources.programs / "book_p").chmod(0o755)
+
+
+@pytest.mark.parametrize("part", ["whole", '"int twice("'])
+def test_quote_leaves_out_markers(sources: Sources, part: str) -> None:
+    assert (
+        sources.quote("a.cpp", part).text == "// Doubles.\nint twice(int x) {\n  return 2 * x;\n}"
+    )
+
+
+def test_stale_block_is_replaced_and_its_neighbour_kept(sources: Sources) -> None:
+    template = "<!-- quote: a.cpp body -->\n```cpp\n{}\n```\n\n```sh\nls\n```"
+    page = write_page(sources, template.format("return x;"))
+    assert template.format("return 2 * x;") in sources.fill(page.path)
+
+
+@pytest.mark.parametrize("what", ["a.cpp absent", "a.cpp lonely", 'a.cpp "thrice"', "b.cpp body"])
+def test_missing_snippet_is_reported_with_its_line(sources: Sources, what: str) -> None:
+    with pytest.raises(SiteError, match=r"page\.md:3"):
+        sources.fill(write_page(sources, f"<!-- quote: {what} -->").path)
+
+
+def test_output_is_one_part_and_the_same_on_every_machine(sources: Sources) -> None:
+    write_program(sources, "printf '== a\\n  kernel gemm (AVX2)\\n== b\\nother\\n'")
+    assert sources.output("p.cpp", "a") == "  kernel gemm"
+
+
+@pytest.mark.parametrize("script", ["echo == a; exit 3", "echo == a; echo oh >&2", "echo == b"])
+def test_failing_program_is_reported(sources: Sources, script: str) -> None:
+    write_program(sources, script)
+    with pytest.raises(SiteError):
+        sources.output("p.cpp", "a")
+
+
+def test_link_to_missing_file_is_reported_unless_it_is_code(sources: Sources) -> None:
+    stage = Stage(sources, [], [])
+    assert "`f[0](gone.md)`" in stage.convert(write_page(sources, "`f[0](gone.md)`"))
+    assert stage.problems == []
+    stage.convert(write_page(sources, "[`f`](gone.md)"))
+    assert stage.problems == [f"{sources.root}/page.md: the link to gone.md is dead"]
+
+
+def test_link_to_missing_heading_is_reported(tmp_path: Path) -> None:
+    (tmp_path / "page.html").write_text('<a id="here" href="#here"><a href="page.html#gone">')
+    dead = links.dead_links(tmp_path, [Page(Path("page.md"), "page")])
+    assert dead == ["page.md: the link to page.html#gone is dead"]
+
+
+def test_cited_note_must_have_a_title(tmp_path: Path) -> None:
+    path = tmp_path / "a.h"
+    path.write_text("/// Note [Is here]\n/// See Note [Is\n/// here] and Note [Gone].\n")
+    assert links.dead_notes([path]) == [f"{path}: Note [Gone] is cited, and written nowhere"]
