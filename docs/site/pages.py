@@ -106,10 +106,15 @@ class Stage:
         text = BOLD.sub(lambda match: f"<b>{match[1]}</b>" if match[1] else match[0], text)
         text = DIRECTIVE.sub(lambda match: self.caption(page, match), text)
         text = re.sub(r"^</?details>.*$", lambda match: raw(match[0]), text, flags=re.M)
-        return HEADING.sub(
-            lambda m: f"{m[1][1:] or '#'} {m[2].replace('`', '')} {{#{page.label}-{slug(m[2])}}}",
-            text,
-        )
+        return HEADING.sub(lambda match: self.heading(page, match), text)
+
+    def heading(self, page: Page, match: re.Match[str]) -> str:
+        level = max(len(match[1]) - 1, 1)
+        title, anchor = match[2].replace("`", ""), f"{page.label}-{slug(match[2])}"
+        if page.label in ("index", "book"):
+            # In the navigation tree, their sections would stand among the pages below them.
+            return raw(f'<h{level} id="{anchor}">{html.escape(title)}</h{level}>')
+        return f"{'#' * level} {title} {{#{anchor}}}"
 
     def caption(self, page: Page, directive: re.Match[str]) -> str:
         if directive["verb"] == "output":
