@@ -20,7 +20,8 @@ file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/code
 add_custom_command(
   OUTPUT ${PROJECT_BINARY_DIR}/codegen.stamp
   BYPRODUCTS ${TENSORGLASS_GENERATED_ATEN} ${TENSORGLASS_GENERATED_AUTOGRAD}
-             ${TENSORGLASS_GENERATED_FRONTEND}
+             ${TENSORGLASS_GENERATED_FRONTEND} ${TENSORGLASS_GENERATED}/python/Bindings.cpp
+             ${TENSORGLASS_GENERATED}/python/_operators.pyi
   COMMAND Python3::Interpreter -B -m codegen --source ${PROJECT_SOURCE_DIR}
           --output ${TENSORGLASS_GENERATED}
   COMMAND ${CMAKE_COMMAND} -E touch ${PROJECT_BINARY_DIR}/codegen.stamp

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codegen import text
 from codegen.derivatives import load_derivatives
-from codegen.emit import api, kernels, stubs, variable_type
+from codegen.emit import api, kernels, python, stubs, variable_type
 from codegen.operators import load_operators
 from codegen.source import SpecError
 
@@ -21,6 +21,7 @@ def generate(source: Path) -> dict[str, str]:
         **stubs.files(operators),
         **kernels.files(operators),
         **variable_type.files(operators, derivatives),
+        **python.files(operators),
     }
 
 

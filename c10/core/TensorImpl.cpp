@@ -1,9 +1,12 @@
 #include <c10/core/InferenceMode.h>
 #include <c10/core/TensorImpl.h>
+#include <c10/core/impl/PyObjectSlot.h>
 #include <c10/core/impl/Strides.h>
 
 namespace c10 {
 namespace {
+
+constinit DeleterFnPtr release_python_object = nullptr;
 
 // [keys]
 // A tensor carries autograd's keys whether it requires a gradient or not: the autograd kernel
@@ -17,6 +20,8 @@ DispatchKeySet keys_of_new_tensor(DeviceType type) {
 // [keys]
 
 }  // namespace
+
+void impl::set_pyobj_slot_releaser(void (*release)(void*)) { release_python_object = release; }
 
 TensorImpl::TensorImpl() : geometry_{0, 1} {}
 
@@ -37,7 +42,9 @@ TensorImpl::TensorImpl(ImplType /*tag*/, const TensorImpl& base)
       key_set_(base.key_set_),
       version_counter_(base.version_counter_) {}
 
-TensorImpl::~TensorImpl() = default;
+TensorImpl::~TensorImpl() {
+  if (python_object_ != nullptr) release_python_object(python_object_);
+}
 
 void TensorImpl::release_resources() {
   autograd_meta_.reset();

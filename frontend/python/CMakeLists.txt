@@ -1,0 +1,35 @@
+# The extension `tensorglass._C`, and a copy of the package around it in <build>/python.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+
+set(bindings ${TENSORGLASS_GENERATED}/python/Bindings.cpp)
+set(stubs ${TENSORGLASS_GENERATED}/python/_operators.pyi)
+set_source_files_properties(${bindings} PROPERTIES GENERATED ON)
+file(GLOB sources CONFIGURE_DEPENDS csrc/*.cpp)
+Python3_add_library(tensorglass_python MODULE WITH_SOABI ${sources} ${bindings})
+add_dependencies(tensorglass_python tensorglass_codegen)
+
+set(package ${PROJECT_BINARY_DIR}/python/tensorglass)
+set_target_properties(tensorglass_python PROPERTIES OUTPUT_NAME _C CXX_EXTENSIONS OFF
+                      LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH_USE_LINK_PATH ON)
+target_compile_options(tensorglass_python PRIVATE ${TENSORGLASS_COMPILE_OPTIONS})
+target_link_libraries(tensorglass_python PRIVATE tensorglass_static)
+# libtorch exports symbols with our names, so only the module's entry point may be seen from outside.
+target_link_options(tensorglass_python PRIVATE LINKER:--as-needed
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(TENSORGLASS_PRECOMPILE)
+  target_precompile_headers(tensorglass_python PRIVATE <python/csrc/Convert.h> <ATen/Functions.h>)
+endif()
+
+# Links, so that an edit to the Python source needs no build.
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tensorglass tensorglass/*)
+list(REMOVE_ITEM entries __pycache__)
+file(MAKE_DIRECTORY ${package})
+foreach(entry IN LISTS entries)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tensorglass/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${stubs} ${package}/_operators.pyi SYMBOLIC)
+
+if(SKBUILD)
+  install(TARGETS tensorglass_python LIBRARY DESTINATION tensorglass COMPONENT python)
+  install(FILES ${stubs} DESTINATION tensorglass COMPONENT python)
+endif()

@@ -1,0 +1,188 @@
+#include <autograd/AccumulateGrad.h>
+#include <autograd/Backward.h>
+#include <autograd/Hooks.h>
+#include <autograd/Variable.h>
+#include <c10/core/InferenceMode.h>
+#include <python/csrc/Autograd.h>
+#include <python/csrc/Expose.h>
+
+#include <unordered_map>
+
+namespace glass::python {
+namespace {
+
+namespace autograd = torch::autograd;
+using at::Tensor;
+using autograd::Node;
+using autograd::variable_list;
+
+struct NodeObject {
+  PyObject header;
+  Node* node;  // Owned.
+};
+
+PyTypeObject node_type = static_type("tensorglass._C.NodeBase", sizeof(NodeObject));
+
+std::unordered_map<const Node*, PyObject*>& node_objects() {
+  static auto* const objects = new std::unordered_map<const Node*, PyObject*>;
+  return *objects;
+}
+
+Node& node_of(PyObject* self) { return *reinterpret_cast<NodeObject*>(self)->node; }
+
+struct TensorHook {
+  Tensor operator()(const Tensor& gradient) const {
+    const WithGil gil;
+    return detail::argument<std::optional<Tensor>>(call(callable.get(), {wrap(gradient)}))
+        .value_or(Tensor());
+  }
+  SharedRef callable;
+};
+
+// A hook of a node returns None, or as many gradients as it was given.
+void replace_gradients(variable_list& gradients, PyObject* answer) {
+  if (answer == Py_None) return;
+  variable_list replacement = from_python<variable_list>(answer);
+  TORCH_CHECK(replacement.size() == gradients.size(), "a hook was given ", gradients.size(),
+              " gradients and returned ", replacement.size());
+  gradients = std::move(replacement);
+}
+
+void prepare_node_type() {
+  static PyMethodDef methods[] = {
+      method("name", "Such as 'AddBackward0'.",
+             [](PyObject* self) { return node_of(self).name(); }),
+      method("_sequence_nr", "Its place among its thread's nodes.",
+             [](PyObject* self) { return node_of(self).sequence_nr(); }),
+      method("_apply", nullptr,
+             [](PyObject* self, variable_list gradients) {
+               return node_of(self)(std::move(gradients));
+             }),
+      method("_run_before", nullptr,
+             [](PyObject* self, PyObject* hook) {
+               node_of(self).mutable_hooks().before.emplace_back(
+                   [hook = share(hook)](variable_list& inputs) {
+                     const WithGil gil;
+                     replace_gradients(inputs, call(hook.get(), {to_python(inputs)}));
+                   });
+             }),
+      method("_run_after", nullptr,
+             [](PyObject* self, PyObject* hook) {
+               node_of(self).mutable_hooks().after.emplace_back(
+                   [hook = share(hook)](variable_list& outputs, const variable_list& inputs) {
+                     const WithGil gil;
+                     replace_gradients(outputs,
+                                       call(hook.get(), {to_python(outputs), to_python(inputs)}));
+                   });
+             }),
+      {}};
+  static PyGetSetDef properties[] = {
+      property("next_functions",
+               "For each argument, the node that its gradient goes to, and which input of that.",
+               [](PyObject* self) {
+                 return tuple_of(node_of(self).next_edges(), [](const autograd::Edge& edge) {
+                   return Ref::steal(PyTuple_Pack(2, wrap_node(edge.function).get(),
+                                                  to_python(edge.input_nr).get()));
+                 });
+               }),
+      property("_leaf", nullptr,
+               [](PyObject* self) {
+                 const auto* accumulator = dynamic_cast<autograd::AccumulateGrad*>(&node_of(self));
+                 return accumulator != nullptr ? accumulator->variable : Tensor();
+               }),
+      property("_context", nullptr,
+               [](PyObject* self) {
+                 const SharedRef* context = context_of(node_of(self));
+                 return context != nullptr ? Ref::borrow(context->get()) : none();
+               }),
+      {}};
+  node_type.tp_flags |= Py_TPFLAGS_BASETYPE;
+  node_type.tp_methods = methods;
+  node_type.tp_getset = properties;
+  node_type.tp_dealloc = [](PyObject* self) {
+    node_objects().erase(&node_of(self));
+    c10::intrusive_ptr<Node>::reclaim(&node_of(self));
+    Py_TYPE(self)->tp_free(self);
+  };
+  check(PyType_Ready(&node_type));
+}
+
+// `with inference_mode():` is no C++ scope, so each thread keeps a stack of the guards.
+std::vector<std::unique_ptr<c10::InferenceMode>>& inference_guards() {
+  thread_local std::vector<std::unique_ptr<c10::InferenceMode>> guards;
+  return guards;
+}
+
+}  // namespace
+
+Ref wrap_node(const c10::intrusive_ptr<Node>& node) {
+  if (!node) return none();
+  const auto known = node_objects().find(node.get());
+  if (known != node_objects().end() && Py_REFCNT(known->second) > 0)
+    return Ref::borrow(known->second);
+  c10::intrusive_ptr<Node> owner = node;
+  const Ref type = call(package().node_class, {to_python(owner->name())});
+  Ref self = Ref::steal(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type.get()), 0));
+  reinterpret_cast<NodeObject*>(self.get())->node = owner.release();
+  node_objects()[&node_of(self)] = self;
+  return self;
+}
+
+int traverse_history(const Tensor& tensor, visitproc visit, void* arg) {
+  const autograd::impl::AutogradMeta* meta = autograd::impl::get_autograd_meta(tensor);
+  if (meta == nullptr || (meta->grad_fn && !meta->grad_fn.unique())) return 0;
+  if (const SharedRef* context = meta->grad_fn ? context_of(*meta->grad_fn) : nullptr)
+    Py_VISIT(context->get());
+  if (!meta->hooks) return 0;
+  for (const auto& hook : *meta->hooks) {
+    const auto* python_hook = hook.target<TensorHook>();
+    if (python_hook != nullptr && python_hook->callable.use_count() == 1)
+      Py_VISIT(python_hook->callable.get());
+  }
+  return 0;
+}
+
+void add_autograd(PyObject* module) {
+  prepare_node_type();
+  check(PyModule_AddType(module, &node_type));
+  static PyMethodDef functions[] = {
+      function(
+          "_backward", nullptr,
+          [](const variable_list& tensors, const variable_list& gradients,
+             std::optional<bool> retain_graph, bool create_graph, const variable_list& inputs) {
+            const WithoutGil others_may_run;
+            autograd::backward(tensors, gradients, retain_graph, create_graph, inputs);
+          }),
+      function("_grad", nullptr,
+               [](const variable_list& outputs, const variable_list& inputs,
+                  const variable_list& gradients, std::optional<bool> retain_graph,
+                  bool create_graph, bool allow_unused) {
+                 const WithoutGil others_may_run;
+                 return autograd::grad(outputs, inputs, gradients, retain_graph, create_graph,
+                                       allow_unused);
+               }),
+      function("_add_tensor_hook", nullptr,
+               [](const Tensor& tensor, PyObject* hook) {
+                 autograd::impl::register_hook(tensor, TensorHook{share(hook)});
+               }),
+      function("is_grad_enabled", "Whether this thread records a backward graph.",
+               [] { return c10::GradMode::is_enabled(); }),
+      function("_set_grad_enabled", nullptr,
+               [](bool enabled) { c10::GradMode::set_enabled(enabled); }),
+      function("is_inference_mode_enabled", "Whether this thread is in inference mode.",
+               [] { return c10::InferenceMode::is_enabled(); }),
+      function("_enter_inference_mode", nullptr,
+               [](bool enabled) {
+                 inference_guards().push_back(std::make_unique<c10::InferenceMode>(enabled));
+               }),
+      function("_exit_inference_mode", nullptr,
+               [] {
+                 TORCH_CHECK(!inference_guards().empty(),
+                             "this thread has not entered inference mode");
+                 inference_guards().pop_back();
+               }),
+      {}};
+  check(PyModule_AddFunctions(module, functions));
+}
+
+}  // namespace glass::python

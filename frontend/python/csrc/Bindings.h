@@ -1,0 +1,26 @@
+/// \file
+/// The generated table of what Python can call.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+/// The CPython extension. None of it is API.
+namespace glass::python {
+
+/// Where a name lives: in `torch`, on `Tensor`, in `torch._C._nn` or in `torch.linalg`.
+enum class Home : uint8_t { Functions, Methods, Nn, Linalg };
+
+struct Binding {
+  Home home;
+  const char* name;
+  bool wraps_numbers;  ///< Whether a plain number may stand for a tensor.
+  std::vector<uint16_t>
+      overloads;  ///< Rows of the dispatcher, in the order in which they are tried.
+  const char* doc;
+};
+
+std::span<const Binding> bindings();
+
+}  // namespace glass::python

@@ -1,0 +1,103 @@
+// The node behind `torch.autograd.Function`. Its `ctx` is an object of the package's.
+#include <autograd/CustomFunction.h>
+#include <python/csrc/Autograd.h>
+#include <python/csrc/Expose.h>
+
+namespace glass::python {
+namespace {
+
+using torch::autograd::variable_list;
+
+class PythonNode final : public torch::autograd::impl::CustomNode {
+ public:
+  PythonNode(std::string name, PyObject* ctx) : name_(std::move(name)), ctx_(share(ctx)) {}
+
+  std::string name() const override { return name_; }
+  const SharedRef& ctx() const { return ctx_; }
+
+ private:
+  variable_list run_backward(variable_list&& grads) override {
+    const WithGil gil;
+    return from_python<variable_list>(
+        call(attribute(ctx_.get(), "_run_backward"), {to_python(grads)}));
+  }
+
+  // The context points back weakly, which would keep it, and all that it holds, for ever.
+  void release_resources() override {
+    release_variables();
+    ctx_.reset();
+  }
+
+  std::string name_;
+  SharedRef ctx_;
+};
+
+using WeakNode = c10::weak_intrusive_ptr<PythonNode>;
+constexpr const char* kCapsuleName = "tensorglass.PythonNode";
+
+WeakNode* weak_node_in(PyObject* capsule) {
+  return static_cast<WeakNode*>(PyCapsule_GetPointer(capsule, kCapsuleName));
+}
+
+// Runs `ctx._run_forward(arguments)`, which returns a tuple, and records the call.
+Ref apply_function(const std::string& name, PyObject* ctx, PyObject* arguments) {
+  const auto node = c10::make_intrusive<PythonNode>(name, ctx);
+  const Ref capsule = Ref::steal(PyCapsule_New(new WeakNode(node), kCapsuleName,
+                                               [](PyObject* self) { delete weak_node_in(self); }));
+  check(PyObject_SetAttrString(ctx, "_node", capsule));
+  for (PyObject* argument : Items(arguments)) {
+    is_tensor(argument) ? node->add_argument(unwrap(argument)) : node->add_plain_argument();
+  }
+
+  const Items results([&] {
+    const c10::NoGradGuard no_grad;
+    return call(attribute(ctx, "_run_forward"), {arguments});
+  }());
+  const auto take = [&](const char* list) {
+    auto tensors = from_python<variable_list>(attribute(ctx, list));
+    check(PyObject_SetAttrString(ctx, list, Ref::steal(PyTuple_New(0))));
+    return tensors;
+  };
+  node->context.save_for_backward(take("_to_save"));
+  node->context.mark_dirty(take("_dirty"));
+  node->context.mark_non_differentiable(take("_non_differentiable"));
+  node->context.set_materialize_grads(from_python<bool>(attribute(ctx, "_materialize_grads")));
+
+  variable_list tensors;
+  for (PyObject* result : results)
+    tensors.push_back(is_tensor(result) ? unwrap(result) : at::Tensor());
+  tensors = node->finish_forward(std::move(tensors));
+  size_t next = 0;
+  return tuple_of(results.span(), [&](PyObject* result) {
+    const at::Tensor& tensor = tensors[next++];
+    return tensor.defined() ? wrap(tensor) : Ref::borrow(result);
+  });
+}
+
+variable_list saved_tensors(PyObject* capsule) {
+  const WeakNode* weak = weak_node_in(capsule);
+  if (weak == nullptr) throw PythonError();
+  const c10::intrusive_ptr<PythonNode> node = weak->lock();
+  TORCH_CHECK(node, "saved_tensors: the graph that this ctx belonged to has been freed");
+  return node->context.get_saved_variables();
+}
+
+}  // namespace
+
+const SharedRef* context_of(const torch::autograd::Node& node) {
+  const auto* python_node = dynamic_cast<const PythonNode*>(&node);
+  return python_node != nullptr ? &python_node->ctx() : nullptr;
+}
+
+void add_custom_functions(PyObject* module) {
+  static PyMethodDef functions[] = {
+      function("_apply_function", nullptr,
+               [](const std::string& name, PyObject* ctx, PyObject* arguments) {
+                 return apply_function(name, ctx, arguments);
+               }),
+      function("_saved_tensors", nullptr, [](PyObject* capsule) { return saved_tensors(capsule); }),
+      {}};
+  check(PyModule_AddFunctions(module, functions));
+}
+
+}  // namespace glass::python

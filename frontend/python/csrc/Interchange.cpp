@@ -1,0 +1,173 @@
+#include <ATen/FromBlob.h>
+#include <ATen/Functions.h>
+#include <c10/core/impl/Strides.h>
+#include <python/csrc/Expose.h>
+#include <python/csrc/Interchange.h>
+
+namespace glass::python {
+namespace {
+
+using at::Tensor;
+
+// The structures of DLPack's binary interface, version 1. Debian 12 ships a header that is older
+// than the versioned one, without which NumPy makes what it receives read-only.
+struct DlType {
+  uint8_t code;
+  uint8_t bits;
+  uint16_t lanes;
+  bool operator==(const DlType&) const = default;
+};
+
+struct DlTensor {
+  void* data;
+  int32_t device_type;
+  int32_t device_id;
+  int32_t ndim;
+  DlType dtype;
+  int64_t* shape;
+  int64_t* strides;
+  uint64_t byte_offset;
+};
+
+struct DlLegacy {
+  static constexpr const char* kName = "dltensor";
+  static constexpr const char* kUsedName = "used_dltensor";
+  DlTensor tensor{};
+  void* manager = nullptr;
+  void (*deleter)(DlLegacy*) = nullptr;
+};
+
+struct DlVersioned {
+  static constexpr const char* kName = "dltensor_versioned";
+  static constexpr const char* kUsedName = "used_dltensor_versioned";
+  uint32_t major = 1;
+  uint32_t minor = 0;
+  void* manager = nullptr;
+  void (*deleter)(DlVersioned*) = nullptr;
+  uint64_t flags = 0;
+  DlTensor tensor{};
+};
+
+constexpr int32_t kDlCpu = 1;
+
+DlType dl_type_of(c10::ScalarType dtype) {
+  enum Code : uint8_t { kSigned = 0, kUnsigned = 1, kReal = 2, kBrainReal = 4, kTruth = 6 };
+  Code code = c10::isSignedType(dtype) ? kSigned : kUnsigned;
+  if (c10::isFloatingType(dtype)) code = dtype == c10::kBFloat16 ? kBrainReal : kReal;
+  if (dtype == c10::kBool) code = kTruth;
+  return {code, static_cast<uint8_t>(8 * c10::elementSize(dtype)), 1};
+}
+
+c10::ScalarType dtype_of(DlType type) {
+#define GLASS_DTYPE_ROW(cpp_type, name, number, python) \
+  if (type == dl_type_of(c10::k##name)) return c10::k##name;
+  C10_FORALL_DTYPES(GLASS_DTYPE_ROW)
+#undef GLASS_DTYPE_ROW
+  raise(PyExc_BufferError, c10::str("from_dlpack: no dtype has the DLPack code ", +type.code,
+                                    " and ", +type.bits, " bits"));
+}
+
+// Somebody outside is about to hold the address, so the storage must never move.
+Tensor pinned_alias(const Tensor& tensor) {
+  tensor.storage().unsafeGetStorageImpl()->pin_size();
+  return tensor.data();
+}
+
+template <class Managed>
+Ref export_capsule(const Tensor& tensor) {
+  if (!tensor.is_cpu())
+    raise(PyExc_BufferError,
+          c10::str("a tensor on ", tensor.device(), " has no memory to share by DLPack"));
+  struct Export {
+    Tensor owner;
+    Managed managed{};
+  };
+  auto exported = std::make_unique<Export>(Export{pinned_alias(tensor)});
+  const Tensor& owner = exported->owner;
+  exported->managed.manager = exported.get();
+  exported->managed.deleter = [](Managed* managed) {
+    delete static_cast<Export*>(managed->manager);
+  };
+  exported->managed.tensor = {owner.data_ptr(),
+                              kDlCpu,
+                              0,
+                              static_cast<int32_t>(owner.dim()),
+                              dl_type_of(owner.scalar_type()),
+                              const_cast<int64_t*>(owner.sizes().data()),
+                              const_cast<int64_t*>(owner.strides().data()),
+                              0};
+  // A consumer renames the capsule, and from then on it is the one to call the deleter.
+  const PyCapsule_Destructor free_if_unused = [](PyObject* self) {
+    if (PyCapsule_IsValid(self, Managed::kName) == 0) return;
+    auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(self, Managed::kName));
+    managed->deleter(managed);
+  };
+  return Ref::steal(PyCapsule_New(&exported.release()->managed, Managed::kName, free_if_unused));
+}
+
+template <class Managed>
+Tensor import_capsule(PyObject* capsule) {
+  auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule, Managed::kName));
+  if constexpr (requires { managed->major; }) {
+    if (managed->major != 1)
+      raise(PyExc_BufferError, c10::str("from_dlpack: version ", managed->major, " is not known"));
+  }
+  const DlTensor& source = managed->tensor;
+  if (source.device_type != kDlCpu)
+    raise(PyExc_BufferError, "from_dlpack: only memory on the CPU can be shared");
+  const c10::IntArrayRef sizes(source.shape, static_cast<size_t>(source.ndim));
+  const c10::DimVector strides = source.strides != nullptr
+                                     ? c10::DimVector(source.strides, source.strides + source.ndim)
+                                     : c10::impl::strides_for(sizes);
+  const auto give_back = [managed](void* /*data*/) {
+    if (managed->deleter == nullptr || Py_IsInitialized() == 0) return;
+    const WithGil gil;
+    managed->deleter(managed);
+  };
+  Tensor tensor = at::from_blob(static_cast<char*>(source.data) + source.byte_offset, sizes,
+                                strides, give_back, dtype_of(source.dtype));
+  check(PyCapsule_SetName(capsule, Managed::kUsedName));
+  return tensor;
+}
+
+Tensor from_capsule(PyObject* capsule) {
+  if (PyCapsule_IsValid(capsule, DlVersioned::kName) != 0)
+    return import_capsule<DlVersioned>(capsule);
+  TORCH_CHECK(PyCapsule_IsValid(capsule, DlLegacy::kName) != 0, "from_dlpack: this ",
+              type_name(capsule), " is not a DLPack capsule, or has been used already");
+  return import_capsule<DlLegacy>(capsule);
+}
+
+}  // namespace
+
+void add_interchange(PyObject* module) {
+  static PyMethodDef functions[] = {
+      function("_to_dlpack", nullptr,
+               [](const Tensor& tensor, bool versioned) {
+                 return versioned ? export_capsule<DlVersioned>(tensor)
+                                  : export_capsule<DlLegacy>(tensor);
+               }),
+      function("_from_dlpack", nullptr, [](PyObject* capsule) { return from_capsule(capsule); }),
+      function("_pinned_alias", "An alias whose storage will never move.",
+               [](const Tensor& tensor) { return pinned_alias(tensor); }),
+      function("_from_address", "A tensor over memory that `owner` keeps alive.",
+               [](PyObject* address, const c10::DimVector& sizes, const c10::DimVector& strides,
+                  c10::ScalarType dtype, PyObject* owner) {
+                 void* data = PyLong_AsVoidPtr(address);
+                 if (PyErr_Occurred() != nullptr) throw PythonError();
+                 return at::from_blob(
+                     data, sizes, strides, [owner = share(owner)](void* /*data*/) {}, dtype);
+               }),
+      function("_storage_bytes", "A vector of bytes over the whole storage of a tensor.",
+               [](const Tensor& tensor) {
+                 return at::empty(0, tensor.options().dtype(c10::kByte)).set_(tensor.storage());
+               }),
+      function("_storage_id", nullptr,
+               [](const Tensor& tensor) {
+                 return reinterpret_cast<uintptr_t>(tensor.storage().unsafeGetStorageImpl());
+               }),
+      {}};
+  check(PyModule_AddFunctions(module, functions));
+}
+
+}  // namespace glass::python

@@ -1,0 +1,155 @@
+#include <cxxabi.h>
+#include <pthread.h>
+#include <python/csrc/Interpreter.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <vector>
+
+namespace glass::python {
+namespace {
+
+// How many threads are in the core without the GIL, and whether this is one of them.
+constinit std::atomic<int> computing_threads = 0;
+C10_FAST_TLS bool is_computing = false;
+
+bool set_computing(bool computing) {
+  if (computing != is_computing) computing_threads += computing ? 1 : -1;
+  return std::exchange(is_computing, computing);
+}
+
+// CPython ends a daemon thread that asks for the GIL during shutdown by unwinding its stack, which
+// would run our destructors without the GIL, or abort in a noexcept one. We put it to sleep
+// instead.
+template <class Step>
+auto or_sleep_for_ever(Step step) {
+  try {
+    return step();
+  } catch (const abi::__forced_unwind&) {
+    while (true) pause();
+  }
+}
+
+// A warning may be raised without the GIL, so it is passed on only when the call is over.
+struct HeldWarnings final : c10::WarningHandler {
+  void process(const c10::Warning& warning) override { messages.push_back(warning.msg()); }
+  std::vector<std::string> messages;
+};
+
+void raise_current_exception() {
+  try {
+    throw;
+  } catch (const PythonError& error) {
+    error.restore();
+  } catch (const c10::IndexError& error) {
+    PyErr_Format(PyExc_IndexError, "%s", error.what());
+  } catch (const c10::ValueError& error) {
+    PyErr_Format(PyExc_ValueError, "%s", error.what());
+  } catch (const c10::TypeError& error) {
+    PyErr_Format(PyExc_TypeError, "%s", error.what());
+  } catch (const c10::NotImplementedError& error) {
+    PyErr_Format(PyExc_NotImplementedError, "%s", error.what());
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyErr_Format(PyExc_RuntimeError, "%s", error.what());
+  }
+}
+
+}  // namespace
+
+Ref Ref::steal(PyObject* object) {
+  if (object == nullptr) throw PythonError();
+  return Ref(object);
+}
+
+void release_from_any_thread(PyObject* object) noexcept {
+  if (Py_IsInitialized() == 0) return;
+  const WithGil gil;
+  Py_DECREF(object);
+}
+
+SharedRef share(PyObject* object) { return {Py_NewRef(object), release_from_any_thread}; }
+
+PythonError::PythonError() {
+  PyObject* type = nullptr;
+  PyObject* value = nullptr;
+  PyObject* traceback = nullptr;
+  PyErr_Fetch(&type, &value, &traceback);
+  PyErr_NormalizeException(&type, &value, &traceback);
+  if (traceback != nullptr) PyException_SetTraceback(value, traceback);
+  Py_XDECREF(type);
+  Py_XDECREF(traceback);
+  exception_ = SharedRef(value, release_from_any_thread);
+}
+
+void PythonError::restore() const {
+  PyObject* value = exception_.get();
+  PyErr_Restore(Py_NewRef(Py_TYPE(value)), Py_NewRef(value), PyException_GetTraceback(value));
+}
+
+void raise(PyObject* type, const std::string& message) {
+  PyErr_Format(type, "%s", message.c_str());
+  throw PythonError();
+}
+
+// [guarded]
+PyObject* guarded(c10::function_ref<Ref()> body) {
+  try {
+    HeldWarnings warnings;
+    const c10::WarningUtils::WarningHandlerGuard handler(&warnings);
+    Ref result = body();
+    for (const std::string& message : warnings.messages)
+      check(PyErr_WarnEx(PyExc_UserWarning, message.c_str(), 1));
+    return result.release();
+  } catch (const std::exception&) {
+    raise_current_exception();
+    return nullptr;
+  }
+}
+// [guarded]
+
+int guarded_status(c10::function_ref<void()> body) {
+  PyObject* result = guarded([&] { return body(), none(); });
+  Py_XDECREF(result);
+  return result != nullptr ? 0 : -1;
+}
+
+WithoutGil::WithoutGil(bool release) {
+  if (!release) return;
+  set_computing(true);
+  saved_ = PyEval_SaveThread();
+}
+
+WithoutGil::~WithoutGil() {
+  if (saved_ == nullptr) return;
+  set_computing(false);
+  or_sleep_for_ever([this] { PyEval_RestoreThread(saved_); });
+}
+
+WithGil::WithGil()
+    : was_computing_(set_computing(false)), state_(or_sleep_for_ever(PyGILState_Ensure)) {}
+
+WithGil::~WithGil() {
+  set_computing(was_computing_);
+  PyGILState_Release(state_);
+}
+
+Ref call(PyObject* callable, std::initializer_list<PyObject*> arguments) {
+  return Ref::steal(or_sleep_for_ever(
+      [&] { return PyObject_Vectorcall(callable, arguments.begin(), arguments.size(), nullptr); }));
+}
+
+Ref attribute(PyObject* object, const char* name) {
+  return Ref::steal(PyObject_GetAttrString(object, name));
+}
+
+void prepare_for_exit_and_fork() {
+  // The BLAS frees its buffers as the process exits, even if a daemon thread is using them.
+  Py_AtExit([] {
+    while (computing_threads > 0) usleep(1000);
+  });
+  pthread_atfork(nullptr, nullptr, [] { computing_threads = is_computing ? 1 : 0; });
+}
+
+}  // namespace glass::python

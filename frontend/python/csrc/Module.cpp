@@ -1,0 +1,110 @@
+// The entry point of `tensorglass._C`, and the functions that belong nowhere else.
+#include <ATen/ATen.h>
+#include <python/csrc/Autograd.h>
+#include <python/csrc/Expose.h>
+#include <python/csrc/Interchange.h>
+#include <python/csrc/NestedLists.h>
+#include <python/csrc/Operator.h>
+
+namespace glass::python {
+namespace {
+
+// These references are kept for as long as the process lives.
+void set_package(PyObject* parts) {
+  const auto object = [&](const char* name) {
+    return Ref::steal(PyMapping_GetItemString(parts, name)).release();
+  };
+  const auto type = [&](const char* name) { return reinterpret_cast<PyTypeObject*>(object(name)); };
+  package() = {
+      type("tensor"),        type("size"),         type("device"),      type("storage"),
+      object("cpu"),         object("dtypes"),     object("layouts"),   object("memory_formats"),
+      object("named_tuple"), object("node_class"), object("from_array")};
+}
+
+// `alias` is a tensor that no Python object stands for yet.
+Ref wrap_as(PyObject* type, at::Tensor alias) {
+  TORCH_CHECK_TYPE(PyType_Check(type) && PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(type),
+                                                          package().tensor) != 0,
+                   "expected a subclass of Tensor");
+  return wrap(std::move(alias), reinterpret_cast<PyTypeObject*>(type));
+}
+
+void set_print_options(std::optional<int64_t> precision, std::optional<int64_t> threshold,
+                       std::optional<int64_t> edgeitems, std::optional<int64_t> linewidth,
+                       std::optional<bool> sci_mode) {
+  at::impl::PrintOptions options = at::impl::print_options();
+  TORCH_CHECK_VALUE(
+      precision.value_or(0) >= 0 && precision.value_or(0) <= 1000 && edgeitems.value_or(0) >= 0,
+      "set_printoptions: precision should be from 0 to 1000, and edgeitems not negative");
+  options.precision = static_cast<int>(precision.value_or(options.precision));
+  options.threshold = threshold.value_or(options.threshold);
+  options.edgeitems = std::min<int64_t>(edgeitems.value_or(options.edgeitems), INT32_MAX);
+  options.linewidth = linewidth.value_or(options.linewidth);
+  options.sci_mode = sci_mode;
+  at::impl::print_options() = options;
+}
+
+PyMethodDef* module_functions() {
+  using Int = std::optional<int64_t>;
+  static PyMethodDef functions[] = {
+      function("_set_package", nullptr, [](PyObject* parts) { set_package(parts); }),
+      function("_tensor_from_data", nullptr,
+               [](PyObject* data, std::optional<c10::ScalarType> dtype) {
+                 return tensor_from_data(data, dtype);
+               }),
+      function(
+          "_make_subclass", "An object of a class over the same memory, with no history.",
+          [](PyObject* type, const at::Tensor& tensor) { return wrap_as(type, tensor.detach()); }),
+      function("_as_subclass", "An object of a class over the same memory, with the same history.",
+               [](PyObject* type, const at::Tensor& tensor) {
+                 return wrap_as(type, at::alias(tensor));
+               }),
+      function("_parse_device", nullptr, [](c10::Device device) { return device.str(); }),
+      function("_default_generator", nullptr, [] { return at::detail::getDefaultCPUGenerator(); }),
+      function("get_default_dtype", "The dtype of `zeros(2)`, and of a Python float in a tensor.",
+               [] { return c10::get_default_dtype_as_scalartype(); }),
+      function(
+          "set_default_dtype", "Changes the default dtype, which must be a real one.",
+          [](c10::ScalarType dtype) { c10::set_default_dtype(c10::scalarTypeToTypeMeta(dtype)); }),
+      function("get_num_threads", "How many threads a kernel may use.",
+               [] { return at::get_num_threads(); }),
+      function("set_num_threads", "Changes how many threads a kernel may use.",
+               [](int64_t count) { at::set_num_threads(c10::Scalar(count).toInt()); }),
+      function("_get_cpu_capability", nullptr, [] { return at::get_cpu_capability(); }),
+      function("_set_print_options", nullptr,
+               [](Int precision, Int threshold, Int edgeitems, Int linewidth,
+                  std::optional<bool> sci_mode) {
+                 set_print_options(precision, threshold, edgeitems, linewidth, sci_mode);
+               }),
+      {}};
+  return functions;
+}
+
+Ref make_module() {
+  static PyModuleDef definition{PyModuleDef_HEAD_INIT,
+                                "tensorglass._C",
+                                "The core of TensorGlass.",
+                                -1,
+                                module_functions(),
+                                nullptr,
+                                nullptr,
+                                nullptr,
+                                nullptr};
+  Ref module = Ref::steal(PyModule_Create(&definition));
+  prepare_for_exit_and_fork();
+  prepare_tensor_type();
+  check(PyModule_AddType(module, &tensor_base_type));
+  check(PyModule_AddType(module, generator_type()));
+  add_operators(module);
+  add_autograd(module);
+  add_custom_functions(module);
+  add_interchange(module);
+  return module;
+}
+
+}  // namespace
+}  // namespace glass::python
+
+PyMODINIT_FUNC PyInit__C() {  // NOLINT(bugprone-reserved-identifier): CPython chooses the name
+  return glass::python::guarded([] { return glass::python::make_module(); });
+}

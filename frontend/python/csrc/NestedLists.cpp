@@ -1,0 +1,125 @@
+#include <ATen/Functions.h>
+#include <ATen/LoopPlan.h>
+#include <c10/core/impl/Strides.h>
+#include <python/csrc/NestedLists.h>
+
+namespace glass::python {
+namespace {
+
+using c10::ScalarType;
+
+bool is_array(PyObject* object) {
+  return !is_list_or_tuple(object) && PyObject_HasAttrString(object, "__array_interface__") != 0;
+}
+
+// Reads the data once, into a flat list of leaves, since the dtype is known only at the end.
+class Reader {
+ public:
+  explicit Reader(PyObject* data) { read(data, 0); }
+
+  at::Tensor tensor(std::optional<ScalarType> dtype) const {
+    const ScalarType inferred =
+        dtype_ == ScalarType::Undefined ? c10::get_default_dtype_as_scalartype() : dtype_;
+    at::Tensor result = at::empty(sizes_, dtype.value_or(inferred));
+    c10::visit_dtype(result.scalar_type(), [&]<class T>() {
+      T* out = result.data_ptr<T>();
+      auto block = blocks_.begin();
+      for (size_t i = 0; i <= numbers_.size(); ++i) {
+        for (; block != blocks_.end() && block->first == i; ++block) {
+          const at::Tensor converted =
+              block->second.to(c10::kCPU, result.scalar_type()).contiguous();
+          out = std::copy_n(converted.data_ptr<T>(), converted.numel(), out);
+        }
+        // A real that is too large for a real dtype becomes infinite; for an integer it is an
+        // error.
+        if (i < numbers_.size())
+          *out++ = std::is_integral_v<T> ? numbers_[i].to<T>() : numbers_[i].to_unchecked<T>();
+      }
+    });
+    return result;
+  }
+
+ private:
+  void read(PyObject* object, size_t depth) {
+    if (PyFloat_CheckExact(object) || PyLong_Check(object)) return read_number(object, depth);
+    if (is_tensor(object)) {
+      // A tensor of one element counts as a number, whatever its sizes.
+      const at::Tensor& tensor = unwrap(object);
+      return read_block(tensor.numel() == 1 ? tensor.data().view(c10::IntArrayRef()) : tensor,
+                        depth);
+    }
+    if (is_array(object))
+      return read_block(from_python<at::Tensor>(call(package().from_array, {object})), depth);
+    if (PyFloat_Check(object)) return read_number(object, depth);
+
+    TORCH_CHECK_TYPE(!PyUnicode_Check(object) && !PyBytes_Check(object),
+                     "tensor: text cannot be made into a tensor");
+    TORCH_CHECK(PySequence_Check(object) != 0, "tensor: a ", type_name(object),
+                " is neither a number nor a sequence");
+    TORCH_CHECK_VALUE(depth < c10::impl::kMaxDims, "tensor: the sequences nest more than ",
+                      c10::impl::kMaxDims, " deep; does one contain itself?");
+    const Items items(object);
+    note_size(depth, std::ssize(items.span()));
+    if (items.span().empty()) note_rank(depth + 1);
+    for (PyObject* item : items) read(item, depth + 1);
+  }
+
+  void read_number(PyObject* object, size_t depth) {
+    note_rank(depth);
+    const c10::Scalar& number = numbers_.emplace_back(as_number(object).value());
+    note_dtype(number.isFloatingPoint() ? c10::get_default_dtype_as_scalartype() : number.type());
+  }
+
+  void read_block(const at::Tensor& block, size_t depth) {
+    for (const int64_t size : block.sizes()) note_size(depth++, size);
+    note_rank(depth);
+    note_dtype(block.scalar_type());
+    blocks_.emplace_back(numbers_.size(), block.data());
+  }
+
+  void note_size(size_t depth, int64_t size) {
+    if (!rank_ && depth == sizes_.size()) sizes_.push_back(size);
+    TORCH_CHECK_TYPE(depth < sizes_.size(), "tensor: at depth ", depth,
+                     " there is a sequence where others have a number");
+    TORCH_CHECK_VALUE(sizes_[depth] == size, "tensor: the sequences are ragged: at depth ", depth,
+                      " one has ", sizes_[depth], " items and another ", size);
+  }
+
+  void note_rank(size_t depth) {
+    TORCH_CHECK_TYPE(depth == sizes_.size(), "tensor: at depth ", depth,
+                     " there is a number where others have a sequence");
+    rank_ = depth;
+  }
+
+  void note_dtype(ScalarType dtype) {
+    dtype_ = dtype_ == ScalarType::Undefined ? dtype : c10::promoteTypes(dtype_, dtype);
+  }
+
+  c10::DimVector sizes_;
+  std::optional<size_t> rank_;  // Known once the first leaf has been reached.
+  ScalarType dtype_ = ScalarType::Undefined;
+  std::vector<c10::Scalar> numbers_;
+  std::vector<std::pair<size_t, at::Tensor>> blocks_;  // Each with the count of numbers before it.
+};
+
+Ref list_from(const at::Tensor& tensor, int64_t dim, const char* data) {
+  if (dim == tensor.dim()) return to_python(at::impl::read_scalar(data, tensor.scalar_type()));
+  Ref list = Ref::steal(PyList_New(tensor.size(dim)));
+  const int64_t step = data != nullptr ? tensor.stride(dim) * tensor.element_size() : 0;
+  for (int64_t i = 0; i < tensor.size(dim); ++i)
+    PyList_SET_ITEM(list.get(), i, list_from(tensor, dim + 1, data + i * step).release());
+  return list;
+}
+
+}  // namespace
+
+at::Tensor tensor_from_data(PyObject* data, std::optional<ScalarType> dtype) {
+  return Reader(data).tensor(dtype);
+}
+
+Ref to_nested_lists(const at::Tensor& tensor) {
+  const at::Tensor on_host = tensor.data().cpu();
+  return list_from(on_host, 0, static_cast<const char*>(on_host.data_ptr()));
+}
+
+}  // namespace glass::python

@@ -1,0 +1,238 @@
+#include <ATen/core/dispatch/Registry.h>
+#include <python/csrc/Bindings.h>
+#include <python/csrc/Expose.h>
+#include <python/csrc/Operator.h>
+#include <python/csrc/Signature.h>
+
+namespace glass::python {
+namespace {
+
+struct Overloads {
+  // Schemas are parsed at the first call, so that importing need not parse them all.
+  const std::vector<Signature>& signatures() {
+    if (parsed.empty()) {
+      for (const c10::OperatorHandle& op : operators) parsed.emplace_back(op, style, wraps_numbers);
+    }
+    return parsed;
+  }
+
+  std::string name;
+  std::string module;
+  std::string doc;
+  Style style;
+  bool wraps_numbers;
+  std::vector<c10::OperatorHandle> operators;
+  // A special method such as `__add__` declines a call that does not fit, and does not raise.
+  bool declines = false;
+  std::vector<Signature> parsed{};
+};
+
+struct OperatorObject {
+  PyObject header;
+  vectorcallfunc entry;
+  Overloads* overloads;
+};
+
+PyTypeObject function_type = static_type("tensorglass._C.Function", sizeof(OperatorObject));
+PyTypeObject method_type = static_type("tensorglass._C.Method", sizeof(OperatorObject));
+
+C10_FAST_TLS bool overrides_enabled = true;
+
+Overloads& overloads_of(PyObject* self) {
+  return *reinterpret_cast<OperatorObject*>(self)->overloads;
+}
+
+std::string list_overloads(Overloads& overloads, const char* separator) {
+  std::string text;
+  for (const Signature& signature : overloads.signatures())
+    text += separator + overloads.name + signature.text();
+  return text;
+}
+
+[[noreturn]] void fail_no_overload(Overloads& overloads, const Call& call) {
+  std::string given;
+  for (PyObject* argument : call.positional.subspan(
+           overloads.style == Style::Method && !call.positional.empty() ? 1 : 0)) {
+    given += c10::str(given.empty() ? "" : ", ", type_name(argument));
+  }
+  for (size_t i = 0; i < call.keyword_names.size(); ++i) {
+    given += c10::str(given.empty() ? "" : ", ", from_python<std::string>(call.keyword_names[i]),
+                      "=", type_name(call.keyword_values[i]));
+  }
+  C10_THROW_ERROR(TypeError, overloads.name, "(", given,
+                  ") fits none of these:", list_overloads(overloads, "\n  "));
+}
+
+Ref offer_to_subclasses(PyObject* self, const Call& call) {
+  const Ref keywords = Ref::steal(PyDict_New());
+  for (size_t i = 0; i < call.keyword_names.size(); ++i)
+    check(PyDict_SetItem(keywords, call.keyword_names[i], call.keyword_values[i]));
+  return call_override(self, tuple_of(call.positional, Ref::borrow), keywords);
+}
+
+// [call]
+Ref resolve_and_run(PyObject* self, const Call& call) {
+  Overloads& overloads = overloads_of(self);
+  // A 0-dim tensor is read as a number only if no overload takes it as a tensor.
+  for (const bool reads_tensors : {false, true}) {
+    for (const Signature& signature : overloads.signatures()) {
+      Match match;
+      if (!signature.match(call, reads_tensors, match)) continue;
+      if (match.saw_subclass) {
+        if (Ref answer = offer_to_subclasses(self, call)) return answer;
+      }
+      return signature.run(match);
+    }
+  }
+  if (overloads.declines) return Ref::borrow(Py_NotImplemented);
+  fail_no_overload(overloads, call);
+}
+// [call]
+
+PyObject* vectorcall(PyObject* self, PyObject* const* args, size_t flagged_count, PyObject* names) {
+  const auto count = static_cast<size_t>(PyVectorcall_NARGS(flagged_count));
+  Call call{{args, count}, {}, args + count};
+  if (names != nullptr)
+    call.keyword_names = {&PyTuple_GET_ITEM(names, 0),
+                          static_cast<size_t>(PyTuple_GET_SIZE(names))};
+  return guarded([&] { return resolve_and_run(self, call); });
+}
+
+Ref make_operator(Overloads overloads) {
+  PyTypeObject* type = overloads.style == Style::Method ? &method_type : &function_type;
+  Ref self = Ref::steal(type->tp_alloc(type, 0));
+  auto& object = *reinterpret_cast<OperatorObject*>(self.get());
+  object.entry = vectorcall;
+  object.overloads = new Overloads(std::move(overloads));
+  return self;
+}
+
+std::string qualified_name(PyObject* self) {
+  return (overloads_of(self).style == Style::Method ? "TensorBase." : "") + overloads_of(self).name;
+}
+
+void prepare_types() {
+  static PyGetSetDef properties[] = {
+      property("__name__", nullptr, [](PyObject* self) { return overloads_of(self).name; }),
+      property("__qualname__", nullptr, [](PyObject* self) { return qualified_name(self); }),
+      property("__module__", nullptr, [](PyObject* self) { return overloads_of(self).module; }),
+      property("__doc__", nullptr,
+               [](PyObject* self) {
+                 return list_overloads(overloads_of(self), "\n").substr(1) + "\n\n" +
+                        overloads_of(self).doc;
+               }),
+      {}};
+  static PyMethodDef methods[] = {
+      method("__reduce__", nullptr, [](PyObject* self) { return qualified_name(self); }),
+      method("_declining", "A copy that returns NotImplemented for a call that does not fit.",
+             [](PyObject* self) {
+               Overloads copy = overloads_of(self);
+               copy.declines = true;
+               return make_operator(std::move(copy));
+             }),
+      {}};
+  method_type.tp_flags |= Py_TPFLAGS_METHOD_DESCRIPTOR;
+  method_type.tp_descr_get = [](PyObject* self, PyObject* instance, PyObject* /*type*/) {
+    return instance == nullptr ? Py_NewRef(self) : PyMethod_New(self, instance);
+  };
+  for (PyTypeObject* type : {&function_type, &method_type}) {
+    type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+    type->tp_vectorcall_offset = offsetof(OperatorObject, entry);
+    type->tp_call = PyVectorcall_Call;
+    type->tp_getset = properties;
+    type->tp_methods = methods;
+    type->tp_repr = [](PyObject* self) {
+      return PyUnicode_FromFormat("<operator %s>", qualified_name(self).c_str());
+    };
+    type->tp_dealloc = [](PyObject* self) {
+      delete reinterpret_cast<OperatorObject*>(self)->overloads;
+      Py_TYPE(self)->tp_free(self);
+    };
+    check(PyType_Ready(type));
+  }
+}
+
+Ref add_submodule(PyObject* parent, const std::string& name) {
+  Ref module = Ref::borrow(PyImport_AddModule(("tensorglass._C." + name).c_str()));
+  check(PyModule_AddObjectRef(parent, name.c_str(), module));
+  return module;
+}
+
+// The classes of the tensors in `object`, or in its items, that override `__torch_function__`. A
+// subclass goes before its base.
+void collect_overriding(PyObject* object, std::vector<Ref>& types, int depth) {
+  if (is_list_or_tuple(object) && depth > 0) {
+    for (PyObject* item : Items(object)) collect_overriding(item, types, depth - 1);
+  }
+  auto* type = reinterpret_cast<PyObject*>(Py_TYPE(object));
+  if (!is_tensor(object) || Py_TYPE(object) == package().tensor ||
+      std::ranges::count(types, type, &Ref::get) > 0)
+    return;
+  if (attribute(type, "__torch_function__").get() == Py_None) return;
+  const auto is_base = [&](const Ref& other) {
+    return check(PyObject_IsSubclass(type, other)) != 0;
+  };
+  types.insert(std::ranges::find_if(types, is_base), Ref::borrow(type));
+}
+
+}  // namespace
+
+Ref call_override(PyObject* function, PyObject* arguments, PyObject* keywords) {
+  if (!overrides_enabled) return {};
+  std::vector<Ref> types;
+  collect_overriding(arguments, types, 2);
+  collect_overriding(Ref::steal(PyDict_Values(keywords)), types, 2);
+  if (types.empty()) return {};
+  const Ref all = tuple_of(types, [](const Ref& type) { return type; });
+  for (const Ref& type : types) {
+    Ref answer = call(attribute(type, "__torch_function__"), {function, all, arguments, keywords});
+    if (answer.get() != Py_NotImplemented) return answer;
+  }
+  C10_THROW_ERROR(TypeError, "every __torch_function__ among the arguments declined the call");
+}
+
+void add_operators(PyObject* module) {
+  prepare_types();
+  const Ref homes[] = {add_submodule(module, "_functions"), Ref::borrow(module),
+                       add_submodule(module, "_nn"), add_submodule(module, "_linalg")};
+  for (const Binding& binding : bindings()) {
+    PyObject* home = homes[static_cast<size_t>(binding.home)];
+    const bool is_method = binding.home == Home::Methods;
+    Overloads overloads{binding.name,          PyModule_GetName(home),
+                        binding.doc,           is_method ? Style::Method : Style::Function,
+                        binding.wraps_numbers, {}};
+    for (const uint16_t row : binding.overloads)
+      overloads.operators.emplace_back(c10::impl::builtin_operators[row]);
+    check(PyDict_SetItemString(is_method ? tensor_base_type.tp_dict : PyModule_GetDict(home),
+                               binding.name, make_operator(std::move(overloads))));
+  }
+  PyType_Modified(&tensor_base_type);
+
+  static PyMethodDef functions[] = {
+      function("_schemas", "The schema of every overload of every operator.",
+               [] {
+                 return tuple_of(c10::impl::Registry::get().all(), [](const auto* entry) {
+                   return to_python(c10::str(entry->schema()));
+                 });
+               }),
+      function(
+          "_find_operator",
+          "A callable for these overloads of an operator, exactly as their schemas spell them.",
+          [](const std::string& name, PyObject* overload_names) {
+            Overloads overloads{name,         "tensorglass.ops",      "",
+                                Style::Exact, /*wraps_numbers=*/true, {}};
+            for (PyObject* overload : Items(overload_names)) {
+              overloads.operators.push_back(c10::Dispatcher::singleton().findSchemaOrThrow(
+                  name.c_str(), from_python<std::string>(overload).c_str()));
+            }
+            TORCH_CHECK_VALUE(!overloads.operators.empty(), "no overload of ", name, " was named");
+            return make_operator(std::move(overloads));
+          }),
+      function("_set_overrides_enabled",
+               "Switches __torch_function__ for this thread, and returns the old setting.",
+               [](bool enabled) { return std::exchange(overrides_enabled, enabled); }),
+      {}};
+  check(PyModule_AddFunctions(module, functions));
+}
+
+}  // namespace glass::python

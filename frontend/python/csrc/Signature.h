@@ -1,0 +1,68 @@
+/// \file
+/// Matches the arguments of a Python call against one schema, and boxes them.
+///
+/// In PyTorch: `PythonArgParser`, torch/csrc/utils/python_arg_parser.h.
+#pragma once
+
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <python/csrc/Convert.h>
+
+namespace glass::python {
+
+/// A call, as CPython's vectorcall passes it.
+struct Call {
+  std::span<PyObject* const> positional;
+  std::span<PyObject* const> keyword_names;
+  PyObject* const* keyword_values;
+};
+
+/// How the Python spelling of an overload differs from its schema.
+enum class Style : uint8_t {
+  Function,  ///< `self` is called `input`; `out=` and `requires_grad=` are understood.
+  Method,    ///< The same, but `self` comes first, wherever the schema has it.
+  Exact,     ///< It does not differ. `torch.ops` calls this way.
+};
+
+/// The result of a successful match.
+struct Match {
+  c10::Stack stack;
+  bool requires_grad = false;
+  bool saw_subclass = false;  ///< Whether some tensor is not of the class Tensor itself.
+  int64_t largest = 0;        ///< The most elements in any tensor, given or asked for.
+};
+
+class Signature {
+ public:
+  Signature(c10::OperatorHandle op, Style style, bool wraps_numbers);
+
+  /// Fills `match` if the call fits. With `reads_tensors`, a 0-dim tensor may stand for a number.
+  bool match(const Call& call, bool reads_tensors, Match& match) const;
+  /// Runs the operator on a match, and converts its results.
+  Ref run(Match& match) const;
+  /// Such as "(Tensor input, int dim, bool keepdim=False)".
+  std::string text() const;
+
+ private:
+  struct Parameter {
+    const c10::Argument* argument;
+    size_t place;  // On the stack.
+    std::string name;
+  };
+
+  bool place_keyword(std::string_view name, PyObject* value, std::span<PyObject*> given,
+                     Match& match) const;
+  bool box(const Parameter& parameter, PyObject* object, bool reads_tensors, Match& match) const;
+
+  c10::OperatorHandle op_;
+  Style style_;
+  bool wraps_numbers_;
+  std::vector<Parameter> parameters_;
+  size_t positional_count_ = 0;
+  size_t out_count_ = 0;
+  bool spreads_list_ = false;  // Whether `f(2, 3)` means `f([2, 3])`.
+  bool is_factory_ = false;
+  bool is_view_ = false;
+  mutable Ref result_class_;
+};
+
+}  // namespace glass::python

@@ -1,0 +1,50 @@
+/// \file
+/// The Python object that stands for a tensor.
+///
+/// Note [One object for a TensorImpl]
+/// The object owns a Tensor, and the TensorImpl points back at it without owning it, so that
+/// wrapping the same tensor again gives the same object. If Python lets go while C++ still holds
+/// the tensor, the object is freed, but its class and attributes are left on the TensorImpl and
+/// given to the next object. PyTorch keeps the object itself alive. Only a weak reference can tell.
+///
+/// In PyTorch: `THPVariable`, torch/csrc/autograd/python_variable.h.
+#pragma once
+
+#include <ATen/core/TensorBody.h>
+#include <python/csrc/Interpreter.h>
+
+namespace glass::python {
+
+// [object]
+struct TensorObject {
+  PyObject header;
+  at::Tensor tensor;
+  PyObject* attributes;  ///< Its `__dict__`; null until it has one.
+  PyObject* weak_references;
+};
+// [object]
+
+/// `_C.TensorBase`, from which the package derives `Tensor`.
+extern PyTypeObject tensor_base_type;
+
+void prepare_tensor_type();
+
+inline bool is_tensor(PyObject* object) {
+  return PyObject_TypeCheck(object, &tensor_base_type) != 0;
+}
+
+/// The tensor inside an object that is known to be one.
+inline const at::Tensor& unwrap(PyObject* object) {
+  return reinterpret_cast<TensorObject*>(object)->tensor;
+}
+
+/// The object for `tensor`, or None if it is undefined. A new object is of `type`, or else
+/// `Tensor`.
+Ref wrap(at::Tensor tensor, PyTypeObject* type = nullptr);
+
+// The rest of the type is defined in TensorMethods.cpp and Indexing.cpp.
+PyMethodDef* tensor_methods();
+PyGetSetDef* tensor_properties();
+PyMappingMethods* tensor_indexing();
+
+}  // namespace glass::python

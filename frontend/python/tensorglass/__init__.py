@@ -1,0 +1,51 @@
+"""TensorGlass: PyTorch's tensor core, written afresh. This package mirrors `torch`.
+
+`python -m tensorglass script.py` runs a script that imports `torch` on it, unchanged.
+"""
+
+# ruff: noqa: F401, F403, A004
+# The order matters: later names override the generated ones, and many hide Python's builtins.
+# isort: skip_file
+from math import e, inf, nan, pi
+from typing import Any as _Any
+
+from tensorglass import _C, _bootstrap, _missing
+from tensorglass._operators import *
+from tensorglass._C import (
+    Generator,
+    get_default_dtype,
+    get_num_threads,
+    is_grad_enabled,
+    is_inference_mode_enabled,
+    set_default_dtype,
+    set_num_threads,
+)
+from tensorglass._constants import *
+from tensorglass._types import Size, device, dtype, layout, memory_format, qscheme
+from tensorglass._limits import finfo, iinfo
+from tensorglass._tensor import Tensor
+from tensorglass._creation import as_tensor, asarray, from_numpy, tensor
+from tensorglass._legacy import *
+from tensorglass._queries import *
+from tensorglass.storage import UntypedStorage
+from tensorglass.random import (
+    default_generator,
+    get_rng_state,
+    initial_seed,
+    manual_seed,
+    seed,
+    set_rng_state,
+)
+from tensorglass.autograd import enable_grad, inference_mode, no_grad, set_grad_enabled
+from tensorglass.utils.dlpack import from_dlpack, to_dlpack
+from tensorglass._missing import compile
+from tensorglass._ops import ops
+from tensorglass.functional import *
+
+#: The release of PyTorch whose API this follows, since that is what scripts compare against.
+__version__ = "2.14.1+tensorglass"
+newaxis = None
+
+
+def __getattr__(name: str) -> _Any:
+    return _missing.submodule_or_error(__name__, name)

@@ -1,0 +1,36 @@
+"""Makes `import torch`, and imports of its submodules, give this package."""
+
+import importlib
+import importlib.machinery
+import sys
+from types import ModuleType
+from typing import Any
+
+
+class _AliasImporter:
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
+        if name.partition(".")[0] != "torch":
+            return None
+        own_name = name.replace("torch", "tensorglass", 1)
+        try:
+            module = importlib.import_module(own_name)
+        except ModuleNotFoundError as error:
+            if error.name != own_name:
+                raise
+            raise ModuleNotFoundError(f"TensorGlass lacks the module {name}", name=name) from None
+        loader: Any = self
+        return importlib.machinery.ModuleSpec(name, loader, loader_state=module)
+
+    def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        # An import gives whatever is in sys.modules afterwards, so ours keeps its own name and spec.
+        if module.__spec__ is not None:
+            sys.modules[module.__name__] = module.__spec__.loader_state
+
+
+def install() -> None:
+    """From now on, `torch` is this package in this process."""
+    sys.meta_path.insert(0, _AliasImporter())
+    importlib.import_module("torch")

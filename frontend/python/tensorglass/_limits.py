@@ -1,0 +1,63 @@
+"""The range and precision of each dtype."""
+
+import math
+
+from tensorglass import _C, _constants, _types
+
+_FRACTION_BITS = {
+    _constants.float16: 10,
+    _constants.bfloat16: 7,
+    _constants.float32: 23,
+    _constants.float64: 52,
+}
+
+
+class _Limits:
+    _shown: tuple[str, ...]
+
+    def __init__(self, dtype: _types.dtype) -> None:
+        self.bits = 8 * dtype.itemsize
+        self.dtype = dtype._name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Limits) and self.dtype == other.dtype
+
+    def __hash__(self) -> int:
+        return hash(self.dtype)
+
+    def __repr__(self) -> str:
+        values = "".join(f"{name}={getattr(self, name):g}, " for name in self._shown)
+        return f"{type(self).__name__}({values}dtype={self.dtype})"
+
+
+class finfo(_Limits):  # noqa: N801
+    """The limits of a real dtype, or of the default one."""
+
+    _shown = ("resolution", "min", "max", "eps", "smallest_normal", "tiny")
+
+    def __init__(self, type: _types.dtype | type[float] | None = None) -> None:  # noqa: A002
+        dtype = _constants.float64 if type is float else type or _C.get_default_dtype()
+        if not isinstance(dtype, _types.dtype) or not dtype.is_floating_point:
+            raise TypeError(f"finfo describes real dtypes, and {type} is not one; see iinfo")
+        super().__init__(dtype)
+        fraction = _FRACTION_BITS[dtype]
+        top_exponent = (1 << (self.bits - fraction - 2)) - 1
+        self.eps = 2.0**-fraction
+        self.max = (2 - self.eps) * 2.0**top_exponent
+        self.min = -self.max
+        self.tiny = self.smallest_normal = 2.0 ** (1 - top_exponent)
+        self.resolution = 10.0 ** -int(fraction * math.log10(2))
+
+
+class iinfo(_Limits):  # noqa: N801
+    """The limits of an integer dtype."""
+
+    _shown = ("min", "max")
+
+    def __init__(self, type: _types.dtype | type[int]) -> None:  # noqa: A002
+        dtype = _constants.int64 if type is int else type
+        if not isinstance(dtype, _types.dtype) or "int" not in dtype._name:
+            raise TypeError(f"iinfo describes integer dtypes, and {type} is not one; see finfo")
+        super().__init__(dtype)
+        self.min = -(1 << (self.bits - 1)) if dtype.is_signed else 0
+        self.max = self.min + (1 << self.bits) - 1

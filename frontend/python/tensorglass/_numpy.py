@@ -1,0 +1,88 @@
+"""Shares memory with NumPy through its array interface, so that the extension need not link it."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+from tensorglass import _C, _constants, _types
+
+if TYPE_CHECKING:
+    from tensorglass._tensor import Tensor
+
+_DTYPES = {
+    "b1": _constants.bool,
+    "u1": _constants.uint8,
+    "i1": _constants.int8,
+    "i2": _constants.int16,
+    "i4": _constants.int32,
+    "i8": _constants.int64,
+    "f2": _constants.float16,
+    "f4": _constants.float32,
+    "f8": _constants.float64,
+}
+_CODES = {dtype: code for code, dtype in _DTYPES.items()}
+_NATIVE_ORDER = "<" if sys.byteorder == "little" else ">"
+
+
+def is_array(value: object) -> bool:
+    """Whether `value` is a NumPy array. It cannot be, if NumPy has not been imported."""
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(value, numpy.ndarray)
+
+
+def is_number(value: object) -> bool:
+    """Whether `value` is one of NumPy's numbers."""
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(value, (numpy.integer, numpy.floating, numpy.bool_))
+
+
+def share_array(array: Any) -> "Tensor":
+    """A tensor over the memory of `array`, which it keeps alive."""
+    dtype: _types.dtype | None = _DTYPES.get(array.dtype.str[1:])
+    if dtype is None:
+        names = ", ".join(known._name for known in _CODES)
+        raise TypeError(f"an array of {array.dtype} cannot become a tensor; use one of {names}")
+    if not array.dtype.isnative:
+        raise ValueError("the array's bytes are in a foreign order; convert it with astype() first")
+    strides = array.strides
+    if any(stride % dtype.itemsize for stride in strides) or not array.flags.aligned:
+        raise ValueError(f"the array's elements are not aligned (strides {strides}); copy() it first")
+    if any(stride < 0 for stride in strides):
+        raise ValueError(f"a tensor cannot have the negative strides {strides}; copy() the array first")
+    steps = [stride // dtype.itemsize for stride in strides]
+    return _C._from_address(array.__array_interface__["data"][0], array.shape, steps, dtype, array)
+
+
+def read_array(source: Any) -> "Tensor":
+    """A tensor, to be read only, of anything that has an array interface."""
+    import numpy as np  # noqa: PLC0415
+
+    return share_array(np.asarray(source))
+
+
+class _Exported:
+    """The base of an array that shares a tensor's memory."""
+
+    def __init__(self, tensor: "Tensor") -> None:
+        self.tensor = _C._pinned_alias(tensor)
+        self.__array_interface__ = {
+            "version": 3,
+            "typestr": _NATIVE_ORDER + _CODES[tensor.dtype],
+            "shape": tuple(tensor.shape),
+            "strides": tuple(stride * tensor.element_size() for stride in tensor.stride()),
+            "data": (tensor.data_ptr(), False),
+        }
+
+
+def to_array(tensor: "Tensor") -> Any:
+    """An array over the memory of `tensor`, which it keeps alive."""
+    import numpy as np  # noqa: PLC0415
+
+    if tensor.device.type != "cpu":
+        raise TypeError(f"numpy: the tensor is on {tensor.device}; copy it with cpu() first")
+    if tensor.dtype not in _CODES:
+        raise TypeError(f"numpy: NumPy has no {tensor.dtype._name}; convert with float() first")
+    if tensor.requires_grad and _C.is_grad_enabled():
+        raise RuntimeError("numpy: the tensor requires a gradient; use detach().numpy()")
+    if tensor.numel() == 0:
+        return np.empty(tensor.shape, _CODES[tensor.dtype])
+    return np.asarray(_Exported(tensor))

@@ -1,0 +1,363 @@
+"""`Tensor`: the generated methods of the extension's TensorBase, and what is easier in Python."""
+
+import builtins
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from tensorglass import _C, _constants, _numpy, _types, functional
+from tensorglass._operators import TensorBase
+from tensorglass._types import Number, Size
+from tensorglass.storage import UntypedStorage
+from tensorglass.utils.hooks import HookList, RemovableHandle
+
+_Binary: TypeAlias = "Callable[[Tensor, Tensor | Number], Tensor]"
+_functions = _C._functions
+_methods = vars(_C.TensorBase)
+
+
+def _special(name: str) -> _Binary:
+    """An operator as a special method, which lets Python try the other operand if it does not fit."""
+    method: _Binary = _methods[name]._declining()
+    return method
+
+
+def _reflected(compute: "Callable[[Tensor, Any], Any]") -> _Binary:
+    def method(self: "Tensor", other: Any) -> Any:
+        fits = isinstance(other, (Tensor, int, float)) or _numpy.is_number(other)
+        return compute(self, other) if fits else NotImplemented
+
+    return method
+
+
+def _number_first(name: str) -> _Binary:
+    """The reflected form of an operator that has no overload with a number on the left."""
+
+    def compute(self: "Tensor", other: Any) -> Any:
+        if not isinstance(other, Tensor):
+            other = self.new_full((), other, dtype=_functions.result_type(self, other))
+        return _methods[name](other, self)
+
+    return _reflected(compute)
+
+
+def _converter(dtype: _types.dtype) -> "Callable[..., Tensor]":
+    def convert(self: "Tensor", memory_format: _types.memory_format | None = None) -> "Tensor":
+        result: Tensor = _methods["to"](self, dtype, memory_format=memory_format)
+        return result
+
+    convert.__doc__ = f"The tensor as {dtype}; itself, if it is that already."
+    return convert
+
+
+def construct(args: tuple[Any, ...], dtype: _types.dtype, device: Any) -> "Tensor":
+    """What `Tensor(...)` makes: given integers, a tensor of those sizes; otherwise one of that data."""
+    result: Tensor
+    if len(args) == 1 and isinstance(args[0], Tensor):
+        result = _functions.alias(args[0])
+    elif len(args) == 1 and isinstance(args[0], UntypedStorage):
+        result = _functions.empty(0, dtype=dtype).set_(args[0])
+    elif len(args) == 1 and not isinstance(args[0], Size) and hasattr(args[0], "__len__"):
+        result = _C._tensor_from_data(args[0], dtype)
+    else:
+        result = _functions.empty(*args or (0,), dtype=dtype)
+    return result if device is None else result.to(device)
+
+
+class Tensor(TensorBase):
+    """An array of any number of dimensions that can record how it was computed."""
+
+    __module__ = "tensorglass"
+    __array_priority__ = 1000  # So that `array * tensor` asks the tensor first.
+    __hash__ = _methods["__hash__"]
+
+    def __new__(cls, *args: Any, device: _types.DeviceLike | None = None) -> Any:
+        result = construct(args, _C.get_default_dtype(), device)
+        return result if cls is Tensor else _C._as_subclass(cls, result)
+
+    # Python's operators. Most are the bound operator itself, with no Python frame in between.
+    __add__ = __radd__ = _special("add")
+    __sub__ = _special("sub")
+    __mul__ = __rmul__ = _special("mul")
+    __truediv__ = __div__ = _special("div")
+    __floordiv__ = _special("floor_divide")
+    __mod__ = _special("remainder")
+    __pow__ = _special("pow")
+    __matmul__ = _special("matmul")
+    __and__ = __rand__ = _special("bitwise_and")
+    __or__ = __ror__ = _special("bitwise_or")
+    __xor__ = __rxor__ = _special("bitwise_xor")
+    __lshift__ = _special("bitwise_left_shift")
+    __rshift__ = _special("bitwise_right_shift")
+    __iadd__ = _special("add_")
+    __isub__ = _special("sub_")
+    __imul__ = _special("mul_")
+    __itruediv__ = _special("div_")
+    __ifloordiv__ = _special("floor_divide_")
+    __imod__ = _special("remainder_")
+    __ipow__ = _special("pow_")
+    __iand__ = _special("bitwise_and_")
+    __ior__ = _special("bitwise_or_")
+    __ixor__ = _special("bitwise_xor_")
+    __ilshift__ = _special("bitwise_left_shift_")
+    __irshift__ = _special("bitwise_right_shift_")
+    __eq__: Any = _special("eq")
+    __ne__: Any = _special("ne")
+    __lt__ = _special("lt")
+    __le__ = _special("le")
+    __gt__ = _special("gt")
+    __ge__ = _special("ge")
+    __rsub__ = _reflected(_functions.rsub)
+    __rtruediv__ = __rdiv__ = _reflected(lambda self, other: self.reciprocal() * other)
+    __rfloordiv__ = _reflected(lambda self, other: _functions.floor_divide(other, self))
+    __rmod__ = _reflected(lambda self, other: _functions.remainder(other, self))
+    __rmatmul__ = _reflected(lambda self, other: _functions.matmul(other, self))
+    __rpow__ = _number_first("pow")
+    __rlshift__ = _number_first("bitwise_left_shift")
+    __rrshift__ = _number_first("bitwise_right_shift")
+    __neg__ = _methods["neg"]
+    __pos__ = _methods["positive"]
+    __abs__ = _methods["abs"]
+    __invert__ = _methods["bitwise_not"]
+    __bool__ = _methods["is_nonzero"]
+
+    def _as_number(self) -> Any:
+        if self.numel() != 1:
+            raise ValueError(f"a tensor with sizes {list(self.shape)} is not a single number")
+        return self.item()
+
+    def __int__(self) -> builtins.int:
+        return int(self._as_number())
+
+    def __float__(self) -> builtins.float:
+        return float(self._as_number())
+
+    def __complex__(self) -> complex:
+        return complex(self._as_number())
+
+    def __index__(self) -> builtins.int:
+        if self.numel() != 1 or self.is_floating_point():
+            raise TypeError(f"a tensor of {self.dtype} with sizes {list(self.shape)} is not one integer")
+        return int(self.item())
+
+    def __iter__(self) -> "Iterator[Tensor]":
+        if self.dim() == 0:
+            raise TypeError("a 0-dim tensor cannot be iterated over")
+        return iter(self.unbind(0))
+
+    def __contains__(self, element: "Tensor | Number") -> builtins.bool:
+        return bool(self.eq(element).any())
+
+    def __repr__(self) -> str:
+        return str(self._format("tensor" if type(self) is Tensor else type(self).__name__))
+
+    def __format__(self, spec: str) -> str:
+        if self.dim() == 0 and not self.is_meta and type(self) is Tensor:
+            return format(self.item(), spec)
+        return object.__format__(self, spec)
+
+    # Geometry and type.
+    def size(self, dim: builtins.int | None = None) -> Any:
+        """The sizes, or that of one dimension."""
+        return self.shape if dim is None else self._size(dim)
+
+    def stride(self, dim: builtins.int | None = None) -> Any:
+        """The strides, or that of one dimension."""
+        return self._stride(dim)
+
+    def is_contiguous(self, memory_format: _types.memory_format = _constants.contiguous_format) -> builtins.bool:
+        """Whether the elements lie as those of a new tensor in this format would."""
+        return bool(self._is_contiguous(memory_format))
+
+    def is_complex(self) -> builtins.bool:
+        """Whether the elements are complex, which they never are."""
+        return self.dtype.is_complex
+
+    def get_device(self) -> builtins.int:
+        """The index of its device, or -1."""
+        return -1 if self.device.index is None else self.device.index
+
+    def untyped_storage(self) -> UntypedStorage:
+        """The bytes that it looks at."""
+        return UntypedStorage._of(self)
+
+    ndimension = _methods["dim"]
+    nelement = _methods["numel"]
+    layout = _constants.strided
+    is_sparse = is_quantized = is_nested = False
+    is_cpu = property(lambda self: self.device.type == "cpu", doc="Whether it is on the CPU.")
+    is_cuda = property(lambda self: self.device.type == "cuda", doc="Whether it is on a GPU.")
+    is_meta = property(lambda self: self.device.type == "meta", doc="Whether it has no elements.")
+    itemsize = property(_methods["element_size"], doc="The bytes in one element.")
+    nbytes = property(lambda self: self.numel() * self.element_size(), doc="The bytes in all.")
+    T: Any = property(_methods["numpy_T"], doc="A view with the dimensions reversed.")
+    mT: Any = property(_methods["mT"], doc="A view with the last two exchanged.")  # noqa: N815
+
+    # Conversions.
+    def to(self, *args: Any, **kwargs: Any) -> "Tensor":
+        """The tensor with another dtype, device or both; itself, if nothing changes."""
+        if args and isinstance(args[0], (str, int, _types.device, type(None))):
+            kwargs.update(zip(("device", "dtype", "non_blocking", "copy"), args, strict=False))
+            args = args[4:]
+        result: Tensor = _methods["to"](self, *args, **kwargs)
+        return result
+
+    def cpu(self, memory_format: _types.memory_format | None = None) -> "Tensor":
+        """The tensor on the CPU."""
+        return self.to(_types.CPU, memory_format=memory_format)
+
+    def cuda(self, device: _types.DeviceLike | None = None, non_blocking: builtins.bool = False) -> "Tensor":
+        """The tensor on a GPU."""
+        return self.to("cuda" if device is None else device, non_blocking=non_blocking)
+
+    def type(self, dtype: Any = None, non_blocking: builtins.bool = False) -> Any:
+        """The name of its type, such as "torch.FloatTensor"; or given a type, the tensor as that."""
+        if dtype is None:
+            place = "" if self.is_cpu else f"{self.device.type}."
+            return f"torch.{place}{self.dtype._legacy_name}Tensor"
+        if isinstance(dtype, str):
+            known = (c for c in vars(_constants).values() if isinstance(c, _types.dtype))
+            names = {f"torch.{c._legacy_name}Tensor": c for c in known}
+            if dtype not in names:
+                raise ValueError(f"type: '{dtype}' is not one of {', '.join(names)}")
+            dtype = names[dtype]
+        if dtype is Tensor:
+            dtype = _C.get_default_dtype()
+        return self.to(getattr(dtype, "dtype", dtype), non_blocking)
+
+    def new(self, *args: Any, device: _types.DeviceLike | None = None) -> "Tensor":
+        """Like `Tensor(...)`, with the dtype and device of this tensor."""
+        return construct(args, self.dtype, device or self.device)
+
+    def new_tensor(self, data: Any, *, dtype: _types.dtype | None = None, device: _types.DeviceLike | None = None,
+                   requires_grad: builtins.bool = False) -> "Tensor":
+        """A copy of `data`, by default with the dtype and device of this tensor."""
+        dtype = dtype or self.dtype
+        made = data.detach().to(dtype, copy=True) if isinstance(data, Tensor) else _C._tensor_from_data(data, dtype)
+        return made.to(device or self.device).requires_grad_(requires_grad)
+
+    def numpy(self, *, force: builtins.bool = False) -> Any:
+        """A NumPy array that shares its memory. With `force`, it is detached and moved first."""
+        return _numpy.to_array(self.detach().cpu() if force else self)
+
+    def __array__(self, dtype: Any = None, copy: builtins.bool | None = None) -> Any:
+        array = self.numpy()
+        if dtype is not None and array.dtype != dtype:
+            if copy is False:
+                raise ValueError(f"a tensor of {self.dtype} cannot be seen as {dtype} without a copy")
+            return array.astype(dtype)
+        return array.copy() if copy else array
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: builtins.bool = False) -> "Tensor":
+        return _numpy.read_array(array)
+
+    def __dlpack__(self, *, stream: Any = None, max_version: tuple[builtins.int, builtins.int] | None = None,
+                   dl_device: Any = None, copy: builtins.bool | None = None) -> Any:
+        if self.requires_grad:
+            raise BufferError("a tensor that requires a gradient cannot be shared; detach() it first")
+        if stream not in (None, -1) or dl_device not in (None, self.__dlpack_device__()):
+            raise BufferError("a tensor can be shared by DLPack on the CPU only, with no stream")
+        return _C._to_dlpack(self.clone() if copy else self, max_version is not None and max_version[0] >= 1)
+
+    def __dlpack_device__(self) -> tuple[builtins.int, builtins.int]:
+        if not self.is_cpu:
+            raise BufferError(f"a tensor on {self.device} has no memory to share by DLPack")
+        return 1, 0
+
+    # Autograd.
+    def requires_grad_(self, requires_grad: builtins.bool = True) -> "Tensor":
+        """Says whether gradients should flow to this leaf."""
+        if requires_grad is not self.requires_grad or self.is_leaf:
+            self.requires_grad = requires_grad
+        return self
+
+    def backward(self, gradient: "Tensor | None" = None, retain_graph: builtins.bool | None = None,
+                 create_graph: builtins.bool = False, inputs: "Tensor | Sequence[Tensor] | None" = None) -> None:
+        """Adds the gradient of this tensor to the `grad` of each leaf that it came from."""
+        from tensorglass.autograd import backward  # noqa: PLC0415
+
+        backward(self, gradient, retain_graph, create_graph, inputs=inputs)
+
+    def register_hook(self, hook: "Callable[[Tensor], Tensor | None]") -> RemovableHandle:
+        """Calls `hook` with each gradient that reaches it. A result replaces the gradient."""
+        # An in-place write gives the tensor a new history, and the old hooks stay with the old one.
+        history = self.grad_fn and self.grad_fn._sequence_nr()
+        known, hooks = vars(self).get("_hooks", (None, None))
+        if hooks is None or known != history:
+            hooks = HookList()
+            _C._add_tensor_hook(self, hooks)
+            vars(self)["_hooks"] = (history, hooks)
+        return hooks.add(hook)
+
+    # Subclasses and copies.
+    @staticmethod
+    def _make_subclass(cls: Any, data: "Tensor", require_grad: builtins.bool = False) -> Any:  # noqa: PLW0211
+        """An object of the subclass `cls` over the memory of `data`, with no history."""
+        return _C._make_subclass(cls, data).requires_grad_(require_grad)
+
+    def as_subclass(self, cls: Any) -> Any:
+        """An object of the subclass `cls` over the same memory, with the same history."""
+        return _C._as_subclass(cls, self)
+
+    @classmethod
+    def __torch_function__(cls, func: Callable[..., Any], types: Sequence[Any], args: Sequence[Any] = (),
+                           kwargs: dict[str, Any] | None = None) -> Any:
+        """Runs an operator on tensors of a subclass, and gives its results that class."""
+        if not all(issubclass(cls, other) for other in types):
+            return NotImplemented
+        enabled = _C._set_overrides_enabled(False)
+        try:
+            return _as_class(func(*args, **kwargs or {}), cls)
+        finally:
+            _C._set_overrides_enabled(enabled)
+
+    def _recipe(self) -> tuple[Any, ...]:
+        geometry = (self.storage_offset(), tuple(self.shape), self.stride())
+        return type(self), self.untyped_storage(), self.dtype, geometry, self.requires_grad
+
+    def _attributes(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_hooks"}
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return _rebuild, self._recipe(), self._attributes() or None
+
+    def __deepcopy__(self, memo: dict[Any, Any]) -> "Tensor":
+        if not self.is_leaf:
+            raise RuntimeError("deepcopy: only a leaf can be copied, since a history cannot; detach() it first")
+        memo[id(self)] = result = _rebuild(*copy.deepcopy(self._recipe(), memo))
+        result.grad = copy.deepcopy(self.grad, memo)
+        vars(result).update(copy.deepcopy(self._attributes(), memo))
+        return result
+
+    # These come last, since they hide Python's types of the same names.
+    bfloat16 = _converter(_constants.bfloat16)
+    bool = _converter(_constants.bool)
+    byte = _converter(_constants.uint8)
+    char = _converter(_constants.int8)
+    double = _converter(_constants.float64)
+    float = _converter(_constants.float32)
+    half = _converter(_constants.float16)
+    int = _converter(_constants.int32)
+    long = _converter(_constants.int64)
+    short = _converter(_constants.int16)
+
+
+def _as_class(value: Any, cls: type[Tensor]) -> Any:
+    if isinstance(value, Tensor) and not isinstance(value, cls):
+        return value.as_subclass(cls)
+    if isinstance(value, (tuple, list)):
+        return type(value)(_as_class(item, cls) for item in value)
+    return value
+
+
+def _rebuild(cls: type[Tensor], storage: UntypedStorage, dtype: _types.dtype, geometry: Any, requires_grad: bool) -> Tensor:
+    whole = storage._bytes
+    offset, sizes, strides = geometry
+    # as_strided refuses a geometry that the storage does not hold, where set_ would grow it.
+    elements = whole[: len(whole) - len(whole) % dtype.itemsize].view(dtype)
+    result: Tensor = Tensor._make_subclass(cls, elements.as_strided(sizes, strides, offset), requires_grad)
+    return result
+
+
+for _name, _method in functional.METHODS.items():
+    setattr(Tensor, _name, _method)

@@ -1,0 +1,95 @@
+"""Backward passes, custom functions and the switches of recording."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tensorglass import _C, _missing
+from tensorglass._tensor import Tensor
+from tensorglass.autograd.function import Function
+from tensorglass.autograd.grad_mode import enable_grad, inference_mode, no_grad, set_grad_enabled
+from tensorglass.autograd.gradcheck import gradcheck, gradgradcheck
+
+__all__ = [
+    "Function",
+    "Variable",
+    "backward",
+    "enable_grad",
+    "grad",
+    "gradcheck",
+    "gradgradcheck",
+    "inference_mode",
+    "no_grad",
+    "set_grad_enabled",
+]
+
+_Tensors = Tensor | Sequence[Tensor]
+_Gradients = Tensor | Sequence[Tensor | None] | None
+
+
+def _as_tuple(tensors: _Gradients) -> tuple[Tensor | None, ...]:
+    if tensors is None:
+        return ()
+    return (tensors,) if isinstance(tensors, Tensor) else tuple(tensors)
+
+
+def backward(
+    tensors: _Tensors,
+    grad_tensors: _Gradients = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    *,
+    inputs: _Tensors | None = None,
+) -> None:
+    """Adds the gradients of `tensors` to the `grad` of each leaf that they came from, or of `inputs`."""
+    targets = _as_tuple(inputs)
+    if inputs is not None and not targets:
+        raise RuntimeError("backward: `inputs` is empty; leave it out to reach every leaf")
+    _C._backward(_as_tuple(tensors), _as_tuple(grad_tensors), retain_graph, create_graph, targets)
+
+
+def grad(
+    outputs: _Tensors,
+    inputs: _Tensors,
+    grad_outputs: _Gradients = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    only_inputs: bool = True,
+    allow_unused: bool | None = None,
+    *,
+    materialize_grads: bool = False,
+) -> tuple[Any, ...]:
+    """The gradient of `outputs` at each of `inputs`. No leaf's `grad` changes.
+
+    An input that the outputs do not depend on is an error. With `allow_unused` it gets None, and
+    with `materialize_grads` zeros.
+    """
+    if not only_inputs:
+        raise NotImplementedError("grad: for only_inputs=False, call backward()")
+    if materialize_grads and allow_unused is False:
+        raise ValueError("grad: materialize_grads is for unused inputs, which allow_unused=False forbids")
+    targets = _as_tuple(inputs)
+    weights = _as_tuple(grad_outputs)
+    unused = allow_unused or materialize_grads
+    gradients = _C._grad(_as_tuple(outputs), targets, weights, retain_graph, create_graph, unused)
+    return tuple(
+        _C._functions.zeros_like(target, requires_grad=create_graph) if found is None and materialize_grads else found
+        for found, target in zip(gradients, targets, strict=True)
+    )
+
+
+class _VariableType(type):
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, Tensor)
+
+
+class Variable(metaclass=_VariableType):
+    """The old way to ask for gradients. It gives a plain tensor over the same memory."""
+
+    def __new__(cls, data: Tensor | None = None, requires_grad: bool = False, volatile: bool = False) -> Any:
+        if data is not None and not isinstance(data, Tensor):
+            raise TypeError(f"Variable: expected a Tensor, not {type(data).__name__}")
+        return Tensor._make_subclass(Tensor, Tensor() if data is None else data, requires_grad and not volatile)
+
+
+def __getattr__(name: str) -> Any:
+    return _missing.submodule_or_error(__name__, name)

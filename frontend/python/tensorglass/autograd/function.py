@@ -1,0 +1,126 @@
+"""Gives a computation a derivative of your own."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from tensorglass import _C
+from tensorglass._tensor import Tensor
+from tensorglass.autograd.grad_mode import no_grad
+
+
+class FunctionCtx:
+    """What `forward` leaves for `backward`. Any attribute may be set on it."""
+
+    # The extension reads these once forward is over.
+    _to_save: tuple[Tensor | None, ...] = ()
+    _dirty: tuple[Tensor, ...] = ()
+    _non_differentiable: tuple[Tensor, ...] = ()
+    _materialize_grads = True
+    _node: object
+    _returns_tuple: bool
+
+    def __init__(self, function: type["Function"], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        self._function = function
+        self._keywords = kwargs
+        self.needs_input_grad = tuple(isinstance(arg, Tensor) and arg.requires_grad for arg in args)
+
+    def save_for_backward(self, *tensors: Tensor | None) -> None:
+        """Keeps tensors, with a check that nothing changes them in the meantime."""
+        self._to_save = tensors
+
+    @property
+    def saved_tensors(self) -> tuple[Any, ...]:
+        """The tensors that were kept."""
+        return tuple(_C._saved_tensors(self._node))
+
+    def mark_dirty(self, *tensors: Tensor) -> None:
+        """Says that `forward` changed these arguments in place. It must return them too."""
+        self._dirty = tensors
+
+    def mark_non_differentiable(self, *tensors: Tensor) -> None:
+        """Says that no gradient flows from these results."""
+        self._non_differentiable = tensors
+
+    def set_materialize_grads(self, value: bool) -> None:
+        """Whether `backward` gets zeros, and not None, for results that were not used."""
+        self._materialize_grads = value
+
+    def _run_forward(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        function, keywords = self._function, vars(self).pop("_keywords")
+        if function.setup_context is Function.setup_context:
+            result = function.forward(self, *args, **keywords)
+        else:
+            result = function.forward(*args, **keywords)
+            function.setup_context(self, args, result)
+        self._returns_tuple = isinstance(result, tuple)
+        return result if isinstance(result, tuple) else (result,)
+
+    def _run_backward(self, gradients: tuple[Tensor | None, ...]) -> tuple[Any, ...]:
+        result = self._function.backward(self, *gradients)
+        return result if isinstance(result, tuple) else (result,)
+
+
+class Function:
+    """Derive from this, define static `forward` and `backward` methods, and call `apply`.
+
+    `forward(ctx, *args)` runs with recording off. `backward(ctx, *grad_outputs)` returns a gradient
+    for each argument of `forward`, or None.
+    """
+
+    @staticmethod
+    def forward(*args: Any, **kwargs: Any) -> Any:
+        """Computes the results."""
+        raise NotImplementedError("a Function must define a static forward method")
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> Any:
+        """If this is defined, it fills `ctx`, and `forward` is not given that."""
+        raise NotImplementedError("this Function fills its ctx in forward")
+
+    @staticmethod
+    def backward(ctx: Any, *grad_outputs: Any) -> Any:
+        """Computes the gradients."""
+        raise NotImplementedError("a Function must define a static backward method to be differentiated")
+
+    @classmethod
+    def apply(cls, *args: Any, **kwargs: Any) -> Any:
+        """Runs `forward`, and records the call as one node."""
+        if kwargs or cls.setup_context is not Function.setup_context:
+            # Arguments that have a position are given by it, so that each gets its gradient.
+            takes_ctx = cls.setup_context is Function.setup_context
+            bound = inspect.signature(cls.forward).bind(*[None] * takes_ctx, *args, **kwargs)
+            if not takes_ctx:
+                bound.apply_defaults()
+            args, kwargs = bound.args[takes_ctx:], bound.kwargs
+        ctx = FunctionCtx(cls, args, kwargs)
+        results = _C._apply_function(f"{cls.__name__}Backward", ctx, args)
+        return results if ctx._returns_tuple else results[0]
+
+
+class _RefuseGradient(Function):
+    @staticmethod
+    def forward(ctx: Any, gradient: Tensor) -> Any:
+        return gradient.clone()
+
+    @staticmethod
+    def backward(ctx: Any, *grad_outputs: Any) -> Any:
+        raise RuntimeError("a backward that is marked once_differentiable cannot be differentiated")
+
+
+def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:
+    """Marks a `backward` that cannot be recorded, so that a second derivative fails and is not wrong."""
+
+    def guard(gradient: Any) -> Any:
+        if not isinstance(gradient, Tensor) or not _C.is_grad_enabled():
+            return gradient
+        return _RefuseGradient.apply(gradient.detach().requires_grad_())
+
+    @functools.wraps(backward)
+    def wrapper(ctx: Any, *grad_outputs: Any) -> Any:
+        with no_grad():
+            result = backward(ctx, *grad_outputs)
+        return tuple(map(guard, result)) if isinstance(result, tuple) else guard(result)
+
+    return wrapper

@@ -1,0 +1,108 @@
+"""Holds the gradients that autograd gives against finite differences."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tensorglass import _C, _constants
+from tensorglass._tensor import Tensor
+
+_functions = _C._functions
+
+
+class GradcheckError(RuntimeError):
+    """A gradient differs from its finite difference."""
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, (tuple, list)) else (value,)
+
+
+def _is_wanted(value: object) -> bool:
+    return isinstance(value, Tensor) and value.requires_grad
+
+
+def _real_outputs(func: Callable[..., Any], inputs: Sequence[Any]) -> list[Tensor]:
+    return [out for out in _as_tuple(func(*inputs)) if isinstance(out, Tensor) and out.is_floating_point()]
+
+
+def _numerical(func: Callable[..., Any], inputs: tuple[Any, ...], source: Tensor, eps: float) -> list[list[Tensor]]:
+    """For each element of `source`, the slope of each output. `func` may hold `source` itself."""
+    memory, slopes = source.data, []
+    for index in _functions.ones(source.shape).nonzero().tolist():
+        place, sides = tuple(index), []
+        original = memory[place].item()
+        try:
+            for step in (eps, -eps):
+                memory[place] = original + step
+                sides.append([out.detach().double().flatten().clone() for out in _real_outputs(func, inputs)])
+        finally:
+            memory[place] = original
+        slopes.append([(above - below) / (2 * eps) for above, below in zip(*sides, strict=True)])
+    return slopes
+
+
+def _analytical(output: Tensor, source: Tensor) -> Tensor:
+    """The Jacobian, with a row for each element of `source`."""
+    jacobian: Tensor = _functions.zeros(source.numel(), output.numel(), dtype=_constants.float64)
+    for column in range(output.numel() if output.requires_grad else 0):
+        weight = output.new_zeros(output.shape)
+        weight.view(-1)[column] = 1
+        (gradient,) = _C._grad([output], [source], [weight], True, False, True)
+        if gradient is not None:
+            jacobian[:, column] = gradient.flatten()
+    return jacobian
+
+
+def gradcheck(
+    func: Callable[..., Any],
+    inputs: Tensor | Sequence[Any],
+    *,
+    eps: float = 1e-6,
+    atol: float = 1e-5,
+    rtol: float = 1e-3,
+    raise_exception: bool = True,
+) -> bool:
+    """Whether the gradient of `func` is right at each input that requires one. Use float64."""
+    arguments = _as_tuple(inputs)
+    if not any(map(_is_wanted, arguments)):
+        raise ValueError("gradcheck: no input requires a gradient")
+    outputs = _real_outputs(func, arguments)
+    any_recorded = any(output.requires_grad for output in outputs)
+    for i, source in enumerate(arguments):
+        if not _is_wanted(source) or source.numel() == 0:
+            continue
+        found = [_analytical(output, source) for output in outputs]
+        slopes = _numerical(func, arguments, source, eps)
+        for j, output in enumerate(outputs):
+            expected = _functions.stack([row[j] for row in slopes])
+            if (any_recorded and not output.requires_grad) or _functions.allclose(found[j], expected, rtol, atol):
+                continue
+            if raise_exception:
+                raise GradcheckError(
+                    f"the Jacobian of output {j} at input {i} is\n{found[j]}\nbut finite differences give\n{expected}"
+                )
+            return False
+    return True
+
+
+def gradgradcheck(
+    func: Callable[..., Any],
+    inputs: Tensor | Sequence[Any],
+    grad_outputs: Tensor | Sequence[Tensor] | None = None,
+    **options: Any,
+) -> bool:
+    """`gradcheck` for the backward pass of `func`, and so for its second derivatives."""
+    arguments = _as_tuple(inputs)
+
+    def recorded(values: Sequence[Any]) -> list[Tensor]:
+        return [output for output in _real_outputs(func, values) if output.requires_grad]
+
+    if grad_outputs is None:
+        own = _C.Generator()  # The caller's random numbers stay as they would have been.
+        grad_outputs = [out.new_empty(out.shape).uniform_(-1, 1, generator=own).requires_grad_() for out in recorded(arguments)]
+
+    def gradients(*values: Any) -> Any:
+        primal, weights = values[: len(arguments)], values[len(arguments) :]
+        return _C._grad(recorded(primal), list(filter(_is_wanted, primal)), weights, True, True, True)
+
+    return gradcheck(gradients, arguments + _as_tuple(grad_outputs), **options)

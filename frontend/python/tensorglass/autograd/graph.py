@@ -1,0 +1,47 @@
+"""The nodes of the backward graph, as `grad_fn` shows them."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from tensorglass import _C
+from tensorglass._tensor import Tensor
+from tensorglass.utils.hooks import HookList, RemovableHandle
+
+
+class Node(_C.NodeBase):
+    """The derivative of one recorded call. `next_functions` leads to those of its arguments."""
+
+    __slots__ = ()
+
+    def register_prehook(self, hook: Callable[..., Any]) -> RemovableHandle:
+        """Calls `hook(grad_outputs)` before the node runs. A result replaces them."""
+        hooks = HookList()
+        self._run_before(hooks)
+        return hooks.add(hook)
+
+    def register_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
+        """Calls `hook(grad_inputs, grad_outputs)` after the node has run. A result replaces the first."""
+        hooks = HookList()
+        self._run_after(hooks)
+        return hooks.add(hook)
+
+    def __call__(self, *gradients: Tensor | None) -> Any:
+        results = self._apply(gradients)
+        return results[0] if len(results) == 1 else results
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "variable" and self._leaf is not None:
+            return self._leaf
+        if self._context is not None:
+            return getattr(self._context, name)
+        raise AttributeError(f"TensorGlass lacks the attribute '{name}' of {type(self).__name__}")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} object at {id(self):#x}>"
+
+
+@functools.cache
+def node_class(name: str) -> type[Node]:
+    """The class of the nodes called `name`, which is named after them."""
+    return type(name.rpartition("::")[2], (Node,), {"__slots__": (), "__module__": "builtins"})

@@ -1,0 +1,14 @@
+"""`torch.linalg`, as far as TensorGlass has it."""
+
+from typing import Any
+
+from tensorglass import _C, _missing
+
+matmul = _C._functions.matmul
+globals().update(
+    {name.removeprefix("linalg_"): value for name, value in vars(_C._linalg).items() if name.startswith("linalg_")}
+)
+
+
+def __getattr__(name: str) -> Any:
+    return _missing.submodule_or_error(__name__, name)

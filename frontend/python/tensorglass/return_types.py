@@ -1,0 +1,39 @@
+"""The named tuples that operators such as `max` return."""
+
+import functools
+import operator
+from typing import Any
+
+
+class _NamedResults(tuple[Any, ...]):
+    __slots__ = ()
+    _fields: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        lines = ",\n".join(f"{name}={value!r}" for name, value in zip(self._fields, self, strict=True))
+        return f"torch.return_types.{type(self).__name__}(\n{lines})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (type(self).__name__, self._fields, tuple(self))
+
+
+@functools.cache
+def named_tuple(name: str, fields: tuple[str, ...]) -> type[_NamedResults]:
+    """The class of the results of the operator `name`."""
+    members = {field: property(operator.itemgetter(i)) for i, field in enumerate(fields)}
+    namespace = {"__slots__": (), "_fields": fields, "__match_args__": fields, **members}
+    return type(name, (_NamedResults,), namespace)
+
+
+def _rebuild(name: str, fields: tuple[str, ...], values: tuple[Any, ...]) -> _NamedResults:
+    return named_tuple(name, fields)(values)
+
+
+def __getattr__(name: str) -> type[_NamedResults]:
+    from tensorglass._ops import schemas_of  # noqa: PLC0415
+
+    for schema in schemas_of(f"aten::{name}").values():
+        results = schema.rpartition(" -> ")[2].strip("()").split(", ")
+        if len(results) > 1 and " " in results[0]:
+            return named_tuple(name, tuple(result.split()[-1] for result in results))
+    raise AttributeError(f"TensorGlass lacks torch.return_types.{name}")

@@ -1,0 +1,110 @@
+"""The bytes under a tensor."""
+
+import ctypes
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from tensorglass import _C, _constants, _types
+
+if TYPE_CHECKING:
+    from tensorglass._tensor import Tensor
+
+
+class UntypedStorage:
+    """A run of bytes that any number of tensors may look at."""
+
+    __module__ = "tensorglass"
+    _owner: "Tensor"  # The extension reaches the storage through this.
+
+    def __init__(self, source: int | Sequence[int] = 0, *, device: _types.DeviceLike | None = None) -> None:
+        if isinstance(source, int):
+            self._owner = _C._functions.empty(source, dtype=_constants.uint8, device=device)
+        else:
+            self._owner = _C._tensor_from_data(list(source), _constants.uint8).to(device=device)
+
+    @classmethod
+    def _of(cls, tensor: "Tensor") -> "UntypedStorage":
+        storage = cls.__new__(cls)
+        storage._owner = _C._storage_bytes(tensor)
+        return storage
+
+    @property
+    def _bytes(self) -> "Tensor":
+        return _C._storage_bytes(self._owner)  # The storage may have grown.
+
+    @property
+    def _cdata(self) -> int:
+        return int(_C._storage_id(self._owner))
+
+    @property
+    def device(self) -> _types.device:
+        """Where the bytes are."""
+        return self._owner.device
+
+    def nbytes(self) -> int:
+        """How many bytes there are."""
+        return self._bytes.numel()
+
+    size = __len__ = nbytes
+
+    def element_size(self) -> int:
+        """One byte."""
+        return 1
+
+    def data_ptr(self) -> int:
+        """The address of the first byte."""
+        return self._bytes.data_ptr()
+
+    def tolist(self) -> list[int]:
+        """The bytes as numbers."""
+        return list(self._bytes.tolist())
+
+    def clone(self) -> "UntypedStorage":
+        """A copy."""
+        return self._of(self._bytes.clone())
+
+    def fill_(self, value: int) -> "UntypedStorage":
+        """Sets every byte."""
+        self._bytes.fill_(value)
+        return self
+
+    def copy_(self, source: "UntypedStorage") -> "UntypedStorage":
+        """Takes the bytes of another storage of the same size."""
+        self._bytes.copy_(source._bytes)
+        return self
+
+    def __getitem__(self, index: int) -> int:
+        return int(self._bytes[index])
+
+    def __setitem__(self, index: int, value: int) -> None:
+        self._bytes[index] = value
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.tolist())
+
+    def __repr__(self) -> str:
+        lines = "".join(f" {byte}\n" for byte in self) if self.device.type == "cpu" else "...\n"
+        return f"{lines}[torch.storage.UntypedStorage(device={self.device}) of size {len(self)}]"
+
+    def __deepcopy__(self, memo: dict[Any, Any]) -> "UntypedStorage":
+        # Tensors that shared a storage share its copy. The original is kept, so that its key stays its own.
+        key = ("storage", self._cdata)
+        if key not in memo:
+            memo[key] = (self.clone(), self)
+        copy: UntypedStorage = memo[key][0]
+        return copy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.device.type == "meta":
+            return _rebuild, (len(self), "meta")
+        on_host = self._bytes.cpu()
+        view = (ctypes.c_char * len(self)).from_address(on_host.data_ptr()) if len(self) else b""
+        return _rebuild, (bytes(view), str(self.device))
+
+
+def _rebuild(content: bytes | int, device: str) -> UntypedStorage:
+    if isinstance(content, int):
+        return UntypedStorage(content, device=device)
+    storage = UntypedStorage(len(content))
+    ctypes.memmove(storage.data_ptr(), content, len(content))
+    return UntypedStorage._of(storage._bytes.to(device))
