@@ -9,8 +9,10 @@ set(TENSORGLASS_COMPILE_OPTIONS -Wall -Wextra -ffp-contract=off -fno-math-errno 
     -fno-semantic-interposition -fvisibility-inlines-hidden
     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-  # Kernels join conditions with `|` and `&` so as not to branch, and take abs() of any dtype.
-  list(APPEND TENSORGLASS_COMPILE_OPTIONS -Wno-bitwise-instead-of-logical -Wno-absolute-value)
+  # Kernels join conditions with `|` and `&` so as not to branch, take abs() of any dtype, and ask
+  # for every pointwise loop to be vectorised, though some cannot be.
+  list(APPEND TENSORGLASS_COMPILE_OPTIONS -Wno-bitwise-instead-of-logical -Wno-absolute-value
+       -Wno-pass-failed)
 endif()
 
 function(tensorglass_layer name)
