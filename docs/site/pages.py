@@ -117,8 +117,9 @@ class Stage:
         return f"{'#' * level} {title} {{#{anchor}}}"
 
     def caption(self, page: Page, directive: re.Match[str]) -> str:
-        if directive["verb"] == "output":
-            return raw('<div class="caption-above output">Output</div>')
+        if directive["verb"] != "quote":
+            how = ", with TENSORGLASS_TRACE=-" if directive["verb"] == "trace" else ""
+            return raw(f'<div class="caption-above output">Output{how}</div>')
         quote = self.sources.quote(directive["file"], directive["part"])
         file, line = quote.file, quote.line
         if page not in self.quoted_in.setdefault(file, []):

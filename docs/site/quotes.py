@@ -13,7 +13,7 @@ from pathlib import Path
 
 from problems import SiteError
 
-DIRECTIVE = re.compile(r"^<!-- (?P<verb>quote|output): (?P<file>\S+) (?P<part>.+) -->$", re.M)
+DIRECTIVE = re.compile(r"^<!-- (?P<verb>quote|output|trace): (?P<file>\S+) (?P<part>.+) -->$", re.M)
 BLOCK = re.compile(DIRECTIVE.pattern + r"(?:\n```\w*\n(?s:.*?)^```$)?", re.M)
 MARKER = re.compile(r"\s*(?://|#) \[(\w+)\]")
 # The one thing in a trace that differs from machine to machine.
@@ -60,7 +60,7 @@ class Sources:
     generated: Path
     programs: Path
     python_package: Path
-    outputs: dict[str, dict[str, str]] = field(default_factory=dict)
+    outputs: dict[tuple[str, bool], dict[str, str]] = field(default_factory=dict)
 
     def quote(self, file: str, part: str) -> Quote:
         # A pattern stands for whichever of the generator's shards holds the definition.
@@ -75,34 +75,42 @@ class Sources:
         text = textwrap.dedent("\n".join(kept)).strip("\n")
         return Quote(text, str(path.relative_to(base)), span.start + 1)
 
-    def output(self, program: str, part: str) -> str:
+    def output(self, program: str, part: str, *, traced: bool = False) -> str:
         """What `program` prints between the line `== part` and the next such line."""
-        if program not in self.outputs:
-            pieces = re.split(r"^== (\w+)\n", self.run(program), flags=re.M)
-            self.outputs[program] = dict(zip(pieces[1::2], pieces[2::2], strict=True))
-        if part not in self.outputs[program]:
+        if (program, traced) not in self.outputs:
+            pieces = re.split(r"^== (\w+)\n", self.run(program, traced=traced), flags=re.M)
+            self.outputs[program, traced] = dict(zip(pieces[1::2], pieces[2::2], strict=True))
+        parts = self.outputs[program, traced]
+        if part not in parts:
             raise SiteError(f'it prints no line "== {part}"')
-        text = SIMD_TARGET.sub(r"\1", self.outputs[program][part])
-        return "\n".join(line.rstrip() for line in text.splitlines())
+        return "\n".join(line.rstrip() for line in SIMD_TARGET.sub(r"\1", parts[part]).splitlines())
 
-    def run(self, program: str) -> str:
+    def run(self, program: str, *, traced: bool) -> str:
         source = self.root / "docs/book/programs" / program
         if not source.is_file():
             raise SiteError("there is no such program")
         if source.suffix == ".py":
-            command = [sys.executable, "-B", "-m", "tensorglass", str(source)]
+            command = [sys.executable, "-B", "-u", "-m", "tensorglass", str(source)]
         else:
             command = [str(self.programs / f"book_{source.stem}")]
         environment = {k: v for k, v in os.environ.items() if not k.startswith("TENSORGLASS_")}
         environment["PYTHONPATH"] = str(self.python_package)
+        environment["TENSORGLASS_TRACE"] = "-" if traced else ""
         try:
             done = subprocess.run(
-                command, env=environment, capture_output=True, text=True, timeout=300, check=False
+                command,
+                env=environment,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT if traced else subprocess.PIPE,
+                text=True,
+                timeout=300,
+                check=False,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise SiteError(str(error)) from error
         if done.returncode != 0 or done.stderr:
-            raise SiteError(f"it exited with status {done.returncode}, and said:\n{done.stderr}")
+            said = done.stderr or done.stdout
+            raise SiteError(f"it exited with status {done.returncode}, and said:\n{said}")
         return done.stdout
 
     def fill(self, page: Path) -> str:
@@ -112,7 +120,10 @@ class Sources:
         def filled(block: re.Match[str]) -> str:
             verb, file, part = block["verb"], block["file"], block["part"]
             try:
-                body = self.quote(file, part).text if verb == "quote" else self.output(file, part)
+                if verb == "quote":
+                    body = self.quote(file, part).text
+                else:
+                    body = self.output(file, part, traced=verb == "trace")
             except SiteError as error:
                 line = text.count("\n", 0, block.start()) + 1
                 raise SiteError(f"{page}:{line}: {file}: {error}") from error

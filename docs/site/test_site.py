@@ -89,3 +89,9 @@ def test_cited_note_must_have_a_title(tmp_path: Path) -> None:
     path = tmp_path / "a.h"
     path.write_text("/// Note [Is here]\n/// See Note [Is\n/// here] and Note [Gone].\n")
     assert links.dead_notes([path]) == [f"{path}: Note [Gone] is cited, and written nowhere"]
+
+
+def test_trace_is_shown_in_step_with_the_output(sources: Sources) -> None:
+    write_program(sources, 'echo == a; [ -z "$TENSORGLASS_TRACE" ] || echo call >&2; echo result')
+    assert sources.output("p.cpp", "a", traced=True) == "call\nresult"
+    assert sources.output("p.cpp", "a") == "result"

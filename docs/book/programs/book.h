@@ -37,6 +37,7 @@ void print_error(const Body& body) {
 
 // Runs each part under the heading by which a chapter asks for its output.
 inline int run_parts(std::initializer_list<std::pair<const char*, void (*)()>> parts) {
+  std::cout << std::unitbuf;  // Keeps the output in step with a trace on stderr.
   try {
     for (const auto& [name, part] : parts) {
       print("==", name);
