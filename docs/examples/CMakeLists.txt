@@ -4,8 +4,8 @@ target_compile_options(fashion_mlp PRIVATE -Wall -Wextra)
 
 if(TENSORGLASS_TESTS)
   add_test(NAME Demo.ReachesEightyFivePercent COMMAND fashion_mlp)
-  set_tests_properties(Demo.ReachesEightyFivePercent PROPERTIES PROCESSORS 2
-    ENVIRONMENT OMP_NUM_THREADS=2
+  set_tests_properties(Demo.ReachesEightyFivePercent PROPERTIES
+    ENVIRONMENT OMP_NUM_THREADS=1  # On a busy machine, threads spend their time waiting.
     PASS_REGULAR_EXPRESSION "run node AddmmBackward0.*Test accuracy: (8[5-9]|9[0-9])\\.")
   add_test(NAME Demo.FailsWithoutItsData COMMAND fashion_mlp ${CMAKE_CURRENT_BINARY_DIR}/missing)
   set_tests_properties(Demo.FailsWithoutItsData PROPERTIES WILL_FAIL ON)
