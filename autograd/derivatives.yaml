@@ -28,6 +28,30 @@
     lt.Tensor, lt.Scalar, le.Tensor, le.Scalar, gt.Tensor, gt.Scalar, ge.Tensor, ge.Scalar,
     argmax, argmin, all, all.dim, all.dims, any, any.dim, any.dims
 
+- no_gradient: >
+    linspace.Tensor_Tensor, linspace.Tensor_Scalar, linspace.Scalar_Tensor, logspace.Tensor_Tensor,
+    logspace.Tensor_Scalar, logspace.Scalar_Tensor, exponential_, bernoulli_.float,
+    bernoulli_.Tensor, bernoulli.p, multinomial, count_nonzero, count_nonzero.dim_IntList,
+    repeat_interleave.Tensor, searchsorted.Tensor, searchsorted.Scalar, bucketize.Tensor
+
+# Random numbers: a draw counts as a constant
+
+- name: bernoulli
+  self: zeros_like(grad)
+
+- name: normal.Tensor_float
+  node: NormalBackward1
+  mean: zeros_like(grad)
+
+- name: normal.float_Tensor
+  node: NormalBackward2
+  std: zeros_like(grad)
+
+- name: normal.Tensor_Tensor
+  node: NormalBackward3
+  mean: zeros_like(grad)
+  std: zeros_like(grad)
+
 # Copies
 
 - name: copy_
@@ -35,12 +59,17 @@
   self: zeros_like(grad)
   src: grad
 
+- name: fill.Scalar
+  self: zeros_like(grad)
+
+- name: fill.Tensor
+  self: zeros_like(grad)
+  value: grad.sum()
+
 - name: fill_.Scalar
-  node: FillBackward2
   self: zeros_like(grad)
 
 - name: fill_.Tensor
-  node: FillBackward3
   self: zeros_like(grad)
   value: grad
 
@@ -129,6 +158,33 @@
 - name: stack
   tensors: grad.unbind(dim)
 
+# Rearranging
+
+- name: flip
+  self: grad.flip(dims)
+
+- name: roll
+  self: grad.roll(negated(shifts), dims)
+
+- name: repeat
+  self: repeat_gradient(grad, self.sizes(), repeats)
+
+- name: tril
+  self: grad.tril(diagonal)
+
+- name: triu
+  self: grad.triu(diagonal)
+
+- name: diag_embed
+  self: grad.diagonal(offset, dim1, dim2)
+
+- name: diagonal_copy
+  node: DiagonalBackward0_copy
+  self: diagonal_backward(grad, self.sizes(), offset, dim1, dim2)
+
+- name: constant_pad_nd
+  self: constant_pad_nd(grad, negated(pad))
+
 # Indexing
 
 - name: index.Tensor
@@ -145,6 +201,20 @@
 - name: index_add
   self: grad
   source: scaled(grad.index_select(dim, index).reshape(source.sizes()), alpha)
+
+- name: index_copy
+  self: grad.index_fill(dim, index, 0)
+  source: grad.index_select(dim, index).reshape(source.sizes())
+
+- name: index_fill.int_Scalar
+  self: grad.index_fill(dim, index, 0)
+
+- name: index_fill.int_Tensor
+  self: grad.index_fill(dim, index, 0)
+  value: only_where(zeros_like(grad, kBool).index_fill_(dim, index, true), grad).sum()
+
+- name: take
+  self: grad.new_zeros(self.numel()).index_put_({index}, grad, true).view(self.sizes())
 
 - name: gather
   self: grad.new_zeros(self.sizes()).scatter_add_(dim, index, grad)
@@ -170,6 +240,10 @@
 - name: masked_select
   self: selected_gradient(grad, self.sizes(), mask)
 
+- name: masked_scatter
+  self: grad.masked_fill(mask, 0)
+  source: masked_source_gradient(grad, mask, source.sizes())
+
 - name: where.self
   self: where(condition, grad, 0)
   other: where(condition, 0, grad)
@@ -183,6 +257,9 @@
   self: -grad
 
 - name: sign
+  self: zeros_like(grad)
+
+- name: sgn
   self: zeros_like(grad)
 
 - name: reciprocal
@@ -260,6 +337,9 @@
 - name: sigmoid
   self: sigmoid_backward(grad, result)
 
+- name: logit
+  self: logit_gradient(grad, self, eps)
+
 - name: floor
   self: zeros_like(grad)
 
@@ -271,6 +351,12 @@
 
 - name: round
   self: zeros_like(grad)
+
+- name: round.decimals
+  self: zeros_like(grad)
+
+- name: nan_to_num
+  self: only_where(self.isfinite(), grad)
 
 - name: frac
   self: grad
@@ -357,15 +443,74 @@
   self: winner_gradient(grad, self, other, self > other)
   other: winner_gradient(grad, self, other, other > self)
 
+- name: clamp.Tensor
+  self: clamped_gradient(grad, self, min, max)
+  min: lower_bound_gradient(grad, self, min, max)
+  max: upper_bound_gradient(grad, self, min, max)
+
 - name: clamp
-  node: ClampBackward1
   self: clamp_gradient(grad, self, min, max)
 
 - name: clamp_min
-  self: only_where(self >= min, grad)
+  self: only_where(self > min, grad)
 
 - name: clamp_max
-  self: only_where(self <= max, grad)
+  self: only_where(self < max, grad)
+
+- name: clamp_min.Tensor
+  self: winner_gradient(grad, self, min, self < min)
+  min: winner_gradient(grad, self, min, min < self)
+
+- name: clamp_max.Tensor
+  self: winner_gradient(grad, self, max, self > max)
+  max: winner_gradient(grad, self, max, max > self)
+
+- name: fmax
+  self: winner_gradient(grad, self, other, self < other)
+  other: winner_gradient(grad, self, other, other < self)
+
+- name: fmin
+  self: winner_gradient(grad, self, other, self > other)
+  other: winner_gradient(grad, self, other, other > self)
+
+- name: atan2
+  self: quotient_or_zero(grad * other, self * self + other * other)
+  other: quotient_or_zero(-grad * self, self * self + other * other)
+
+- name: hypot
+  self: grad * (self / result)
+  other: grad * (other / result)
+
+- name: copysign.Tensor
+  self: grad * (self.sign() * result.sign())
+  other: zeros_like(grad)
+
+- name: copysign.Scalar
+  self: grad * (self.sign() * result.sign())
+
+- name: logaddexp
+  self: grad * sigmoid(self - other)
+  other: grad * sigmoid(other - self)
+
+- name: xlogy.Tensor
+  self: only_where((self != 0) | ~(other <= 0), xlogy(grad, other))
+  other: grad * self / other
+
+- name: xlogy.Scalar_Self
+  other: grad * self / other
+
+- name: xlogy.Scalar_Other
+  self: >
+    other.toDouble() <= 0 ? only_where(self != 0, xlogy(grad, other)) : xlogy(grad, other)
+
+- name: lerp.Scalar
+  self: grad * (1 - weight.toDouble())
+  end: grad * weight
+
+- name: lerp.Tensor
+  self: grad * (1 - weight)
+  end: grad * weight
+  weight: grad * (end - self)
 
 - name: addcmul
   self: grad
@@ -410,6 +555,99 @@
 
 - name: amin
   self: shared_among_ties(grad, self, result, dim, keepdim)
+
+- name: aminmax
+  outputs: min, max
+  self: both_extremes_gradient(materialized(grads, *this), self, min, max, dim, keepdim)
+
+- name: prod
+  self: product_gradient(grad, self.flatten(), 0).view(self.sizes())
+
+- name: prod.dim_int
+  self: product_gradient(with_reduced_dims(grad, self.dim(), dim, keepdim), self, dim)
+
+- name: nansum
+  self: only_where(~self.isnan(), spread(grad, self.sizes(), dim, keepdim))
+
+- name: trace
+  self: diagonal_backward(grad, self.sizes(), 0, 0, 1)
+
+- name: logsumexp
+  self: >
+    with_reduced_dims(grad, self.dim(), dim, keepdim) * exp(self - with_reduced_dims(result,
+    self.dim(), dim, keepdim))
+
+# Statistics and norms
+
+- name: var.correction
+  self: variance_gradient(grad, self, dim, correction, keepdim)
+
+- name: std.correction
+  self: variance_gradient(quotient_or_zero(grad, result * 2), self, dim, correction, keepdim)
+
+- name: var_mean.correction
+  outputs: result0, result1
+  self: moments_gradient(grads[0], grads[1], self, dim, correction, keepdim)
+
+- name: std_mean.correction
+  outputs: result0, result1
+  self: >
+    moments_gradient(grads[0].defined() ? quotient_or_zero(grads[0], result0 * 2) : Tensor(),
+    grads[1], self, dim, correction, keepdim)
+
+- name: linalg_vector_norm
+  self: norm_gradient(grad, self, result, ord, dim, keepdim)
+
+- name: norm.Scalar
+  self: norm_gradient(grad, self, result, p, std::nullopt, false)
+
+- name: norm.ScalarOpt_dim
+  self: norm_gradient(grad, self, result, p.value_or(2), dim, keepdim)
+
+- name: norm.ScalarOpt_dtype
+  self: norm_gradient(grad, self, result, p.value_or(2), std::nullopt, false)
+
+- name: norm.ScalarOpt_dim_dtype
+  self: norm_gradient(grad, self, result, p.value_or(2), dim, keepdim)
+
+# Scans and sorting
+
+- name: cumsum
+  self: sums_to_end(grad, dim)
+
+- name: cumprod
+  self: running_product_gradient(grad, self, result, dim)
+
+- name: cummax
+  outputs: values
+  self: grad.new_zeros(self.sizes()).scatter_add_(dim, indices, grad)
+
+- name: cummin
+  outputs: values
+  self: grad.new_zeros(self.sizes()).scatter_add_(dim, indices, grad)
+
+- name: sort
+  outputs: values
+  self: to_picked(grad, self.sizes(), dim, indices, true)
+
+- name: sort.stable
+  outputs: values
+  self: to_picked(grad, self.sizes(), dim, indices, true)
+
+- name: topk
+  outputs: values
+  self: to_picked(grad, self.sizes(), dim, indices, true)
+
+- name: kthvalue
+  outputs: values
+  self: to_picked(grad, self.sizes(), dim, indices, keepdim)
+
+- name: median
+  self: shared_among_ties(grad, self, result, {}, false)
+
+- name: median.dim
+  outputs: values
+  self: to_picked(grad, self.sizes(), dim, indices, keepdim)
 
 # Matrix products
 
@@ -460,6 +698,88 @@
 - name: sigmoid_backward
   grad_output: sigmoid_backward(grad, output)
   output: grad * grad_output * (1 - 2 * output)
+
+- name: threshold
+  self: threshold_backward(grad, self, threshold)
+
+- name: hardtanh
+  self: hardtanh_backward(grad, self, min_val, max_val)
+
+- name: hardtanh_backward
+  grad_output: hardtanh_backward(grad, self, min_val, max_val)
+  self: zeros_like(grad)
+
+- name: leaky_relu
+  self: leaky_relu_backward(grad, self, negative_slope, false)
+
+- name: leaky_relu_backward
+  grad_output: leaky_relu_backward(grad, self, negative_slope, self_is_result)
+  self: zeros_like(grad)
+
+- name: elu
+  self: elu_backward(grad, alpha, scale, input_scale, false, self)
+
+- name: elu_backward
+  grad_output: elu_backward(grad, alpha, scale, input_scale, is_result, self_or_result)
+  self_or_result: >
+    only_where(self_or_result <= 0, is_result ? grad * grad_output : elu_backward(grad *
+    grad_output, alpha, scale, input_scale, false, self_or_result)) * input_scale
+
+- name: gelu
+  self: gelu_backward(grad, self, approximate)
+
+- name: gelu_backward
+  grad_output: gelu_backward(grad, self, approximate)
+  self: grad * grad_output * gelu_curvature(self, approximate)
+
+- name: silu
+  self: silu_backward(grad, self)
+
+- name: silu_backward
+  grad_output: silu_backward(grad, self)
+  self: grad * grad_output * silu_curvature(self)
+
+- name: mish
+  self: mish_backward(grad, self)
+
+- name: mish_backward
+  grad_output: mish_backward(grad, self)
+  self: grad * grad_output * mish_curvature(self)
+
+- name: softplus
+  self: softplus_backward(grad, self, beta, threshold)
+
+- name: softplus_backward
+  grad_output: softplus_backward(grad, self, beta, threshold)
+  self: >
+    only_where(self * beta <= threshold, sigmoid_backward(grad * grad_output, sigmoid(self * beta))
+    * beta)
+
+- name: hardsigmoid
+  self: hardsigmoid_backward(grad, self)
+
+- name: hardsigmoid_backward
+  grad_output: hardsigmoid_backward(grad, self)
+  self: zeros_like(grad)
+
+- name: hardswish
+  self: hardswish_backward(grad, self)
+
+- name: hardswish_backward
+  grad_output: hardswish_backward(grad, self)
+  self: only_where(self.abs() < 3, grad * grad_output / 3)
+
+- name: log_sigmoid_forward
+  node: LogSigmoidBackward0
+  outputs: output
+  self: log_sigmoid_backward(grad, self, buffer)
+
+- name: log_sigmoid_backward
+  grad_output: log_sigmoid_backward(grad, self, buffer)
+  self: -sigmoid_backward(grad * grad_output, sigmoid(self))
+
+- name: glu
+  self: glu_backward(grad, self, dim)
 
 - name: _softmax
   self: _softmax_backward_data(grad, result, dim, self.scalar_type())

@@ -47,7 +47,9 @@ class Operator:
     @property
     def identifier(self) -> str:
         """Its name in generated C++, such as `add_Tensor`."""
-        return self.schema.full_name.replace(".", "_")
+        name = self.schema.full_name
+        # A struct called `std` would hide the standard library from its neighbours.
+        return "std_default" if name == "std" else name.replace(".", "_")
 
     @property
     def is_factory(self) -> bool:

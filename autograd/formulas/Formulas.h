@@ -39,6 +39,20 @@ Tensor base_gradient(const Tensor& grad, const Tensor& base, const Scalar& expon
 Tensor base_gradient(const Tensor& grad, const Tensor& base, const Tensor& exponent);
 Tensor exponent_gradient(const Tensor& grad, const Tensor& base, const Tensor& exponent,
                          const Tensor& result);
+/// `a / b`, and zero where `b` is. Its own gradient is zero there too, and not NaN.
+Tensor quotient_or_zero(const Tensor& a, const Tensor& b);
+Tensor logit_gradient(const Tensor& grad, const Tensor& self, std::optional<double> eps);
+/// The shares of the three operands of a clamp by tensors. One bound may be undefined.
+Tensor clamped_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
+                        const Tensor& max);
+Tensor lower_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
+                            const Tensor& max);
+Tensor upper_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
+                            const Tensor& max);
+/// Second derivatives.
+Tensor gelu_curvature(const Tensor& x, std::string_view approximate);
+Tensor silu_curvature(const Tensor& x);
+Tensor mish_curvature(const Tensor& x);
 
 // Shapes.cpp
 
@@ -54,6 +68,9 @@ Tensor scattered_gradient(const Tensor& grad, int64_t dim, const Tensor& index,
 Tensor selected_gradient(const Tensor& grad, IntArrayRef sizes, const Tensor& mask);
 /// `tensor`, with leading dimensions of size 1 if it has fewer than `rank`.
 Tensor with_rank_at_least(Tensor tensor, int64_t rank);
+DimVector negated(IntArrayRef numbers);
+Tensor repeat_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef repeats);
+Tensor masked_source_gradient(const Tensor& grad, const Tensor& mask, IntArrayRef source_sizes);
 
 // Reductions.cpp
 
@@ -70,6 +87,25 @@ Tensor shared_among_ties(const Tensor& grad, const Tensor& self, const Tensor& r
 /// Gives `grad` to the elements that `indices` picked along `dim`.
 Tensor to_picked(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tensor& indices,
                  bool keepdim);
+Tensor both_extremes_gradient(const variable_list& grads, const Tensor& self, const Tensor& min,
+                              const Tensor& max, std::optional<int64_t> dim, bool keepdim);
+Tensor variance_gradient(const Tensor& grad, const Tensor& self, OptionalIntArrayRef dims,
+                         const std::optional<Scalar>& correction, bool keepdim);
+/// The gradient of a variance and a mean, either of whose own may be undefined.
+Tensor moments_gradient(const Tensor& variance_grad, const Tensor& mean_grad, const Tensor& self,
+                        OptionalIntArrayRef dims, const std::optional<Scalar>& correction,
+                        bool keepdim);
+Tensor norm_gradient(const Tensor& grad, const Tensor& self, const Tensor& result,
+                     const Scalar& order, OptionalIntArrayRef dims, bool keepdim);
+
+// Scans.cpp
+
+/// At each place along `dim`, the sum from there to the end.
+Tensor sums_to_end(const Tensor& tensor, int64_t dim);
+/// These are right where factors are zero. `grad` broadcasts to `self`.
+Tensor product_gradient(const Tensor& grad, const Tensor& self, int64_t dim);
+Tensor running_product_gradient(const Tensor& grad, const Tensor& self, const Tensor& result,
+                                int64_t dim);
 
 // Products.cpp
 

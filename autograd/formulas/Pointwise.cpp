@@ -1,4 +1,7 @@
+#include <ATen/native/functors/Activation.h>
 #include <autograd/formulas/Formulas.h>
+
+#include <cmath>
 
 namespace torch::autograd::formulas {
 
@@ -14,8 +17,8 @@ Tensor winner_gradient(const Tensor& grad, const Tensor& a, const Tensor& b, con
 
 Tensor clamp_gradient(const Tensor& grad, const Tensor& self, const std::optional<Scalar>& min,
                       const std::optional<Scalar>& max) {
-  if (min && max) return only_where((self >= *min) & (self <= *max), grad);
-  return only_where(min ? self >= *min : self <= max.value(), grad);
+  if (min && max) return only_where((self > *min) & (self < *max), grad);
+  return only_where(min ? self > *min : self < max.value(), grad);
 }
 
 // x^0 is flat everywhere, though the general rule gives 0 * inf at x = 0.
@@ -34,6 +37,65 @@ Tensor exponent_gradient(const Tensor& grad, const Tensor& base, const Tensor& e
                          const Tensor& result) {
   return grad *
          only_where((base != 0) | (exponent < 0), result * base.to(result.scalar_type()).log());
+}
+
+Tensor quotient_or_zero(const Tensor& a, const Tensor& b) {
+  const Tensor is_zero = b == 0;
+  return at::where(is_zero, 0, a / at::where(is_zero, 1, b));
+}
+
+Tensor logit_gradient(const Tensor& grad, const Tensor& self, std::optional<double> eps) {
+  const Tensor slope = grad / (self * (1 - self));
+  if (eps && *eps >= 0) return only_where((self >= *eps) & (self <= 1 - *eps), slope);
+  return at::where((self < 0) | (self > 1), NAN, slope);
+}
+
+// On a bound, `self` and the bound share. Where the bounds meet, `self` keeps all, and where they
+// cross, the upper one has it.
+Tensor clamped_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
+                        const Tensor& max) {
+  if (!max.defined()) return winner_gradient(grad, self, min, self < min);
+  if (!min.defined()) return winner_gradient(grad, self, max, self > max);
+  return only_where((self >= min) & (self <= max),
+                    at::where((self == min) ^ (self == max), grad / 2, grad));
+}
+
+Tensor lower_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
+                            const Tensor& max) {
+  if (!max.defined()) return winner_gradient(grad, self, min, min < self);
+  return at::where((self < min) & (min <= max), grad,
+                   only_where((self == min) & (min < max), grad / 2));
+}
+
+Tensor upper_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
+                            const Tensor& max) {
+  if (!min.defined()) return winner_gradient(grad, self, max, max > self);
+  return at::where((self > max) | (min > max), grad,
+                   only_where((self == max) & (min < max), grad / 2));
+}
+
+// Each of these is x * g(x) for some gate g, so its second derivative is 2 g' + x g''.
+Tensor gelu_curvature(const Tensor& x, std::string_view approximate) {
+  const Tensor square = x.square();
+  if (approximate == "none")
+    return (square * -0.5).exp() * (2 - square) * native::functors::kNormalPeak<double>;
+  constexpr double kLinear = native::functors::kGeluLinear<double>;
+  constexpr double kCubic = native::functors::kGeluCubic<double>;
+  const Tensor gate = (x * (kLinear + kCubic * square)).sigmoid();
+  const Tensor slope = kLinear + 3 * kCubic * square;
+  return gate * (1 - gate) *
+         (2 * slope + x * (1 - 2 * gate) * slope.square() + 6 * kCubic * square);
+}
+
+Tensor silu_curvature(const Tensor& x) {
+  const Tensor gate = x.sigmoid();
+  return gate * (1 - gate) * (2 + x * (1 - 2 * gate));
+}
+
+Tensor mish_curvature(const Tensor& x) {
+  const Tensor gate = at::softplus(x).tanh();
+  const Tensor slope = x.sigmoid();
+  return (1 - gate.square()) * slope * (2 + x * (1 - slope - 2 * gate * slope));
 }
 
 }  // namespace torch::autograd::formulas

@@ -125,4 +125,27 @@ Tensor with_rank_at_least(Tensor tensor, int64_t rank) {
   return tensor;
 }
 
+DimVector negated(IntArrayRef numbers) {
+  DimVector result(numbers);
+  for (int64_t& number : result) number = static_cast<int64_t>(-static_cast<uint64_t>(number));
+  return result;
+}
+
+Tensor repeat_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef repeats) {
+  const int64_t added = std::ssize(repeats) - std::ssize(sizes);
+  Tensor total = grad;
+  for (int64_t d = 0; d < std::ssize(repeats); ++d) {
+    if (repeats[d] != 1)
+      total = total.unflatten(d, {repeats[d], d < added ? 1 : sizes[d - added]}).sum(d);
+  }
+  return total.reshape(sizes);
+}
+
+Tensor masked_source_gradient(const Tensor& grad, const Tensor& mask, IntArrayRef source_sizes) {
+  if (grad.is_meta()) return grad.new_empty(source_sizes);
+  const Tensor used = grad.masked_select(mask);
+  const int64_t unused = c10::impl::checked_numel(source_sizes) - used.numel();
+  return at::constant_pad_nd(used, {0, unused}).view(source_sizes);
+}
+
 }  // namespace torch::autograd::formulas

@@ -3,6 +3,26 @@
 #include <ATen/native/PointwiseOp.h>
 
 namespace at::native {
+namespace {
+
+// The constants of Klambauer and others, "Self-Normalizing Neural Networks".
+constexpr double kSeluAlpha = 1.6732632423543772;
+constexpr double kSeluScale = 1.0507009873554805;
+
+bool uses_tanh(std::string_view approximate) {
+  TORCH_CHECK(approximate == "none" || approximate == "tanh",
+              "`approximate` should be 'none' or 'tanh', not '", approximate, "'");
+  return approximate == "tanh";
+}
+
+std::pair<Tensor, Tensor> value_and_gate(const Tensor& self, int64_t dim) {
+  TORCH_CHECK(self.dim() > 0 && self.size(dim) % 2 == 0, "dimension ", dim, " of the sizes ",
+              self.sizes(), " cannot be cut in half");
+  const int64_t half = self.size(dim) / 2;
+  return {self.narrow(dim, 0, half), self.narrow(dim, half, half)};
+}
+
+}  // namespace
 
 void relu(const Tensor& self, Output& into) { pointwise(Pointwise::Relu, into, {self}); }
 
@@ -19,6 +39,126 @@ void sigmoid_backward(const Tensor& grad_output, const Tensor& output, Output& i
 
 void tanh_backward(const Tensor& grad_output, const Tensor& output, Output& into) {
   pointwise(Pointwise::TanhBackward, into, {grad_output, output});
+}
+
+void threshold(const Tensor& self, const Scalar& threshold, const Scalar& value, Output& into) {
+  for (const Scalar& number : {threshold, value}) check_parameter(number, self.scalar_type());
+  pointwise(Pointwise::Threshold, into, {self}, {threshold, value});
+}
+
+void hardtanh(const Tensor& self, const Scalar& min_val, const Scalar& max_val, Output& into) {
+  for (const Scalar& bound : {min_val, max_val}) {
+    TORCH_CHECK(self.scalar_type() != kByte || bound.toDouble() > -1,
+                "a tensor of Byte cannot have the negative bound ", bound);
+    check_parameter(bound, self.scalar_type());
+  }
+  pointwise(Pointwise::Hardtanh, into, {self}, {min_val, max_val});
+}
+
+void hardtanh_backward(const Tensor& grad_output, const Tensor& self, const Scalar& min_val,
+                       const Scalar& max_val, Output& into) {
+  pointwise(Pointwise::HardtanhBackward, into, {grad_output, self}, {min_val, max_val});
+}
+
+Tensor relu6(const Tensor& self) { return at::hardtanh(self, 0, 6); }
+Tensor& relu6_(Tensor& self) { return at::hardtanh_(self, 0, 6); }
+
+void leaky_relu(const Tensor& self, const Scalar& negative_slope, Output& into) {
+  pointwise(Pointwise::LeakyRelu, into, {self}, {negative_slope});
+}
+
+void leaky_relu_backward(const Tensor& grad_output, const Tensor& self,
+                         const Scalar& negative_slope, bool self_is_result, Output& into) {
+  TORCH_CHECK(!self_is_result || negative_slope.toDouble() >= 0, "with the slope ", negative_slope,
+              " the result does not tell the sign of the input");
+  pointwise(Pointwise::LeakyReluBackward, into, {grad_output, self}, {negative_slope});
+}
+
+void elu(const Tensor& self, const Scalar& alpha, const Scalar& scale, const Scalar& input_scale,
+         Output& into) {
+  pointwise(Pointwise::Elu, into, {self}, {alpha, scale, input_scale});
+}
+
+void elu_backward(const Tensor& grad_output, const Scalar& alpha, const Scalar& scale,
+                  const Scalar& input_scale, bool is_result, const Tensor& self_or_result,
+                  Output& into) {
+  TORCH_CHECK(!is_result || alpha.toDouble() >= 0, "with an alpha of ", alpha,
+              " the result does not tell the sign of the input");
+  pointwise(is_result ? Pointwise::EluBackwardFromResult : Pointwise::EluBackward, into,
+            {grad_output, self_or_result}, {alpha, scale, input_scale});
+}
+
+Tensor selu(const Tensor& self) { return at::elu(self, kSeluAlpha, kSeluScale); }
+Tensor& selu_(Tensor& self) { return at::elu_(self, kSeluAlpha, kSeluScale); }
+
+void gelu(const Tensor& self, std::string_view approximate, Output& into) {
+  pointwise(uses_tanh(approximate) ? Pointwise::GeluTanh : Pointwise::Gelu, into, {self});
+}
+
+void gelu_backward(const Tensor& grad_output, const Tensor& self, std::string_view approximate,
+                   Output& into) {
+  pointwise(uses_tanh(approximate) ? Pointwise::GeluTanhBackward : Pointwise::GeluBackward, into,
+            {grad_output, self});
+}
+
+void silu(const Tensor& self, Output& into) { pointwise(Pointwise::Silu, into, {self}); }
+
+void silu_backward(const Tensor& grad_output, const Tensor& self, Output& into) {
+  pointwise(Pointwise::SiluBackward, into, {grad_output, self});
+}
+
+void mish(const Tensor& self, Output& into) { pointwise(Pointwise::Mish, into, {self}); }
+
+void mish_backward(const Tensor& grad_output, const Tensor& self, Output& into) {
+  pointwise(Pointwise::MishBackward, into, {grad_output, self});
+}
+
+void hardsigmoid(const Tensor& self, Output& into) {
+  pointwise(Pointwise::Hardsigmoid, into, {self});
+}
+
+void hardsigmoid_backward(const Tensor& grad_output, const Tensor& self, Output& into) {
+  pointwise(Pointwise::HardsigmoidBackward, into, {grad_output, self});
+}
+
+void hardswish(const Tensor& self, Output& into) { pointwise(Pointwise::Hardswish, into, {self}); }
+
+void hardswish_backward(const Tensor& grad_output, const Tensor& self, Output& into) {
+  pointwise(Pointwise::HardswishBackward, into, {grad_output, self});
+}
+
+void softplus(const Tensor& self, const Scalar& beta, const Scalar& threshold, Output& into) {
+  pointwise(Pointwise::Softplus, into, {self}, {beta, threshold});
+}
+
+void softplus_backward(const Tensor& grad_output, const Tensor& self, const Scalar& beta,
+                       const Scalar& threshold, Output& into) {
+  pointwise(Pointwise::SoftplusBackward, into, {grad_output, self}, {beta, threshold});
+}
+
+Tensor log_sigmoid(const Tensor& self) { return std::get<0>(at::log_sigmoid_forward(self)); }
+
+std::tuple<Tensor, Tensor> log_sigmoid_forward(const Tensor& self) {
+  const Tensor result = detail::empty_as(self, self.sizes());
+  Output into = Output::in_place(result);
+  pointwise(Pointwise::LogSigmoid, into, {self});
+  return {result, detail::empty_as(self, 0)};
+}
+
+void log_sigmoid_backward(const Tensor& grad_output, const Tensor& self, const Tensor& /*buffer*/,
+                          Output& into) {
+  pointwise(Pointwise::LogSigmoidBackward, into, {grad_output, self});
+}
+
+void glu(const Tensor& self, int64_t dim, Output& into) {
+  const auto [value, gate] = value_and_gate(self, dim);
+  pointwise(Pointwise::Glu, into, {value, gate});
+}
+
+Tensor glu_backward(const Tensor& grad_output, const Tensor& self, int64_t dim) {
+  const auto [value, gate] = value_and_gate(self, dim);
+  const Tensor open = gate.sigmoid();
+  return at::cat({grad_output * open, at::sigmoid_backward(grad_output * value, open)}, dim);
 }
 
 }  // namespace at::native

@@ -1,5 +1,6 @@
 // Arithmetic on several tensors, element by element. The functors are in functors/Binary.h.
 #include <ATen/NativeFunctions.h>
+#include <ATen/native/Checks.h>
 #include <ATen/native/PointwiseOp.h>
 
 namespace at::native {
@@ -118,6 +119,57 @@ void clamp_min(const Tensor& self, const Scalar& min, Output& into) {
 
 void clamp_max(const Tensor& self, const Scalar& max, Output& into) {
   native::minimum(self, bound_for(self, max), into);
+}
+
+void clamp(const Tensor& self, const std::optional<Tensor>& min, const std::optional<Tensor>& max,
+           Output& into) {
+  TORCH_CHECK(is_given(min) || is_given(max), "neither `min` nor `max` is given");
+  if (!is_given(max)) return native::maximum(self, min.value(), into);
+  if (!is_given(min)) return native::minimum(self, max.value(), into);
+  pointwise(Pointwise::Clamp, into, {self, min.value(), max.value()});
+}
+
+void clamp_min(const Tensor& self, const Tensor& min, Output& into) {
+  pointwise(Pointwise::Maximum, into, {self, min});
+}
+
+void clamp_max(const Tensor& self, const Tensor& max, Output& into) {
+  pointwise(Pointwise::Minimum, into, {self, max});
+}
+
+void fmax(const Tensor& self, const Tensor& other, Output& into) {
+  pointwise(Pointwise::Fmax, into, {self, other});
+}
+
+void fmin(const Tensor& self, const Tensor& other, Output& into) {
+  pointwise(Pointwise::Fmin, into, {self, other});
+}
+
+void atan2(const Tensor& self, const Tensor& other, Output& into) {
+  pointwise(Pointwise::Atan2, into, {self, other});
+}
+
+void hypot(const Tensor& self, const Tensor& other, Output& into) {
+  pointwise(Pointwise::Hypot, into, {self, other});
+}
+
+void copysign(const Tensor& self, const Tensor& other, Output& into) {
+  pointwise(Pointwise::Copysign, into, {self, other});
+}
+
+void logaddexp(const Tensor& self, const Tensor& other, Output& into) {
+  pointwise(Pointwise::Logaddexp, into, {self, other});
+}
+
+void xlogy(const Tensor& self, const Tensor& other, Output& into) {
+  pointwise(Pointwise::Xlogy, into, {self, other});
+}
+
+void lerp(const Tensor& self, const Tensor& end, const Tensor& weight, Output& into) {
+  check_alike(self, end, "end");
+  if (weight.dim() > 0) check_alike(self, weight, "weight");
+  check_domain(Domain::Reals, self.scalar_type());
+  pointwise(Pointwise::Lerp, into, {self, end, weight});
 }
 
 Tensor max(const Tensor& self, const Tensor& other) { return at::maximum(self, other); }

@@ -28,6 +28,13 @@ inline void check_rank(const Tensor& tensor, int64_t rank, const char* name) {
               rank == 1 ? "" : "s", ", but its sizes are ", tensor.sizes());
 }
 
+/// Throws on Meta, for the operators whose result's size depends on the elements of `tensor`.
+inline void check_has_elements(const Tensor& tensor) {
+  TORCH_CHECK_NOT_IMPLEMENTED(
+      !tensor.is_meta(),
+      "the result's size depends on the elements, and a tensor on meta has none");
+}
+
 /// The size of a dimension that has been wrapped. A 0-dim tensor counts as having one of size 1.
 inline int64_t size_or_one(const Tensor& tensor, int64_t dim) {
   return tensor.dim() == 0 ? 1 : tensor.size(dim);
@@ -57,6 +64,15 @@ class DimSet {
  private:
   uint64_t bits_ = 0;
 };
+
+/// The sizes that are left when `dims` are reduced.
+inline DimVector reduced_sizes(IntArrayRef sizes, const DimSet& dims, bool keepdim) {
+  DimVector left;
+  for (int64_t d = 0; d < std::ssize(sizes); ++d) {
+    if (keepdim || !dims.has(d)) left.push_back(dims.has(d) ? 1 : sizes[d]);
+  }
+  return left;
+}
 
 /// `tensor`, contiguous and in Float if it is in a 16-bit real dtype, for kernels that have no
 /// other.

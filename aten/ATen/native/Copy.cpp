@@ -80,6 +80,10 @@ Tensor& fill_(Tensor& self, const Tensor& value) {
   return value.is_cpu() ? native::fill_(self, value.item()) : native::copy_(self, value, false);
 }
 
+Tensor fill(const Tensor& self, const Scalar& value) { return at::empty_like(self).fill_(value); }
+
+Tensor fill(const Tensor& self, const Tensor& value) { return at::empty_like(self).fill_(value); }
+
 Tensor& zero_(Tensor& self) { return native::fill_(self, 0); }
 
 Tensor clone(const Tensor& self, Format memory_format) {

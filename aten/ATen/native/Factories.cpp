@@ -2,6 +2,7 @@
 #include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/TypePromotion.h>
+#include <ATen/native/Checks.h>
 #include <ATen/native/Factories.h>
 
 #include <cmath>
@@ -47,6 +48,15 @@ Tensor evenly_spaced(const Scalar& start, const Scalar& end, int64_t steps, Tens
     return then(i < steps / 2 || steps == 1 ? first + step * static_cast<double>(i)
                                             : last - step * static_cast<double>(steps - 1 - i));
   });
+}
+
+Scalar end_of_range(const Tensor& tensor) {
+  check_rank(tensor, 0, "an end of the range");
+  return tensor.is_meta() ? Scalar(0) : tensor.item();
+}
+
+TensorOptions on_device_of(const Tensor& tensor, TensorOptions options) {
+  return options.device(options.device_opt().value_or(tensor.device()));
 }
 
 }  // namespace
@@ -164,6 +174,35 @@ Tensor logspace(const Scalar& start, const Scalar& end, int64_t steps, double ba
   const bool is_whole = !isFloatingType(options.dtype().toScalarType());
   return evenly_spaced(start, end, steps, options, is_whole,
                        [base](double x) { return std::pow(base, x); });
+}
+
+Tensor linspace(const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options) {
+  return native::linspace(end_of_range(start), end_of_range(end), steps,
+                          on_device_of(start, options));
+}
+
+Tensor linspace(const Tensor& start, const Scalar& end, int64_t steps, TensorOptions options) {
+  return native::linspace(end_of_range(start), end, steps, on_device_of(start, options));
+}
+
+Tensor linspace(const Scalar& start, const Tensor& end, int64_t steps, TensorOptions options) {
+  return native::linspace(start, end_of_range(end), steps, on_device_of(end, options));
+}
+
+Tensor logspace(const Tensor& start, const Tensor& end, int64_t steps, double base,
+                TensorOptions options) {
+  return native::logspace(end_of_range(start), end_of_range(end), steps, base,
+                          on_device_of(start, options));
+}
+
+Tensor logspace(const Tensor& start, const Scalar& end, int64_t steps, double base,
+                TensorOptions options) {
+  return native::logspace(end_of_range(start), end, steps, base, on_device_of(start, options));
+}
+
+Tensor logspace(const Scalar& start, const Tensor& end, int64_t steps, double base,
+                TensorOptions options) {
+  return native::logspace(start, end_of_range(end), steps, base, on_device_of(end, options));
 }
 
 Tensor eye(int64_t n, TensorOptions options) { return native::eye(n, n, options); }

@@ -1,4 +1,5 @@
 // Indexing along one dimension: by a vector of slices, or by an index for each element.
+#include <ATen/ExpandUtils.h>
 #include <ATen/MemoryOverlap.h>
 #include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
@@ -65,7 +66,7 @@ void check_writable(const Tensor& self, const Tensor& index, const Tensor& sourc
 }
 
 Tensor& scatter_into(Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
-                     bool accumulate) {
+                     Indexed access) {
   dim = maybe_wrap_dim(dim, self.dim());
   check_writable(self, index, src, "src");
   if (index.numel() == 0) return self;
@@ -73,8 +74,23 @@ Tensor& scatter_into(Tensor& self, int64_t dim, const Tensor& index, const Tenso
   const IndexedView selection = select_elements(self, dim, index);
   ViewGeometry part(at_least_vector(src));
   part.sizes = DimVector(selection.origin.sizes());
-  selection.write(part.view_of(src), accumulate);
+  selection.write(part.view_of(src), access);
   return self;
+}
+
+Indexed access_for(std::string_view reduce) {
+  TORCH_CHECK(reduce == "add" || reduce == "multiply",
+              "`reduce` should be 'add' or 'multiply', not '", reduce, "'");
+  return reduce == "add" ? Indexed::Accumulate : Indexed::Multiply;
+}
+
+void check_long(const Tensor& index) {
+  TORCH_CHECK(index.scalar_type() == kLong, "the index must be of Long, not ", index.scalar_type());
+}
+
+// Those that are out of range stay as they are, for the error to quote.
+Tensor counted_from_start(const Tensor& index, int64_t size) {
+  return at::where((index < 0) & (index >= -size), index + size, index);
 }
 
 }  // namespace
@@ -99,13 +115,78 @@ Tensor& index_add_(Tensor& self, int64_t dim, const Tensor& index, const Tensor&
               source.sizes(), ", but the index picks ", selection.origin.sizes());
   selection.write(
       alpha.equal(1) ? source : source * native::scalar_tensor(alpha, source.scalar_type()),
-      /*accumulate=*/true);
+      Indexed::Accumulate);
   return self;
 }
 
 Tensor index_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
                  const Scalar& alpha) {
   return self.clone(MemoryFormat::Contiguous).index_add_(dim, index, source, alpha);
+}
+
+Tensor& index_copy_(Tensor& self, int64_t dim, const Tensor& index, const Tensor& source) {
+  dim = maybe_wrap_dim(dim, self.dim());
+  check_long(index);
+  check_writable(self, index, source, "source");
+  const IndexedView selection = select_slices(self, dim, index);
+  const Tensor slices = at_least_vector(source);
+  TORCH_CHECK_INDEX(slices.dim() == selection.origin.dim() && slices.size(dim) == index.numel(),
+                    "`source` has sizes ", source.sizes(), ", but the index picks ",
+                    selection.origin.sizes());
+  TORCH_CHECK(slices.sizes() == selection.origin.sizes(), "`source` has sizes ", source.sizes(),
+              ", but the index picks ", selection.origin.sizes());
+  selection.write(slices);
+  return self;
+}
+
+Tensor index_copy(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source) {
+  return self.clone(MemoryFormat::Contiguous).index_copy_(dim, index, source);
+}
+
+Tensor& index_fill_(Tensor& self, int64_t dim, const Tensor& index, const Tensor& value) {
+  dim = maybe_wrap_dim(dim, self.dim());
+  TORCH_CHECK_INDEX(index.scalar_type() == kLong, "the index must be of Long, not ",
+                    index.scalar_type());
+  TORCH_CHECK(index.dim() <= 1, "the index must be a vector, but its sizes are ", index.sizes());
+  assert_no_overlap(self, index);
+  select_slices(self, dim, counted_from_start(index, size_or_one(self, dim)))
+      .write(self.new_empty({}).fill_(value));
+  return self;
+}
+
+Tensor& index_fill_(Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
+  return native::index_fill_(self, dim, index, native::scalar_tensor(value, self.options()));
+}
+
+Tensor index_fill(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& value) {
+  return self.clone().index_fill_(dim, index, value);
+}
+
+Tensor index_fill(const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
+  return self.clone().index_fill_(dim, index, value);
+}
+
+Tensor take(const Tensor& self, const Tensor& index) {
+  check_long(index);
+  return at::index(self.flatten(), {index}).contiguous();
+}
+
+Tensor take_along_dim(const Tensor& self, const Tensor& indices, std::optional<int64_t> dim) {
+  check_long(indices);
+  if (!dim)
+    return self.reshape(-1).gather(0, counted_from_start(indices.reshape(-1), self.numel()));
+  TORCH_CHECK(self.dim() == indices.dim(), "indices with sizes ", indices.sizes(),
+              " need as many dimensions as the tensor, which has sizes ", self.sizes());
+  const int64_t along = maybe_wrap_dim(*dim, self.dim());
+  if (self.dim() == 0) return self.gather(0, counted_from_start(indices, 1));
+
+  // The other dimensions broadcast.
+  DimVector sizes(self.sizes());
+  sizes[along] = indices.size(along);
+  sizes = infer_size_dimvector(sizes, indices.sizes());
+  const Tensor places = counted_from_start(indices, self.size(along)).expand(sizes);
+  sizes[along] = self.size(along);
+  return self.expand(sizes).gather(along, places);
 }
 
 Tensor gather(const Tensor& self, int64_t dim, const Tensor& index, bool sparse_grad) {
@@ -117,7 +198,7 @@ Tensor gather(const Tensor& self, int64_t dim, const Tensor& index, bool sparse_
 }
 
 Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
-  return scatter_into(self, dim, index, src, /*accumulate=*/false);
+  return scatter_into(self, dim, index, src, Indexed::Write);
 }
 
 Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
@@ -125,8 +206,19 @@ Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, const Scalar& v
                           native::scalar_tensor(value, self.options()).expand(index.sizes()));
 }
 
+Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
+                 std::string_view reduce) {
+  return scatter_into(self, dim, index, src, access_for(reduce));
+}
+
+Tensor& scatter_(Tensor& self, int64_t dim, const Tensor& index, const Scalar& value,
+                 std::string_view reduce) {
+  return native::scatter_(
+      self, dim, index, native::scalar_tensor(value, self.options()).expand(index.sizes()), reduce);
+}
+
 Tensor& scatter_add_(Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
-  return scatter_into(self, dim, index, src, /*accumulate=*/true);
+  return scatter_into(self, dim, index, src, Indexed::Accumulate);
 }
 
 Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
@@ -135,6 +227,16 @@ Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Tenso
 
 Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
   return self.clone(MemoryFormat::Contiguous).scatter_(dim, index, value);
+}
+
+Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
+               std::string_view reduce) {
+  return self.clone(MemoryFormat::Contiguous).scatter_(dim, index, src, reduce);
+}
+
+Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value,
+               std::string_view reduce) {
+  return self.clone(MemoryFormat::Contiguous).scatter_(dim, index, value, reduce);
 }
 
 Tensor scatter_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {

@@ -101,7 +101,7 @@ Tensor& index_put_(Tensor& self, const Indices& indices, const Tensor& values, b
   TORCH_CHECK(is_expandable_to(sizes, selection.origin.sizes()), "values with sizes ",
               values.sizes(), " do not broadcast to the ", selection.origin.sizes(),
               " that the indices pick");
-  selection.write(native::view(source, sizes), accumulate);
+  selection.write(native::view(source, sizes), accumulate ? Indexed::Accumulate : Indexed::Write);
   return self;
 }
 
@@ -111,8 +111,7 @@ Tensor index_put(const Tensor& self, const Indices& indices, const Tensor& value
 }
 
 Tensor nonzero(const Tensor& self) {
-  TORCH_CHECK_NOT_IMPLEMENTED(
-      !self.is_meta(), "the result's size depends on the elements, and a tensor on meta has none");
+  check_has_elements(self);
   const Tensor mask = as_dtype(self, kBool).contiguous();
   Tensor result = detail::empty({mask.sum().item<int64_t>(), self.dim()}, kLong, self.device());
   if (result.numel() > 0)
@@ -120,6 +119,8 @@ Tensor nonzero(const Tensor& self) {
                  DimVector(self.sizes()));
   return result;
 }
+
+Tensor argwhere(const Tensor& self) { return self.nonzero(); }
 
 Tensor masked_select(const Tensor& self, const Tensor& mask) {
   check_mask(mask);
@@ -148,6 +149,25 @@ Tensor masked_fill(const Tensor& self, const Tensor& mask, const Tensor& value) 
 
 Tensor masked_fill(const Tensor& self, const Tensor& mask, const Scalar& value) {
   return broadcast_copy(self, mask).masked_fill_(mask, value);
+}
+
+Tensor& masked_scatter_(Tensor& self, const Tensor& mask, const Tensor& source) {
+  check_mask(mask);
+  check_same_device(self, mask, "mask");
+  check_alike(self, source, "source");
+  assert_no_internal_overlap(self);
+  const Tensor target = at::atleast_1d(self);
+  const Tensor chosen = at::atleast_1d(mask.expand(self.sizes()));
+  if (self.is_meta()) return self;
+  const auto count = chosen.sum().item<int64_t>();
+  TORCH_CHECK(count <= source.numel(), "the mask picks ", count,
+              " elements, but `source` has only ", source.numel());
+  select_by(target, {chosen}).write(source.flatten().narrow(0, 0, count).clone());
+  return self;
+}
+
+Tensor masked_scatter(const Tensor& self, const Tensor& mask, const Tensor& source) {
+  return broadcast_copy(self, mask).masked_scatter_(mask, source);
 }
 
 void where(const Tensor& condition, const Tensor& self, const Tensor& other, Output& into) {

@@ -19,8 +19,8 @@ Tensor IndexedView::read(const Tensor& result) const {
   return move_elements(Indexed::Read, result, origin, offsets);
 }
 
-void IndexedView::write(const Tensor& values, bool accumulate) const {
-  move_elements(accumulate ? Indexed::Accumulate : Indexed::Write, origin, values, offsets);
+void IndexedView::write(const Tensor& values, Indexed access) const {
+  move_elements(access, origin, values, offsets);
 }
 
 void add_offsets(const Tensor& offsets, const Tensor& self, int64_t dim, const Tensor& indices,

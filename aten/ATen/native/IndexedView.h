@@ -16,8 +16,8 @@ struct IndexedView {
 
   /// Copies the selection into `result`, which has its sizes or is undefined, and returns that.
   Tensor read(const Tensor& result) const;
-  /// Writes or adds `values`, which broadcast to its sizes.
-  void write(const Tensor& values, bool accumulate) const;
+  /// Writes, adds or multiplies in `values`, which broadcast to its sizes.
+  void write(const Tensor& values, Indexed access = Indexed::Write) const;
 };
 
 /// Checks `indices`, which point into dimension `dim` of `self`, and adds their part to `offsets`.

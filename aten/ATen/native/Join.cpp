@@ -62,4 +62,19 @@ Tensor stack(TensorList tensors, int64_t dim) {
   return at::cat(layers, dim);
 }
 
+Tensor hstack(TensorList tensors) {
+  TORCH_CHECK(!tensors.empty(), "there are no tensors to stack");
+  return at::cat(at::atleast_1d(tensors), tensors[0].dim() <= 1 ? 0 : 1);
+}
+
+Tensor vstack(TensorList tensors) {
+  TORCH_CHECK(!tensors.empty(), "there are no tensors to stack");
+  return at::cat(at::atleast_2d(tensors), 0);
+}
+
+Tensor dstack(TensorList tensors) {
+  TORCH_CHECK(!tensors.empty(), "there are no tensors to stack");
+  return at::cat(at::atleast_3d(tensors), 2);
+}
+
 }  // namespace at::native

@@ -17,6 +17,12 @@ Tensor without_ones(const Tensor& self, const DimSet& candidates) {
   return geometry.view_of(self);
 }
 
+std::vector<Tensor> each(TensorList tensors, Tensor (*function)(const Tensor&)) {
+  std::vector<Tensor> results(tensors.size());
+  std::ranges::transform(tensors, results.begin(), function);
+  return results;
+}
+
 }  // namespace
 
 Tensor alias(const Tensor& self) {
@@ -123,5 +129,21 @@ Tensor& squeeze_(Tensor& self, int64_t dim) { return become(self, native::squeez
 Tensor& squeeze_(Tensor& self, IntArrayRef dim) { return become(self, native::squeeze(self, dim)); }
 
 Tensor& unsqueeze_(Tensor& self, int64_t dim) { return become(self, native::unsqueeze(self, dim)); }
+
+Tensor atleast_1d(const Tensor& self) { return self.dim() == 0 ? self.view(1) : self; }
+
+Tensor atleast_2d(const Tensor& self) {
+  if (self.dim() == 0) return self.view({1, 1});
+  return self.dim() == 1 ? self.unsqueeze(0) : self;
+}
+
+Tensor atleast_3d(const Tensor& self) {
+  if (self.dim() == 0) return self.view({1, 1, 1});
+  return self.dim() < 3 ? native::atleast_2d(self).unsqueeze(2) : self;
+}
+
+std::vector<Tensor> atleast_1d(TensorList tensors) { return each(tensors, native::atleast_1d); }
+std::vector<Tensor> atleast_2d(TensorList tensors) { return each(tensors, native::atleast_2d); }
+std::vector<Tensor> atleast_3d(TensorList tensors) { return each(tensors, native::atleast_3d); }
 
 }  // namespace at::native

@@ -24,4 +24,9 @@ ScalarType common_dtype(Inputs inputs);
 /// Throws unless `dtype` is in `domain`.
 void check_domain(Domain domain, ScalarType dtype);
 
+/// Throws unless a functor can hold `number` when it runs over tensors of `dtype`.
+inline void check_parameter(const Scalar& number, ScalarType dtype) {
+  number.check_fits(isReducedFloatingType(dtype) ? kFloat : dtype);
+}
+
 }  // namespace at::native

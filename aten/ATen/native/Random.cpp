@@ -175,6 +175,31 @@ Tensor& random_(Tensor& self, MaybeGenerator generator) {
   });
 }
 
+Tensor& exponential_(Tensor& self, double lambd, MaybeGenerator generator) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(lambd > 0, "the rate must be positive, not ", lambd);
+  return draw_into<double>(self, generator, [&](RandomSource& source, std::span<double> values) {
+    for (double& value : values) value = -std::log1p(-source.uniform()) / lambd;
+  });
+}
+
+Tensor& bernoulli_(Tensor& self, double p, MaybeGenerator generator) {
+  TORCH_CHECK(p >= 0 && p <= 1, "a probability must lie between 0 and 1, not at ", p);
+  return draw_into<bool>(self, generator, [&](RandomSource& source, std::span<bool> values) {
+    // Each draw is RandomSource::uniform() < p, compared as integers and with the bits got in bulk.
+    constexpr size_t kRun = 512;
+    const auto limit = static_cast<int64_t>(std::ceil(p * 0x1p53));
+    uint32_t bits[2 * kRun];
+    for (size_t start = 0; start < values.size(); start += kRun) {
+      const size_t count = std::min(kRun, values.size() - start);
+      source.fill_bits(bits, 2 * count);
+      for (size_t i = 0; i < count; ++i) {
+        values[start + i] = (int64_t{bits[2 * i] & 0x1FFFFF} << 32 | bits[2 * i + 1]) < limit;
+      }
+    }
+  });
+}
+
 Tensor rand(IntArrayRef size, TensorOptions options) {
   return native::rand(size, std::nullopt, options);
 }

@@ -2,6 +2,7 @@
 #include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/PointwiseOp.h>
 #include <ATen/native/stubs/Reduce.h>
 
 #include <cmath>
@@ -116,6 +117,50 @@ Tensor mean(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
 
 Tensor mean(const Tensor& self, std::optional<ScalarType> dtype) {
   return native::mean(self, std::nullopt, false, dtype);
+}
+
+Tensor nansum(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
+              std::optional<ScalarType> dtype) {
+  return at::sum(self.is_floating_point() ? at::where(self.isnan(), 0, self) : self, dim, keepdim,
+                 dtype);
+}
+
+Tensor count_nonzero(const Tensor& self, IntArrayRef dim) { return as_dtype(self, kBool).sum(dim); }
+
+Tensor count_nonzero(const Tensor& self, std::optional<int64_t> dim) {
+  return native::count_nonzero(self, dim ? IntArrayRef(*dim) : IntArrayRef());
+}
+
+Tensor trace(const Tensor& self) {
+  check_rank(self, 2, "self");
+  check_domain(Domain::Numbers, self.scalar_type());
+  return self.diagonal().sum();
+}
+
+Tensor prod(const Tensor& self, int64_t dim, bool keepdim, std::optional<ScalarType> dtype) {
+  const ScalarType result = dtype.value_or(self.is_floating_point() ? self.scalar_type() : kLong);
+  return reduce(Reduce::Prod, self, DimSet(dim, self.dim()), keepdim, result, 1).values;
+}
+
+Tensor prod(const Tensor& self, std::optional<ScalarType> dtype) {
+  return self.flatten().prod(0, false, dtype);
+}
+
+Tensor logsumexp(const Tensor& self, IntArrayRef dim, bool keepdim) {
+  TORCH_CHECK(!dim.empty() || keepdim || self.dim() == 0, "name the dimensions to reduce");
+  const ScalarType dtype =
+      self.is_floating_point() ? self.scalar_type() : get_default_dtype_as_scalartype();
+  const Tensor values = as_dtype(self, isReducedFloatingType(dtype) ? kFloat : dtype);
+  if (self.numel() == 0) return as_dtype(values.sum(dim, keepdim).log_(), dtype);
+  // With the largest taken out, no exponential overflows. An infinite one cannot be taken out.
+  const Tensor shift = values.amax(dim, /*keepdim=*/true).nan_to_num_(0, 0, 0);
+  const Tensor total = (values - shift).exp_().sum(dim, keepdim);
+  return as_dtype(total.log_().add_(shift.view(total.sizes())), dtype);
+}
+
+std::tuple<Tensor, Tensor> aminmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  const IntArrayRef dims = dim ? IntArrayRef(*dim) : IntArrayRef();
+  return {self.amin(dims, keepdim), self.amax(dims, keepdim)};
 }
 
 Tensor amax(const Tensor& self, IntArrayRef dim, bool keepdim) {

@@ -1,6 +1,7 @@
 // Views that regroup the same elements into other sizes.
 #include <ATen/ExpandUtils.h>
 #include <ATen/NativeFunctions.h>
+#include <ATen/native/Checks.h>
 #include <ATen/native/ViewGeometry.h>
 #include <c10/core/impl/Strides.h>
 
@@ -158,6 +159,30 @@ std::vector<Tensor> broadcast_tensors(TensorList tensors) {
   for (const Tensor& tensor : tensors)
     expanded.push_back(tensor.sizes() == sizes ? tensor : tensor.expand(sizes));
   return expanded;
+}
+
+std::vector<Tensor> meshgrid(TensorList tensors) { return native::meshgrid(tensors, "ij"); }
+
+std::vector<Tensor> meshgrid(TensorList tensors, std::string_view indexing) {
+  TORCH_CHECK(!tensors.empty(), "there are no vectors to span a grid");
+  TORCH_CHECK(indexing == "ij" || indexing == "xy", "`indexing` should be 'ij' or 'xy', not '",
+              indexing, "'");
+  const bool exchanges = indexing == "xy" && tensors.size() > 1;
+  const auto dim_of = [&](size_t i) { return exchanges && i < 2 ? 1 - i : i; };
+  DimVector sizes(tensors.size());
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    check_alike(tensors[0], tensors[i], "tensors");
+    TORCH_CHECK(tensors[i].dim() <= 1, "tensor ", i, " should be a vector, but its sizes are ",
+                tensors[i].sizes());
+    sizes[dim_of(i)] = tensors[i].numel();
+  }
+  std::vector<Tensor> grids;
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    DimVector along(tensors.size(), 1);
+    along[dim_of(i)] = tensors[i].numel();
+    grids.push_back(tensors[i].view(along).expand(sizes));
+  }
+  return grids;
 }
 
 Tensor sum_to_size(const Tensor& self, IntArrayRef size) {

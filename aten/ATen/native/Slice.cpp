@@ -137,6 +137,36 @@ std::vector<Tensor> chunk(const Tensor& self, int64_t chunks, int64_t dim) {
   return self.split((size - 1) / chunks + 1, dim);
 }
 
+std::vector<Tensor> tensor_split(const Tensor& self, int64_t sections, int64_t dim) {
+  const int64_t size = self.size(dim_to_cut(self, dim));
+  TORCH_CHECK(sections > 0, "the number of sections must be positive, not ", sections);
+  DimVector places(static_cast<size_t>(sections - 1));
+  for (int64_t i = 1; i < sections; ++i)
+    places[i - 1] = size / sections * i + std::min(i, size % sections);
+  return native::tensor_split(self, IntArrayRef(places), dim);
+}
+
+std::vector<Tensor> tensor_split(const Tensor& self, IntArrayRef indices, int64_t dim) {
+  dim = dim_to_cut(self, dim);
+  std::vector<Tensor> parts;
+  int64_t start = 0;
+  for (const int64_t end : indices)
+    parts.push_back(self.slice(dim, std::exchange(start, end), end));
+  parts.push_back(self.slice(dim, start));
+  return parts;
+}
+
+std::vector<Tensor> tensor_split(const Tensor& self, const Tensor& tensor_indices_or_sections,
+                                 int64_t dim) {
+  const Tensor cuts = tensor_indices_or_sections.contiguous();
+  TORCH_CHECK(cuts.is_cpu() && cuts.scalar_type() == kLong && cuts.dim() <= 1,
+              "the cuts should be a count or a vector of Long on the CPU, but they are ",
+              cuts.scalar_type(), " with sizes ", cuts.sizes(), " on ", cuts.device());
+  if (cuts.dim() == 0) return native::tensor_split(self, cuts.item<int64_t>(), dim);
+  return native::tensor_split(
+      self, IntArrayRef(cuts.data_ptr<int64_t>(), static_cast<size_t>(cuts.numel())), dim);
+}
+
 std::vector<Tensor> unbind(const Tensor& self, int64_t dim) {
   std::vector<Tensor> parts(static_cast<size_t>(self.size(dim)));
   for (int64_t i = 0; i < self.size(dim); ++i) parts[i] = native::select(self, dim, i);

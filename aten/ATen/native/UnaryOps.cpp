@@ -2,11 +2,14 @@
 #include <ATen/NativeFunctions.h>
 #include <ATen/native/PointwiseOp.h>
 
+#include <cmath>
+
 namespace at::native {
 namespace {
 
 // Integers are whole already.
 void round_with(Pointwise functor, const Tensor& self, Output& into) {
+  check_domain(Domain::Numbers, self.scalar_type());
   pointwise(self.is_floating_point() ? functor : Pointwise::Identity, into, {self});
 }
 
@@ -15,6 +18,7 @@ void round_with(Pointwise functor, const Tensor& self, Output& into) {
 void abs(const Tensor& self, Output& into) { pointwise(Pointwise::Abs, into, {self}); }
 void neg(const Tensor& self, Output& into) { pointwise(Pointwise::Neg, into, {self}); }
 void sign(const Tensor& self, Output& into) { pointwise(Pointwise::Sign, into, {self}); }
+void sgn(const Tensor& self, Output& into) { native::sign(self, into); }
 void signbit(const Tensor& self, Output& into) { pointwise(Pointwise::Signbit, into, {self}); }
 void reciprocal(const Tensor& self, Output& into) {
   pointwise(Pointwise::Reciprocal, into, {self});
@@ -51,6 +55,27 @@ void floor(const Tensor& self, Output& into) { round_with(Pointwise::Floor, self
 void ceil(const Tensor& self, Output& into) { round_with(Pointwise::Ceil, self, into); }
 void trunc(const Tensor& self, Output& into) { round_with(Pointwise::Trunc, self, into); }
 void round(const Tensor& self, Output& into) { round_with(Pointwise::Round, self, into); }
+
+void round(const Tensor& self, int64_t decimals, Output& into) {
+  if (decimals == 0) return native::round(self, into);
+  const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
+  pointwise(Pointwise::RoundDecimals, into, {self},
+            {decimals > 0 ? power : 1, decimals > 0 ? 1 : power});
+}
+
+void logit(const Tensor& self, std::optional<double> eps, Output& into) {
+  const double margin = eps && *eps >= 0 ? *eps : -HUGE_VAL;
+  pointwise(Pointwise::Logit, into, {self}, {margin, 1 - margin});
+}
+
+void nan_to_num(const Tensor& self, std::optional<double> nan, std::optional<double> posinf,
+                std::optional<double> neginf, Output& into) {
+  if (!self.is_floating_point()) return pointwise(Pointwise::Identity, into, {self});
+  const double top = visit_dtype(
+      self.scalar_type(), []<class T>() { return convert<double>(std::numeric_limits<T>::max()); });
+  pointwise(Pointwise::NanToNum, into, {self},
+            {nan.value_or(0), posinf.value_or(top), neginf.value_or(-top)});
+}
 
 void bitwise_not(const Tensor& self, Output& into) {
   pointwise(self.scalar_type() == kBool ? Pointwise::LogicalNot : Pointwise::BitwiseNot, into,

@@ -16,6 +16,7 @@
 #                structured  The same, but it writes to an `Output`, so that one function serves the
 #                            functional, in-place and out= forms with no temporary.
 #   wraps      In place of a function: pass the numbers, as 0-dim tensors, to this other overload.
+#              A composite that wraps is only another name for it.
 #   inplace    The name of the in-place form. Unless the operator is structured, that computes the
 #              result and copies it into `self`.
 #   native_inplace
@@ -110,11 +111,47 @@
   kind: explicit
   out: linspace.out
 
+- func: linspace.Tensor_Tensor(Tensor start, Tensor end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `linspace`, with 0-dim tensors for its ends.
+  kind: explicit
+  out: linspace.Tensor_Tensor_out
+
+- func: linspace.Tensor_Scalar(Tensor start, Scalar end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `linspace`, with a 0-dim tensor for its start.
+  kind: explicit
+  out: linspace.Tensor_Scalar_out
+
+- func: linspace.Scalar_Tensor(Scalar start, Tensor end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `linspace`, with a 0-dim tensor for its end.
+  kind: explicit
+  out: linspace.Scalar_Tensor_out
+
 - func: logspace(Scalar start, Scalar end, int steps, float base=10.0, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: >
     `base` raised to each of `linspace(start, end, steps)`.
   kind: explicit
   out: logspace.out
+
+- func: logspace.Tensor_Tensor(Tensor start, Tensor end, int steps, float base=10.0, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `logspace`, with 0-dim tensors for its ends.
+  kind: explicit
+  out: logspace.Tensor_Tensor_out
+
+- func: logspace.Tensor_Scalar(Tensor start, Scalar end, int steps, float base=10.0, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `logspace`, with a 0-dim tensor for its start.
+  kind: explicit
+  out: logspace.Tensor_Scalar_out
+
+- func: logspace.Scalar_Tensor(Scalar start, Tensor end, int steps, float base=10.0, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `logspace`, with a 0-dim tensor for its end.
+  kind: explicit
+  out: logspace.Scalar_Tensor_out
 
 - func: eye(int n, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: An identity matrix.
@@ -219,12 +256,85 @@
   variants: method
   kind: kernel
 
+- func: exponential_(Tensor(a!) self, float lambd=1, *, Generator? generator=None) -> Tensor(a!)
+  doc: Fills `self` with draws from the exponential distribution of rate `lambd`.
+  variants: method
+  kind: kernel
+
+- func: bernoulli_.float(Tensor(a!) self, float p=0.5, *, Generator? generator=None) -> Tensor(a!)
+  doc: Fills `self` with ones, each with probability `p`, and otherwise zeros.
+  variants: method
+  kind: kernel
+
+- func: bernoulli_.Tensor(Tensor(a!) self, Tensor p, *, Generator? generator=None) -> Tensor(a!)
+  doc: Fills `self` with ones, each with its probability in `p`, and otherwise zeros.
+  variants: method
+  kind: kernel
+
+- func: bernoulli(Tensor self, *, Generator? generator=None) -> Tensor
+  doc: Draws a one or a zero for each element, which is the probability of a one.
+  variants: function, method
+  kind: explicit
+  out: bernoulli.out
+
+- func: bernoulli.p(Tensor self, float p, *, Generator? generator=None) -> Tensor
+  doc: Ones with probability `p`, and otherwise zeros, in the likeness of `self`.
+  variants: function, method
+  kind: explicit
+
+- func: multinomial(Tensor self, int num_samples, bool replacement=False, *, Generator? generator=None) -> Tensor
+  doc: Draws indices, each as likely as its weight in a vector or in each row of a matrix.
+  variants: function, method
+  kind: explicit
+  out: multinomial.out
+
+- func: normal.float_float(float mean, float std, int[] size, *, Generator? generator=None, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: Draws from one normal distribution.
+  kind: explicit
+  out: normal.float_float_out
+
+- func: normal.Tensor_float(Tensor mean, float std=1, *, Generator? generator=None) -> Tensor
+  doc: Draws from a normal distribution around each element of `mean`.
+  kind: explicit
+  out: normal.Tensor_float_out
+
+- func: normal.float_Tensor(float mean, Tensor std, *, Generator? generator=None) -> Tensor
+  doc: Draws from a normal distribution for each standard deviation in `std`.
+  kind: explicit
+  out: normal.float_Tensor_out
+
+- func: normal.Tensor_Tensor(Tensor mean, Tensor std, *, Generator? generator=None) -> Tensor
+  doc: Draws from a normal distribution for each pair of `mean` and `std`.
+  kind: explicit
+  out: normal.Tensor_Tensor_out
+
+- func: dropout(Tensor input, float p, bool train) -> Tensor
+  doc: In training, zeroes each element with probability `p`, and scales up the others.
+
+- func: dropout_(Tensor(a!) self, float p, bool train) -> Tensor(a!)
+  doc: The in-place form of `dropout`.
+
+- func: feature_dropout(Tensor input, float p, bool train) -> Tensor
+  doc: Like `dropout`, but for whole channels of a batch.
+
+- func: feature_dropout_(Tensor(a!) self, float p, bool train) -> Tensor(a!)
+  doc: The in-place form of `feature_dropout`.
+
 # Copies, conversions and changes of storage
 
 - func: copy_(Tensor(a!) self, Tensor src, bool non_blocking=False) -> Tensor(a!)
   doc: Writes the elements of `src`, broadcast and converted, into `self`.
   variants: method
   kind: kernel
+
+- func: fill.Scalar(Tensor self, Scalar value) -> Tensor
+  doc: >
+    `value` in the likeness of `self`, as a step of the graph.
+  kind: explicit
+
+- func: fill.Tensor(Tensor self, Tensor value) -> Tensor
+  doc: The value of a 0-dim tensor in the likeness of `self`.
+  kind: explicit
 
 - func: fill_.Scalar(Tensor(a!) self, Scalar value) -> Tensor(a!)
   doc: Sets every element to `value`.
@@ -466,6 +576,36 @@
   kind: explicit
   inplace: unsqueeze_
 
+- func: atleast_1d(Tensor self) -> Tensor
+  doc: >
+    `self`, as a vector if it is 0-dim.
+
+- func: atleast_2d(Tensor self) -> Tensor
+  doc: >
+    `self`, as a matrix of one row if it has fewer dimensions.
+
+- func: atleast_3d(Tensor self) -> Tensor
+  doc: >
+    `self`, with dimensions of size 1 added if it has fewer than three.
+
+- func: atleast_1d.Sequence(Tensor[] tensors) -> Tensor[]
+  doc: >
+    `atleast_1d` of each tensor.
+
+- func: atleast_2d.Sequence(Tensor[] tensors) -> Tensor[]
+  doc: >
+    `atleast_2d` of each tensor.
+
+- func: atleast_3d.Sequence(Tensor[] tensors) -> Tensor[]
+  doc: >
+    `atleast_3d` of each tensor.
+
+- func: meshgrid(Tensor[] tensors) -> Tensor[]
+  doc: Each vector, expanded along its own dimension of the grid that they span.
+
+- func: meshgrid.indexing(Tensor[] tensors, *, str indexing) -> Tensor[]
+  doc: The same, where "xy" in place of "ij" exchanges the first two dimensions.
+
 - func: select.int(Tensor(a) self, int dim, int index) -> Tensor(a)
   doc: The view at `index` along `dim`, which has one dimension fewer.
   variants: function, method
@@ -508,6 +648,18 @@
   doc: At most `chunks` views of equal length along `dim`. The last may be shorter.
   variants: function, method
 
+- func: tensor_split.sections(Tensor(a -> *) self, int sections, int dim=0) -> Tensor(a)[]
+  doc: Exactly `sections` views along `dim`, whose lengths differ by one at most.
+  variants: function, method
+
+- func: tensor_split.indices(Tensor(a -> *) self, int[] indices, int dim=0) -> Tensor(a)[]
+  doc: The views between these places along `dim`.
+  variants: function, method
+
+- func: tensor_split.tensor_indices_or_sections(Tensor(a -> *) self, Tensor tensor_indices_or_sections, int dim=0) -> Tensor(a)[]
+  doc: Splits by a count if the tensor is 0-dim, and otherwise at its places.
+  variants: function, method
+
 - func: unbind.int(Tensor(a -> *) self, int dim=0) -> Tensor(a)[]
   doc: Each view `select(dim, i)`.
   variants: function, method
@@ -541,6 +693,91 @@
   kind: explicit
   out: stack.out
 
+- func: hstack(Tensor[] tensors) -> Tensor
+  doc: Joins vectors end to end, and other tensors along their second dimension.
+  out: hstack.out
+
+- func: vstack(Tensor[] tensors) -> Tensor
+  doc: Joins along the first dimension, where a vector counts as a row.
+  out: vstack.out
+
+- func: dstack(Tensor[] tensors) -> Tensor
+  doc: Joins along the third dimension, after `atleast_3d`.
+  out: dstack.out
+
+# Rearranging
+
+- func: flip(Tensor self, int[] dims) -> Tensor
+  doc: A copy that is reversed along `dims`.
+  variants: function, method
+  kind: explicit
+
+- func: fliplr(Tensor self) -> Tensor
+  doc: A copy that is reversed along the second dimension.
+  variants: function, method
+
+- func: flipud(Tensor self) -> Tensor
+  doc: A copy that is reversed along the first dimension.
+  variants: function, method
+
+- func: roll(Tensor self, int[1] shifts, int[1] dims=[]) -> Tensor
+  doc: A copy that is shifted round along `dims`, or as a flat vector if there are none.
+  variants: function, method
+  kind: explicit
+
+- func: repeat(Tensor self, int[] repeats) -> Tensor
+  doc: Copies of `self` side by side, `repeats[d]` of them along each dimension.
+  variants: method
+  kind: explicit
+
+- func: tile(Tensor self, int[] dims) -> Tensor
+  doc: Like `repeat`, but the leading dimensions may be left out.
+  variants: function, method
+
+- func: repeat_interleave.Tensor(Tensor repeats, *, int? output_size=None) -> Tensor
+  doc: Each index `i`, `repeats[i]` times over.
+  kind: explicit
+
+- func: repeat_interleave.self_Tensor(Tensor self, Tensor repeats, int? dim=None, *, int? output_size=None) -> Tensor
+  doc: Each slice along `dim`, as many times over as its count in `repeats`.
+  variants: function, method
+
+- func: repeat_interleave.self_int(Tensor self, int repeats, int? dim=None, *, int? output_size=None) -> Tensor
+  doc: Each slice along `dim`, `repeats` times over.
+  variants: function, method
+
+- func: tril(Tensor self, int diagonal=0) -> Tensor
+  doc: A copy of each matrix with zeros above a diagonal.
+  variants: function, method
+  kind: explicit
+  inplace: tril_
+  out: tril.out
+
+- func: triu(Tensor self, int diagonal=0) -> Tensor
+  doc: A copy of each matrix with zeros below a diagonal.
+  variants: function, method
+  kind: explicit
+  inplace: triu_
+  out: triu.out
+
+- func: diag(Tensor self, int diagonal=0) -> Tensor
+  doc: The matrix with a vector on a diagonal, or a copy of a matrix's diagonal.
+  variants: function, method
+  out: diag.out
+
+- func: diag_embed(Tensor self, int offset=0, int dim1=-2, int dim2=-1) -> Tensor
+  doc: Matrices of zeros, with the last dimension of `self` on a diagonal.
+  variants: function, method
+  kind: explicit
+
+- func: diagonal_copy(Tensor self, int offset=0, int dim1=0, int dim2=1) -> Tensor
+  doc: A copy of what `diagonal` sees.
+  kind: explicit
+
+- func: constant_pad_nd(Tensor self, int[] pad, Scalar value=0) -> Tensor
+  doc: Adds `value` before and after the last dimensions, the last first. A negative pad crops.
+  kind: explicit
+
 # Indexing
 
 - func: index.Tensor(Tensor self, Tensor?[] indices) -> Tensor
@@ -570,6 +807,39 @@
   native_inplace: true
   out: index_add.out
 
+- func: index_copy(Tensor self, int dim, Tensor index, Tensor source) -> Tensor
+  doc: A copy of `self` with each slice of `source` written at `index`.
+  variants: function, method
+  kind: explicit
+  inplace: index_copy_
+  native_inplace: true
+  out: index_copy.out
+
+- func: index_fill.int_Scalar(Tensor self, int dim, Tensor index, Scalar value) -> Tensor
+  doc: A copy of `self` with `value` in the slices that `index` lists.
+  variants: function, method
+  kind: explicit
+  inplace: index_fill_.int_Scalar
+  native_inplace: true
+
+- func: index_fill.int_Tensor(Tensor self, int dim, Tensor index, Tensor value) -> Tensor
+  doc: A copy of `self` with the value of a 0-dim tensor in the slices that `index` lists.
+  variants: function, method
+  kind: explicit
+  inplace: index_fill_.int_Tensor
+  native_inplace: true
+
+- func: take(Tensor self, Tensor index) -> Tensor
+  doc: Picks elements as if `self` were a flat vector.
+  variants: function, method
+  kind: explicit
+  out: take.out
+
+- func: take_along_dim(Tensor self, Tensor indices, int? dim=None) -> Tensor
+  doc: Like `gather`, but it broadcasts, and an index may count from the end.
+  variants: function, method
+  out: take_along_dim.out
+
 - func: gather(Tensor self, int dim, Tensor index, *, bool sparse_grad=False) -> Tensor
   doc: Picks along `dim` by an index for each element of the result.
   variants: function, method
@@ -592,6 +862,22 @@
   native_inplace: true
   out: scatter.value_out
 
+- func: scatter.reduce(Tensor self, int dim, Tensor index, Tensor src, *, str reduce) -> Tensor
+  doc: Like `scatter`, but it combines with what is there, by "add" or "multiply".
+  variants: function, method
+  kind: explicit
+  inplace: scatter_.reduce
+  native_inplace: true
+  out: scatter.reduce_out
+
+- func: scatter.value_reduce(Tensor self, int dim, Tensor index, Scalar value, *, str reduce) -> Tensor
+  doc: Like `scatter`, but it combines with what is there, by "add" or "multiply".
+  variants: function, method
+  kind: explicit
+  inplace: scatter_.value_reduce
+  native_inplace: true
+  out: scatter.value_reduce_out
+
 - func: scatter_add(Tensor self, int dim, Tensor index, Tensor src) -> Tensor
   doc: A copy of `self` with `src` added where `gather` would read.
   variants: function, method
@@ -605,6 +891,10 @@
   variants: function, method
   kind: kernel
   out: nonzero.out
+
+- func: argwhere(Tensor self) -> Tensor
+  doc: The same as `nonzero`.
+  variants: function, method
 
 - func: masked_fill.Scalar(Tensor self, Tensor mask, Scalar value) -> Tensor
   doc: A copy of `self` with `value` wherever `mask` is true.
@@ -625,6 +915,13 @@
   variants: function, method
   kind: explicit
   out: masked_select.out
+
+- func: masked_scatter(Tensor self, Tensor mask, Tensor source) -> Tensor
+  doc: A copy of `self` with the elements of `source`, in order, wherever `mask` is true.
+  variants: function, method
+  kind: explicit
+  inplace: masked_scatter_
+  native_inplace: true
 
 - func: where.self(Tensor condition, Tensor self, Tensor other) -> Tensor
   doc: >
@@ -674,6 +971,13 @@
   kind: structured
   inplace: sign_
   out: sign.out
+
+- func: sgn(Tensor self) -> Tensor
+  doc: The same as `sign`, for the dtypes that there are.
+  variants: function, method
+  kind: structured
+  inplace: sgn_
+  out: sgn.out
 
 - func: signbit(Tensor self) -> Tensor
   doc: Whether the sign bit is set.
@@ -864,6 +1168,13 @@
   inplace: sigmoid_
   out: sigmoid.out
 
+- func: logit(Tensor self, float? eps=None) -> Tensor
+  doc: The inverse of `sigmoid`, after clamping to `eps` from 0 and 1 if that is given.
+  variants: function, method
+  kind: structured
+  inplace: logit_
+  out: logit.out
+
 - func: floor(Tensor self) -> Tensor
   doc: Rounds down.
   variants: function, method
@@ -892,12 +1203,26 @@
   inplace: round_
   out: round.out
 
+- func: round.decimals(Tensor self, *, int decimals) -> Tensor
+  doc: Rounds to a number of decimal places, which may be negative.
+  variants: function, method
+  kind: structured
+  inplace: round_.decimals
+  out: round.decimals_out
+
 - func: frac(Tensor self) -> Tensor
   doc: What `trunc` cuts off.
   variants: function, method
   kind: structured
   inplace: frac_
   out: frac.out
+
+- func: nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor
+  doc: Replaces NaN and the infinities, by default with zero and the dtype's extremes.
+  variants: function, method
+  kind: structured
+  inplace: nan_to_num_
+  out: nan_to_num.out
 
 - func: bitwise_not(Tensor self) -> Tensor
   doc: Inverts every bit.
@@ -1090,10 +1415,18 @@
 
 - func: clamp(Tensor self, Scalar? min=None, Scalar? max=None) -> Tensor
   doc: Limits each element to the range from `min` to `max`.
+  cpp_required: min
   variants: function, method
   kind: structured
   inplace: clamp_
   out: clamp.out
+
+- func: clamp.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor
+  doc: Limits each element to its own range.
+  variants: function, method
+  kind: structured
+  inplace: clamp_.Tensor
+  out: clamp.Tensor_out
 
 - func: clamp_min(Tensor self, Scalar min) -> Tensor
   doc: Raises each element to at least `min`.
@@ -1108,6 +1441,103 @@
   kind: structured
   inplace: clamp_max_
   out: clamp_max.out
+
+- func: clamp_min.Tensor(Tensor self, Tensor min) -> Tensor
+  doc: Raises each element to at least its own `min`.
+  variants: function, method
+  kind: structured
+  inplace: clamp_min_.Tensor
+  out: clamp_min.Tensor_out
+
+- func: clamp_max.Tensor(Tensor self, Tensor max) -> Tensor
+  doc: Lowers each element to at most its own `max`.
+  variants: function, method
+  kind: structured
+  inplace: clamp_max_.Tensor
+  out: clamp_max.Tensor_out
+
+- func: fmax(Tensor self, Tensor other) -> Tensor
+  doc: The larger of each pair. NaN loses.
+  variants: function, method
+  kind: structured
+  out: fmax.out
+
+- func: fmin(Tensor self, Tensor other) -> Tensor
+  doc: The smaller of each pair. NaN loses.
+  variants: function, method
+  kind: structured
+  out: fmin.out
+
+- func: atan2(Tensor self, Tensor other) -> Tensor
+  doc: The angle of the point whose y is `self` and whose x is `other`.
+  variants: function, method
+  kind: structured
+  inplace: atan2_
+  out: atan2.out
+
+- func: hypot(Tensor self, Tensor other) -> Tensor
+  doc: The distance of the point (`self`, `other`) from the origin.
+  variants: function, method
+  kind: structured
+  inplace: hypot_
+  out: hypot.out
+
+- func: copysign.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The magnitude of `self` with the sign of `other`.
+  variants: function, method
+  kind: structured
+  inplace: copysign_.Tensor
+  out: copysign.out
+
+- func: copysign.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The magnitude of `self` with the sign of `other`.
+  variants: function, method
+  wraps: copysign.Tensor
+  inplace: copysign_.Scalar
+  out: copysign.Scalar_out
+
+- func: logaddexp(Tensor self, Tensor other) -> Tensor
+  doc: >
+    `log(exp(self) + exp(other))`, computed without overflow.
+  variants: function, method
+  kind: structured
+  out: logaddexp.out
+
+- func: xlogy.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: >
+    `self * log(other)`, which is zero where `self` is.
+  variants: function, method
+  kind: structured
+  inplace: xlogy_.Tensor
+  out: xlogy.OutTensor
+
+- func: xlogy.Scalar_Self(Scalar self, Tensor other) -> Tensor
+  doc: >
+    `self * log(other)`, which is zero where `self` is.
+  wraps: xlogy.Tensor
+  out: xlogy.OutScalar_Self
+
+- func: xlogy.Scalar_Other(Tensor self, Scalar other) -> Tensor
+  doc: >
+    `self * log(other)`, which is zero where `self` is.
+  variants: function, method
+  wraps: xlogy.Tensor
+  inplace: xlogy_.Scalar_Other
+  out: xlogy.OutScalar_Other
+
+- func: lerp.Tensor(Tensor self, Tensor end, Tensor weight) -> Tensor
+  doc: The point that is `weight` of the way from `self` to `end`.
+  variants: function, method
+  kind: structured
+  inplace: lerp_.Tensor
+  out: lerp.Tensor_out
+
+- func: lerp.Scalar(Tensor self, Tensor end, Scalar weight) -> Tensor
+  doc: The point that is `weight` of the way from `self` to `end`.
+  variants: function, method
+  wraps: lerp.Tensor
+  inplace: lerp_.Scalar
+  out: lerp.Scalar_out
 
 - func: addcmul(Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1) -> Tensor
   doc: >
@@ -1437,6 +1867,264 @@
   kind: kernel
   out: any.dims_out
 
+- func: aminmax(Tensor self, *, int? dim=None, bool keepdim=False) -> (Tensor min, Tensor max)
+  doc: The smallest and the largest elements, along `dim` or of all.
+  variants: function, method
+  kind: explicit
+  out: aminmax.out
+
+- func: prod(Tensor self, *, ScalarType? dtype=None) -> Tensor
+  doc: The product of all elements. Integers are multiplied as Long.
+  variants: function, method
+  kind: explicit
+
+- func: prod.dim_int(Tensor self, int dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The products along `dim`.
+  variants: function, method
+  kind: kernel
+  out: prod.int_out
+
+- func: nansum(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The sums along `dim`, where NaN counts as zero.
+  variants: function, method
+  kind: explicit
+  out: nansum.out
+
+- func: count_nonzero.dim_IntList(Tensor self, int[] dim) -> Tensor
+  doc: How many elements along `dim` are not zero.
+  variants: function, method
+  kind: explicit
+
+- func: count_nonzero(Tensor self, int? dim=None) -> Tensor
+  doc: How many elements are not zero, along `dim` or of all.
+  variants: function, method
+  kind: explicit
+
+- func: trace(Tensor self) -> Tensor
+  doc: The sum of the diagonal of a matrix.
+  variants: function, method
+  kind: explicit
+
+- func: logsumexp(Tensor self, int[1] dim, bool keepdim=False) -> Tensor
+  doc: >
+    `log(sum(exp(self)))` along `dim`, computed without overflow.
+  variants: function, method
+  kind: explicit
+  out: logsumexp.out
+
+# Statistics and norms
+
+- func: var.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
+  doc: The variance along `dim`. It divides by the count less `correction`, which is 1 by default.
+  variants: function, method
+  kind: kernel
+  out: var.correction_out
+
+- func: var(Tensor self, bool unbiased=True) -> Tensor
+  doc: The variance of all elements.
+  variants: function, method
+  cpp_required: unbiased
+
+- func: var.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
+  doc: The variance along `dim`.
+  variants: function, method
+  cpp_required: unbiased
+  out: var.out
+
+- func: std.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
+  doc: The square root of `var`.
+  variants: function, method
+  kind: kernel
+  out: std.correction_out
+
+- func: std(Tensor self, bool unbiased=True) -> Tensor
+  doc: The standard deviation of all elements.
+  variants: function, method
+  cpp_required: unbiased
+
+- func: std.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
+  doc: The standard deviation along `dim`.
+  variants: function, method
+  cpp_required: unbiased
+  out: std.out
+
+- func: var_mean.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> (Tensor, Tensor)
+  doc: >
+    `var`, and the mean.
+  kind: kernel
+
+- func: var_mean(Tensor self, bool unbiased=True) -> (Tensor, Tensor)
+  doc: The variance and the mean of all elements.
+  cpp_required: unbiased
+
+- func: var_mean.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> (Tensor, Tensor)
+  doc: The variance and the mean along `dim`.
+  cpp_required: unbiased
+
+- func: std_mean.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> (Tensor, Tensor)
+  doc: >
+    `std`, and the mean.
+  kind: kernel
+
+- func: std_mean(Tensor self, bool unbiased=True) -> (Tensor, Tensor)
+  doc: The standard deviation and the mean of all elements.
+  cpp_required: unbiased
+
+- func: std_mean.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> (Tensor, Tensor)
+  doc: The standard deviation and the mean along `dim`.
+  cpp_required: unbiased
+
+- func: linalg_vector_norm(Tensor self, Scalar ord=2, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The norm of order `ord` of the elements along `dim`.
+  module: linalg
+  kind: explicit
+  out: linalg_vector_norm.out
+
+- func: linalg_norm(Tensor self, Scalar? ord=None, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The norm of vectors, or of matrices. Those that need singular values are not implemented.
+  module: linalg
+  out: linalg_norm.out
+
+- func: linalg_norm.ord_str(Tensor self, str ord, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The Frobenius norm of matrices, for the order "fro".
+  module: linalg
+  out: linalg_norm.ord_str_out
+
+- func: norm.Scalar(Tensor self, Scalar p=2) -> Tensor
+  doc: The norm of order `p` of all elements.
+  variants: function, method
+  kind: explicit
+
+- func: norm.ScalarOpt_dim(Tensor self, Scalar? p, int[1] dim, bool keepdim=False) -> Tensor
+  doc: The norm of order `p` along `dim`.
+  variants: function, method
+  kind: explicit
+  out: norm.out
+
+- func: norm.ScalarOpt_dtype(Tensor self, Scalar? p, *, ScalarType dtype) -> Tensor
+  doc: The norm of order `p` of all elements, computed in `dtype`.
+  variants: function, method
+  kind: explicit
+
+- func: norm.ScalarOpt_dim_dtype(Tensor self, Scalar? p, int[1] dim, bool keepdim, *, ScalarType dtype) -> Tensor
+  doc: The norm of order `p` along `dim`, computed in `dtype`.
+  variants: function, method
+  kind: explicit
+  out: norm.dtype_out
+
+# Scans
+
+- func: cumsum(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor
+  doc: The running sums along `dim`. Integers are summed as Long.
+  variants: function, method
+  kind: kernel
+  inplace: cumsum_
+  out: cumsum.out
+
+- func: cumprod(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor
+  doc: The running products along `dim`. Integers are multiplied as Long.
+  variants: function, method
+  kind: kernel
+  inplace: cumprod_
+  out: cumprod.out
+
+- func: cummax(Tensor self, int dim) -> (Tensor values, Tensor indices)
+  doc: The largest element so far along `dim`, and the last place where it stood. NaN wins.
+  variants: function, method
+  kind: kernel
+  out: cummax.out
+
+- func: cummin(Tensor self, int dim) -> (Tensor values, Tensor indices)
+  doc: The smallest element so far along `dim`, and the last place where it stood. NaN wins.
+  variants: function, method
+  kind: kernel
+  out: cummin.out
+
+- func: diff(Tensor self, int n=1, int dim=-1, Tensor? prepend=None, Tensor? append=None) -> Tensor
+  doc: The differences of neighbours along `dim`, taken `n` times.
+  variants: function, method
+  out: diff.out
+
+# Sorting, searching and counting
+
+- func: sort(Tensor self, int dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
+  doc: The elements in order along `dim`, and where they stood. NaN counts as the largest.
+  variants: function, method
+  kind: explicit
+  out: sort.values
+
+- func: sort.stable(Tensor self, *, bool? stable, int dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
+  doc: The same as `sort`, which always keeps equal elements in their order.
+  variants: function, method
+  kind: kernel
+  out: sort.values_stable
+
+- func: argsort(Tensor self, int dim=-1, bool descending=False) -> Tensor
+  doc: The places that `sort` gives.
+  variants: function, method
+
+- func: argsort.stable(Tensor self, *, bool stable, int dim=-1, bool descending=False) -> Tensor
+  doc: The places that `sort` gives.
+  variants: function, method
+  out: argsort.stable_out
+
+- func: topk(Tensor self, int k, int dim=-1, bool largest=True, bool sorted=True) -> (Tensor values, Tensor indices)
+  doc: The `k` largest or smallest elements along `dim`, in order, and where they stood.
+  variants: function, method
+  kind: kernel
+  out: topk.values
+
+- func: kthvalue(Tensor self, int k, int dim=-1, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: The `k`th smallest element along `dim`, counting from 1, and where it stood.
+  variants: function, method
+  kind: kernel
+  out: kthvalue.values
+
+- func: median(Tensor self) -> Tensor
+  doc: The lower middle of all elements. NaN wins.
+  variants: function, method
+  kind: explicit
+
+- func: median.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: The lower middle elements along `dim`, and where they stood. NaN wins.
+  variants: function, method
+  kind: kernel
+  out: median.dim_values
+
+- func: searchsorted.Tensor(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
+  doc: Where each element would go in its row of `sorted_sequence`, to keep that in order.
+  kind: kernel
+  out: searchsorted.Tensor_out
+
+- func: searchsorted.Scalar(Tensor sorted_sequence, Scalar self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
+  doc: Where a number would go in `sorted_sequence`, to keep that in order.
+  kind: explicit
+  out: searchsorted.Scalar_out
+
+- func: bucketize.Tensor(Tensor self, Tensor boundaries, *, bool out_int32=False, bool right=False) -> Tensor
+  doc: >
+    `searchsorted` in one vector of boundaries.
+  kind: explicit
+  out: bucketize.Tensor_out
+
+- func: bincount(Tensor self, Tensor? weights=None, int minlength=0) -> Tensor
+  doc: How often each integer from 0 up occurs, or the sum of its weights.
+  variants: function, method
+  kind: explicit
+
+- func: _unique2(Tensor self, bool sorted=True, bool return_inverse=False, bool return_counts=False) -> (Tensor, Tensor, Tensor)
+  doc: >
+    The distinct elements in order, and if asked, each element's place among them and their counts.
+  kind: explicit
+
+- func: unique_dim(Tensor self, int dim, bool sorted=True, bool return_inverse=False, bool return_counts=False) -> (Tensor, Tensor, Tensor)
+  doc: Like `_unique2`, for the slices along `dim`.
+  kind: explicit
+
+- func: unique_consecutive(Tensor self, bool return_inverse=False, bool return_counts=False, int? dim=None) -> (Tensor, Tensor, Tensor)
+  doc: Like `_unique2` and `unique_dim`, but it only merges equal neighbours.
+  kind: explicit
+
 # Matrix products
 
 - func: mm(Tensor self, Tensor mat2) -> Tensor
@@ -1498,11 +2186,310 @@
   variants: function, method
   out: matmul.out
 
+- func: tensordot(Tensor self, Tensor other, int[] dims_self, int[] dims_other) -> Tensor
+  doc: Sums the products over pairs of dimensions, and keeps the other dimensions of both.
+  out: tensordot.out
+
+- func: einsum(str equation, Tensor[] tensors, *, int[]? path=None) -> Tensor
+  doc: Sums products as an equation such as "ij,jk->ik" says, from left to right.
+
 - func: linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor
   doc: >
     `input @ weight.t() + bias`.
   module: nn
   out: linear.out
+
+# Other names
+
+- func: absolute(Tensor self) -> Tensor
+  doc: The same as `abs`.
+  variants: function, method
+  kind: composite
+  wraps: abs
+  inplace: absolute_
+  out: absolute.out
+
+- func: negative(Tensor self) -> Tensor
+  doc: The same as `neg`.
+  variants: function, method
+  kind: composite
+  wraps: neg
+  inplace: negative_
+  out: negative.out
+
+- func: fix(Tensor self) -> Tensor
+  doc: The same as `trunc`.
+  variants: function, method
+  kind: composite
+  wraps: trunc
+  inplace: fix_
+  out: fix.out
+
+- func: arcsin(Tensor self) -> Tensor
+  doc: The same as `asin`.
+  variants: function, method
+  kind: composite
+  wraps: asin
+  inplace: arcsin_
+  out: arcsin.out
+
+- func: arccos(Tensor self) -> Tensor
+  doc: The same as `acos`.
+  variants: function, method
+  kind: composite
+  wraps: acos
+  inplace: arccos_
+  out: arccos.out
+
+- func: arctan(Tensor self) -> Tensor
+  doc: The same as `atan`.
+  variants: function, method
+  kind: composite
+  wraps: atan
+  inplace: arctan_
+  out: arctan.out
+
+- func: arcsinh(Tensor self) -> Tensor
+  doc: The same as `asinh`.
+  variants: function, method
+  kind: composite
+  wraps: asinh
+  inplace: arcsinh_
+  out: arcsinh.out
+
+- func: arccosh(Tensor self) -> Tensor
+  doc: The same as `acosh`.
+  variants: function, method
+  kind: composite
+  wraps: acosh
+  inplace: arccosh_
+  out: arccosh.out
+
+- func: arctanh(Tensor self) -> Tensor
+  doc: The same as `atanh`.
+  variants: function, method
+  kind: composite
+  wraps: atanh
+  inplace: arctanh_
+  out: arctanh.out
+
+- func: arctan2(Tensor self, Tensor other) -> Tensor
+  doc: The same as `atan2`.
+  variants: function, method
+  kind: composite
+  wraps: atan2
+  inplace: arctan2_
+  out: arctan2.out
+
+- func: clip(Tensor self, Scalar? min=None, Scalar? max=None) -> Tensor
+  doc: The same as `clamp`.
+  variants: function, method
+  kind: composite
+  wraps: clamp
+  cpp_required: min
+  inplace: clip_
+  out: clip.out
+
+- func: clip.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor
+  doc: The same as `clamp`.
+  variants: function, method
+  kind: composite
+  wraps: clamp.Tensor
+  inplace: clip_.Tensor
+  out: clip.Tensor_out
+
+- func: subtract.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor
+  doc: The same as `sub`.
+  variants: function, method
+  kind: composite
+  wraps: sub.Tensor
+  inplace: subtract_.Tensor
+  out: subtract.out
+
+- func: subtract.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor
+  doc: The same as `sub`.
+  variants: function, method
+  kind: composite
+  wraps: sub.Scalar
+  inplace: subtract_.Scalar
+
+- func: multiply.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The same as `mul`.
+  variants: function, method
+  kind: composite
+  wraps: mul.Tensor
+  inplace: multiply_.Tensor
+  out: multiply.out
+
+- func: multiply.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The same as `mul`.
+  variants: function, method
+  kind: composite
+  wraps: mul.Scalar
+  inplace: multiply_.Scalar
+
+- func: divide.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The same as `div`.
+  variants: function, method
+  kind: composite
+  wraps: div.Tensor
+  inplace: divide_.Tensor
+  out: divide.out
+
+- func: divide.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The same as `div`.
+  variants: function, method
+  kind: composite
+  wraps: div.Scalar
+  inplace: divide_.Scalar
+
+- func: divide.Tensor_mode(Tensor self, Tensor other, *, str? rounding_mode) -> Tensor
+  doc: The same as `div`.
+  variants: function, method
+  kind: composite
+  wraps: div.Tensor_mode
+  inplace: divide_.Tensor_mode
+  out: divide.out_mode
+
+- func: divide.Scalar_mode(Tensor self, Scalar other, *, str? rounding_mode) -> Tensor
+  doc: The same as `div`.
+  variants: function, method
+  kind: composite
+  wraps: div.Scalar_mode
+  inplace: divide_.Scalar_mode
+
+- func: true_divide.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The same as `div`.
+  variants: function, method
+  kind: composite
+  wraps: div.Tensor
+  inplace: true_divide_.Tensor
+  out: true_divide.out
+
+- func: true_divide.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The same as `div`.
+  variants: function, method
+  kind: composite
+  wraps: div.Scalar
+  inplace: true_divide_.Scalar
+
+- func: not_equal.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The same as `ne`.
+  variants: function, method
+  kind: composite
+  wraps: ne.Tensor
+  inplace: not_equal_.Tensor
+  out: not_equal.Tensor_out
+
+- func: not_equal.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The same as `ne`.
+  variants: function, method
+  kind: composite
+  wraps: ne.Scalar
+  inplace: not_equal_.Scalar
+  out: not_equal.Scalar_out
+
+- func: less.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The same as `lt`.
+  variants: function, method
+  kind: composite
+  wraps: lt.Tensor
+  inplace: less_.Tensor
+  out: less.Tensor_out
+
+- func: less.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The same as `lt`.
+  variants: function, method
+  kind: composite
+  wraps: lt.Scalar
+  inplace: less_.Scalar
+  out: less.Scalar_out
+
+- func: less_equal.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The same as `le`.
+  variants: function, method
+  kind: composite
+  wraps: le.Tensor
+  inplace: less_equal_.Tensor
+  out: less_equal.Tensor_out
+
+- func: less_equal.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The same as `le`.
+  variants: function, method
+  kind: composite
+  wraps: le.Scalar
+  inplace: less_equal_.Scalar
+  out: less_equal.Scalar_out
+
+- func: greater.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The same as `gt`.
+  variants: function, method
+  kind: composite
+  wraps: gt.Tensor
+  inplace: greater_.Tensor
+  out: greater.Tensor_out
+
+- func: greater.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The same as `gt`.
+  variants: function, method
+  kind: composite
+  wraps: gt.Scalar
+  inplace: greater_.Scalar
+  out: greater.Scalar_out
+
+- func: greater_equal.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: The same as `ge`.
+  variants: function, method
+  kind: composite
+  wraps: ge.Tensor
+  inplace: greater_equal_.Tensor
+  out: greater_equal.Tensor_out
+
+- func: greater_equal.Scalar(Tensor self, Scalar other) -> Tensor
+  doc: The same as `ge`.
+  variants: function, method
+  kind: composite
+  wraps: ge.Scalar
+  inplace: greater_equal_.Scalar
+  out: greater_equal.Scalar_out
+
+- func: concat(Tensor[] tensors, int dim=0) -> Tensor
+  doc: The same as `cat`.
+  kind: composite
+  wraps: cat
+  out: concat.out
+
+- func: concatenate(Tensor[] tensors, int dim=0) -> Tensor
+  doc: The same as `cat`.
+  kind: composite
+  wraps: cat
+  out: concatenate.out
+
+- func: swapaxes(Tensor(a) self, int axis0, int axis1) -> Tensor(a)
+  doc: The same as `transpose`.
+  variants: function, method
+  kind: composite
+  wraps: transpose.int
+  inplace: swapaxes_
+
+- func: swapdims(Tensor(a) self, int dim0, int dim1) -> Tensor(a)
+  doc: The same as `transpose`.
+  variants: function, method
+  kind: composite
+  wraps: transpose.int
+  inplace: swapdims_
+
+- func: moveaxis.intlist(Tensor(a) self, int[] source, int[] destination) -> Tensor(a)
+  doc: The same as `movedim`.
+  variants: function, method
+  kind: composite
+  wraps: movedim.intlist
+
+- func: moveaxis.int(Tensor(a) self, int source, int destination) -> Tensor(a)
+  doc: The same as `movedim`.
+  variants: function, method
+  kind: composite
+  wraps: movedim.int
 
 # Neural networks
 
@@ -1529,6 +2516,170 @@
   module: nn
   kind: structured
   out: sigmoid_backward.grad_input
+
+- func: threshold(Tensor self, Scalar threshold, Scalar value) -> Tensor
+  doc: Each element that is above `threshold`, and `value` in place of the others.
+  kind: structured
+  inplace: threshold_
+  out: threshold.out
+
+- func: hardtanh(Tensor self, Scalar min_val=-1, Scalar max_val=1) -> Tensor
+  doc: Limits each element to a range, and keeps the dtype.
+  module: nn
+  kind: structured
+  inplace: hardtanh_
+  out: hardtanh.out
+
+- func: hardtanh_backward(Tensor grad_output, Tensor self, Scalar min_val, Scalar max_val) -> Tensor
+  doc: The gradient of `hardtanh`.
+  module: nn
+  kind: structured
+  out: hardtanh_backward.grad_input
+
+- func: relu6(Tensor self) -> Tensor
+  doc: Limits each element to the range from 0 to 6.
+  module: nn
+  inplace: relu6_
+
+- func: leaky_relu(Tensor self, Scalar negative_slope=0.01) -> Tensor
+  doc: Each element, times `negative_slope` if it is negative.
+  module: nn
+  kind: structured
+  inplace: leaky_relu_
+  out: leaky_relu.out
+
+- func: leaky_relu_backward(Tensor grad_output, Tensor self, Scalar negative_slope, bool self_is_result) -> Tensor
+  doc: The gradient of `leaky_relu`.
+  module: nn
+  kind: structured
+  out: leaky_relu_backward.grad_input
+
+- func: elu(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1) -> Tensor
+  doc: >
+    `scale * x` above zero, and `scale * alpha * expm1(input_scale * x)` below.
+  module: nn
+  kind: structured
+  inplace: elu_
+  out: elu.out
+
+- func: elu_backward(Tensor grad_output, Scalar alpha, Scalar scale, Scalar input_scale, bool is_result, Tensor self_or_result) -> Tensor
+  doc: The gradient of `elu`, from its input or its result.
+  module: nn
+  kind: structured
+  out: elu_backward.grad_input
+
+- func: selu(Tensor self) -> Tensor
+  doc: >
+    `elu`, with the constants that keep a layer's mean at 0 and its variance at 1.
+  inplace: selu_
+
+- func: gelu(Tensor self, *, str approximate='none') -> Tensor
+  doc: Each element times the normal distribution function of it, or the "tanh" estimate of that.
+  module: nn
+  kind: structured
+  inplace: gelu_
+  out: gelu.out
+
+- func: gelu_backward(Tensor grad_output, Tensor self, *, str approximate='none') -> Tensor
+  doc: The gradient of `gelu`.
+  module: nn
+  kind: structured
+  out: gelu_backward.grad_input
+
+- func: silu(Tensor self) -> Tensor
+  doc: >
+    `x * sigmoid(x)`.
+  module: nn
+  kind: structured
+  inplace: silu_
+  out: silu.out
+
+- func: silu_backward(Tensor grad_output, Tensor self) -> Tensor
+  doc: The gradient of `silu`.
+  module: nn
+  kind: structured
+  out: silu_backward.grad_input
+
+- func: mish(Tensor self) -> Tensor
+  doc: >
+    `x * tanh(softplus(x))`.
+  module: nn
+  kind: structured
+  inplace: mish_
+  out: mish.out
+
+- func: mish_backward(Tensor grad_output, Tensor self) -> Tensor
+  doc: The gradient of `mish`.
+  module: nn
+  kind: structured
+
+- func: softplus(Tensor self, Scalar beta=1, Scalar threshold=20) -> Tensor
+  doc: >
+    `log1p(exp(beta * x)) / beta`, or `x` where `beta * x` is above `threshold`.
+  module: nn
+  kind: structured
+  out: softplus.out
+
+- func: softplus_backward(Tensor grad_output, Tensor self, Scalar beta, Scalar threshold) -> Tensor
+  doc: The gradient of `softplus`.
+  module: nn
+  kind: structured
+  out: softplus_backward.grad_input
+
+- func: hardsigmoid(Tensor self) -> Tensor
+  doc: >
+    `x / 6 + 1 / 2`, limited to the range from 0 to 1.
+  module: nn
+  kind: structured
+  inplace: hardsigmoid_
+  out: hardsigmoid.out
+
+- func: hardsigmoid_backward(Tensor grad_output, Tensor self) -> Tensor
+  doc: The gradient of `hardsigmoid`.
+  module: nn
+  kind: structured
+  out: hardsigmoid_backward.grad_input
+
+- func: hardswish(Tensor self) -> Tensor
+  doc: >
+    `x * hardsigmoid(x)`.
+  module: nn
+  kind: structured
+  inplace: hardswish_
+  out: hardswish.out
+
+- func: hardswish_backward(Tensor grad_output, Tensor self) -> Tensor
+  doc: The gradient of `hardswish`.
+  module: nn
+  kind: structured
+
+- func: log_sigmoid(Tensor self) -> Tensor
+  doc: The logarithm of `sigmoid`, computed without overflow.
+  module: nn
+  out: log_sigmoid.out
+
+- func: log_sigmoid_forward(Tensor self) -> (Tensor output, Tensor buffer)
+  doc: The kernel of `log_sigmoid`. The buffer is empty, as the gradient needs none.
+  module: nn
+  kind: explicit
+  out: log_sigmoid_forward.output
+
+- func: log_sigmoid_backward(Tensor grad_output, Tensor self, Tensor buffer) -> Tensor
+  doc: The gradient of `log_sigmoid`.
+  module: nn
+  kind: structured
+  out: log_sigmoid_backward.grad_input
+
+- func: glu(Tensor self, int dim=-1) -> Tensor
+  doc: The first half of `self` along `dim`, times the sigmoid of the second.
+  module: nn
+  kind: structured
+  out: glu.out
+
+- func: glu_backward(Tensor grad_output, Tensor self, int dim) -> Tensor
+  doc: The gradient of `glu`.
+  module: nn
+  out: glu_backward.grad_input
 
 - func: softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
   doc: Exponentials that sum to one along `dim`.

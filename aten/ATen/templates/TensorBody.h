@@ -155,10 +155,24 @@ class Tensor : public TensorBase {
   /// Prints its type and sizes on stderr, for use from a debugger.
   void print() const;
 
+  /// \name Along one dimension. Without these, an `int` would be taken for `unbiased`.
+  /// @{
+  Tensor var(int dim) const { return var(IntArrayRef{dim}); }
+  Tensor std(int dim) const { return std(IntArrayRef{dim}); }
+  /// @}
+
   $methods
 
  private:
   unsigned add_hook(std::function<Tensor(const Tensor&)> hook) const;
 };
+
+/// \name Along one dimension. Without these, an `int` would be taken for `unbiased`.
+/// @{
+inline Tensor var(const Tensor& self, int dim) { return self.var(dim); }
+inline Tensor std(const Tensor& self, int dim) { return self.std(dim); }
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, int dim);
+std::tuple<Tensor, Tensor> std_mean(const Tensor& self, int dim);
+/// @}
 
 }  // namespace at

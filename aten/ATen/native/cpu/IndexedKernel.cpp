@@ -43,6 +43,14 @@ void accumulate_row(char** data, const int64_t* strides, int64_t count) {
   }
 }
 
+template <class T>
+void multiply_row(char** data, const int64_t* strides, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    T& to = *reinterpret_cast<T*>(data[0] + i * strides[0] + offset_at(data, strides, i));
+    to = convert<T>(to * *reinterpret_cast<const T*>(data[1] + i * strides[1]));
+  }
+}
+
 [[noreturn]] void fail_index(int64_t index, const IndexedDim& target) {
   const std::string message = str("the index ", index, " is out of range for dimension ",
                                   target.dim, ", whose size is ", target.size);
@@ -68,6 +76,7 @@ void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target) {
 void indexed_kernel(Indexed access, const impl::LoopPlan& plan) {
   const auto row = visit_dtype(plan.operands[0].dtype, [&]<class T>() {
     if (access == Indexed::Accumulate) return &accumulate_row<T>;
+    if (access == Indexed::Multiply) return &multiply_row<T>;
     return access == Indexed::Read ? &copy_row<sizeof(T), true> : &copy_row<sizeof(T), false>;
   });
   // Two writes may be to one place, so only reads are shared among threads.

@@ -9,6 +9,10 @@ void register_kernels() {
   pointwise_stub.set_kernel(kCPU, pointwise_kernel);
   copy_stub.set_kernel(kCPU, copy_kernel);
   reduce_stub.set_kernel(kCPU, reduce_kernel);
+  moments_stub.set_kernel(kCPU, moments_kernel);
+  scan_stub.set_kernel(kCPU, scan_kernel);
+  order_stub.set_kernel(kCPU, order_kernel);
+  search_stub.set_kernel(kCPU, search_kernel);
   add_offsets_stub.set_kernel(kCPU, add_offsets_kernel);
   indexed_stub.set_kernel(kCPU, indexed_kernel);
   nonzero_stub.set_kernel(kCPU, nonzero_kernel);

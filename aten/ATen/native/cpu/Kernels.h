@@ -4,6 +4,7 @@
 
 #include <ATen/native/stubs/Gemm.h>
 #include <ATen/native/stubs/Indexed.h>
+#include <ATen/native/stubs/Lines.h>
 #include <ATen/native/stubs/Pointwise.h>
 #include <ATen/native/stubs/Reduce.h>
 #include <ATen/native/stubs/Softmax.h>
@@ -17,6 +18,10 @@ void pointwise_kernel(Pointwise functor, const impl::LoopPlan& plan,
                       const FunctorParameters& parameters);
 void copy_kernel(const impl::LoopPlan& plan);
 void reduce_kernel(Reduce reduction, const impl::LoopPlan& plan);
+void moments_kernel(const Lines& lines, double* means, double* squares);
+void scan_kernel(Scan scan, const Lines& lines, void* values, int64_t* places);
+void order_kernel(const Lines& lines, Ranks ranks, int64_t* places);
+void search_kernel(const Lines& sorted, const Lines& wanted, bool right, int64_t* places);
 void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target);
 void indexed_kernel(Indexed access, const impl::LoopPlan& plan);
 void nonzero_kernel(int64_t* coordinates, const bool* mask, const DimVector& sizes);

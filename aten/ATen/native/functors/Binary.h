@@ -123,6 +123,41 @@ struct Minimum {
 };
 
 template <class T>
+struct Fmax {
+  C10_HOST_DEVICE T operator()(T a, T b) const { return (a > b) | is_nan(b) ? a : b; }
+};
+
+template <class T>
+struct Fmin {
+  C10_HOST_DEVICE T operator()(T a, T b) const { return (a < b) | is_nan(b) ? a : b; }
+};
+
+template <class T>
+struct Logaddexp {
+  C10_HOST_DEVICE T operator()(T a, T b) const {
+    // Two equal infinities have no difference.
+    return Maximum<T>()(a, b) + std::log1p(std::exp(a == b ? T{0} : -std::abs(a - b)));
+  }
+};
+
+template <class T>
+struct Xlogy {
+  C10_HOST_DEVICE T operator()(T x, T y) const {
+    return x == 0 && !is_nan(y) ? 0 : x * std::log(y);
+  }
+};
+
+/// Counts from the nearer end, so that both ends are exact.
+template <class T>
+struct Lerp {
+  static constexpr bool kTakesExactNumbers = true;
+  C10_HOST_DEVICE T operator()(T start, T end, T weight) const {
+    const T span = end - start;
+    return std::abs(weight) < T{0.5} ? start + weight * span : end - (1 - weight) * span;
+  }
+};
+
+template <class T>
 struct Clamp {
   C10_HOST_DEVICE T operator()(T x, T low, T high) const {
     return Minimum<T>()(Maximum<T>()(x, low), high);
@@ -170,6 +205,9 @@ struct ShiftRight {
   struct Name {                                                                \
     C10_HOST_DEVICE Result operator()(T a, T b) const { return (expression); } \
   };
+AT_OPERATOR_FUNCTOR(Atan2, T, std::atan2(a, b))
+AT_OPERATOR_FUNCTOR(Hypot, T, std::hypot(a, b))
+AT_OPERATOR_FUNCTOR(Copysign, T, std::copysign(a, b))
 AT_OPERATOR_FUNCTOR(BitwiseAnd, T, (a & b))
 AT_OPERATOR_FUNCTOR(BitwiseOr, T, a | b)
 AT_OPERATOR_FUNCTOR(BitwiseXor, T, a ^ b)

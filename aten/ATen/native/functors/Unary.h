@@ -123,4 +123,33 @@ struct IsInf {
   }
 };
 
+template <class T>
+struct Logit {
+  T low;
+  T high;
+  C10_HOST_DEVICE T operator()(T x) const {
+    const T p = x < low ? low : (x > high ? high : x);
+    return std::log(p / (1 - p));
+  }
+};
+
+template <class T>
+struct NanToNum {
+  T for_nan;
+  T for_top;
+  T for_bottom;
+  C10_HOST_DEVICE T operator()(T x) const {
+    const T for_infinity = x > 0 ? for_top : for_bottom;
+    return is_nan(x) ? for_nan : (IsInf<T>()(x) ? for_infinity : x);
+  }
+};
+
+/// One of the factors is 1. The other is a power of ten, which is exact where its inverse is not.
+template <class T>
+struct RoundDecimals {
+  T up;
+  T down;
+  C10_HOST_DEVICE T operator()(T x) const { return std::nearbyint(x * up / down) * down / up; }
+};
+
 }  // namespace at::native::functors

@@ -24,10 +24,10 @@ struct IndexedDim {
 /// Operands: offsets, indices. Checks each index, and adds its part to the offset.
 inline constinit DispatchStub<const impl::LoopPlan&, IndexedDim> add_offsets_stub("index offsets");
 
-enum class Indexed : uint8_t { Read, Write, Accumulate };
+enum class Indexed : uint8_t { Read, Write, Accumulate, Multiply };
 
 inline const char* name_of(Indexed access) {
-  static constexpr const char* kNames[] = {"Read", "Write", "Accumulate"};
+  static constexpr const char* kNames[] = {"Read", "Write", "Accumulate", "Multiply"};
   return kNames[static_cast<size_t>(access)];
 }
 

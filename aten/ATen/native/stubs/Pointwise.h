@@ -19,7 +19,7 @@
 // clang-format off
 /// Calls `_` with each functor and its Domain.
 #define AT_FORALL_POINTWISE(_)                                                                   \
-  _(Identity, Numbers) _(Abs, Numbers) _(Neg, Numbers) _(Sign, All) _(Signbit, All)              \
+  _(Identity, All) _(Abs, Numbers) _(Neg, Numbers) _(Sign, All) _(Signbit, All)                  \
   _(Square, All) _(Cube, All) _(Reciprocal, ToReal) _(Sqrt, ToReal) _(Rsqrt, ToReal)             \
   _(Exp, ToReal) _(Exp2, ToReal) _(Expm1, ToReal)                                                \
   _(Log, ToReal) _(Log2, ToReal) _(Log10, ToReal) _(Log1p, ToReal)                               \
@@ -36,7 +36,16 @@
   _(LogicalAnd, All) _(LogicalOr, All) _(LogicalXor, All)                                        \
   _(Eq, All) _(Ne, All) _(Lt, All) _(Le, All) _(Gt, All) _(Ge, All)                              \
   _(Relu, Numbers) _(ThresholdBackward, Numbers) _(Sigmoid, ToReal) _(SigmoidBackward, Reals)    \
-  _(TanhBackward, Reals)
+  _(TanhBackward, Reals) _(Logit, ToReal) _(NanToNum, Reals) _(RoundDecimals, Reals)             \
+  _(Fmax, All) _(Fmin, All) _(Atan2, ToReal) _(Hypot, Reals) _(Copysign, ToReal)                 \
+  _(Logaddexp, Reals) _(Xlogy, ToReal) _(Lerp, Reals) _(Threshold, Numbers)                      \
+  _(Hardtanh, Numbers) _(HardtanhBackward, Reals) _(LeakyRelu, Reals) _(LeakyReluBackward, Reals)\
+  _(Elu, Reals) _(EluBackward, Reals) _(EluBackwardFromResult, Reals) _(Glu, Reals)              \
+  _(Gelu, Reals) _(GeluBackward, Reals) _(GeluTanh, Reals) _(GeluTanhBackward, Reals)            \
+  _(Silu, Reals) _(SiluBackward, Reals) _(Mish, Reals) _(MishBackward, Reals)                    \
+  _(Softplus, Reals) _(SoftplusBackward, Reals) _(LogSigmoid, Reals) _(LogSigmoidBackward, Reals)\
+  _(Hardsigmoid, Reals) _(HardsigmoidBackward, Reals) _(Hardswish, Reals)                        \
+  _(HardswishBackward, Reals)
 // clang-format on
 
 namespace at::native {

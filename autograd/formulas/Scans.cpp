@@ -1,0 +1,50 @@
+#include <autograd/formulas/Formulas.h>
+
+namespace torch::autograd::formulas {
+namespace {
+
+// Moves the elements `count` places on along `dim`, or back if that is negative, with `filler` in
+// the places that they leave.
+Tensor shifted(const Tensor& tensor, int64_t dim, int64_t count, const Scalar& filler) {
+  DimVector pad(static_cast<size_t>(2 * (tensor.dim() - maybe_wrap_dim(dim, tensor.dim()))));
+  pad[pad.size() - 2] = count;
+  pad[pad.size() - 1] = -count;
+  return at::constant_pad_nd(tensor, pad, filler);
+}
+
+Tensor products_before(const Tensor& factors, int64_t dim) {
+  return shifted(factors, dim, 1, 1).cumprod(dim);
+}
+
+}  // namespace
+
+Tensor sums_to_end(const Tensor& tensor, int64_t dim) {
+  return tensor.flip(dim).cumsum(dim).flip(dim);
+}
+
+Tensor product_gradient(const Tensor& grad, const Tensor& self, int64_t dim) {
+  if (self.dim() == 0 || self.numel() == 0) return grad.expand(self.sizes());
+  const Tensor factors = self.to(grad.scalar_type());
+  return grad * (products_before(factors, dim) * products_before(factors.flip(dim), dim).flip(dim));
+}
+
+Tensor running_product_gradient(const Tensor& grad, const Tensor& self, const Tensor& result,
+                                int64_t dim) {
+  if (self.dim() == 0 || self.numel() == 0) return grad;
+  const Tensor factors = self.to(grad.scalar_type());
+  if (self.is_meta() || factors.all().item<bool>())
+    return sums_to_end(grad * result, dim) / factors;
+
+  // A zero cannot be divided out. What comes after factor k is worth s[k] = grad[k] + factors[k +
+  // 1]
+  // * s[k + 1] to it, and each pass doubles the number of steps of that which are unrolled.
+  Tensor worth = grad;
+  Tensor links = shifted(factors, dim, -1, 0);
+  for (int64_t steps = 1; steps < self.size(dim); steps *= 2) {
+    worth = worth + links * shifted(worth, dim, -steps, 0);
+    links = links * shifted(links, dim, -steps, 0);
+  }
+  return products_before(factors, dim) * worth;
+}
+
+}  // namespace torch::autograd::formulas
