@@ -2,18 +2,62 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tensorglass import _C
+from tensorglass._types import Size
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable
 
+    from tensorglass import _types
     from tensorglass._tensor import Tensor
 
-__all__ = ["broadcast_tensors", "split"]
+__all__ = [
+    "atleast_1d",
+    "atleast_2d",
+    "atleast_3d",
+    "broadcast_shapes",
+    "broadcast_tensors",
+    "einsum",
+    "meshgrid",
+    "norm",
+    "split",
+    "tensordot",
+    "unique",
+    "unique_consecutive",
+]
 
 _functions = _C._functions
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+
+
+def _spread(arguments: tuple[Any, ...]) -> Any:
+    """The tensors, whether they came one by one or as one list."""
+    is_list = len(arguments) == 1 and isinstance(arguments[0], (list, tuple))
+    return arguments[0] if is_list else arguments
+
+
+def atleast_1d(*tensors: Tensor | Sequence[Tensor]) -> Any:
+    """Each tensor, as a vector if it is 0-dim."""
+    return _functions.atleast_1d(tensors[0] if len(tensors) == 1 else tensors)
+
+
+def atleast_2d(*tensors: Tensor | Sequence[Tensor]) -> Any:
+    """Each tensor, as a matrix of one row if it has fewer dimensions."""
+    return _functions.atleast_2d(tensors[0] if len(tensors) == 1 else tensors)
+
+
+def atleast_3d(*tensors: Tensor | Sequence[Tensor]) -> Any:
+    """Each tensor, with dimensions of size 1 added if it has fewer than three."""
+    return _functions.atleast_3d(tensors[0] if len(tensors) == 1 else tensors)
+
+
+def broadcast_shapes(*shapes: int | Sequence[int]) -> Size:
+    """The sizes that tensors of these sizes would broadcast to."""
+    tensors = [_functions.empty(shape, device="meta") for shape in ((), *shapes)]
+    return Size(_functions.broadcast_tensors(tensors)[0].shape)
 
 
 def broadcast_tensors(*tensors: Tensor) -> Any:
@@ -21,10 +65,113 @@ def broadcast_tensors(*tensors: Tensor) -> Any:
     return _functions.broadcast_tensors(tensors)
 
 
+def _term(subscripts: Sequence[Any]) -> str:
+    if any(s is not Ellipsis and not 0 <= s < len(_LETTERS) for s in subscripts):
+        raise ValueError(f"einsum: the subscripts {subscripts} must be from 0 to 51, or ...")
+    return "".join("..." if s is Ellipsis else _LETTERS[s] for s in subscripts)
+
+
+def einsum(*args: Any) -> Any:
+    """Sums products as an equation such as "ij,jk->ik" says.
+
+    In place of the equation, each operand may be followed by a list of integer subscripts, and
+    the last of those by the result's.
+    """
+    if len(args) < 2:
+        raise ValueError("einsum: give an equation and operands, or operands and their subscripts")
+    if isinstance(args[0], str):
+        return _functions.einsum(args[0], _spread(args[1:]))
+    equation = ",".join(map(_term, args[1::2]))
+    if len(args) % 2 == 1:
+        equation += "->" + _term(args[-1])
+    return _functions.einsum(equation, args[:-1:2])
+
+
+def meshgrid(*tensors: Tensor | Sequence[Tensor], indexing: str | None = None) -> Any:
+    """Each vector, expanded along its own dimension of the grid that they span."""
+    return _functions.meshgrid(_spread(tensors), indexing="ij" if indexing is None else indexing)
+
+
+def norm(
+    input: Tensor,
+    p: float | str | None = "fro",
+    dim: int | Sequence[int] | None = None,
+    keepdim: bool = False,
+    out: Tensor | None = None,
+    dtype: _types.dtype | None = None,
+) -> Any:
+    """The norm of order `p` of the elements along `dim`. "fro" is the order 2."""
+    if p == "fro" and isinstance(dim, Sequence) and len(dim) > 2:
+        raise RuntimeError(f"norm: a Frobenius norm is over two dimensions at most, not {dim}")
+    if p is None or p == "fro":
+        p = 2
+    compute = _C._linalg.linalg_norm if isinstance(p, str) else _C._linalg.linalg_vector_norm
+    return compute(input, p, dim, keepdim, dtype=dtype, out=out)
+
+
 def split(tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0) -> Any:
     """Views along `dim`, of one length or of the given lengths."""
     return _functions.split(tensor, split_size_or_sections, dim)
 
 
+def tensordot(a: Tensor, b: Tensor, dims: Any = 2, out: Tensor | None = None) -> Any:
+    """Sums products over pairs of dimensions: two lists, or the last `dims` and the first."""
+    if isinstance(dims, _C.TensorBase):
+        dims = dims.tolist() if dims.numel() > 1 else int(dims)
+    if isinstance(dims, int):
+        if not 0 <= dims <= min(a.dim(), b.dim()):
+            raise RuntimeError(
+                f"tensordot: the sizes {a.shape} and {b.shape} cannot share {dims} dimensions"
+            )
+        dims = list(range(-dims, 0)), list(range(dims))
+    if not isinstance(dims, (list, tuple)):
+        raise RuntimeError(f"tensordot: `dims` should be a count or two lists, not {dims!r}")
+    of_a, of_b = dims
+    return _functions.tensordot(a, b, of_a, of_b, out=out)
+
+
+def _asked_for(results: tuple[Tensor, Tensor, Tensor], inverse: bool, counts: bool) -> Any:
+    kept = tuple(r for r, wanted in zip(results, (True, inverse, counts), strict=True) if wanted)
+    return kept[0] if len(kept) == 1 else kept
+
+
+def unique(
+    input: Tensor,
+    sorted: bool = True,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    dim: int | None = None,
+) -> Any:
+    """The distinct elements or slices in order, and if asked, their places and their counts."""
+    if dim is None:
+        results = _functions._unique2(input, sorted, return_inverse, return_counts)
+    else:
+        results = _functions.unique_dim(input, dim, sorted, return_inverse, return_counts)
+    return _asked_for(results, return_inverse, return_counts)
+
+
+def unique_consecutive(
+    input: Tensor, return_inverse: bool = False, return_counts: bool = False, dim: int | None = None
+) -> Any:
+    """Like `unique`, but it only merges equal neighbours."""
+    results = _functions.unique_consecutive(input, return_inverse, return_counts, dim)
+    return _asked_for(results, return_inverse, return_counts)
+
+
+def _norm_method(
+    self: Tensor,
+    p: float | str | None = "fro",
+    dim: int | Sequence[int] | None = None,
+    keepdim: bool = False,
+    dtype: _types.dtype | None = None,
+) -> Any:
+    """The norm of order `p` of the elements along `dim`. "fro" is the order 2."""
+    return norm(self, p, dim, keepdim, dtype=dtype)
+
+
 #: These take the place of the generated methods of the same names.
-METHODS: dict[str, Callable[..., Any]] = {}
+METHODS: dict[str, Callable[..., Any]] = {
+    "norm": _norm_method,
+    "unique": unique,
+    "unique_consecutive": unique_consecutive,
+}
