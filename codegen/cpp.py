@@ -54,7 +54,9 @@ def parameter_type(kind: Type) -> str:
     """The type of a parameter."""
     if kind.is_written:
         return "Tensor&"
-    by_reference = kind.optional_elements or (kind.base in ("Tensor", "Scalar") and not kind.is_list)
+    by_reference = kind.optional_elements or (
+        kind.base in ("Tensor", "Scalar") and not kind.is_list
+    )
     return f"const {value_type(kind)}&" if by_reference else value_type(kind)
 
 

@@ -72,7 +72,9 @@ def result_names(schema: Schema) -> list[str]:
     if len(schema.returns) == 1:
         return ["result"]
     taken = [argument.name for argument in schema.arguments]
-    return [r.name if r.name not in ("", *taken) else f"result{i}" for i, r in enumerate(schema.returns)]
+    return [
+        r.name if r.name not in ("", *taken) else f"result{i}" for i, r in enumerate(schema.returns)
+    ]
 
 
 def load_derivatives(path: Path, operators: list[Operator]) -> dict[str, Derivative]:
@@ -87,7 +89,9 @@ def load_derivatives(path: Path, operators: list[Operator]) -> dict[str, Derivat
         if name in derivatives:
             raise SpecError(field.location, f"'{name}' has an entry already")
         if declared[name].kind is Kind.COMPOSITE:
-            raise SpecError(field.location, f"'{name}' is a composite, so its parts give its gradient")
+            raise SpecError(
+                field.location, f"'{name}' is a composite, so its parts give its gradient"
+            )
         return declared[name].schema
 
     for entry in read_entries(path):
@@ -122,7 +126,9 @@ def _derivative(entry: Entry, schema: Schema, node: str) -> Derivative:
         inputs = Field(key, field.location).words()
         for name in inputs:
             if name not in tensors or name in covered:
-                message = f"'{name}' is not a tensor argument of {schema.full_name} that lacks a formula"
+                message = (
+                    f"'{name}' is not a tensor argument of {schema.full_name} that lacks a formula"
+                )
                 raise SpecError(field.location, message)
             covered.append(name)
         if not re.search(_NAME + r"grads?\b", field.text):

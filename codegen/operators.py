@@ -7,7 +7,18 @@ from pathlib import Path
 from codegen.schema import OPTIONS, Argument, Schema, SchemaError, Type
 from codegen.source import Entry, Field, Location, SpecError, read_entries
 
-_KEYS = ("func", "doc", "variants", "kind", "wraps", "inplace", "native_inplace", "out", "module", "cpp_required")
+_KEYS = (
+    "func",
+    "doc",
+    "variants",
+    "kind",
+    "wraps",
+    "inplace",
+    "native_inplace",
+    "out",
+    "module",
+    "cpp_required",
+)
 
 
 class Kind(enum.Enum):
@@ -107,7 +118,9 @@ def _declared(entry: Entry) -> Operator:
 
     field = entry.optional("variants", "function")
     variants = [Field(w, field.location).one_of(("function", "method")) for w in field.words()]
-    if "method" in variants and "self" not in [a.name for a in schema.arguments if a.type.is_tensor]:
+    if "method" in variants and "self" not in [
+        a.name for a in schema.arguments if a.type.is_tensor
+    ]:
         raise SpecError(field.location, "a method needs an argument 'Tensor self'")
 
     wraps = entry.optional("wraps").text

@@ -13,7 +13,9 @@ OPTIONS = ("dtype", "layout", "device", "pin_memory")
 
 _TYPE = r"(?P<base>\w+)(?:\((?P<alias>[^)]*)\))?(?P<inner>\?)?(?:\[(?P<size>\d*)\](?P<outer>\?)?)?"
 _ARGUMENT = re.compile(_TYPE + r"(?: (?P<name>\w+)(?:=(?P<default>.+))?)?")
-_SCHEMA = re.compile(r"(?P<name>\w+)(?:\.(?P<overload>\w+))?\((?P<arguments>.*)\) -> (?P<returns>.+)")
+_SCHEMA = re.compile(
+    r"(?P<name>\w+)(?:\.(?P<overload>\w+))?\((?P<arguments>.*)\) -> (?P<returns>.+)"
+)
 
 
 class SchemaError(ValueError):

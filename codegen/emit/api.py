@@ -31,12 +31,16 @@ def files(operators: list[Operator], tensor_body: str) -> dict[str, str]:
     body = tensor_body.replace("  $methods", "\n".join(text.indent(methods)))
     return {
         "ATen/core/TensorBody.h": text.finish(body.splitlines()),
-        **_header_and_source("ATen/Functions", "A function for each operator.", "at", functions, definitions),
+        **_header_and_source(
+            "ATen/Functions", "A function for each operator.", "at", functions, definitions
+        ),
         **_factories([op for op in operators if op.function and op.schema.has_options]),
     }
 
 
-def _header_and_source(stem: str, summary: str, namespace: str, header: list[str], source: list[str]) -> dict[str, str]:
+def _header_and_source(
+    stem: str, summary: str, namespace: str, header: list[str], source: list[str]
+) -> dict[str, str]:
     """A header of declarations and the source that defines them."""
     includes = [f"{stem}.h", "ATen/Operators.h"]
     base = "ATen/core/TensorBody.h" if namespace == "at" else "ATen/Functions.h"
@@ -66,7 +70,10 @@ def _functions(op: Operator) -> Iterator[tuple[str, list[Parameter]]]:
 
 def _forward(op: Operator, head: str, this: str) -> list[str]:
     arguments = [this if a == "self" else a for a in cpp.unpacked_arguments(op.schema)]
-    return [*text.block(head, [f"return {cpp.call(f'_ops::{op.identifier}::call', arguments)};"]), ""]
+    return [
+        *text.block(head, [f"return {cpp.call(f'_ops::{op.identifier}::call', arguments)};"]),
+        "",
+    ]
 
 
 def _factories(operators: list[Operator]) -> dict[str, str]:

@@ -28,7 +28,7 @@ def files(operators: list[Operator]) -> dict[str, str]:
         else:
             pointer = f"std::add_pointer_t<{cpp.function_type(op.schema)}>"
             function = f"static_cast<{pointer}>(native::{op.schema.name})"
-        rows += [stubs.kernel_row(index, key, function, takes_keys=False) for key in _KEYS[op.kind]]
+        rows += [stubs.kernel_row(index, key, function, takes_keys=False) for key in _keys(op)]
         if op.is_factory:
             function = f"select_{op.identifier}"
             arguments = ["native::backend_keys(device)", *cpp.names(op.schema)]
@@ -49,9 +49,19 @@ def files(operators: list[Operator]) -> dict[str, str]:
             declarations,
         ),
         "ATen/RegisterKernels.cpp": text.cpp_file(
-            ".cpp", "Each form of each implementation, and the table that registers them.", includes, "at", body
+            ".cpp",
+            "Each form of each implementation, and the table that registers them.",
+            includes,
+            "at",
+            body,
         ),
     }
+
+
+def _keys(op: Operator) -> tuple[str, ...]:
+    # With an empty list there is no backend to go by, and the implementation says what is wrong.
+    takes_only_lists = {argument.type.is_list for argument in op.schema.tensors} == {True}
+    return _KEYS[op.kind] + ("Undefined",) * (op.kind is Kind.KERNEL and takes_only_lists)
 
 
 def _native_declaration(op: Operator) -> str:
@@ -71,7 +81,9 @@ def _wrapper_body(op: Operator, operators: list[Operator]) -> list[str]:
     if op.wraps:
         target = wrapped_overload(op, operators)
         arguments = [
-            own.name if own.type.base == other.type.base else f"detail::wrapped_scalar_tensor({own.name})"
+            own.name
+            if own.type.base == other.type.base
+            else f"detail::wrapped_scalar_tensor({own.name})"
             for own, other in zip(op.schema.arguments, target.schema.arguments, strict=True)
         ]
         return [f"return {cpp.call(f'_ops::{target.identifier}::call', arguments)};"]

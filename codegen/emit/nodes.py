@@ -39,7 +39,9 @@ def definition(derivative: Derivative, *, takes_list: bool) -> list[str]:
         apply += _evaluate(derivative, formula)
 
     body = [f'std::string name() const override {{ return "{derivative.node}"; }}', ""]
-    body += text.block("variable_list apply(variable_list&& grads) override", [*apply, "return results;"])
+    body += text.block(
+        "variable_list apply(variable_list&& grads) override", [*apply, "return results;"]
+    )
     if tensors:
         visits = [f'{member_name(saved)}.visit("{saved.name}", visitor);' for saved in tensors]
         body += ["", *text.block("void for_each_saved(SavedVisitor visitor) override", visits)]

@@ -56,12 +56,15 @@ def files(operators: list[Operator]) -> dict[str, str]:
     for (home, name), group in groups.items():
         numbers = ", ".join(str(index[op.schema.full_name]) for op in group)
         wraps = str(name.rstrip("_") in _WRAPS_NUMBERS).lower()
-        rows.append(f'{{Home::{home.title()}, "{name}", {wraps}, {{{numbers}}}, {json.dumps(_doc(group))}}},')
+        doc = json.dumps(_doc(group))
+        rows.append(f'{{Home::{home.title()}, "{name}", {wraps}, {{{numbers}}}, {doc}}},')
     table = text.block("static const Binding kBindings[] =", rows, ";")
     body = text.block("std::span<const Binding> bindings()", [*table, "return kBindings;"])
     summary = "Each Python name, and the overloads behind it."
     return {
-        "python/Bindings.cpp": text.cpp_file(".cpp", summary, ["python/csrc/Bindings.h"], "glass::python", body),
+        "python/Bindings.cpp": text.cpp_file(
+            ".cpp", summary, ["python/csrc/Bindings.h"], "glass::python", body
+        ),
         "python/_operators.pyi": _stubs(groups),
     }
 
@@ -83,7 +86,9 @@ def _stubs(groups: dict[tuple[str, str], Group]) -> str:
 
 
 def _overloads(name: str, group: Group, *, is_method: bool) -> list[str]:
-    signatures = list(dict.fromkeys(s for op in group for s in _signatures(op, is_method=is_method)))
+    signatures = list(
+        dict.fromkeys(s for op in group for s in _signatures(op, is_method=is_method))
+    )
     lines = []
     for signature in signatures:
         lines += ["@overload"] * (len(signatures) > 1)
@@ -94,7 +99,9 @@ def _overloads(name: str, group: Group, *, is_method: bool) -> list[str]:
 def _signatures(op: Operator, *, is_method: bool) -> list[str]:
     schema = op.schema
     wraps = schema.name.rstrip("_") in _WRAPS_NUMBERS
-    arguments = [a for a in schema.arguments if not a.is_out and not (is_method and a.name == "self")]
+    arguments = [
+        a for a in schema.arguments if not a.is_out and not (is_method and a.name == "self")
+    ]
     positional = [a for a in arguments if not a.keyword_only]
     keywords = [_parameter(a, wraps=False) for a in arguments if a.keyword_only]
     if schema.outs:
@@ -103,14 +110,25 @@ def _signatures(op: Operator, *, is_method: bool) -> list[str]:
         keywords.append("requires_grad: builtins.bool = ...")
 
     first = ["self"] * is_method
-    forms = [[*first, *(_parameter(a, wraps=wraps) for a in positional), *["*"] * bool(keywords), *keywords]]
+    forms = [
+        [
+            *first,
+            *(_parameter(a, wraps=wraps) for a in positional),
+            *["*"] * bool(keywords),
+            *keywords,
+        ]
+    ]
     if [(a.type.base, a.type.is_list) for a in positional] == [("int", True)]:
         forms.append([*first, f"*{positional[0].name}: builtins.int", *keywords])
     return [f"({', '.join(form)}) -> {_result(schema)}" for form in forms]
 
 
 def _parameter(argument: Argument, *, wraps: bool) -> str:
-    name = "input" if argument.name == "self" else argument.name + "_" * keyword.iskeyword(argument.name)
+    name = (
+        "input"
+        if argument.name == "self"
+        else argument.name + "_" * keyword.iskeyword(argument.name)
+    )
     annotation = _annotation(argument.type) + " | Number" * (wraps and argument.type.is_tensor)
     return f"{name}: {annotation}" + " = ..." * (argument.default is not None)
 
@@ -118,7 +136,9 @@ def _parameter(argument: Argument, *, wraps: bool) -> str:
 def _annotation(kind: Type) -> str:
     result = _ANNOTATIONS.get(kind.base, f"builtins.{kind.base}")
     if kind.is_list:
-        result = f"Sequence[{result}{' | None' * kind.optional_elements}]" + f" | {result}" * bool(kind.size)
+        result = f"Sequence[{result}{' | None' * kind.optional_elements}]" + f" | {result}" * bool(
+            kind.size
+        )
     return result + " | None" * kind.optional
 
 

@@ -19,10 +19,16 @@ def files(operators: list[Operator]) -> dict[str, str]:
 
     summary = "A stub for each overload: `call` starts a dispatch, and `redispatch` passes one on."
     includes = ["ATen/Operators.h", "ATen/core/dispatch/Call.h", "ATen/core/dispatch/Registry.h"]
-    result = {"ATen/Operators.h": text.cpp_file(".h", summary, ["ATen/core/TensorBody.h"], "at::_ops", header)}
+    result = {
+        "ATen/Operators.h": text.cpp_file(
+            ".h", summary, ["ATen/core/TensorBody.h"], "at::_ops", header
+        )
+    }
     for number, body in enumerate(shards):
         body = ["using c10::impl::builtin_operators;", "", *body]
-        result[f"ATen/Operators_{number}.cpp"] = text.cpp_file(".cpp", summary, includes, "at::_ops", body)
+        result[f"ATen/Operators_{number}.cpp"] = text.cpp_file(
+            ".cpp", summary, includes, "at::_ops", body
+        )
     result["ATen/RegisterSchemas.cpp"] = _schemas(operators)
     return result
 
@@ -39,7 +45,11 @@ def _heads(op: Operator, scope: str) -> tuple[str, str]:
 
 def _declaration(op: Operator) -> list[str]:
     members = [f"static {head};" for head in _heads(op, "")]
-    return [*text.comment(str(op.schema), "//"), *text.block(f"struct {op.identifier}", members, ";"), ""]
+    return [
+        *text.comment(str(op.schema), "//"),
+        *text.block(f"struct {op.identifier}", members, ";"),
+        "",
+    ]
 
 
 def _definition(op: Operator, index: int) -> list[str]:
@@ -64,7 +74,9 @@ def _schemas(operators: list[Operator]) -> str:
     ]
     includes = ["ATen/Startup.h", "ATen/core/boxing/Boxing.h", "ATen/core/dispatch/Registry.h"]
     summary = "The schema, C++ signature and boxing adapter of each overload."
-    return text.cpp_file(".cpp", summary, includes, "at", text.block("void impl::register_schemas()", body))
+    return text.cpp_file(
+        ".cpp", summary, includes, "at", text.block("void impl::register_schemas()", body)
+    )
 
 
 def kernel_row(index: int, key: str, function: str, *, takes_keys: bool) -> str:

@@ -24,8 +24,13 @@ def files(operators: list[Operator], derivatives: dict[str, Derivative]) -> dict
         shard = sum(op.declared.full_name.encode()) % SHARDS
         derivative = derivatives.get(op.declared.full_name)
         if derivative and derivative.outputs and op.form is Form.DECLARED:
-            bodies[shard] += nodes.definition(derivative, takes_list=op.schema.returns[0].type.is_list)
-        kernels = {"Autograd": _autograd(op, derivative), "ADInplaceOrView": _inplace_or_view(op, derivative)}
+            bodies[shard] += nodes.definition(
+                derivative, takes_list=op.schema.returns[0].type.is_list
+            )
+        kernels = {
+            "Autograd": _autograd(op, derivative),
+            "ADInplaceOrView": _inplace_or_view(op, derivative),
+        }
         for key, body in kernels.items():
             if body:
                 name = f"{key}_{op.identifier}"
@@ -39,8 +44,19 @@ def files(operators: list[Operator], derivatives: dict[str, Derivative]) -> dict
     includes += ["autograd/Startup.h", "autograd/formulas/Formulas.h"]
     result = {}
     for shard in range(SHARDS):
-        body = ["namespace {", "", "using namespace formulas;", "", *bodies[shard], "}  // namespace", ""]
-        body += ["template <>", *stubs.registration(f"void register_variable_type<{shard}>()", tables[shard])]
+        body = [
+            "namespace {",
+            "",
+            "using namespace formulas;",
+            "",
+            *bodies[shard],
+            "}  // namespace",
+            "",
+        ]
+        body += [
+            "template <>",
+            *stubs.registration(f"void register_variable_type<{shard}>()", tables[shard]),
+        ]
         summary = "Backward nodes, and the kernels that record them."
         path = f"autograd/VariableType_{shard}.cpp"
         result[path] = text.cpp_file(path, summary, includes, "torch::autograd::impl", body)
@@ -93,7 +109,11 @@ def _autograd(op: Operator, derivative: Derivative | None) -> list[str]:
         inputs = [argument.name for argument in derivative.inputs]
         node = f"c10::make_intrusive<{nodes.class_name(derivative)}>()"
 
-    lines = [f"const auto forward = [&]() -> {cpp.result_type(op.schema)} {{", *text.indent(pass_on), "};"]
+    lines = [
+        f"const auto forward = [&]() -> {cpp.result_type(op.schema)} {{",
+        *text.indent(pass_on),
+        "};",
+    ]
     lines += [f"if (!{cpp.call('should_record', inputs)}) return forward();", ""]
     if op.schema.is_inplace:
         lines.append("check_inplace(self);")
@@ -110,7 +130,13 @@ def _record(op: Operator, derivative: Derivative | None) -> list[str]:
     if op.schema.is_inplace:
         # An in-place view, such as t_(), changes no element of a base.
         attach = "set_history" if op.declared.is_view else "rebase_history"
-        return [*before, "Tensor& result = forward();", f"{attach}(result, node);", *after, "return result;"]
+        return [
+            *before,
+            "Tensor& result = forward();",
+            f"{attach}(result, node);",
+            *after,
+            "return result;",
+        ]
 
     returns = op.schema.returns
     everything = [i for i, result in enumerate(returns) if result.type.base == "Tensor"]

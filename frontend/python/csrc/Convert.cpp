@@ -3,11 +3,11 @@
 namespace glass::python {
 namespace {
 
-int64_t checked_long(PyObject* integer) {
+// PyTorch raises OverflowError for an operand, and ValueError for a size or an index.
+int64_t checked_long(PyObject* integer, PyObject* error = PyExc_ValueError) {
   int overflow = 0;
   const int64_t value = check(PyLong_AsLongLongAndOverflow(integer, &overflow));
-  if (overflow != 0)
-    raise(PyExc_OverflowError, "an integer is too large for the 64 bits that tensors have");
+  if (overflow != 0) raise(error, "an integer is too large for the 64 bits that tensors have");
   return value;
 }
 
@@ -36,14 +36,14 @@ PyTypeObject static_type(const char* name, size_t size) {
 std::optional<c10::Scalar> as_number(PyObject* object) {
   if (PyFloat_Check(object)) return PyFloat_AS_DOUBLE(object);
   if (PyBool_Check(object)) return object == Py_True;
-  if (PyLong_Check(object)) return checked_long(object);
+  if (PyLong_Check(object)) return checked_long(object, PyExc_OverflowError);
   // NumPy's numbers are known by name, so that it need be neither built against nor imported.
   const std::string_view name = type_name(object);
   if (!name.starts_with("numpy.")) return std::nullopt;
   if (name.starts_with("numpy.bool")) return check(PyObject_IsTrue(object)) != 0;
   if (name.starts_with("numpy.float")) return check(PyFloat_AsDouble(object));
   if (name == "numpy.ndarray" || PyIndex_Check(object) == 0) return std::nullopt;
-  return checked_long(object);
+  return checked_long(object, PyExc_OverflowError);
 }
 
 std::optional<int64_t> as_integer(PyObject* object) {

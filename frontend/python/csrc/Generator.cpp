@@ -38,7 +38,11 @@ uint64_t seed_from(PyObject* object) {
   const Ref seed = Ref::steal(PyNumber_Index(object));
   int overflow = 0;
   const int64_t as_signed = check(PyLong_AsLongLongAndOverflow(seed, &overflow));
-  return overflow == 0 ? static_cast<uint64_t>(as_signed) : check(PyLong_AsUnsignedLongLong(seed));
+  if (overflow == 0) return static_cast<uint64_t>(as_signed);
+  const uint64_t as_unsigned = PyLong_AsUnsignedLongLongMask(seed);
+  TORCH_CHECK_VALUE(check(PyObject_RichCompareBool(seed, to_python(as_unsigned), Py_EQ)) != 0,
+                    "manual_seed: the seed does not fit in 64 bits");
+  return as_unsigned;
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ using at::indexing::TensorIndex;
 using Indices = c10::SmallVector<TensorIndex, 4>;
 
 TensorIndex to_index(PyObject* object) {
-  if (PyLong_CheckExact(object)) return check(PyNumber_AsSsize_t(object, PyExc_IndexError));
+  if (PyLong_CheckExact(object)) return from_python<int64_t>(object);
   if (PySlice_Check(object)) {
     Py_ssize_t start = 0;
     Py_ssize_t stop = 0;

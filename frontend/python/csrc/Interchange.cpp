@@ -49,6 +49,7 @@ struct DlVersioned {
 };
 
 constexpr int32_t kDlCpu = 1;
+constexpr uint64_t kDlReadOnly = 1;
 
 DlType dl_type_of(c10::ScalarType dtype) {
   enum Code : uint8_t { kSigned = 0, kUnsigned = 1, kReal = 2, kBrainReal = 4, kTruth = 6 };
@@ -127,6 +128,10 @@ Tensor import_capsule(PyObject* capsule) {
   Tensor tensor = at::from_blob(static_cast<char*>(source.data) + source.byte_offset, sizes,
                                 strides, give_back, dtype_of(source.dtype));
   check(PyCapsule_SetName(capsule, Managed::kUsedName));
+  // A tensor cannot be read-only, and a write to such memory could crash the process.
+  if constexpr (requires { managed->flags; }) {
+    if ((managed->flags & kDlReadOnly) != 0) return tensor.clone();
+  }
   return tensor;
 }
 

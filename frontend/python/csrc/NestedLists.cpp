@@ -15,12 +15,12 @@ bool is_array(PyObject* object) {
 // Reads the data once, into a flat list of leaves, since the dtype is known only at the end.
 class Reader {
  public:
-  explicit Reader(PyObject* data) { read(data, 0); }
+  Reader(PyObject* data, std::optional<ScalarType> dtype) : wanted_(dtype) { read(data, 0); }
 
-  at::Tensor tensor(std::optional<ScalarType> dtype) const {
+  at::Tensor tensor() const {
     const ScalarType inferred =
         dtype_ == ScalarType::Undefined ? c10::get_default_dtype_as_scalartype() : dtype_;
-    at::Tensor result = at::empty(sizes_, dtype.value_or(inferred));
+    at::Tensor result = at::empty(sizes_, wanted_.value_or(inferred));
     c10::visit_dtype(result.scalar_type(), [&]<class T>() {
       T* out = result.data_ptr<T>();
       auto block = blocks_.begin();
@@ -64,9 +64,16 @@ class Reader {
     for (PyObject* item : items) read(item, depth + 1);
   }
 
+  // An integer of any size can become a real.
+  c10::Scalar number_of(PyObject* object) const {
+    if (PyFloat_Check(object) || (wanted_ && c10::isFloatingType(*wanted_)))
+      return check(PyFloat_AsDouble(object));
+    return PyBool_Check(object) ? c10::Scalar(object == Py_True) : from_python<int64_t>(object);
+  }
+
   void read_number(PyObject* object, size_t depth) {
     note_rank(depth);
-    const c10::Scalar& number = numbers_.emplace_back(as_number(object).value());
+    const c10::Scalar& number = numbers_.emplace_back(number_of(object));
     note_dtype(number.isFloatingPoint() ? c10::get_default_dtype_as_scalartype() : number.type());
   }
 
@@ -95,6 +102,7 @@ class Reader {
     dtype_ = dtype_ == ScalarType::Undefined ? dtype : c10::promoteTypes(dtype_, dtype);
   }
 
+  std::optional<ScalarType> wanted_;
   c10::DimVector sizes_;
   std::optional<size_t> rank_;  // Known once the first leaf has been reached.
   ScalarType dtype_ = ScalarType::Undefined;
@@ -114,7 +122,7 @@ Ref list_from(const at::Tensor& tensor, int64_t dim, const char* data) {
 }  // namespace
 
 at::Tensor tensor_from_data(PyObject* data, std::optional<ScalarType> dtype) {
-  return Reader(data).tensor(dtype);
+  return Reader(data, dtype).tensor();
 }
 
 Ref to_nested_lists(const at::Tensor& tensor) {

@@ -3,7 +3,7 @@
 `python -m tensorglass script.py` runs a script that imports `torch` on it, unchanged.
 """
 
-# ruff: noqa: F401, F403, A004
+# ruff: noqa: F401, F403
 # The order matters: later names override the generated ones, and many hide Python's builtins.
 # isort: skip_file
 from math import e, inf, nan, pi

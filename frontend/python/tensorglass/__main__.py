@@ -27,7 +27,7 @@ def _run(script: str, arguments: list[str]) -> int:
     sys.path[0] = str(Path(script).resolve().parent)
     try:
         runpy.run_path(script, run_name="__main__")
-    except Exception as error:  # noqa: BLE001
+    except Exception as error:
         # The traceback starts at the script, as it would under plain Python.
         frames = error.__traceback__
         while frames is not None and frames.tb_frame.f_code.co_filename != script:
@@ -40,7 +40,11 @@ def _run(script: str, arguments: list[str]) -> int:
 def main() -> int:
     """Reads the command line, and returns the exit status."""
     parser = argparse.ArgumentParser(prog="python -m tensorglass", description=__doc__)
-    parser.add_argument("--check", action="store_true", help="list the names that the script uses and we lack; do not run it")
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="list the names that the script uses and we lack; do not run it",
+    )
     parser.add_argument("script")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the script")
     args = parser.parse_args()

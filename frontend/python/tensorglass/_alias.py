@@ -8,7 +8,9 @@ from typing import Any
 
 
 class _AliasImporter:
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Any = None, target: Any = None
+    ) -> importlib.machinery.ModuleSpec | None:
         if name.partition(".")[0] != "torch":
             return None
         own_name = name.replace("torch", "tensorglass", 1)
@@ -25,7 +27,7 @@ class _AliasImporter:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        # An import gives whatever is in sys.modules afterwards, so ours keeps its own name and spec.
+        # An import gives what is in sys.modules afterwards, so ours keeps its own name and spec.
         if module.__spec__ is not None:
             sys.modules[module.__name__] = module.__spec__.loader_state
 

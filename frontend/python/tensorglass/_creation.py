@@ -17,6 +17,7 @@ def tensor(
     pin_memory: bool = False,
 ) -> Tensor:
     """A new tensor with a copy of `data`: a number, nested sequences, an array or a tensor."""
+    result: Tensor
     if isinstance(data, Tensor):
         warnings.warn("to copy a tensor, detach().clone() says more than tensor()", stacklevel=2)
         result = data.detach().to(dtype=dtype, copy=True)
@@ -29,7 +30,9 @@ def tensor(
     return result.requires_grad_() if requires_grad else result
 
 
-def as_tensor(data: Any, dtype: _types.dtype | None = None, device: DeviceLike | None = None) -> Tensor:
+def as_tensor(
+    data: Any, dtype: _types.dtype | None = None, device: DeviceLike | None = None
+) -> Tensor:
     """Like `tensor`, but it shares the memory of an array or a tensor if nothing must change."""
     if _numpy.is_array(data):
         data = from_numpy(data)

@@ -1,4 +1,4 @@
-"""The old spellings that tutorials still use: `FloatTensor([1, 2])`, `LongTensor(2, 3)` and their kin."""
+"""The old spellings that tutorials still use, such as `FloatTensor([1, 2])`."""
 
 from typing import Any
 

@@ -30,12 +30,12 @@ class _Limits:
         return f"{type(self).__name__}({values}dtype={self.dtype})"
 
 
-class finfo(_Limits):  # noqa: N801
+class finfo(_Limits):
     """The limits of a real dtype, or of the default one."""
 
     _shown = ("resolution", "min", "max", "eps", "smallest_normal", "tiny")
 
-    def __init__(self, type: _types.dtype | type[float] | None = None) -> None:  # noqa: A002
+    def __init__(self, type: _types.dtype | type[float] | None = None) -> None:
         dtype = _constants.float64 if type is float else type or _C.get_default_dtype()
         if not isinstance(dtype, _types.dtype) or not dtype.is_floating_point:
             raise TypeError(f"finfo describes real dtypes, and {type} is not one; see iinfo")
@@ -49,12 +49,12 @@ class finfo(_Limits):  # noqa: N801
         self.resolution = 10.0 ** -int(fraction * math.log10(2))
 
 
-class iinfo(_Limits):  # noqa: N801
+class iinfo(_Limits):
     """The limits of an integer dtype."""
 
     _shown = ("min", "max")
 
-    def __init__(self, type: _types.dtype | type[int]) -> None:  # noqa: A002
+    def __init__(self, type: _types.dtype | type[int]) -> None:
         dtype = _constants.int64 if type is int else type
         if not isinstance(dtype, _types.dtype) or "int" not in dtype._name:
             raise TypeError(f"iinfo describes integer dtypes, and {type} is not one; see finfo")

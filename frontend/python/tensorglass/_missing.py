@@ -57,7 +57,9 @@ def _member(parent: str, name: str) -> Any:
 
 
 class _OutOfScopeImporter:
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Any = None, target: Any = None
+    ) -> importlib.machinery.ModuleSpec | None:
         package, _, rest = name.partition(".")
         if package != "tensorglass" or rest.partition(".")[0] not in OUT_OF_SCOPE:
             return None
@@ -76,7 +78,11 @@ sys.meta_path.append(_OutOfScopeImporter())
 
 def submodule_or_error(module: str, name: str) -> ModuleType:
     """The `__getattr__` of our modules: imports a submodule on demand, or says what is lacking."""
-    if not name.startswith("__") and name.isidentifier() and "__path__" in vars(sys.modules[module]):
+    if (
+        not name.startswith("__")
+        and name.isidentifier()
+        and "__path__" in vars(sys.modules[module])
+    ):
         try:
             return importlib.import_module(f"{module}.{name}")
         except ModuleNotFoundError as error:
@@ -87,10 +93,12 @@ def submodule_or_error(module: str, name: str) -> ModuleType:
 
 @functools.cache
 def _say_not_compiling() -> None:
-    warnings.warn("torch.compile: TensorGlass does not compile; the code runs as it is", stacklevel=3)
+    warnings.warn(
+        "torch.compile: TensorGlass does not compile; the code runs as it is", stacklevel=3
+    )
 
 
-def compile(model: Callable[..., Any] | None = None, **options: Any) -> Any:  # noqa: A001
+def compile(model: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Returns `model` as it is, and says once that nothing is compiled."""
     _say_not_compiling()
     return (lambda function: function) if model is None else model

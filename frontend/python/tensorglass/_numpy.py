@@ -45,16 +45,20 @@ def share_array(array: Any) -> "Tensor":
         raise ValueError("the array's bytes are in a foreign order; convert it with astype() first")
     strides = array.strides
     if any(stride % dtype.itemsize for stride in strides) or not array.flags.aligned:
-        raise ValueError(f"the array's elements are not aligned (strides {strides}); copy() it first")
+        raise ValueError(
+            f"the array's elements are not aligned (strides {strides}); copy() it first"
+        )
     if any(stride < 0 for stride in strides):
-        raise ValueError(f"a tensor cannot have the negative strides {strides}; copy() the array first")
+        raise ValueError(
+            f"a tensor cannot have the negative strides {strides}; copy() the array first"
+        )
     steps = [stride // dtype.itemsize for stride in strides]
     return _C._from_address(array.__array_interface__["data"][0], array.shape, steps, dtype, array)
 
 
 def read_array(source: Any) -> "Tensor":
     """A tensor, to be read only, of anything that has an array interface."""
-    import numpy as np  # noqa: PLC0415
+    import numpy as np
 
     return share_array(np.asarray(source))
 
@@ -75,7 +79,7 @@ class _Exported:
 
 def to_array(tensor: "Tensor") -> Any:
     """An array over the memory of `tensor`, which it keeps alive."""
-    import numpy as np  # noqa: PLC0415
+    import numpy as np
 
     if tensor.device.type != "cpu":
         raise TypeError(f"numpy: the tensor is on {tensor.device}; copy it with cpu() first")

@@ -41,7 +41,9 @@ class OpOverloadPacket:
     def __init__(self, name: str, schemas: dict[str, str]) -> None:
         self._name = name
         self.__name__ = name.partition("::")[2]
-        self._overloads = {key or "default": OpOverload(self, key, schema) for key, schema in schemas.items()}
+        self._overloads = {
+            key or "default": OpOverload(self, key, schema) for key, schema in schemas.items()
+        }
         self._call = _C._find_operator(name, list(schemas))
 
     def overloads(self) -> list[str]:
@@ -51,7 +53,9 @@ class OpOverloadPacket:
     def __getattr__(self, overload: str) -> OpOverload:
         known = vars(self).get("_overloads", {})
         if overload not in known:
-            raise AttributeError(f"TensorGlass lacks the overload '{overload}'; there are {', '.join(known)}")
+            raise AttributeError(
+                f"TensorGlass lacks the overload '{overload}'; there are {', '.join(known)}"
+            )
         found: OpOverload = known[overload]
         return found
 

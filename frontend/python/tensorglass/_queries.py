@@ -31,22 +31,22 @@ def is_storage(obj: object) -> bool:
     return isinstance(obj, UntypedStorage)
 
 
-def is_floating_point(input: Tensor) -> bool:  # noqa: A002
+def is_floating_point(input: Tensor) -> bool:
     """Whether the elements are real numbers."""
     return input.is_floating_point()
 
 
-def is_complex(input: Tensor) -> bool:  # noqa: A002
+def is_complex(input: Tensor) -> bool:
     """Whether the elements are complex, which they never are."""
     return input.is_complex()
 
 
-def is_inference(input: Tensor) -> bool:  # noqa: A002
+def is_inference(input: Tensor) -> bool:
     """Whether the tensor was made in inference mode."""
     return bool(input.is_inference())
 
 
-def numel(input: Tensor) -> int:  # noqa: A002
+def numel(input: Tensor) -> int:
     """The number of elements."""
     return input.numel()
 
@@ -69,5 +69,7 @@ def set_printoptions(
         raise ValueError(f"set_printoptions: '{profile}' is not one of {', '.join(_PROFILES)}")
     presets = _PROFILES[profile] if profile else (None,) * 4
     given = (precision, threshold, edgeitems, linewidth)
-    chosen = [preset if value is None else value for value, preset in zip(given, presets, strict=True)]
+    chosen = [
+        preset if value is None else value for value, preset in zip(given, presets, strict=True)
+    ]
     _C._set_print_options(*(v if v is None else int(min(v, 2**62)) for v in chosen), sci_mode)

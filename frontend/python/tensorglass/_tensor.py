@@ -17,7 +17,7 @@ _methods = vars(_C.TensorBase)
 
 
 def _special(name: str) -> _Binary:
-    """An operator as a special method, which lets Python try the other operand if it does not fit."""
+    """An operator as a special method: if it does not fit, Python tries the other operand."""
     method: _Binary = _methods[name]._declining()
     return method
 
@@ -51,9 +51,11 @@ def _converter(dtype: _types.dtype) -> "Callable[..., Tensor]":
 
 
 def construct(args: tuple[Any, ...], dtype: _types.dtype, device: Any) -> "Tensor":
-    """What `Tensor(...)` makes: given integers, a tensor of those sizes; otherwise one of that data."""
+    """What `Tensor(...)` makes: a tensor of the given sizes, or of the given data."""
     result: Tensor
     if len(args) == 1 and isinstance(args[0], Tensor):
+        if dtype is not args[0].dtype:
+            raise TypeError(f"expected a tensor of {dtype}, not {args[0].dtype}; convert with to()")
         result = _functions.alias(args[0])
     elif len(args) == 1 and isinstance(args[0], UntypedStorage):
         result = _functions.empty(0, dtype=dtype).set_(args[0])
@@ -72,7 +74,8 @@ class Tensor(TensorBase):
     __hash__ = _methods["__hash__"]
 
     def __new__(cls, *args: Any, device: _types.DeviceLike | None = None) -> Any:
-        result = construct(args, _C.get_default_dtype(), device)
+        is_alias = len(args) == 1 and isinstance(args[0], Tensor)
+        result = construct(args, args[0].dtype if is_alias else _C.get_default_dtype(), device)
         return result if cls is Tensor else _C._as_subclass(cls, result)
 
     # Python's operators. Most are the bound operator itself, with no Python frame in between.
@@ -112,7 +115,7 @@ class Tensor(TensorBase):
     __rfloordiv__ = _reflected(lambda self, other: _functions.floor_divide(other, self))
     __rmod__ = _reflected(lambda self, other: _functions.remainder(other, self))
     __rmatmul__ = _reflected(lambda self, other: _functions.matmul(other, self))
-    __rpow__ = _number_first("pow")
+    __rpow__ = _reflected(lambda self, other: _functions.pow(other, self))
     __rlshift__ = _number_first("bitwise_left_shift")
     __rrshift__ = _number_first("bitwise_right_shift")
     __neg__ = _methods["neg"]
@@ -137,13 +140,19 @@ class Tensor(TensorBase):
 
     def __index__(self) -> builtins.int:
         if self.numel() != 1 or self.is_floating_point():
-            raise TypeError(f"a tensor of {self.dtype} with sizes {list(self.shape)} is not one integer")
+            raise TypeError(
+                f"a tensor of {self.dtype} with sizes {list(self.shape)} is not one integer"
+            )
         return int(self.item())
 
     def __iter__(self) -> "Iterator[Tensor]":
         if self.dim() == 0:
             raise TypeError("a 0-dim tensor cannot be iterated over")
-        return iter(self.unbind(0))
+        rows: tuple[Tensor, ...] = self.unbind(0)
+        return iter(rows)
+
+    def __reversed__(self) -> Any:
+        return self.flip(0) if self.dim() > 0 else self
 
     def __contains__(self, element: "Tensor | Number") -> builtins.bool:
         return bool(self.eq(element).any())
@@ -165,7 +174,9 @@ class Tensor(TensorBase):
         """The strides, or that of one dimension."""
         return self._stride(dim)
 
-    def is_contiguous(self, memory_format: _types.memory_format = _constants.contiguous_format) -> builtins.bool:
+    def is_contiguous(
+        self, memory_format: _types.memory_format = _constants.contiguous_format
+    ) -> builtins.bool:
         """Whether the elements lie as those of a new tensor in this format would."""
         return bool(self._is_contiguous(memory_format))
 
@@ -191,7 +202,7 @@ class Tensor(TensorBase):
     itemsize = property(_methods["element_size"], doc="The bytes in one element.")
     nbytes = property(lambda self: self.numel() * self.element_size(), doc="The bytes in all.")
     T: Any = property(_methods["numpy_T"], doc="A view with the dimensions reversed.")
-    mT: Any = property(_methods["mT"], doc="A view with the last two exchanged.")  # noqa: N815
+    mT: Any = property(_methods["mT"], doc="A view with the last two exchanged.")
 
     # Conversions.
     def to(self, *args: Any, **kwargs: Any) -> "Tensor":
@@ -206,12 +217,14 @@ class Tensor(TensorBase):
         """The tensor on the CPU."""
         return self.to(_types.CPU, memory_format=memory_format)
 
-    def cuda(self, device: _types.DeviceLike | None = None, non_blocking: builtins.bool = False) -> "Tensor":
+    def cuda(
+        self, device: _types.DeviceLike | None = None, non_blocking: builtins.bool = False
+    ) -> "Tensor":
         """The tensor on a GPU."""
         return self.to("cuda" if device is None else device, non_blocking=non_blocking)
 
     def type(self, dtype: Any = None, non_blocking: builtins.bool = False) -> Any:
-        """The name of its type, such as "torch.FloatTensor"; or given a type, the tensor as that."""
+        """Its type's name, such as "torch.FloatTensor"; or given a type, the tensor as that."""
         if dtype is None:
             place = "" if self.is_cpu else f"{self.device.type}."
             return f"torch.{place}{self.dtype._legacy_name}Tensor"
@@ -229,11 +242,21 @@ class Tensor(TensorBase):
         """Like `Tensor(...)`, with the dtype and device of this tensor."""
         return construct(args, self.dtype, device or self.device)
 
-    def new_tensor(self, data: Any, *, dtype: _types.dtype | None = None, device: _types.DeviceLike | None = None,
-                   requires_grad: builtins.bool = False) -> "Tensor":
+    def new_tensor(
+        self,
+        data: Any,
+        *,
+        dtype: _types.dtype | None = None,
+        device: _types.DeviceLike | None = None,
+        requires_grad: builtins.bool = False,
+    ) -> "Tensor":
         """A copy of `data`, by default with the dtype and device of this tensor."""
         dtype = dtype or self.dtype
-        made = data.detach().to(dtype, copy=True) if isinstance(data, Tensor) else _C._tensor_from_data(data, dtype)
+        made = (
+            data.detach().to(dtype, copy=True)
+            if isinstance(data, Tensor)
+            else _C._tensor_from_data(data, dtype)
+        )
         return made.to(device or self.device).requires_grad_(requires_grad)
 
     def numpy(self, *, force: builtins.bool = False) -> Any:
@@ -244,20 +267,34 @@ class Tensor(TensorBase):
         array = self.numpy()
         if dtype is not None and array.dtype != dtype:
             if copy is False:
-                raise ValueError(f"a tensor of {self.dtype} cannot be seen as {dtype} without a copy")
+                raise ValueError(
+                    f"a tensor of {self.dtype} cannot be seen as {dtype} without a copy"
+                )
             return array.astype(dtype)
         return array.copy() if copy else array
 
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: builtins.bool = False) -> "Tensor":
+    def __array_wrap__(
+        self, array: Any, context: Any = None, return_scalar: builtins.bool = False
+    ) -> "Tensor":
         return _numpy.read_array(array)
 
-    def __dlpack__(self, *, stream: Any = None, max_version: tuple[builtins.int, builtins.int] | None = None,
-                   dl_device: Any = None, copy: builtins.bool | None = None) -> Any:
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: tuple[builtins.int, builtins.int] | None = None,
+        dl_device: Any = None,
+        copy: builtins.bool | None = None,
+    ) -> Any:
         if self.requires_grad:
-            raise BufferError("a tensor that requires a gradient cannot be shared; detach() it first")
+            raise BufferError(
+                "a tensor that requires a gradient cannot be shared; detach() it first"
+            )
         if stream not in (None, -1) or dl_device not in (None, self.__dlpack_device__()):
             raise BufferError("a tensor can be shared by DLPack on the CPU only, with no stream")
-        return _C._to_dlpack(self.clone() if copy else self, max_version is not None and max_version[0] >= 1)
+        return _C._to_dlpack(
+            self.clone() if copy else self, max_version is not None and max_version[0] >= 1
+        )
 
     def __dlpack_device__(self) -> tuple[builtins.int, builtins.int]:
         if not self.is_cpu:
@@ -271,10 +308,15 @@ class Tensor(TensorBase):
             self.requires_grad = requires_grad
         return self
 
-    def backward(self, gradient: "Tensor | None" = None, retain_graph: builtins.bool | None = None,
-                 create_graph: builtins.bool = False, inputs: "Tensor | Sequence[Tensor] | None" = None) -> None:
+    def backward(
+        self,
+        gradient: "Tensor | None" = None,
+        retain_graph: builtins.bool | None = None,
+        create_graph: builtins.bool = False,
+        inputs: "Tensor | Sequence[Tensor] | None" = None,
+    ) -> None:
         """Adds the gradient of this tensor to the `grad` of each leaf that it came from."""
-        from tensorglass.autograd import backward  # noqa: PLC0415
+        from tensorglass.autograd import backward
 
         backward(self, gradient, retain_graph, create_graph, inputs=inputs)
 
@@ -287,11 +329,11 @@ class Tensor(TensorBase):
             hooks = HookList()
             _C._add_tensor_hook(self, hooks)
             vars(self)["_hooks"] = (history, hooks)
-        return hooks.add(hook)
+        return HookList.add(hooks, hook)
 
     # Subclasses and copies.
     @staticmethod
-    def _make_subclass(cls: Any, data: "Tensor", require_grad: builtins.bool = False) -> Any:  # noqa: PLW0211
+    def _make_subclass(cls: Any, data: "Tensor", require_grad: builtins.bool = False) -> Any:
         """An object of the subclass `cls` over the memory of `data`, with no history."""
         return _C._make_subclass(cls, data).requires_grad_(require_grad)
 
@@ -300,8 +342,13 @@ class Tensor(TensorBase):
         return _C._as_subclass(cls, self)
 
     @classmethod
-    def __torch_function__(cls, func: Callable[..., Any], types: Sequence[Any], args: Sequence[Any] = (),
-                           kwargs: dict[str, Any] | None = None) -> Any:
+    def __torch_function__(
+        cls,
+        func: Callable[..., Any],
+        types: Sequence[Any],
+        args: Sequence[Any] = (),
+        kwargs: dict[str, Any] | None = None,
+    ) -> Any:
         """Runs an operator on tensors of a subclass, and gives its results that class."""
         if not all(issubclass(cls, other) for other in types):
             return NotImplemented
@@ -323,7 +370,9 @@ class Tensor(TensorBase):
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> "Tensor":
         if not self.is_leaf:
-            raise RuntimeError("deepcopy: only a leaf can be copied, since a history cannot; detach() it first")
+            raise RuntimeError(
+                "deepcopy: only a leaf can be copied, since a history cannot; detach() it first"
+            )
         memo[id(self)] = result = _rebuild(*copy.deepcopy(self._recipe(), memo))
         result.grad = copy.deepcopy(self.grad, memo)
         vars(result).update(copy.deepcopy(self._attributes(), memo))
@@ -350,12 +399,20 @@ def _as_class(value: Any, cls: type[Tensor]) -> Any:
     return value
 
 
-def _rebuild(cls: type[Tensor], storage: UntypedStorage, dtype: _types.dtype, geometry: Any, requires_grad: bool) -> Tensor:
+def _rebuild(
+    cls: type[Tensor],
+    storage: UntypedStorage,
+    dtype: _types.dtype,
+    geometry: Any,
+    requires_grad: bool,
+) -> Tensor:
     whole = storage._bytes
     offset, sizes, strides = geometry
     # as_strided refuses a geometry that the storage does not hold, where set_ would grow it.
     elements = whole[: len(whole) - len(whole) % dtype.itemsize].view(dtype)
-    result: Tensor = Tensor._make_subclass(cls, elements.as_strided(sizes, strides, offset), requires_grad)
+    result: Tensor = Tensor._make_subclass(
+        cls, elements.as_strided(sizes, strides, offset), requires_grad
+    )
     return result
 
 

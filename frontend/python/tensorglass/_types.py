@@ -27,7 +27,7 @@ class Constant:
         return self._name
 
 
-class dtype(Constant):  # noqa: N801
+class dtype(Constant):
     """The type of a tensor's elements."""
 
     __module__ = "tensorglass"
@@ -42,36 +42,36 @@ class dtype(Constant):  # noqa: N801
         self._legacy_name = legacy_name
 
 
-class layout(Constant):  # noqa: N801
+class layout(Constant):
     """How a tensor's elements are found. Only `strided` has a backend."""
 
     __module__ = "tensorglass"
     __slots__ = ()
 
 
-class memory_format(Constant):  # noqa: N801
+class memory_format(Constant):
     """An order of dimensions in memory."""
 
     __module__ = "tensorglass"
     __slots__ = ()
 
 
-class qscheme(Constant):  # noqa: N801
+class qscheme(Constant):
     """A scheme of quantization. None has a backend."""
 
     __module__ = "tensorglass"
     __slots__ = ()
 
 
-class device:  # noqa: N801
-    """Where a tensor's elements live: `device("cpu")`, `device("cuda:1")` or `device("cuda", 1)`."""
+class device:
+    """Where a tensor's elements live, such as `device("cpu")` or `device("cuda", 1)`."""
 
     __module__ = "tensorglass"
     __slots__ = ("index", "type")
     type: str
     index: int | None
 
-    def __init__(self, type: "DeviceLike", index: int | None = None) -> None:  # noqa: A002
+    def __init__(self, type: "DeviceLike", index: int | None = None) -> None:
         name = _C._parse_device(type if index is None else f"{type}:{operator.index(index)}")
         kind, _, number = name.partition(":")
         object.__setattr__(self, "type", kind)

@@ -6,7 +6,11 @@ from tensorglass import _C, _missing
 
 matmul = _C._functions.matmul
 globals().update(
-    {name.removeprefix("linalg_"): value for name, value in vars(_C._linalg).items() if name.startswith("linalg_")}
+    {
+        name.removeprefix("linalg_"): value
+        for name, value in vars(_C._linalg).items()
+        if name.startswith("linalg_")
+    }
 )
 
 

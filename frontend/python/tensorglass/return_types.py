@@ -10,7 +10,9 @@ class _NamedResults(tuple[Any, ...]):
     _fields: tuple[str, ...]
 
     def __repr__(self) -> str:
-        lines = ",\n".join(f"{name}={value!r}" for name, value in zip(self._fields, self, strict=True))
+        lines = ",\n".join(
+            f"{name}={value!r}" for name, value in zip(self._fields, self, strict=True)
+        )
         return f"torch.return_types.{type(self).__name__}(\n{lines})"
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -30,7 +32,7 @@ def _rebuild(name: str, fields: tuple[str, ...], values: tuple[Any, ...]) -> _Na
 
 
 def __getattr__(name: str) -> type[_NamedResults]:
-    from tensorglass._ops import schemas_of  # noqa: PLC0415
+    from tensorglass._ops import schemas_of
 
     for schema in schemas_of(f"aten::{name}").values():
         results = schema.rpartition(" -> ")[2].strip("()").split(", ")

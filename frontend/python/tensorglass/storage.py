@@ -16,7 +16,9 @@ class UntypedStorage:
     __module__ = "tensorglass"
     _owner: "Tensor"  # The extension reaches the storage through this.
 
-    def __init__(self, source: int | Sequence[int] = 0, *, device: _types.DeviceLike | None = None) -> None:
+    def __init__(
+        self, source: int | Sequence[int] = 0, *, device: _types.DeviceLike | None = None
+    ) -> None:
         if isinstance(source, int):
             self._owner = _C._functions.empty(source, dtype=_constants.uint8, device=device)
         else:
@@ -87,7 +89,7 @@ class UntypedStorage:
         return f"{lines}[torch.storage.UntypedStorage(device={self.device}) of size {len(self)}]"
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> "UntypedStorage":
-        # Tensors that shared a storage share its copy. The original is kept, so that its key stays its own.
+        # Tensors that shared a storage share its copy. Keeping the original keeps its key unique.
         key = ("storage", self._cdata)
         if key not in memo:
             memo[key] = (self.clone(), self)

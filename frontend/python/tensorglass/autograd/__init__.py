@@ -40,7 +40,7 @@ def backward(
     *,
     inputs: _Tensors | None = None,
 ) -> None:
-    """Adds the gradients of `tensors` to the `grad` of each leaf that they came from, or of `inputs`."""
+    """Adds the gradients of `tensors` to the `grad` of their leaves, or of `inputs`."""
     targets = _as_tuple(inputs)
     if inputs is not None and not targets:
         raise RuntimeError("backward: `inputs` is empty; leave it out to reach every leaf")
@@ -66,13 +66,17 @@ def grad(
     if not only_inputs:
         raise NotImplementedError("grad: for only_inputs=False, call backward()")
     if materialize_grads and allow_unused is False:
-        raise ValueError("grad: materialize_grads is for unused inputs, which allow_unused=False forbids")
+        raise ValueError(
+            "grad: materialize_grads is for unused inputs, which allow_unused=False forbids"
+        )
     targets = _as_tuple(inputs)
     weights = _as_tuple(grad_outputs)
     unused = allow_unused or materialize_grads
     gradients = _C._grad(_as_tuple(outputs), targets, weights, retain_graph, create_graph, unused)
     return tuple(
-        _C._functions.zeros_like(target, requires_grad=create_graph) if found is None and materialize_grads else found
+        _C._functions.zeros_like(target, requires_grad=create_graph)
+        if found is None and materialize_grads
+        else found
         for found, target in zip(gradients, targets, strict=True)
     )
 
@@ -85,10 +89,14 @@ class _VariableType(type):
 class Variable(metaclass=_VariableType):
     """The old way to ask for gradients. It gives a plain tensor over the same memory."""
 
-    def __new__(cls, data: Tensor | None = None, requires_grad: bool = False, volatile: bool = False) -> Any:
+    def __new__(
+        cls, data: Tensor | None = None, requires_grad: bool = False, volatile: bool = False
+    ) -> Any:
         if data is not None and not isinstance(data, Tensor):
             raise TypeError(f"Variable: expected a Tensor, not {type(data).__name__}")
-        return Tensor._make_subclass(Tensor, Tensor() if data is None else data, requires_grad and not volatile)
+        return Tensor._make_subclass(
+            Tensor, Tensor() if data is None else data, requires_grad and not volatile
+        )
 
 
 def __getattr__(name: str) -> Any:

@@ -21,7 +21,9 @@ class FunctionCtx:
     _node: object
     _returns_tuple: bool
 
-    def __init__(self, function: type["Function"], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    def __init__(
+        self, function: type["Function"], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> None:
         self._function = function
         self._keywords = kwargs
         self.needs_input_grad = tuple(isinstance(arg, Tensor) and arg.requires_grad for arg in args)
@@ -82,7 +84,9 @@ class Function:
     @staticmethod
     def backward(ctx: Any, *grad_outputs: Any) -> Any:
         """Computes the gradients."""
-        raise NotImplementedError("a Function must define a static backward method to be differentiated")
+        raise NotImplementedError(
+            "a Function must define a static backward method to be differentiated"
+        )
 
     @classmethod
     def apply(cls, *args: Any, **kwargs: Any) -> Any:
@@ -110,7 +114,7 @@ class _RefuseGradient(Function):
 
 
 def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:
-    """Marks a `backward` that cannot be recorded, so that a second derivative fails and is not wrong."""
+    """Marks a `backward` that cannot be recorded, so that a second derivative is refused."""
 
     def guard(gradient: Any) -> Any:
         if not isinstance(gradient, Tensor) or not _C.is_grad_enabled():

@@ -43,7 +43,7 @@ class _Mode:
                     return end.value
                 try:
                     resume, message = inner.send, (yield item)
-                except BaseException as error:  # noqa: BLE001
+                except BaseException as error:
                     resume, message = inner.throw, error
 
         wrapper = generate if inspect.isgeneratorfunction(function) else call
@@ -65,19 +65,19 @@ class _GradMode(_Mode):
         self._previous = self._previous[:-1]
 
 
-class no_grad(_GradMode):  # noqa: N801
+class no_grad(_GradMode):
     """Switches recording off."""
 
     _enabled = False
 
 
-class enable_grad(_GradMode):  # noqa: N801
+class enable_grad(_GradMode):
     """Switches recording on."""
 
     _enabled = True
 
 
-class set_grad_enabled(_Mode):  # noqa: N801
+class set_grad_enabled(_Mode):
     """Switches recording at once. Used in a `with`, it switches back at the end."""
 
     def __init__(self, mode: bool) -> None:
@@ -98,7 +98,7 @@ class set_grad_enabled(_Mode):  # noqa: N801
         return (enable_grad if self._mode else no_grad)()(function)
 
 
-class inference_mode(_Mode):  # noqa: N801
+class inference_mode(_Mode):
     """Switches recording off, and makes tensors that autograd can never use, which is quicker."""
 
     def __init__(self, mode: bool = True) -> None:

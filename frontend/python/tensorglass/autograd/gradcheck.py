@@ -22,10 +22,16 @@ def _is_wanted(value: object) -> bool:
 
 
 def _real_outputs(func: Callable[..., Any], inputs: Sequence[Any]) -> list[Tensor]:
-    return [out for out in _as_tuple(func(*inputs)) if isinstance(out, Tensor) and out.is_floating_point()]
+    return [
+        out
+        for out in _as_tuple(func(*inputs))
+        if isinstance(out, Tensor) and out.is_floating_point()
+    ]
 
 
-def _numerical(func: Callable[..., Any], inputs: tuple[Any, ...], source: Tensor, eps: float) -> list[list[Tensor]]:
+def _numerical(
+    func: Callable[..., Any], inputs: tuple[Any, ...], source: Tensor, eps: float
+) -> list[list[Tensor]]:
     """For each element of `source`, the slope of each output. `func` may hold `source` itself."""
     memory, slopes = source.data, []
     for index in _functions.ones(source.shape).nonzero().tolist():
@@ -34,7 +40,9 @@ def _numerical(func: Callable[..., Any], inputs: tuple[Any, ...], source: Tensor
         try:
             for step in (eps, -eps):
                 memory[place] = original + step
-                sides.append([out.detach().double().flatten().clone() for out in _real_outputs(func, inputs)])
+                sides.append(
+                    [out.detach().double().flatten().clone() for out in _real_outputs(func, inputs)]
+                )
         finally:
             memory[place] = original
         slopes.append([(above - below) / (2 * eps) for above, below in zip(*sides, strict=True)])
@@ -75,11 +83,14 @@ def gradcheck(
         slopes = _numerical(func, arguments, source, eps)
         for j, output in enumerate(outputs):
             expected = _functions.stack([row[j] for row in slopes])
-            if (any_recorded and not output.requires_grad) or _functions.allclose(found[j], expected, rtol, atol):
+            if (any_recorded and not output.requires_grad) or _functions.allclose(
+                found[j], expected, rtol, atol
+            ):
                 continue
             if raise_exception:
                 raise GradcheckError(
-                    f"the Jacobian of output {j} at input {i} is\n{found[j]}\nbut finite differences give\n{expected}"
+                    f"the Jacobian of output {j} at input {i} is\n{found[j]}\n"
+                    f"but finite differences give\n{expected}"
                 )
             return False
     return True
@@ -99,10 +110,15 @@ def gradgradcheck(
 
     if grad_outputs is None:
         own = _C.Generator()  # The caller's random numbers stay as they would have been.
-        grad_outputs = [out.new_empty(out.shape).uniform_(-1, 1, generator=own).requires_grad_() for out in recorded(arguments)]
+        grad_outputs = [
+            out.new_empty(out.shape).uniform_(-1, 1, generator=own).requires_grad_()
+            for out in recorded(arguments)
+        ]
 
     def gradients(*values: Any) -> Any:
         primal, weights = values[: len(arguments)], values[len(arguments) :]
-        return _C._grad(recorded(primal), list(filter(_is_wanted, primal)), weights, True, True, True)
+        return _C._grad(
+            recorded(primal), list(filter(_is_wanted, primal)), weights, True, True, True
+        )
 
     return gradcheck(gradients, arguments + _as_tuple(grad_outputs), **options)

@@ -21,7 +21,7 @@ class Node(_C.NodeBase):
         return hooks.add(hook)
 
     def register_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
-        """Calls `hook(grad_inputs, grad_outputs)` after the node has run. A result replaces the first."""
+        """Calls `hook(grad_inputs, grad_outputs)` after it. A result replaces the first."""
         hooks = HookList()
         self._run_after(hooks)
         return hooks.add(hook)

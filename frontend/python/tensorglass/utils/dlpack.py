@@ -11,7 +11,9 @@ def to_dlpack(tensor: Tensor) -> Any:
     return _C._to_dlpack(tensor, False)
 
 
-def from_dlpack(ext_tensor: Any, *, device: _types.DeviceLike | None = None, copy: bool | None = None) -> Tensor:
+def from_dlpack(
+    ext_tensor: Any, *, device: _types.DeviceLike | None = None, copy: bool | None = None
+) -> Tensor:
     """A tensor over the memory of a capsule, or of an object that has `__dlpack__`."""
     capsule = ext_tensor
     if hasattr(ext_tensor, "__dlpack__"):

@@ -1,0 +1,170 @@
+"""Whole processes: `python -m tensorglass`, start-up, exit and fork."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+import tensorglass
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run_script(source, *arguments, options=(), **environment):
+        (tmp_path / "script.py").write_text(textwrap.dedent(source), encoding="utf-8")
+        path = str(Path(tensorglass.__file__).parent.parent.absolute())
+        return subprocess.run(
+            [sys.executable, "-m", "tensorglass", *options, "script.py", *arguments],
+            cwd=tmp_path,
+            env={**os.environ, "PYTHONPATH": path, **environment},
+            capture_output=True,
+            text=True,
+            timeout=240,
+            check=False,
+        )
+
+    return run_script
+
+
+def test_script_gets_our_package_its_arguments_and_its_folder(run, tmp_path):
+    (tmp_path / "neighbour.py").write_text("from torch.autograd.function import Function\n")
+    done = run(
+        """
+        import sys, neighbour, tensorglass, torch.utils.dlpack
+        assert torch is tensorglass and neighbour.Function is torch.autograd.Function
+        print(__name__, sys.argv)
+        sys.exit(3)
+        """,
+        *("--check", "--", "a b"),
+    )
+    assert (done.stdout, done.returncode) == ("__main__ ['script.py', '--check', '--', 'a b']\n", 3)
+
+
+def test_traceback_starts_at_the_script(run):
+    done = run("import torch\ntorch.ones(2) + torch.ones(3)\n")
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[1].strip().startswith('File "script.py", line 2')
+    assert "RuntimeError: add: the sizes [2] and [3]" in done.stderr
+
+
+def test_what_is_lacking_can_be_imported_and_probed_but_not_used(run):
+    done = run(
+        """
+        import pytest, torch, torch.onnx, torch.distributed as dist
+        from torch.distributed.rpc import RRef
+        assert not (dist.is_available() or torch.jit.is_scripting() or torch.cuda.is_available())
+        with pytest.raises(AttributeError, match="TensorGlass lacks torch.no_such_name"):
+            torch.no_such_name
+        with pytest.raises(ImportError, match="TensorGlass lacks"):
+            import torch.no_such_module
+        for unusable in (torch.jit.script, torch.onnx.export, RRef):
+            with pytest.raises(NotImplementedError, match="out of its scope"):
+                unusable(1)
+        assert torch.compile(len) is torch.compile(mode="default")(len) is len
+        """
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("does not compile") == 1
+
+
+def test_check_lists_every_lacking_name_without_running(run):
+    done = run(
+        """\
+        import torch as t
+        from torch.autograd import grad, no_such_function
+        print("ran", t.ones(1), t.no_such_name.deeper, t.no_such_name)
+        t.jit.trace(t.cuda.is_available())
+        """,
+        options=["--check"],
+    )
+    assert done.returncode == 1
+    assert done.stdout.splitlines() == [
+        "script.py:2: TensorGlass lacks torch.autograd.no_such_function",
+        "script.py:3: TensorGlass lacks torch.no_such_name",
+        "script.py:4: TensorGlass lacks torch.jit.trace",
+    ]
+
+
+def test_check_reports_a_script_that_is_not_python(run):
+    done = run("def (", options=["--check"])
+    assert (done.returncode, "not valid Python" in done.stderr) == (2, True)
+
+
+def test_trace_shows_calls_from_python(run):
+    done = run("import torch\ntorch.ones(2) + 1\n", TENSORGLASS_TRACE="-")
+    assert "aten::add.Tensor(Float[2], Long[])" in done.stderr
+
+
+def test_exit_is_clean_with_daemon_threads_at_work(run):
+    done = run(
+        """
+        import threading, time, numpy, torch
+        x = torch.ones(200, 200, requires_grad=True)
+        x.register_hook(lambda grad: time.sleep(0.001))
+        kept = torch.from_numpy(numpy.ones(3))
+        def work(step):
+            while True:
+                step()
+        for step in (lambda: x @ x, lambda: (x * x).sum().backward()):
+            threading.Thread(target=work, args=[step], daemon=True).start()
+        time.sleep(0.2)
+        """
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_forked_child_can_compute_after_its_parent_used_threads(run):
+    done = run(
+        """
+        import os, sys, torch
+        def work():
+            x = torch.ones(300, 300, requires_grad=True)
+            (x @ x + torch.randn(300, 300) * 0).sum().backward()
+            return x.grad[0, 0].item()
+        work()
+        if os.fork() == 0:
+            sys.exit(0 if work() == 600 else 1)
+        sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+        """,
+        OMP_NUM_THREADS="2",
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def test_long_kernel_lets_other_threads_run(run):
+    # With no timed switching, the second thread can run only when the first gives the GIL up.
+    done = run(
+        """
+        import sys, threading, torch
+        x, go, ran = torch.ones(300, 300), threading.Event(), []
+        thread = threading.Thread(target=lambda: (go.wait(), ran.append(True)))
+        thread.start()
+        sys.setswitchinterval(1000)
+        go.set()
+        for _ in range(20000):
+            if not ran:
+                x @ x
+        print(ran)
+        """
+    )
+    assert done.stdout == "[True]\n"
+
+
+def test_memory_stays_flat_as_tensors_graphs_and_arrays_come_and_go(run):
+    done = run(
+        """
+        import resource, torch
+        def churn(rounds):
+            for _ in range(rounds):
+                x = torch.ones(8, requires_grad=True)
+                x.register_hook(lambda grad: None)
+                (x * x)[1:].sum().backward()
+                torch.from_numpy(x.grad.numpy()[::2]).note = x.sum().grad_fn
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        warm = churn(2000)
+        print(churn(20000) - warm)
+        """
+    )
+    assert int(done.stdout) < 512, done.stderr  # KiB: less than one small block for each round
