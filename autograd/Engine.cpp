@@ -1,6 +1,7 @@
 #include <ATen/ExpandUtils.h>
 #include <absl/container/flat_hash_map.h>
 #include <autograd/AccumulateGrad.h>
+#include <autograd/AnomalyMode.h>
 #include <autograd/Engine.h>
 #include <autograd/Hooks.h>
 #include <c10/core/GradMode.h>
@@ -38,6 +39,12 @@ void accumulate(Variable& sum, Variable term) {
   }
 }
 
+std::string describe_step(const Node& node) {
+  const bool has_site = node.hooks() != nullptr && !node.hooks()->site.empty();
+  return "while running the backward node " + node.name() +
+         (has_site ? ", which was recorded at:\n" + node.hooks()->site : "");
+}
+
 class GraphTask;
 C10_FAST_TLS const GraphTask* current_task = nullptr;
 
@@ -65,7 +72,11 @@ class GraphTask {
       try {
         evaluate(state);
       } catch (c10::Error& error) {
-        error.add_context("while running the backward node " + state.node->name());
+        error.add_context(describe_step(*state.node));
+        throw;
+      } catch (...) {
+        // Other people's exceptions have no room for more text.
+        if (AnomalyMode::is_enabled()) TORCH_WARN("an error arose ", describe_step(*state.node));
         throw;
       }
     }
@@ -165,6 +176,7 @@ class GraphTask {
     variable_list outputs = run_with_hooks(node, std::move(inputs));
     TORCH_CHECK(outputs.size() == node.num_outputs(), "the node gave ", outputs.size(),
                 " gradients for ", node.num_outputs(), " inputs");
+    if (C10_UNLIKELY(AnomalyMode::is_enabled())) check_for_anomaly(outputs);
     if (!request_.keep_graph) node.release_variables();
     for (size_t i = 0; i < outputs.size(); ++i)
       send(node.next_edges()[i], links_of(state)[i], std::move(outputs[i]));

@@ -1,4 +1,5 @@
 #include <ATen/Functions.h>
+#include <autograd/AnomalyMode.h>
 #include <autograd/Engine.h>
 #include <autograd/SavedVariable.h>
 #include <c10/util/Demangle.h>
@@ -17,11 +18,21 @@ at::Tensor impl::InputMetadata::zeros() const {
   return at::zeros(sizes, c10::TensorOptions(dtype).device(device));
 }
 
-Node::Node() : sequence_nr_(next_sequence_nr++) {}
+Node::Node() : sequence_nr_(next_sequence_nr++) {
+  if (C10_UNLIKELY(AnomalyMode::is_enabled())) mutable_hooks().site = impl::anomaly_site();
+}
+
+Node::~Node() { drop_edges(); }
+
+void Node::release_resources() {
+  release_variables();
+  hooks_.reset();
+  drop_edges();
+}
 
 // Dropping an edge may destroy the next node, which drops its edges, and so on down a chain that
-// can be millions long. So only the outermost destructor drops any; the others add to its list.
-Node::~Node() {
+// can be millions long. So only the outermost call drops any; the others add to its list.
+void Node::drop_edges() {
   NodeList own;
   NodeList& pending = nodes_to_drop != nullptr ? *nodes_to_drop : own;
   for (Edge& edge : next_edges_) {

@@ -65,7 +65,7 @@ struct InputMetadata {
 /// The hooks of one tensor. A removed one leaves an empty place, so that positions stay valid.
 using TensorHooks = std::vector<std::function<at::Tensor(const at::Tensor&)>>;
 
-/// What runs around a node. Few nodes have any.
+/// What runs around a node, and what else few nodes have.
 struct NodeHooks {
   struct ForInput {
     uint32_t input_nr;
@@ -81,6 +81,8 @@ struct NodeHooks {
   /// These may change the list that they are given first. An empty one has been removed.
   std::vector<std::function<void(variable_list& inputs)>> before;
   std::vector<std::function<void(variable_list& outputs, const variable_list& inputs)>> after;
+  /// Where the forward call was made, if anomaly mode was on then.
+  std::string site;
 };
 
 using SavedVisitor = c10::function_ref<void(const char* name, SavedVariable& saved)>;
@@ -124,7 +126,7 @@ struct Node : c10::intrusive_ptr_target, c10::impl::Pooled {
   uint64_t sequence_nr() const { return sequence_nr_; }
 
   /// Lets go of the tensors that it saved, once it has run for the last time.
-  void release_variables();
+  virtual void release_variables();
   /// Shows each saved tensor to `visitor`.
   virtual void for_each_saved(impl::SavedVisitor /*visitor*/) {}
 
@@ -143,6 +145,9 @@ struct Node : c10::intrusive_ptr_target, c10::impl::Pooled {
   std::mutex mutex_;  ///< Guards what a node saved, against another thread's backward pass.
 
  private:
+  void release_resources() override;
+  void drop_edges();
+
   uint64_t sequence_nr_;
   edge_list next_edges_;
   c10::SmallVector<impl::InputMetadata, 1> input_metadata_;

@@ -1,6 +1,8 @@
 /// \file
-/// Backward passes and custom functions.
+/// Backward passes, custom functions, and the tools that check them.
 #pragma once
 
+#include <autograd/AnomalyMode.h>
 #include <autograd/Backward.h>
 #include <autograd/CustomFunction.h>
+#include <autograd/GradCheck.h>
