@@ -50,10 +50,10 @@ variable_list CustomNode::finish_forward(variable_list results) {
 
   for (Variable& result : results) record_result(result, results.size() == 1);
   for (const Variable& tensor : context.to_save_) {
-    const bool is_result = tensor.defined() && grad_fn(tensor).get() == this;
-    const bool is_written_view = !is_result && contains(context.dirty_, tensor);
-    // The history of a written view leads back to this node, which must not come to own itself.
-    context.saved_.emplace_back(is_written_view ? tensor.detach() : tensor, is_result);
+    // A written view is a result too, though its history leads here only by way of its base.
+    const bool is_written_view = tensor.is_view() && contains(context.dirty_, tensor) &&
+                                 !contains(context.non_differentiable_, tensor);
+    context.saved_.emplace_back(tensor, is_written_view || grad_fn(tensor).get() == this);
   }
   return results;
 }

@@ -54,6 +54,8 @@ struct CopySlices final : Node {
     return results;
   }
 
+  // The write guards what it saved with a lock of its own.
+  void release_variables() override { write->release_variables(); }
   void for_each_saved(impl::SavedVisitor visitor) override { write->for_each_saved(visitor); }
 
   TensorGeometry base;
