@@ -3,12 +3,21 @@
 #include <c10/core/impl/Strides.h>
 
 namespace at {
+namespace {
 
-Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides,
-                 const std::function<void(void*)>& deleter, const TensorOptions& options) {
+// With no strides given, they are those of the options' memory format.
+Tensor tensor_over(void* data, IntArrayRef sizes, std::optional<IntArrayRef> given_strides,
+                   const std::function<void(void*)>& deleter, const TensorOptions& options) {
+  // Every check comes before the storage exists, so that a refusal does not call the deleter.
   try {
     check_has_backend(options.layout());
     GetAllocator(options.device().type());  // It throws if the device has no backend.
+    TORCH_CHECK(!options.requires_grad() || isFloatingType(options.dtype().toScalarType()),
+                "only real tensors have gradients, and this one is of ",
+                options.dtype().toScalarType());
+    const MemoryFormat format = options.memory_format_opt().value_or(MemoryFormat::Contiguous);
+    const DimVector strides =
+        given_strides ? DimVector(*given_strides) : c10::impl::strides_for(sizes, format);
     detail::check_strides(sizes, strides, 0);
     const size_t itemsize = options.dtype().itemsize();
     const int64_t bytes = c10::impl::bytes_spanned(sizes, strides, 0, itemsize);
@@ -28,14 +37,20 @@ Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides,
   }
 }
 
+}  // namespace
+
+Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides,
+                 const std::function<void(void*)>& deleter, const TensorOptions& options) {
+  return tensor_over(data, sizes, strides, deleter, options);
+}
+
 Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, const TensorOptions& options) {
   return from_blob(data, sizes, strides, std::function<void(void*)>(), options);
 }
 
 Tensor from_blob(void* data, IntArrayRef sizes, const std::function<void(void*)>& deleter,
                  const TensorOptions& options) {
-  const MemoryFormat format = options.memory_format_opt().value_or(MemoryFormat::Contiguous);
-  return from_blob(data, sizes, c10::impl::strides_for(sizes, format), deleter, options);
+  return tensor_over(data, sizes, std::nullopt, deleter, options);
 }
 
 Tensor from_blob(void* data, IntArrayRef sizes, const TensorOptions& options) {

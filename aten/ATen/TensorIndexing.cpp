@@ -19,10 +19,10 @@ int64_t dimensions_used(const TensorIndex& index) {
 class Indexer {
  public:
   Indexer(const Tensor& self, ArrayRef<TensorIndex> indices) : self_(self) {
-    TORCH_CHECK(self.defined(), "index: the tensor is undefined");
+    TORCH_CHECK(self.defined(), "the tensor is undefined");
     int64_t unused = self.dim();
     for (const TensorIndex& index : indices) unused -= dimensions_used(index);
-    TORCH_CHECK_INDEX(unused >= 0, "index: there are indices for ", self.dim() - unused,
+    TORCH_CHECK_INDEX(unused >= 0, "there are indices for ", self.dim() - unused,
                       " dimensions, but the sizes are ", self.sizes());
     for (const TensorIndex& index : indices) {
       if (index.is_integer()) {
@@ -68,8 +68,8 @@ class Indexer {
   const Tensor& view() const { return view_.defined() ? view_ : self_; }
 
   void take_slice(const indexing::Slice& slice, bool is_alone) {
-    TORCH_CHECK_VALUE(slice.step() > 0, "index: a slice's step must be positive, not ",
-                      slice.step(), "; flip() reverses a dimension");
+    TORCH_CHECK_VALUE(slice.step() > 0, "a slice's step must be positive, not ", slice.step(),
+                      "; flip() reverses a dimension");
     const bool is_whole =
         slice.start() == 0 && slice.stop() >= view().size(dim_) && slice.step() == 1;
     if (is_alone || !is_whole)
@@ -84,7 +84,7 @@ class Indexer {
   }
 
   void take_tensor(const Tensor& tensor) {
-    TORCH_CHECK(tensor.defined(), "index: an index is an undefined tensor");
+    TORCH_CHECK(tensor.defined(), "an index is an undefined tensor");
     if (tensor.dim() == 0 && is_mask(tensor)) {
       take_boolean(tensor.item<bool>(), /*is_alone=*/false);
     } else if (tensor.dim() == 0 && isIntegralType(tensor.scalar_type(), false) &&
@@ -108,6 +108,17 @@ class Indexer {
   int64_t picked_to_ = 0;
 };
 
+// Indexing is made of other operators, so the dispatcher cannot name it in their errors.
+template <class Action>
+auto under_name(const char* name, const Action& action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    error.note_operator(name);
+    throw;
+  }
+}
+
 }  // namespace
 
 TensorIndex::TensorIndex(const char* ellipsis) : kind_(Kind::Ellipsis) {
@@ -115,19 +126,21 @@ TensorIndex::TensorIndex(const char* ellipsis) : kind_(Kind::Ellipsis) {
                     "the only text that can be an index is \"...\", not \"", ellipsis, "\"");
 }
 
-Tensor Tensor::index(ArrayRef<TensorIndex> indices) const { return Indexer(*this, indices).read(); }
+Tensor Tensor::index(ArrayRef<TensorIndex> indices) const {
+  return under_name("index", [&] { return Indexer(*this, indices).read(); });
+}
 
 Tensor Tensor::index(std::initializer_list<TensorIndex> indices) const {
   return index(ArrayRef<TensorIndex>(indices));
 }
 
 Tensor& Tensor::index_put_(ArrayRef<TensorIndex> indices, const Tensor& value) const {
-  Indexer(*this, indices).write(value);
+  under_name("index_put_", [&] { Indexer(*this, indices).write(value); });
   return const_cast<Tensor&>(*this);
 }
 
 Tensor& Tensor::index_put_(ArrayRef<TensorIndex> indices, const Scalar& value) const {
-  Indexer(*this, indices).write(value);
+  under_name("index_put_", [&] { Indexer(*this, indices).write(value); });
   return const_cast<Tensor&>(*this);
 }
 

@@ -96,6 +96,8 @@ TensorIterator::TensorIterator(const TensorIteratorConfig& config)
 // [build]
 
 void TensorIterator::choose_device(const TensorIteratorConfig& config) {
+  TORCH_CHECK(std::ranges::any_of(tensors_, &Tensor::defined),
+              "TensorIterator: a loop needs at least one operand that is defined");
   for (const Tensor& tensor : tensors_) {
     if (tensor.defined() && device_.is_cpu()) device_ = tensor.device();
   }

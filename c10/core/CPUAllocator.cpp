@@ -3,6 +3,7 @@
 #include <c10/util/SmallObjectPool.h>
 
 #include <bit>
+#include <cstdint>
 #include <cstdlib>
 #include <mutex>
 #include <new>
@@ -91,14 +92,16 @@ void* system_allocate(size_t bytes) {
 }
 
 Header* allocate_block(size_t nbytes) {
+  TORCH_CHECK_WITH(OutOfMemoryError, nbytes <= PTRDIFF_MAX, "no address space has room for ",
+                   nbytes, " bytes");
   size_t bytes = nbytes + sizeof(Header);
   if (bytes <= impl::kLargestPooledBlock) return ::new (impl::pool_allocate(bytes)) Header{bytes};
   if (is_cached_size(bytes)) {
     bytes = round_for_cache(bytes);
     if (Header* cached = cache().take(bytes)) return cached;
   }
-  void* block = bytes > nbytes ? system_allocate(bytes) : nullptr;
-  if (block == nullptr && bytes > nbytes) {
+  void* block = system_allocate(bytes);
+  if (block == nullptr) {
     cache().clear();
     block = system_allocate(bytes);
   }

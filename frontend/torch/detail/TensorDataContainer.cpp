@@ -16,7 +16,7 @@ detail::TensorDataContainer::TensorDataContainer(std::initializer_list<TensorDat
   }
 }
 
-Tensor tensor(const detail::TensorDataContainer& data, const TensorOptions& options) {
+Tensor tensor(const detail::TensorDataContainer& data, const TensorOptions& options) try {
   const bool takes_default =
       data.element_type == kDouble || data.element_type == ScalarType::Undefined;
   const ScalarType dtype = options.scalar_type_opt().value_or(
@@ -28,6 +28,9 @@ Tensor tensor(const detail::TensorDataContainer& data, const TensorOptions& opti
   });
   if (!options.device().is_cpu()) result = result.to(options.device());
   return result.set_requires_grad(options.requires_grad());
+} catch (Error& error) {
+  error.note_operator("tensor");
+  throw;
 }
 
 }  // namespace torch

@@ -20,6 +20,7 @@ const std::string& Module::name() const {
 
 Tensor& Module::register_parameter(std::string name, Tensor tensor, bool requires_grad) {
   name = checked_name(std::move(name), "parameter");
+  TORCH_CHECK(!parameters_.contains(name), "there is a parameter called '", name, "' already");
   if (tensor.defined()) tensor.set_requires_grad(requires_grad);
   return parameters_.insert(std::move(name), std::move(tensor));
 }

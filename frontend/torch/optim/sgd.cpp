@@ -25,6 +25,8 @@ Tensor SGD::step(LossClosure closure) {
     const AutoGradMode recording(true);
     loss = closure();
   }
+  // A bad setting in any group stops the step before a parameter has moved.
+  for (const OptimizerParamGroup& group : param_groups_) checked(group.options());
   const NoGradGuard no_grad;
   for (const OptimizerParamGroup& group : param_groups_) {
     const SGDOptions& options = checked(group.options());

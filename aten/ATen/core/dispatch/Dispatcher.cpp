@@ -21,8 +21,9 @@ std::string OperatorHandle::dumpComputedTable() const {
   return lines;
 }
 
-void OperatorHandle::check_signature(const std::type_info& type) const {
-  Registry::get().check_signature(*entry_, type);
+void OperatorHandle::check_signature(const std::type_info& type,
+                                     const std::string& inferred) const {
+  Registry::get().check_signature(*entry_, {&type, inferred});
 }
 
 ArrayRef<IValue> OperatorHandle::arguments_on(const Stack& stack) const {

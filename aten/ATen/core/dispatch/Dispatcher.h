@@ -13,6 +13,7 @@
 #pragma once
 
 #include <ATen/core/dispatch/Call.h>
+#include <ATen/core/dispatch/InferSchema.h>
 
 namespace c10 {
 
@@ -38,7 +39,7 @@ class OperatorHandle {
   /// A handle for unboxed calls. Throws unless its kernels have exactly this signature.
   template <class Signature>
   TypedOperatorHandle<Signature> typed() const {
-    check_signature(typeid(Signature));
+    check_signature(typeid(Signature), impl::schema_of(static_cast<Signature*>(nullptr)));
     return TypedOperatorHandle<Signature>(*entry_);
   }
 
@@ -57,7 +58,7 @@ class OperatorHandle {
   const impl::OperatorEntry* entry_;  ///< Never freed.
 
  private:
-  void check_signature(const std::type_info& type) const;
+  void check_signature(const std::type_info& type, const std::string& inferred) const;
   ArrayRef<IValue> arguments_on(const Stack& stack) const;
 };
 

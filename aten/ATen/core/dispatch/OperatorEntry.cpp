@@ -65,8 +65,8 @@ const FunctionSchema& OperatorEntry::schema() const {
 }
 
 void OperatorEntry::fail_no_kernel(DispatchKey key) const {
-  TORCH_CHECK_NOT_IMPLEMENTED(key != DispatchKey::Undefined, "the call to ", full_name_,
-                              " has no tensor among its arguments to choose a backend by");
+  TORCH_CHECK_NOT_IMPLEMENTED(key != DispatchKey::Undefined,
+                              "the call has no tensor among its arguments to choose a backend by");
   std::string backends;
   for (int backend = 0; backend < num_backends; ++backend) {
     const DispatchKey column = toRuntimePerBackendFunctionalityKey(
@@ -74,7 +74,7 @@ void OperatorEntry::fail_no_kernel(DispatchKey key) const {
     if (table_[static_cast<size_t>(column)] != nullptr)
       backends += str(backends.empty() ? "" : ", ", column);
   }
-  C10_THROW_ERROR(NotImplementedError, full_name_, " has no kernel for ", key, "; it runs on ",
+  C10_THROW_ERROR(NotImplementedError, "the operator has no kernel for ", key, "; it runs on ",
                   backends.empty() ? "no backend" : backends);
 }
 

@@ -181,9 +181,11 @@ void Registry::adopt_signature(OperatorEntry& entry, const std::type_info& type)
   entry.signature_ = &type;
 }
 
-void Registry::check_signature(const OperatorEntry& entry, const std::type_info& type) {
+void Registry::check_signature(const OperatorEntry& entry, const Signature& signature) {
   const std::lock_guard lock(state_.mutex);
-  adopt_signature(find_or_add(entry.full_name_), type);
+  // Until an unboxed kernel or a caller has fixed the signature, there is only the schema to go by.
+  if (entry.signature_ == nullptr) check_against_schema(signature.schema, entry.schema());
+  adopt_signature(find_or_add(entry.full_name_), *signature.type);
 }
 
 Resolution Registry::resolve(const OperatorEntry& entry, DispatchKey key) {

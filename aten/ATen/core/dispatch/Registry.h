@@ -57,7 +57,7 @@ class Registry {
   void remove_kernel(const std::string& full_name, const KernelFunction* kernel);
 
   /// Throws unless callers of `entry` may use this C++ signature.
-  void check_signature(const OperatorEntry& entry, const std::type_info& type);
+  void check_signature(const OperatorEntry& entry, const Signature& signature);
 
   /// Says what fills a column of the table of `entry`.
   Resolution resolve(const OperatorEntry& entry, DispatchKey key);
