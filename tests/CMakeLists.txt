@@ -1,0 +1,39 @@
+# The C++ suites. Each folder is one program and one CTest test; `--gtest_filter` picks within it.
+find_package(GTest REQUIRED)
+
+# The library is what is under test, so the tests themselves are built to compile quickly.
+set(test_options -O0 -Wall -Wextra)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_compile_options(test_support PRIVATE ${test_options})
+target_link_libraries(test_support PUBLIC tensorglass GTest::gtest_main Threads::Threads)
+target_precompile_headers(test_support PRIVATE <tests/support/Support.h>)
+
+function(tensorglass_suite name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${name} ${sources})
+  target_compile_options(${name} PRIVATE ${test_options})
+  target_link_libraries(${name} PRIVATE test_support)
+  target_precompile_headers(${name} REUSE_FROM test_support)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+  add_dependencies(tensorglass_tests ${name})
+endfunction()
+
+add_custom_target(tensorglass_tests)
+tensorglass_suite(c10_test c10)
+tensorglass_suite(aten_test aten)
+tensorglass_suite(autograd_test autograd)
+tensorglass_suite(frontend_test frontend)
+
+# The frontend's suite writes gzipped files, and starts a program to see what the environment does.
+add_executable(small_program frontend/programs/SmallProgram.cpp)
+target_compile_options(small_program PRIVATE ${test_options})
+target_link_libraries(small_program PRIVATE tensorglass)
+add_dependencies(frontend_test small_program)
+target_link_libraries(frontend_test PRIVATE ZLIB::ZLIB)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/install/CMakeLists.txt)
+  add_subdirectory(install)
+endif()
