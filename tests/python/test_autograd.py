@@ -234,3 +234,16 @@ def test_threads_may_run_backward_into_one_leaf(x):
     for thread in threads:
         thread.join()
     assert x.grad.tolist() == [600, 2400]
+
+
+def test_anomaly_mode_names_the_node_and_the_forward_line(x):
+    def forward_that_goes_wrong():
+        return (x - x).sqrt() * 0
+
+    with torch.autograd.detect_anomaly():
+        y = forward_that_goes_wrong()
+        with pytest.raises(RuntimeError, match=r"(?s)SqrtBackward0.*forward_that_goes_wrong"):
+            y.sum().backward()
+    assert not torch.is_anomaly_enabled()
+    forward_that_goes_wrong().sum().backward()
+    assert x.grad.isnan().all()

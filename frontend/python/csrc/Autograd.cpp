@@ -1,4 +1,5 @@
 #include <autograd/AccumulateGrad.h>
+#include <autograd/AnomalyMode.h>
 #include <autograd/Backward.h>
 #include <autograd/Hooks.h>
 #include <autograd/Variable.h>
@@ -107,6 +108,16 @@ void prepare_node_type() {
   check(PyType_Ready(&node_type));
 }
 
+// For anomaly mode. A node that is made during a backward pass gets the line that started that.
+std::string python_traceback() {
+  const WithGil gil;
+  const Ref frames =
+      call(attribute(Ref::steal(PyImport_ImportModule("traceback")), "format_stack"), {});
+  std::string text;
+  for (PyObject* frame : Items(frames)) text += from_python<std::string>(frame);
+  return text;
+}
+
 // `with inference_mode():` is no C++ scope, so each thread keeps a stack of the guards.
 std::vector<std::unique_ptr<c10::InferenceMode>>& inference_guards() {
   thread_local std::vector<std::unique_ptr<c10::InferenceMode>> guards;
@@ -143,6 +154,7 @@ int traverse_history(const Tensor& tensor, visitproc visit, void* arg) {
 }
 
 void add_autograd(PyObject* module) {
+  autograd::impl::set_anomaly_site_capture(python_traceback);
   prepare_node_type();
   check(PyModule_AddType(module, &node_type));
   static PyMethodDef functions[] = {
@@ -164,6 +176,16 @@ void add_autograd(PyObject* module) {
       function("_add_tensor_hook", nullptr,
                [](const Tensor& tensor, PyObject* hook) {
                  autograd::impl::register_hook(tensor, TensorHook{share(hook)});
+               }),
+      function("_anomaly_mode", nullptr,
+               [] {
+                 return tuple_of(std::array{autograd::AnomalyMode::is_enabled(),
+                                            autograd::AnomalyMode::should_check_nan()},
+                                 [](bool flag) { return to_python(flag); });
+               }),
+      function("_set_anomaly_mode", nullptr,
+               [](bool enabled, bool check_nan) {
+                 autograd::AnomalyMode::set_enabled(enabled, check_nan);
                }),
       function("is_grad_enabled", "Whether this thread records a backward graph.",
                [] { return c10::GradMode::is_enabled(); }),

@@ -32,8 +32,9 @@ const at::Tensor& note_tensor(PyObject* object, Match& match) {
 
 template <class T>
 bool store(std::optional<T> value, IValue& boxed) {
-  if (value) boxed = *std::move(value);
-  return value.has_value();
+  if (!value) return false;
+  boxed = *std::move(value);
+  return true;
 }
 
 std::optional<c10::Scalar> number_in(PyObject* object, bool reads_tensors) {

@@ -5,7 +5,8 @@
 /// The object owns a Tensor, and the TensorImpl points back at it without owning it, so that
 /// wrapping the same tensor again gives the same object. If Python lets go while C++ still holds
 /// the tensor, the object is freed, but its class and attributes are left on the TensorImpl and
-/// given to the next object. PyTorch keeps the object itself alive. Only a weak reference can tell.
+/// given to the next object. PyTorch keeps the object itself alive. Only `id()` or a weak reference
+/// can tell.
 ///
 /// In PyTorch: `THPVariable`, torch/csrc/autograd/python_variable.h.
 #pragma once

@@ -5,6 +5,7 @@ from typing import Any
 
 from tensorglass import _C, _missing
 from tensorglass._tensor import Tensor
+from tensorglass.autograd.anomaly_mode import detect_anomaly, set_detect_anomaly
 from tensorglass.autograd.function import Function
 from tensorglass.autograd.grad_mode import enable_grad, inference_mode, no_grad, set_grad_enabled
 from tensorglass.autograd.gradcheck import gradcheck, gradgradcheck
@@ -13,12 +14,14 @@ __all__ = [
     "Function",
     "Variable",
     "backward",
+    "detect_anomaly",
     "enable_grad",
     "grad",
     "gradcheck",
     "gradgradcheck",
     "inference_mode",
     "no_grad",
+    "set_detect_anomaly",
     "set_grad_enabled",
 ]
 

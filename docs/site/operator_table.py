@@ -1,0 +1,182 @@
+"""Writes docs/operators.md, or checks that it is current.
+
+Everything but the dtypes comes from the two YAML files. The dtypes are found by calling each
+operator, so the built package must be importable.
+"""
+
+import argparse
+import itertools
+import sys
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from codegen.derivatives import Derivative, load_derivatives
+from codegen.emit.kernels import BACKENDS
+from codegen.operators import Form, Kind, Operator, load_operators
+from codegen.schema import Argument
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGE = ROOT / "docs/operators.md"
+GROUPS = {
+    "bool": ("bool",),
+    "integers": ("uint8", "int8", "int16", "int32", "int64"),
+    "reals": ("float16", "bfloat16", "float32", "float64"),
+}
+DTYPES = [name for group in GROUPS.values() for name in group]
+HEAD = """# Operators
+
+This page is generated from `native_functions.yaml` and `derivatives.yaml`, and by calling each
+operator; the CMake target `docs_refresh` rewrites it. Operators that serve only backward passes
+are left out.
+
+| column | meaning |
+|---|---|
+| forms | `f` function, `m` method, `_` in-place form, `out` an `out=` form |
+| dtypes | Those that it accepted for its tensors, or for the tensor that it makes. |
+| backends | An operator whose result's size depends on the elements cannot run on Meta. |
+| gradient | Its backward nodes; `parts` for a composite; `none` if its results need none; \
+`raises` if backward through it is an error. |
+| built as | `kernel`: it has code for each backend. `composite`: it calls other operators, which \
+record themselves. `explicit`: it calls other operators below autograd. `alias`: another name. |
+
+| operator | forms | dtypes | backends | gradient | built as |
+|---|---|---|---|---|---|
+"""
+
+
+def _torch() -> Any:
+    return __import__("tensorglass")
+
+
+def _choices(argument: Argument, rank: int, dtype: Any, device: str) -> list[Any]:
+    """Values to try for one argument, the likeliest first."""
+    torch, kind, name = _torch(), argument.type, argument.name
+    if name in ("dtype", "device") and argument.keyword_only:
+        return [dtype if name == "dtype" else device]
+    if kind.base == "Tensor":
+        own = dtype
+        if name.startswith(("index", "indices", "repeats")) or name == "target":
+            own = torch.int64
+        if name in ("mask", "condition"):
+            own = torch.bool
+        dtypes = dict.fromkeys([own, dtype] if name == "target" else [own])
+        ranks = dict.fromkeys([rank, 1, 0, max(rank - 1, 0)])
+        made = [torch.ones([2] * r, dtype=d, device=device) for d in dtypes for r in ranks]
+        return [[tensor] for tensor in made] if kind.is_list else [None] * kind.optional + made
+    if argument.default is not None:
+        return [..., *([1] if kind.base == "Scalar" and kind.optional else [])]
+    if kind.is_list:
+        return [[2] * rank, [1] * (kind.size or 1), list(range(rank)), [2], [1, 1], [2, 2]]
+    plain: dict[str, list[Any]] = {
+        "int": [0, 1, 2],
+        "float": [0.5],
+        "bool": [False, True],
+        "Scalar": [1, 2],
+        "str": ["...", "sum", "valid"],
+        "ScalarType": [dtype],
+        "Device": [device],
+    }
+    return [None] * kind.optional + plain.get(kind.base, [])
+
+
+def _calls(op: Operator, dtype: Any, device: str) -> Iterator[dict[str, Any]]:
+    arguments = op.schema.arguments
+    for rank in (2, 1, 3, 4):
+        choices = [_choices(argument, rank, dtype, device) for argument in arguments]
+        for values in itertools.islice(itertools.product(*choices), 400):
+            given = zip(arguments, values, strict=True)
+            yield {argument.name: value for argument, value in given if value is not ...}
+
+
+def _accepts(op: Operator, dtype: str, device: str) -> bool:
+    torch = _torch()
+    function = getattr(getattr(torch.ops.aten, op.schema.name), op.schema.overload or "default")
+    for call in _calls(op, getattr(torch, dtype), device):
+        try:
+            function(**call)
+        except NotImplementedError:
+            return False
+        except (RuntimeError, IndexError, ValueError, TypeError):
+            continue
+        return True
+    return False
+
+
+def _describe_dtypes(accepted: list[str]) -> str:
+    parts: list[str] = []
+    for title, group in GROUPS.items():
+        members = [name for name in group if name in accepted]
+        parts += [title] if len(members) == len(group) else members
+    return "all" if len(accepted) == len(DTYPES) else ", ".join(parts)
+
+
+def _gradient(op: Operator, derivative: Derivative | None) -> str:
+    if not op.schema.tensors or all(r.type.base != "Tensor" for r in op.schema.returns):
+        return "none"
+    if op.kind is Kind.COMPOSITE:
+        return "parts"
+    if derivative is None:
+        return "raises"
+    return derivative.node.rpartition("::")[2] if derivative.outputs else "none"
+
+
+def _built_as(op: Operator) -> str:
+    return "kernel" if op.kind is Kind.STRUCTURED else op.kind.value
+
+
+def _row(name: str, family: list[Operator], derivatives: dict[str, Derivative]) -> str:
+    declared = [op for op in family if op.form is Form.DECLARED]
+    forms = {
+        "f": any(op.function for op in declared),
+        "m": any(op.method for op in declared),
+        "_": any(op.form is Form.INPLACE for op in family),
+        "out": any(op.form is Form.OUT for op in family),
+    }
+    dtypes = [d for d in DTYPES if any(_accepts(op, d, "cpu") for op in declared)]
+    if not dtypes:
+        raise SystemExit(f"{PAGE.name}: no call of {name} succeeded; add its arguments to _choices")
+    backends = [b for b in BACKENDS if any(_accepts(op, dtypes[-1], b.lower()) for op in declared)]
+    cells = [
+        f"`{name}`",
+        " ".join(f"`{form}`" for form, present in forms.items() if present),
+        _describe_dtypes(dtypes),
+        ", ".join(backends),
+        ", ".join(
+            dict.fromkeys(_gradient(op, derivatives.get(op.schema.full_name)) for op in declared)
+        ),
+        ", ".join(dict.fromkeys(_built_as(op) for op in declared if not op.wraps)) or "alias",
+    ]
+    return f"| {' | '.join(cells)} |\n"
+
+
+def page() -> str:
+    """The text of the page."""
+    operators = load_operators(ROOT / "aten/ATen/native/native_functions.yaml")
+    derivatives = load_derivatives(ROOT / "autograd/derivatives.yaml", operators)
+    families: dict[str, list[Operator]] = defaultdict(list)
+    for op in operators:
+        if not op.declared.name.startswith("_") and "backward" not in op.declared.name:
+            families[op.declared.name].append(op)
+    return HEAD + "".join(_row(name, families[name], derivatives) for name in sorted(families))
+
+
+def main() -> int:
+    """Returns 1 if the page is stale and was not to be rewritten."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--refresh", action="store_true", help="rewrite the page")
+    refresh = parser.parse_args().refresh
+    warnings.simplefilter("ignore")
+    text = page()
+    if refresh:
+        PAGE.write_text(text, encoding="utf-8")
+    elif PAGE.read_text(encoding="utf-8") != text:
+        print(f"{PAGE} is stale; build the target docs_refresh", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
