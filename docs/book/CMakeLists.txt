@@ -29,7 +29,12 @@ endif()
 set(build_site Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/docs/site/build_site.py
     --build ${PROJECT_BINARY_DIR} --doxygen ${TENSORGLASS_DOXYGEN}
     --theme ${TENSORGLASS_DOXYGEN_THEME})
-add_custom_target(docs COMMAND ${build_site} COMMENT "Building the site" USES_TERMINAL VERBATIM)
-add_custom_target(docs_refresh COMMAND ${build_site} --refresh USES_TERMINAL VERBATIM)
+set(operator_table ${CMAKE_COMMAND} -E env
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}
+    ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/docs/site/operator_table.py)
+add_custom_target(docs COMMAND ${operator_table} COMMAND ${build_site}
+                  COMMENT "Building the site" USES_TERMINAL VERBATIM)
+add_custom_target(docs_refresh COMMAND ${operator_table} --refresh COMMAND ${build_site} --refresh
+                  USES_TERMINAL VERBATIM)
 add_dependencies(docs tensorglass_python ${needed})
 add_dependencies(docs_refresh tensorglass_python ${needed})
