@@ -34,7 +34,7 @@ class Indexer {
       } else if (index.is_ellipsis()) {
         dim_ += std::exchange(unused, 0);
       } else if (index.is_boolean()) {
-        take_boolean(index.boolean(), /*is_alone=*/indices.size() == 1);
+        take_boolean(index.boolean());
       } else {
         take_tensor(index.tensor());
       }
@@ -56,7 +56,10 @@ class Indexer {
     }
   }
 
-  void write(const Scalar& value) const {
+  void write(Scalar value) const {
+    // Masking with `x[mask] = -1e9` must work in any real dtype, so here a 16-bit one may overflow.
+    if (self_.scalar_type() == kHalf) value = value.to_unchecked<Half>();
+    if (self_.scalar_type() == kBFloat16) value = value.to_unchecked<BFloat16>();
     if (picks_.empty()) {
       view().fill_(value);
     } else {
@@ -78,15 +81,15 @@ class Indexer {
   }
 
   // A truth value adds a dimension, and picks its one element or none.
-  void take_boolean(bool keep, bool is_alone) {
+  void take_boolean(bool keep) {
     view_ = view().unsqueeze(dim_);
-    if (!keep || !is_alone) pick(at::zeros({keep ? 1 : 0}, self_.options().dtype(kLong)), 1);
+    pick(at::zeros({keep ? 1 : 0}, self_.options().dtype(kLong)), 1);
   }
 
   void take_tensor(const Tensor& tensor) {
     TORCH_CHECK(tensor.defined(), "an index is an undefined tensor");
     if (tensor.dim() == 0 && is_mask(tensor)) {
-      take_boolean(tensor.item<bool>(), /*is_alone=*/false);
+      take_boolean(tensor.item<bool>());
     } else if (tensor.dim() == 0 && isIntegralType(tensor.scalar_type(), false) &&
                !tensor.is_meta()) {
       view_ = view().select(dim_, tensor.item<int64_t>());

@@ -76,6 +76,13 @@ TEST(Generator, SavedStateAndCloneContinueTheSequence) {
   EXPECT_EQ(restored.current_seed(), 3);
 }
 
+TEST(Generator, StateCountsItsWordsAsPyTorchsDoes) {
+  const Generator generator = make_generator<CPUGeneratorImpl>(7);
+  EXPECT_VALUES(generator.get_state().slice(0, 8, 24).view(kInt), 1, 1, 0, 0);
+  at::rand({624}, generator);
+  EXPECT_VALUES(generator.get_state().slice(0, 8, 24).view(kInt), 1, 1, 624, 0);
+}
+
 TEST(Generator, RefusesAStateThatItDidNotGive) {
   Generator generator = make_generator<CPUGeneratorImpl>(7);
   EXPECT_RAISES(TypeError, generator.set_state(zeros({5056})), "Float");

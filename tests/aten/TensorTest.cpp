@@ -132,6 +132,21 @@ TEST(Indexing, PuttingBroadcastsAndCanAccumulate) {
   EXPECT_VALUES(x, -1, 1, 2, 2, 4, 5);
 }
 
+TEST(Indexing, TruthValueAddsADimensionToACopy) {
+  const Tensor x = counting({2});
+  EXPECT_SAME(x.index({true}), counting({1, 2}));
+  EXPECT_FALSE(x.index({true}).is_alias_of(x));
+  x.index_put_({true}, 5).index_put_({false}, 6);
+  EXPECT_VALUES(x, 5, 5);
+}
+
+TEST(Indexing, NumberOverflowsOnlyInASixteenBitReal) {
+  const Tensor x = zeros({2}, kHalf);
+  x.index_put_({0}, 1e9).index_put_({x == 0}, -1e9);
+  EXPECT_VALUES(x, kInf, -kInf);
+  EXPECT_ERROR(zeros({2}).index_put_({0}, 1e39), "index_put_", "1e+39");
+}
+
 // Each text is what PyTorch's Python prints.
 TEST(Printing, ChoosesOneNotationForAllTheNumbers) {
   EXPECT_PRINTS(tensor(3.5), "tensor(3.5000)");
@@ -165,6 +180,16 @@ TEST(Printing, ShowsOnlyTheEdgesOfALargeTensor) {
                 "        [1480, 1481, 1482,  ..., 1517, 1518, 1519],\n"
                 "        [1520, 1521, 1522,  ..., 1557, 1558, 1559],\n"
                 "        [1560, 1561, 1562,  ..., 1597, 1598, 1599]])");
+}
+
+TEST(Printing, FollowsItsOptions) {
+  at::impl::print_options() = {.threshold = 2, .edgeitems = 0, .sci_mode = std::nullopt};
+  EXPECT_PRINTS(ones({3, 4}), "tensor([...], size=(3, 4))");
+  EXPECT_PRINTS(ones({2}), "tensor([1., 1.], size=(2,))");
+  at::impl::print_options() = {.sci_mode = true};
+  EXPECT_PRINTS(counting({2}), "tensor([0.0000e+00, 1.0000e+00])");
+  EXPECT_PRINTS(tensor({0.0, kInf}), "tensor([0., inf])");
+  at::impl::print_options() = {};
 }
 
 TEST(Printing, AddsWhatTheElementsDoNotTell) {

@@ -43,8 +43,8 @@ class NumberStyle {
       smallest = std::min(smallest, magnitude);
       largest = std::max(largest, magnitude);
     }
-    scientific_ =
-        options.sci_mode.value_or(largest / smallest > 1000 || largest > 1e8 || smallest < 1e-4);
+    scientific_ = largest > 0 && options.sci_mode.value_or(largest / smallest > 1000 ||
+                                                           largest > 1e8 || smallest < 1e-4);
     for (const Scalar& number : numbers) {
       if (matters(number)) width_ = std::max(width_, text(number).size());
     }
@@ -141,7 +141,8 @@ class Printer {
 std::vector<std::string> notes_on(const Tensor& tensor, bool shows_elements) {
   std::vector<std::string> notes;
   if (!tensor.is_cpu()) notes.push_back(str("device='", tensor.device(), "'"));
-  if (!shows_elements && (tensor.dim() != 1 || tensor.is_meta())) {
+  if (shows_elements ? impl::print_options().edgeitems == 0
+                     : tensor.dim() != 1 || tensor.is_meta()) {
     const std::string sizes = str(tensor.sizes());
     notes.push_back(
         str("size=(", sizes.substr(1, sizes.size() - 2), tensor.dim() == 1 ? ",)" : ")"));

@@ -77,7 +77,10 @@ Tensor Generator::get_state() const {
   saved.seed = state.seed_;
   saved.seeded = 1;
   saved.left = static_cast<int32_t>(MersenneTwister::kWords - state.engine_.used + 1);
-  saved.next = state.engine_.used;
+  // An engine that has drawn nothing still holds its seed, and counts as being at word 0.
+  const bool is_fresh = state.engine_.used == MersenneTwister::kWords &&
+                        state.engine_.words[0] == static_cast<uint32_t>(state.seed_);
+  saved.next = is_fresh ? 0 : state.engine_.used;
   std::ranges::copy(state.engine_.words, saved.words);
   saved.spare_normal = state.spare_normal_.value_or(0);
   saved.has_spare_normal = state.spare_normal_.has_value() ? 1 : 0;
