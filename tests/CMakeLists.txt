@@ -24,8 +24,13 @@ endfunction()
 add_custom_target(tensorglass_tests)
 tensorglass_suite(c10_test c10)
 tensorglass_suite(aten_test aten)
+tensorglass_suite(operator_test aten/operators)
+tensorglass_suite(property_test aten/properties)
 tensorglass_suite(autograd_test autograd)
 tensorglass_suite(frontend_test frontend)
+
+set_source_files_properties(aten/operators/Table.cpp PROPERTIES COMPILE_DEFINITIONS
+                            OPERATOR_TABLE="${CMAKE_CURRENT_SOURCE_DIR}/aten/operators/table.txt")
 
 # The frontend's suite writes gzipped files, and starts a program to see what the environment does.
 add_executable(small_program frontend/programs/SmallProgram.cpp)
