@@ -49,10 +49,11 @@ using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<kDtype>::type;
 #define AT_DISPATCH_CASE_FLOATING_TYPES(...) \
   AT_DISPATCH_CASE(::c10::kFloat, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kDouble, __VA_ARGS__)
 /// The cases Byte, Char, Short, Int and Long.
-#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)                                               \
-  AT_DISPATCH_CASE(::c10::kByte, __VA_ARGS__)                                              \
-  AT_DISPATCH_CASE(::c10::kChar, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kShort, __VA_ARGS__) \
-      AT_DISPATCH_CASE(::c10::kInt, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kLong, __VA_ARGS__)
+#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)   \
+  AT_DISPATCH_CASE(::c10::kByte, __VA_ARGS__)  \
+  AT_DISPATCH_CASE(::c10::kChar, __VA_ARGS__)  \
+  AT_DISPATCH_CASE(::c10::kShort, __VA_ARGS__) \
+  AT_DISPATCH_CASE(::c10::kInt, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kLong, __VA_ARGS__)
 /// Both of those groups.
 #define AT_DISPATCH_CASE_ALL_TYPES(...) \
   AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__)

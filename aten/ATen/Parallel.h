@@ -61,7 +61,7 @@ void parallel_for(int64_t begin, int64_t end, int64_t grain, const Body& body) {
 /// Like parallel_for(), but `body(first, last, identity)` returns a value for each run, and
 /// `combine` joins those in order.
 template <class T, class Body, class Combine>
-T parallel_reduce(int64_t begin, int64_t end, int64_t grain, const T identity, const Body& body,
+T parallel_reduce(int64_t begin, int64_t end, int64_t grain, const T& identity, const Body& body,
                   const Combine& combine) {
   if (begin >= end) return identity;
   struct Slot {  // Not a bare T, since threads cannot share a vector<bool>.

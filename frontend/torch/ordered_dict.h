@@ -88,6 +88,7 @@ class OrderedDict {
   /// The keys, in order.
   std::vector<Key> keys() const {
     std::vector<Key> result;
+    result.reserve(size());
     for (const Item& item : items_) result.push_back(item.key());
     return result;
   }
