@@ -7,6 +7,8 @@
 #   outputs    Of several results, those that gradients flow from.
 #   node       The node's name. By default it is the operator's, then "Backward", then a count of
 #              the earlier overloads in this file, which is how PyTorch's names come about.
+#   inplace_node
+#              The node's name when the in-place form makes it, where that differs.
 #
 # An expression may use `grad` (or `grads`, for several results), the arguments, `result` (or the
 # results' names), and the functions of formulas/Formulas.h. Whatever it names is saved on the node.
@@ -32,7 +34,9 @@
     linspace.Tensor_Tensor, linspace.Tensor_Scalar, linspace.Scalar_Tensor, logspace.Tensor_Tensor,
     logspace.Tensor_Scalar, logspace.Scalar_Tensor, exponential_, bernoulli_.float,
     bernoulli_.Tensor, bernoulli.p, multinomial, count_nonzero, count_nonzero.dim_IntList,
-    repeat_interleave.Tensor, searchsorted.Tensor, searchsorted.Scalar, bucketize.Tensor
+    repeat_interleave.Tensor, searchsorted.Tensor, searchsorted.Scalar, bucketize.Tensor,
+    bitwise_and.Scalar_Tensor, bitwise_or.Scalar_Tensor, bitwise_xor.Scalar_Tensor,
+    bitwise_left_shift.Scalar_Tensor, bitwise_right_shift.Scalar_Tensor
 
 # Random numbers: a draw counts as a constant
 
@@ -93,6 +97,9 @@
 - name: _unsafe_view
   self: grad.reshape(self.sizes())
 
+- name: _reshape_alias
+  self: grad.reshape(self.sizes())
+
 - name: expand
   self: grad.sum_to_size(self.sizes())
 
@@ -100,21 +107,27 @@
   self: grad.permute(inverse_permutation(dims))
 
 - name: transpose.int
+  inplace_node: TransposeBackward1
   self: grad.transpose(dim0, dim1)
 
 - name: t
+  inplace_node: TBackward1
   self: grad.t()
 
 - name: squeeze
+  inplace_node: SqueezeBackward3
   self: grad.view(self.sizes())
 
 - name: squeeze.dim
+  inplace_node: SqueezeBackward4
   self: grad.view(self.sizes())
 
 - name: squeeze.dims
+  inplace_node: SqueezeBackward5
   self: grad.view(self.sizes())
 
 - name: unsqueeze
+  inplace_node: UnsqueezeBackward1
   self: grad.squeeze(dim)
 
 - name: select.int
@@ -290,6 +303,7 @@
   self: grad / (self * std::numbers::ln10)
 
 - name: log1p
+  node: Log1PBackward0
   self: grad / (1 + self)
 
 - name: sin
@@ -551,10 +565,10 @@
   self: shared_among_ties(grad, self, result, {}, false)
 
 - name: amax
-  self: shared_among_ties(grad, self, result, dim, keepdim)
+  self: shared_among_equals(grad, self, result, dim, keepdim)
 
 - name: amin
-  self: shared_among_ties(grad, self, result, dim, keepdim)
+  self: shared_among_equals(grad, self, result, dim, keepdim)
 
 - name: aminmax
   outputs: min, max
@@ -700,6 +714,7 @@
   output: grad * grad_output * (1 - 2 * output)
 
 - name: threshold
+  inplace_node: ThresholdBackward1
   self: threshold_backward(grad, self, threshold)
 
 - name: hardtanh
@@ -710,6 +725,7 @@
   self: zeros_like(grad)
 
 - name: leaky_relu
+  inplace_node: LeakyReluBackward1
   self: leaky_relu_backward(grad, self, negative_slope, false)
 
 - name: leaky_relu_backward
@@ -717,12 +733,13 @@
   self: zeros_like(grad)
 
 - name: elu
+  inplace_node: EluBackward1
   self: elu_backward(grad, alpha, scale, input_scale, false, self)
 
 - name: elu_backward
   grad_output: elu_backward(grad, alpha, scale, input_scale, is_result, self_or_result)
   self_or_result: >
-    only_where(self_or_result <= 0, is_result ? grad * grad_output : elu_backward(grad *
+    only_where(self_or_result < 0, is_result ? grad * grad_output : elu_backward(grad *
     grad_output, alpha, scale, input_scale, false, self_or_result)) * input_scale
 
 - name: gelu

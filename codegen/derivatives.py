@@ -55,6 +55,7 @@ class Derivative:
     inputs: tuple[Argument, ...]  # In the order of the schema, which is that of the node's edges.
     outputs: tuple[int, ...]  # The positions of the results that gradients flow from.
     formulas: tuple[Formula, ...]
+    inplace_node: str = ""  # Its name when the in-place form makes it, where that differs.
 
     @property
     def saved(self) -> list[Saved]:
@@ -121,7 +122,7 @@ def _derivative(entry: Entry, schema: Schema, node: str) -> Derivative:
     formulas: list[Formula] = []
     covered: list[str] = []
     for key, field in entry.fields.items():
-        if key in ("name", "node", "outputs"):
+        if key in ("name", "node", "inplace_node", "outputs"):
             continue
         inputs = Field(key, field.location).words()
         for name in inputs:
@@ -144,7 +145,8 @@ def _derivative(entry: Entry, schema: Schema, node: str) -> Derivative:
     names = result_names(schema)
     outputs = entry.required("outputs") if len(names) > 1 else entry.optional("outputs", "result")
     positions = [names.index(Field(w, outputs.location).one_of(names)) for w in outputs.words()]
-    return Derivative(node, differentiable, tuple(positions), tuple(formulas))
+    inplace_node = entry.optional("inplace_node").text
+    return Derivative(node, differentiable, tuple(positions), tuple(formulas), inplace_node)
 
 
 def _formula(inputs: tuple[str, ...], text: str, schema: Schema) -> Formula:

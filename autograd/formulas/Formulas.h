@@ -84,6 +84,9 @@ int64_t reduced_count(IntArrayRef sizes, OptionalIntArrayRef dims);
 /// Shares `grad` equally among the elements that are equal to the result.
 Tensor shared_among_ties(const Tensor& grad, const Tensor& self, const Tensor& result,
                          IntArrayRef dims, bool keepdim);
+/// The same, but where the result is NaN, which equals nothing, so is the gradient.
+Tensor shared_among_equals(const Tensor& grad, const Tensor& self, const Tensor& result,
+                           IntArrayRef dims, bool keepdim);
 /// Gives `grad` to the elements that `indices` picked along `dim`.
 Tensor to_picked(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tensor& indices,
                  bool keepdim);

@@ -29,14 +29,15 @@ Tensor base_gradient(const Tensor& grad, const Tensor& base, const Scalar& expon
 }
 
 Tensor base_gradient(const Tensor& grad, const Tensor& base, const Tensor& exponent) {
-  return only_where(exponent != 0, grad * (exponent * base.pow(exponent - 1.0)));
+  return only_where(exponent != 0,
+                    grad * (exponent * base.pow(exponent.to(grad.scalar_type()) - 1)));
 }
 
 // 0^y is flat for positive y, though the general rule gives 0 * -inf.
 Tensor exponent_gradient(const Tensor& grad, const Tensor& base, const Tensor& exponent,
                          const Tensor& result) {
   return grad *
-         only_where((base != 0) | (exponent < 0), result * base.to(result.scalar_type()).log());
+         only_where((base != 0) | ~(exponent >= 0), result * base.to(result.scalar_type()).log());
 }
 
 Tensor quotient_or_zero(const Tensor& a, const Tensor& b) {
@@ -56,8 +57,8 @@ Tensor clamped_gradient(const Tensor& grad, const Tensor& self, const Tensor& mi
                         const Tensor& max) {
   if (!max.defined()) return winner_gradient(grad, self, min, self < min);
   if (!min.defined()) return winner_gradient(grad, self, max, self > max);
-  return only_where((self >= min) & (self <= max),
-                    at::where((self == min) ^ (self == max), grad / 2, grad));
+  return at::where((self < min) | (self > max), 0,
+                   at::where((self == min) ^ (self == max), grad / 2, grad));
 }
 
 Tensor lower_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,

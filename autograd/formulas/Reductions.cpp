@@ -37,6 +37,13 @@ Tensor shared_among_ties(const Tensor& grad, const Tensor& self, const Tensor& r
                                  winners.sum(dims, /*keepdim=*/true));
 }
 
+Tensor shared_among_equals(const Tensor& grad, const Tensor& self, const Tensor& result,
+                           IntArrayRef dims, bool keepdim) {
+  const Tensor winners = self == with_reduced_dims(result, self.dim(), dims, keepdim);
+  return with_reduced_dims(grad, self.dim(), dims, keepdim) / winners.sum(dims, /*keepdim=*/true) *
+         winners;
+}
+
 Tensor to_picked(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tensor& indices,
                  bool keepdim) {
   const int64_t rank = std::ssize(sizes);
@@ -47,8 +54,8 @@ Tensor to_picked(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tenso
 Tensor both_extremes_gradient(const variable_list& grads, const Tensor& self, const Tensor& min,
                               const Tensor& max, std::optional<int64_t> dim, bool keepdim) {
   const IntArrayRef dims = dim ? IntArrayRef(*dim) : IntArrayRef();
-  return shared_among_ties(grads[0], self, min, dims, keepdim) +
-         shared_among_ties(grads[1], self, max, dims, keepdim);
+  return shared_among_equals(grads[0], self, min, dims, keepdim) +
+         shared_among_equals(grads[1], self, max, dims, keepdim);
 }
 
 Tensor variance_gradient(const Tensor& grad, const Tensor& self, OptionalIntArrayRef dims,

@@ -38,13 +38,18 @@ def definition(derivative: Derivative, *, takes_list: bool) -> list[str]:
     for formula in derivative.formulas:
         apply += _evaluate(derivative, formula)
 
-    body = [f'std::string name() const override {{ return "{derivative.node}"; }}', ""]
+    name = f'"{derivative.node}"'
+    if derivative.inplace_node:
+        name = f'is_inplace ? "{derivative.inplace_node}" : {name}'
+    body = [f"std::string name() const override {{ return {name}; }}", ""]
     body += text.block(
         "variable_list apply(variable_list&& grads) override", [*apply, "return results;"]
     )
     if tensors:
         visits = [f'{member_name(saved)}.visit("{saved.name}", visitor);' for saved in tensors]
         body += ["", *text.block("void for_each_saved(SavedVisitor visitor) override", visits)]
+    if derivative.inplace_node:
+        body += ["", "bool is_inplace = false;"]
     if derivative.saved:
         body += ["", *(f"{_member_type(s)} {member_name(s)}{{}};" for s in derivative.saved)]
     return [*text.block(f"struct {class_name(derivative)} final : Node", body, ";"), ""]

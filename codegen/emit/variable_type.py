@@ -118,6 +118,8 @@ def _autograd(op: Operator, derivative: Derivative | None) -> list[str]:
     if op.schema.is_inplace:
         lines.append("check_inplace(self);")
     lines += [f"auto node = {node};", f"{cpp.call('link_inputs', ['*node', *inputs])};"]
+    if op.schema.is_inplace and derivative and derivative.inplace_node:
+        lines.append("node->is_inplace = true;")
     return lines + _record(op, derivative)
 
 

@@ -18,7 +18,9 @@ void check_factor(const Scalar& factor, Inputs inputs) {
 
 // A bound that the dtype cannot hold would wrap round, and clamp to something else.
 Tensor bound_for(const Tensor& self, const Scalar& bound) {
-  bound.check_fits(native::result_type(self, bound));
+  const ScalarType dtype = native::result_type(self, bound);
+  check_domain(Domain::Numbers, dtype);
+  bound.check_fits(dtype);
   return detail::wrapped_scalar_tensor(bound);
 }
 
@@ -76,6 +78,11 @@ void div(const Tensor& self, const Tensor& other, std::optional<std::string_view
   if (!rounding_mode) return native::div(self, other, into);
   TORCH_CHECK(rounding_mode == "trunc" || rounding_mode == "floor",
               "the rounding mode should be 'trunc' or 'floor', not '", *rounding_mode, "'");
+  // Between 16-bit tensors, the quotient is rounded to their precision before it is cut.
+  if (rounding_mode == "trunc" && other.numel() > 1 &&
+      isReducedFloatingType(common_dtype({self, other}))) {
+    return native::trunc(pointwise(Pointwise::Div, {self, other}), into);
+  }
   pointwise(rounding_mode == "trunc" ? Pointwise::DivTrunc : Pointwise::DivFloor, into,
             {self, other});
 }

@@ -38,7 +38,7 @@ IndexedView select_slices(const Tensor& self, int64_t dim, const Tensor& index) 
   DimVector index_sizes(sizes.size() - dim, 1);
   index_sizes[0] = index.numel();
   return select_along(self, dim, native::view(index, index_sizes), sizes,
-                      /*raises_index_error=*/true);
+                      /*raises_index_error=*/size_or_one(self, dim) > 0);
 }
 
 // `index` may be no larger than `tensor`, which is called `name`, except along `free_dim`.

@@ -113,9 +113,10 @@ Tensor index_put(const Tensor& self, const Indices& indices, const Tensor& value
 Tensor nonzero(const Tensor& self) {
   check_has_elements(self);
   const Tensor mask = as_dtype(self, kBool).contiguous();
-  Tensor result = detail::empty({mask.sum().item<int64_t>(), self.dim()}, kLong, self.device());
+  Tensor result =
+      detail::empty({self.dim(), mask.sum().item<int64_t>()}, kLong, self.device()).t_();
   if (result.numel() > 0)
-    nonzero_stub(self.device(), result.data_ptr<int64_t>(), mask.data_ptr<bool>(),
+    nonzero_stub(self.device(), result.data_ptr<int64_t>(), result.size(0), mask.data_ptr<bool>(),
                  DimVector(self.sizes()));
   return result;
 }

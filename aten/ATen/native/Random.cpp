@@ -95,7 +95,9 @@ Tensor& fill_normal(Tensor& self, double mean, double deviation, const MaybeGene
       for (T& value : values) value = static_cast<T>(source.normal() * deviation + mean);
       return;
     }
-    fill_unit(source, values);
+    // For a 16-bit tensor, nothing is drawn yet for a partial block.
+    const size_t skipped = self.scalar_type() == dtype_of<T> ? 0 : values.size() % kNormalBlock;
+    fill_unit(source, values.first(values.size() - skipped));
     to_normal(values, mean, deviation);
     // A partial block is finished by drawing the last 16 again.
     if (values.size() % kNormalBlock != 0) {

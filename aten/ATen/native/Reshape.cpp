@@ -71,10 +71,16 @@ Tensor view(const Tensor& self, IntArrayRef size) {
 
 Tensor reshape(const Tensor& self, IntArrayRef shape) {
   const DimVector sizes = resolve_wildcard(shape, self.numel());
-  if (self.is_contiguous() || strides_for_view(self, sizes)) return self.view(sizes);
+  if (self.is_contiguous()) return self.view(sizes);
+  if (const auto strides = strides_for_view(self, sizes))
+    return at::_reshape_alias(self, sizes, *strides);
   return at::_unsafe_view(self.clone(MemoryFormat::Contiguous), sizes);
 }
 // [view]
+
+Tensor _reshape_alias(const Tensor& self, IntArrayRef size, IntArrayRef stride) {
+  return native::as_strided(self, size, stride, std::nullopt);
+}
 
 Tensor _unsafe_view(const Tensor& self, IntArrayRef size) { return native::view(self, size); }
 

@@ -57,7 +57,7 @@ Tensor diff(const Tensor& self, int64_t n, int64_t dim, const std::optional<Tens
   }
   Tensor result = parts.size() > 1 ? at::cat(parts, dim) : self;
   if (n == 0) return at::empty_like(self).copy_(self);
-  if (result.size(dim) == 0) return at::empty_like(result).copy_(result);
+  if (result.size(dim) == 0) return parts.size() > 1 ? result : at::empty_like(self);
   for (; n > 0 && result.size(dim) > 0; --n) {
     const Tensor later = result.slice(dim, 1);
     const Tensor earlier = result.slice(dim, 0, -1);

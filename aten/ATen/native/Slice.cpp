@@ -72,6 +72,13 @@ Tensor narrow(const Tensor& self, int64_t dim, int64_t start, int64_t length) {
   return self.slice(dim, first, first + length);
 }
 
+Tensor narrow(const Tensor& self, int64_t dim, const Tensor& start, int64_t length) {
+  TORCH_CHECK(start.dim() == 0 && isIntegralType(start.scalar_type(), /*includeBool=*/false),
+              "the start should be a 0-dim integer, but it is ", start.scalar_type(),
+              " with sizes ", start.sizes());
+  return native::narrow(self, dim, start.item<int64_t>(), length);
+}
+
 Tensor diagonal(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) {
   const int64_t rows = maybe_wrap_dim(dim1, self.dim());
   const int64_t columns = maybe_wrap_dim(dim2, self.dim());

@@ -57,7 +57,6 @@ void trunc(const Tensor& self, Output& into) { round_with(Pointwise::Trunc, self
 void round(const Tensor& self, Output& into) { round_with(Pointwise::Round, self, into); }
 
 void round(const Tensor& self, int64_t decimals, Output& into) {
-  if (decimals == 0) return native::round(self, into);
   const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   pointwise(Pointwise::RoundDecimals, into, {self},
             {decimals > 0 ? power : 1, decimals > 0 ? 1 : power});

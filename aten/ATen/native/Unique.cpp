@@ -39,7 +39,8 @@ Distinct merge_equals(const Tensor& self, std::optional<int64_t> dim, bool sorts
   const Tensor starts = starts_run.nonzero().view(-1);
 
   if (wants_inverse) inverse.view(-1).scatter_(0, order, starts_run.cumsum(0).sub_(1));
-  const Tensor values = source.index_select(along, order.index_select(0, starts));
+  const Tensor values =
+      source.movedim(along, 0).index_select(0, order.index_select(0, starts)).movedim(0, along);
   return {values, inverse,
           wants_counts ? at::diff(starts, 1, 0, std::nullopt, at::full(1, length, longs))
                        : at::empty(0, longs)};

@@ -102,6 +102,7 @@
 
 - func: arange.start_step(Scalar start, Scalar end, Scalar step=1, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: Numbers `step` apart, from `start` and short of `end`.
+  cpp_required: step
   kind: explicit
   out: arange.start_out
 
@@ -472,6 +473,11 @@
   doc: Like `view`, for a temporary whose base autograd need not remember.
   kind: explicit
 
+- func: _reshape_alias(Tensor(a) self, int[] size, int[] stride) -> Tensor(a)
+  doc: The view that `reshape` makes of a tensor that is not contiguous, with the strides it found.
+  variants: function, method
+  kind: kernel
+
 - func: view_as(Tensor(a) self, Tensor other) -> Tensor(a)
   doc: A view with the sizes of `other`.
   variants: method
@@ -620,6 +626,11 @@
   doc: The view of `length` elements from `start` along `dim`.
   variants: function, method
 
+- func: narrow.Tensor(Tensor(a) self, int dim, Tensor start, int length) -> Tensor(a)
+  doc: >
+    `narrow`, with a 0-dim tensor for the start.
+  variants: function, method
+
 - func: diagonal(Tensor(a) self, int offset=0, int dim1=0, int dim2=1) -> Tensor(a)
   doc: A view of a diagonal of two dimensions, which becomes the last dimension.
   variants: function, method
@@ -685,7 +696,7 @@
 
 - func: cat(Tensor[] tensors, int dim=0) -> Tensor
   doc: Joins tensors end to end along a dimension that they have.
-  kind: kernel
+  kind: explicit
   out: cat.out
 
 - func: stack(Tensor[] tensors, int dim=0) -> Tensor
@@ -1569,6 +1580,10 @@
   inplace: bitwise_and_.Scalar
   out: bitwise_and.Scalar_out
 
+- func: bitwise_and.Scalar_Tensor(Scalar self, Tensor other) -> Tensor
+  doc: The bits that both have.
+  wraps: bitwise_and.Tensor
+
 - func: bitwise_or.Tensor(Tensor self, Tensor other) -> Tensor
   doc: The bits that either has.
   variants: function, method
@@ -1582,6 +1597,10 @@
   wraps: bitwise_or.Tensor
   inplace: bitwise_or_.Scalar
   out: bitwise_or.Scalar_out
+
+- func: bitwise_or.Scalar_Tensor(Scalar self, Tensor other) -> Tensor
+  doc: The bits that either has.
+  wraps: bitwise_or.Tensor
 
 - func: bitwise_xor.Tensor(Tensor self, Tensor other) -> Tensor
   doc: The bits that only one has.
@@ -1597,6 +1616,10 @@
   inplace: bitwise_xor_.Scalar
   out: bitwise_xor.Scalar_out
 
+- func: bitwise_xor.Scalar_Tensor(Scalar self, Tensor other) -> Tensor
+  doc: The bits that only one has.
+  wraps: bitwise_xor.Tensor
+
 - func: bitwise_left_shift.Tensor(Tensor self, Tensor other) -> Tensor
   doc: Shifts the bits of `self` up.
   variants: function, method
@@ -1611,6 +1634,10 @@
   inplace: bitwise_left_shift_.Tensor_Scalar
   out: bitwise_left_shift.Tensor_Scalar_out
 
+- func: bitwise_left_shift.Scalar_Tensor(Scalar self, Tensor other) -> Tensor
+  doc: Shifts the bits of `self` up.
+  wraps: bitwise_left_shift.Tensor
+
 - func: bitwise_right_shift.Tensor(Tensor self, Tensor other) -> Tensor
   doc: Shifts the bits of `self` down, keeping the sign.
   variants: function, method
@@ -1624,6 +1651,10 @@
   wraps: bitwise_right_shift.Tensor
   inplace: bitwise_right_shift_.Tensor_Scalar
   out: bitwise_right_shift.Tensor_Scalar_out
+
+- func: bitwise_right_shift.Scalar_Tensor(Scalar self, Tensor other) -> Tensor
+  doc: Shifts the bits of `self` down, keeping the sign.
+  wraps: bitwise_right_shift.Tensor
 
 - func: logical_and(Tensor self, Tensor other) -> Tensor
   doc: Whether neither is zero.

@@ -22,6 +22,7 @@ __all__ = [
     "broadcast_tensors",
     "einsum",
     "meshgrid",
+    "nonzero",
     "norm",
     "split",
     "tensordot",
@@ -90,6 +91,15 @@ def einsum(*args: Any) -> Any:
 def meshgrid(*tensors: Tensor | Sequence[Tensor], indexing: str | None = None) -> Any:
     """Each vector, expanded along its own dimension of the grid that they span."""
     return _functions.meshgrid(_spread(tensors), indexing="ij" if indexing is None else indexing)
+
+
+def nonzero(input: Tensor, *, as_tuple: bool = False, out: Tensor | None = None) -> Any:
+    """The indices of the elements that are not zero: as rows, or as a vector per dimension."""
+    if not as_tuple:
+        return _functions.nonzero(input, out=out)
+    if out is not None:
+        raise TypeError("nonzero: a tuple of results cannot be written to `out`")
+    return _functions.where(input)
 
 
 def norm(
@@ -171,6 +181,7 @@ def _norm_method(
 
 #: These take the place of the generated methods of the same names.
 METHODS: dict[str, Callable[..., Any]] = {
+    "nonzero": nonzero,
     "norm": _norm_method,
     "unique": unique,
     "unique_consecutive": unique_consecutive,

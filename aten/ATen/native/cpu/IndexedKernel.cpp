@@ -83,13 +83,14 @@ void indexed_kernel(Indexed access, const impl::LoopPlan& plan) {
   plan.parallel_for_each_row(access == Indexed::Read ? internal::GRAIN_SIZE : plan.numel(), row);
 }
 
-void nonzero_kernel(int64_t* coordinates, const bool* mask, const DimVector& sizes) {
+void nonzero_kernel(int64_t* coordinates, int64_t count, const bool* mask, const DimVector& sizes) {
   const size_t last = sizes.size() - 1;
   DimVector position(sizes.size());
   for (; position[0] < sizes[0]; mask += sizes[last]) {
     for (position[last] = 0; position[last] < sizes[last]; ++position[last]) {
-      if (mask[position[last]])
-        coordinates = std::copy(position.begin(), position.end(), coordinates);
+      if (!mask[position[last]]) continue;
+      for (int64_t d = 0; d < std::ssize(position); ++d) coordinates[d * count] = position[d];
+      ++coordinates;
     }
     for (size_t d = last; d > 0 && position[d] == sizes[d]; --d) {
       position[d] = 0;

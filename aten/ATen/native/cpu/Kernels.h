@@ -24,7 +24,7 @@ void order_kernel(const Lines& lines, Ranks ranks, int64_t* places);
 void search_kernel(const Lines& sorted, const Lines& wanted, bool right, int64_t* places);
 void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target);
 void indexed_kernel(Indexed access, const impl::LoopPlan& plan);
-void nonzero_kernel(int64_t* coordinates, const bool* mask, const DimVector& sizes);
+void nonzero_kernel(int64_t* coordinates, int64_t count, const bool* mask, const DimVector& sizes);
 void gemm_kernel(const GemmProblem& problem);
 void softmax_kernel(const SoftmaxProblem& problem);
 void nll_forward_kernel(const NllProblem& problem);

@@ -83,7 +83,7 @@ struct EluBackward {
   T scale;
   T rate;
   C10_HOST_DEVICE T operator()(T grad, T x) const {
-    return grad * scale * (x <= 0 ? alpha * rate * std::exp(x * rate) : T{1});
+    return grad * scale * (x > 0 ? T{1} : alpha * rate * std::exp(x * rate));
   }
 };
 
@@ -218,7 +218,7 @@ struct Hardswish {
 template <class T>
 struct HardswishBackward {
   C10_HOST_DEVICE T operator()(T grad, T x) const {
-    return x <= -3 ? T{0} : (x < 3 ? grad * (x / 3 + T{0.5}) : grad);
+    return x <= -3 ? T{0} : (x >= 3 ? grad : grad * (x / 3 + T{0.5}));
   }
 };
 

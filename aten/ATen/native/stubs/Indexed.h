@@ -35,7 +35,9 @@ inline const char* name_of(Indexed access) {
 /// destination. Where writes meet, the last wins.
 inline constinit DispatchStub<Indexed, const impl::LoopPlan&> indexed_stub("indexed");
 
-/// Writes the coordinates of each true element of a contiguous mask with these sizes.
-inline constinit DispatchStub<int64_t*, const bool*, const DimVector&> nonzero_stub("nonzero");
+/// Writes the coordinates of each true element of a contiguous mask with these sizes. Given
+/// their count, it puts all those of one dimension together.
+inline constinit DispatchStub<int64_t*, int64_t, const bool*, const DimVector&> nonzero_stub(
+    "nonzero");
 
 }  // namespace at::native

@@ -18,6 +18,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace at::native::simd::HWY_NAMESPACE {
 
+/// SLEEF's overflows on the largest numbers, where adding 1 changes nothing anyway.
+template <class V>
+HWY_INLINE V log1p(V x) {
+  const auto is_huge = x > splat(Lane<V>{0x1p100});
+  if (hn::AllFalse(Tag<Lane<V>>(), is_huge)) return library::log1p(x);
+  return hn::IfThenElse(is_huge, library::log(x), library::log1p(x));
+}
+
 template <class V>
 HWY_INLINE V sigmoid(V x) {
   return splat(Lane<V>{1}) / (splat(Lane<V>{1}) + exp(hn::Neg(x)));
@@ -65,7 +73,7 @@ AT_TWIN(Expm1, library::expm1(x))
 AT_TWIN(Log, library::log(x))
 AT_TWIN(Log2, library::log2(x))
 AT_TWIN(Log10, library::log10(x))
-AT_TWIN(Log1p, library::log1p(x))
+AT_TWIN(Log1p, log1p(x))
 AT_TWIN(Sin, library::sin(x))
 AT_TWIN(Cos, library::cos(x))
 AT_TWIN(Tan, library::tan(x))
@@ -81,8 +89,7 @@ AT_TWIN(Silu, x / (splat(T{1}) + exp(hn::Neg(x))))
 AT_TWIN(Gelu, (x * normal_cdf(x)))
 AT_TWIN(GeluTanh, (x * gelu_tanh_gate(x)))
 AT_TWIN(Mish, (x * mish_gate(x)))
-AT_TWIN(LogSigmoid,
-        hn::IfThenElseZero(x < splat(T{0}), x) - library::log1p(exp(hn::Neg(hn::Abs(x)))))
+AT_TWIN(LogSigmoid, hn::IfThenElseZero(x < splat(T{0}), x) - log1p(exp(hn::Neg(hn::Abs(x)))))
 #undef AT_TWIN
 
 template <class T>
@@ -101,7 +108,7 @@ HWY_INLINE Vec<T> twin(const functors::Xlogy<T>& /*functor*/, Vec<T> x, Vec<T> y
 template <class T>
 HWY_INLINE Vec<T> twin(const functors::Logaddexp<T>& /*functor*/, Vec<T> a, Vec<T> b) {
   const Vec<T> gap = hn::IfThenZeroElse(a == b, hn::Abs(a - b));
-  return hn::IfThenElse(a > b, a, b) + library::log1p(exp(hn::Neg(gap)));
+  return hn::IfThenElse(a > b, a, b) + log1p(exp(hn::Neg(gap)));
 }
 
 template <class T>
@@ -113,7 +120,7 @@ HWY_INLINE Vec<T> twin(const functors::Elu<T>& functor, Vec<T> x) {
 template <class T>
 HWY_INLINE Vec<T> twin(const functors::EluBackward<T>& functor, Vec<T> grad, Vec<T> x) {
   const Vec<T> below = splat(functor.alpha * functor.rate) * exp(x * splat(functor.rate));
-  return grad * splat(functor.scale) * hn::IfThenElse(x <= splat(T{0}), below, splat(T{1}));
+  return grad * splat(functor.scale) * hn::IfThenElse(x > splat(T{0}), splat(T{1}), below);
 }
 
 template <class T>
@@ -150,8 +157,7 @@ HWY_INLINE Vec<T> twin(const functors::MishBackward<T>& /*functor*/, Vec<T> grad
 template <class T>
 HWY_INLINE Vec<T> twin(const functors::Softplus<T>& functor, Vec<T> x) {
   const Vec<T> beta = splat(functor.beta);
-  return hn::IfThenElse(x * beta > splat(functor.threshold), x,
-                        library::log1p(exp(x * beta)) / beta);
+  return hn::IfThenElse(x * beta > splat(functor.threshold), x, log1p(exp(x * beta)) / beta);
 }
 
 template <class T>
