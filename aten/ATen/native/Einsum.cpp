@@ -163,6 +163,7 @@ void check_broadcast(const std::vector<Tensor>& operands, const Labels& order) {
 Tensor einsum(std::string_view equation, TensorList tensors, OptionalIntArrayRef /*path*/) {
   const auto [inputs, order, result_rank] = parse_equation(equation, tensors);
   std::vector<Tensor> operands;
+  operands.reserve(tensors.size());
   for (size_t i = 0; i < tensors.size(); ++i)
     operands.push_back(aligned(tensors[i], inputs[i], order));
   check_broadcast(operands, order);

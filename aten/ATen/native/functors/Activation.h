@@ -52,7 +52,9 @@ template <class T>
 struct HardtanhBackward {
   T low;
   T high;
-  C10_HOST_DEVICE T operator()(T grad, T x) const { return (x <= low) | (x >= high) ? T{0} : grad; }
+  C10_HOST_DEVICE T operator()(T grad, T x) const {
+    return ((x <= low) | (x >= high)) ? T{0} : grad;
+  }
 };
 
 template <class T>

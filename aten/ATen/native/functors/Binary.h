@@ -124,12 +124,12 @@ struct Minimum {
 
 template <class T>
 struct Fmax {
-  C10_HOST_DEVICE T operator()(T a, T b) const { return (a > b) | is_nan(b) ? a : b; }
+  C10_HOST_DEVICE T operator()(T a, T b) const { return ((a > b) | is_nan(b)) ? a : b; }
 };
 
 template <class T>
 struct Fmin {
-  C10_HOST_DEVICE T operator()(T a, T b) const { return (a < b) | is_nan(b) ? a : b; }
+  C10_HOST_DEVICE T operator()(T a, T b) const { return ((a < b) | is_nan(b)) ? a : b; }
 };
 
 template <class T>
