@@ -22,7 +22,10 @@ Node::Node() : sequence_nr_(next_sequence_nr++) {
   if (C10_UNLIKELY(AnomalyMode::is_enabled())) mutable_hooks().site = impl::anomaly_site();
 }
 
-Node::~Node() { drop_edges(); }
+Node::~Node() {
+  hooks_.reset();  // A hook may own earlier nodes too, and the edges must be the last to let go.
+  drop_edges();
+}
 
 void Node::release_resources() {
   release_variables();

@@ -15,6 +15,39 @@ variable_list tensors_among(ArrayRef<IValue> values) {
   return tensors;
 }
 
+// The node that stands for all the memory of a tensor.
+const intrusive_ptr<Node>& history_of(const Tensor& tensor) {
+  return grad_fn(tensor.is_view() ? tensor._base() : tensor);
+}
+
+// A tensor with a history that an outside operator is about to write.
+struct PendingWrite {
+  // If the kernel recorded nothing, the old history no longer describes the elements.
+  void disown_if_unrecorded(const OperatorHandle& op) const {
+    if (history_of(tensor) != history) return;
+    const auto node = make_intrusive<NotImplemented>(toString(op.operator_name()));
+    link_inputs(*node, tensor);
+    tensor.unsafeGetTensorImpl()->bump_version();
+    rebase_history(tensor, node);
+  }
+
+  Tensor tensor;
+  intrusive_ptr<Node> history;
+};
+
+std::vector<PendingWrite> writes_among(const FunctionSchema& schema, ArrayRef<IValue> arguments) {
+  std::vector<PendingWrite> writes;
+  for (size_t i = 0; i < arguments.size() && GradMode::is_enabled(); ++i) {
+    if (!schema.arguments()[i].schema_type().is_written) continue;
+    for (const Tensor& tensor : tensors_among(arguments[i])) {
+      if (!history_of(tensor)) continue;
+      check_inplace(tensor);
+      writes.push_back({tensor, history_of(tensor)});
+    }
+  }
+  return writes;
+}
+
 // [fallback]
 // Serves operators from outside that have no Autograd kernel. If the backend's kernel is made of
 // our operators, those record themselves. Any other result gets a node that fails if backward
@@ -22,7 +55,9 @@ variable_list tensors_among(ArrayRef<IValue> values) {
 void autograd_fallback(const OperatorHandle& op, DispatchKeySet keys, Stack* stack) {
   const size_t first = stack->size() - op.schema().arguments().size();
   const variable_list inputs = tensors_among(ArrayRef<IValue>(*stack).slice(first));
+  const auto writes = writes_among(op.schema(), ArrayRef<IValue>(*stack).slice(first));
   op.redispatchBoxed(keys & after_autograd_keyset, stack);
+  for (const PendingWrite& write : writes) write.disown_if_unrecorded(op);
   if (!should_record(TensorList(inputs))) return;
 
   const auto node = make_intrusive<NotImplemented>(toString(op.operator_name()));

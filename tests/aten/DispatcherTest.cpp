@@ -101,6 +101,22 @@ TEST_F(Dispatch, KernelWithNoDerivativeFailsOnlyInBackward) {
   EXPECT_RAISES(NotImplementedError, y.backward(), "demo::op", "no derivative");
 }
 
+TEST_F(Dispatch, WriteWithNoDerivativeFailsInBackwardUnlessItsPartsRecordIt) {
+  library_.def("raw_(Tensor(a!) x) -> ()").def("recorded_(Tensor(a!) x) -> ()");
+  library_.impl("raw_", DispatchKey::CPU, [](const Tensor& x) { *x.data_ptr<double>() *= 2; });
+  library_.impl("recorded_", DispatchKey::CPU, [](const Tensor& x) { x.mul_(2); });
+  const auto gradient = [](const char* name, bool through_view) {
+    const Tensor x = leaf({1});
+    const Tensor y = x * 1;
+    find(name).typed<void(const Tensor&)>().call(through_view ? y[0] : y);
+    return autograd::grad({y}, {x})[0];
+  };
+  for (const bool through_view : {false, true}) {
+    EXPECT_VALUES(gradient("demo::recorded_", through_view), 2);
+    EXPECT_RAISES(NotImplementedError, gradient("demo::raw_", through_view), "demo::raw_");
+  }
+}
+
 TEST_F(Dispatch, RedispatchGoesOnToTheNextKey) {
   library_.impl("op", DispatchKey::CPU, noting("cpu"));
   library_.impl("op", DispatchKey::Autograd, [](DispatchKeySet keys, const Tensor& x) {

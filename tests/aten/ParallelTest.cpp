@@ -50,11 +50,9 @@ TEST(ParallelFor, CarriesAWorkersExceptionToTheCaller) {
 
 TEST(ParallelReduce, CombinesTheRunsInOrder) {
   const ThreadCount count(3);
-  const auto digits = [](int64_t begin, int64_t end, std::string text) {
-    for (int64_t i = begin; i < end; ++i) text += str(i);
-    return text;
-  };
-  EXPECT_EQ(parallel_reduce(0, 10, 1, std::string(), digits, std::plus()), "0123456789");
+  const auto first_of_run = [](int64_t begin, int64_t, int64_t) { return begin; };
+  const auto as_digits = [](int64_t earlier, int64_t later) { return 10 * earlier + later; };
+  EXPECT_EQ(parallel_reduce(1, 10, 1, int64_t{0}, first_of_run, as_digits), 147);
 }
 
 TEST(Threads, ImpossibleCountIsRefused) {

@@ -61,6 +61,18 @@ TEST(Graph, DeepOneThatNeverRanIsFreedWithAllThatItSaved) {
   EXPECT_EQ(x.use_count(), 1);
 }
 
+TEST(Graph, DeepOneWhoseHooksOwnItsTensorsIsFreed) {
+  const Tensor x = leaf({0});
+  Tensor y = x;
+  for (int i = 0; i < 100'000; ++i) {
+    Tensor next = y.neg();
+    next.register_hook([y](const Tensor& gradient) { return gradient * y; });
+    y = next;
+  }
+  y.reset();
+  EXPECT_EQ(x.use_count(), 1);
+}
+
 TEST(Backward, RunsEachNodeOnceOnTheSumOfItsGradients) {
   // There are 2^50 paths, so following each would never end.
   const Tensor x = leaf({1});

@@ -3,6 +3,7 @@
 namespace torch::test {
 namespace {
 
+// NOLINTBEGIN(bugprone-lambda-function-name): only the messages matter here
 TEST(Check, EachMacroThrowsItsOwnClassWithTheValues) {
   EXPECT_ERROR([] { TORCH_CHECK(false, "got ", 3, " and ", 0.5); }(), "got 3 and 0.5");
   EXPECT_RAISES(IndexError, [] { TORCH_CHECK_INDEX(false, "a"); }(), "a");
@@ -15,6 +16,7 @@ TEST(Check, QuotesTheConditionWhenThereIsNoMessage) {
   EXPECT_ERROR([] { TORCH_CHECK(1 > 2); }(), "1 > 2");
   EXPECT_ERROR([] { TORCH_INTERNAL_ASSERT(1 > 2); }(), "internal error", "ErrorsTest.cpp");
 }
+// NOLINTEND(bugprone-lambda-function-name)
 
 TEST(Check, LeavesTheMessageUnevaluatedWhenItHolds) {
   int evaluated = 0;

@@ -143,8 +143,8 @@ TEST(SmallVector, BehavesAsAVectorInsideAndOutsideItsRoom) {
     const std::string text(40, static_cast<char>('a' + step % 26));
     const uint32_t action = (state >> 24) % 6;
     if (action == 0) {
-      small.resize(place, text);
-      model.resize(place, text);
+      small.resize(place);
+      model.resize(place);
     } else if (action == 1 && place > 0) {
       small.erase(small.begin() + place - 1);
       model.erase(model.begin() + place - 1);

@@ -137,7 +137,7 @@ Call::Call(const Row& row, ScalarType dtype, Shape shape) {
   int count = 0;
   const auto tensor_of = [&](const std::string& text) -> std::optional<Tensor> {
     if (text == "None") return std::nullopt;
-    const Tensor made = make_tensor(text, count++, dtype, shape);
+    Tensor made = make_tensor(text, count++, dtype, shape);
     if (made.is_floating_point() && text[0] != 'c') differentiable.push_back(made);
     return made;
   };
