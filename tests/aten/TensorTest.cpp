@@ -42,6 +42,10 @@ TEST(Tensor, NumbersAndZeroDimTensorsYieldInPromotion) {
   EXPECT_EQ((bytes / bytes).scalar_type(), kFloat);
 }
 
+TEST(Tensor, RangeTakesOneTwoOrThreeNumbers) {
+  EXPECT_VALUES(cat({arange(2), arange(5, 7), arange(9, 3, -3)}), 0, 1, 5, 6, 9, 6);
+}
+
 TEST(Tensor, MetaHasShapesAndNoElements) {
   const Tensor huge = empty({1 << 20, 1 << 20}, kMeta);
   const Tensor result = (huge.mm(huge) + 1).sum(1);

@@ -152,6 +152,7 @@ constexpr Unary kUnaries[] = {
     FROM_CMATH(log),
     FROM_CMATH(log2),
     FROM_CMATH(log10),
+    FROM_CMATH(log1p),
     FROM_CMATH(sin),
     FROM_CMATH(cos),
     FROM_CMATH(tan),
