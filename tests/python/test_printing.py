@@ -17,6 +17,8 @@ def default_options():
         ({"precision": 2}, [0.126, 1.0], "tensor([0.13, 1.00])"),
         ({"sci_mode": False}, [1.0, 1e5], "tensor([     1., 100000.])"),
         ({"threshold": 3, "edgeitems": 1}, [0, 1, 2, 3], "tensor([0,  ..., 3])"),
+        ({"threshold": 1, "edgeitems": 0}, [[0, 1]], "tensor([...], size=(1, 2))"),
+        ({"sci_mode": True}, [0.0], "tensor([0.])"),
         ({"linewidth": 13}, [1, 2, 3], "tensor([1, 2,\n        3])"),
     ],
 )
