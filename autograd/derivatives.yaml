@@ -822,3 +822,245 @@
 - name: nll_loss_backward
   grad_output: nll_loss(grad, target, weight, reduction, ignore_index)
   self: zeros_like(grad)
+
+# Convolution
+
+- name: convolution
+  input, weight, bias: >
+    convolution_backward(grad, input, weight, std::nullopt, stride, padding, dilation, transposed,
+    output_padding, groups, wanted)
+
+- name: convolution_backward
+  outputs: result0, result1, result2
+  grad_output, input, weight: >
+    convolution_second_gradients(grads, grad_output, input, weight, {stride, padding, dilation,
+    transposed, output_padding, groups}, wanted)
+
+- name: im2col
+  node: Im2ColBackward0
+  self: col2im(grad, last_sizes(self.sizes(), 2), kernel_size, dilation, padding, stride)
+
+- name: col2im
+  node: Col2ImBackward0
+  self: im2col(grad, kernel_size, dilation, padding, stride)
+
+# Pooling, interpolation and padding. All but the maximum are linear, so the derivative of a
+# gradient is the operator again.
+
+- name: max_pool2d_with_indices
+  node: MaxPool2DWithIndicesBackward0
+  outputs: result0
+  self: >
+    max_pool2d_with_indices_backward(grad, self, kernel_size, stride, padding, dilation, ceil_mode,
+    result1)
+
+- name: max_pool2d_with_indices_backward
+  node: MaxPool2DWithIndicesBackwardBackward0
+  grad_output: picked_from_planes(grad, indices)
+  self: zeros_like(grad)
+
+- name: avg_pool2d
+  node: AvgPool2DBackward0
+  self: >
+    avg_pool2d_backward(grad, self, kernel_size, stride, padding, ceil_mode, count_include_pad,
+    divisor_override)
+
+- name: avg_pool2d_backward
+  node: AvgPool2DBackwardBackward0
+  grad_output: >
+    avg_pool2d(grad, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)
+  self: zeros_like(grad)
+
+- name: _adaptive_avg_pool2d
+  node: AdaptiveAvgPool2DBackward0
+  self: _adaptive_avg_pool2d_backward(grad, self)
+
+- name: _adaptive_avg_pool2d_backward
+  node: AdaptiveAvgPool2DBackwardBackward0
+  grad_output: _adaptive_avg_pool2d(grad, last_sizes(grad_output.sizes(), 2))
+  self: zeros_like(grad)
+
+- name: upsample_nearest1d
+  node: UpsampleNearest1DBackward0
+  self: upsample_nearest1d_backward(grad, output_size, self.sizes(), scales)
+
+- name: upsample_nearest1d_backward
+  node: UpsampleNearest1DBackwardBackward0
+  grad_output: upsample_nearest1d(grad, output_size, scales)
+
+- name: upsample_nearest2d
+  node: UpsampleNearest2DBackward0
+  self: upsample_nearest2d_backward(grad, output_size, self.sizes(), scales_h, scales_w)
+
+- name: upsample_nearest2d_backward
+  node: UpsampleNearest2DBackwardBackward0
+  grad_output: upsample_nearest2d(grad, output_size, scales_h, scales_w)
+
+- name: _upsample_nearest_exact1d
+  node: UpsampleNearestExact1DBackward0
+  self: _upsample_nearest_exact1d_backward(grad, output_size, self.sizes(), scales)
+
+- name: _upsample_nearest_exact1d_backward
+  node: UpsampleNearestExact1DBackwardBackward0
+  grad_output: _upsample_nearest_exact1d(grad, output_size, scales)
+
+- name: _upsample_nearest_exact2d
+  node: UpsampleNearestExact2DBackward0
+  self: _upsample_nearest_exact2d_backward(grad, output_size, self.sizes(), scales_h, scales_w)
+
+- name: _upsample_nearest_exact2d_backward
+  node: UpsampleNearestExact2DBackwardBackward0
+  grad_output: _upsample_nearest_exact2d(grad, output_size, scales_h, scales_w)
+
+- name: upsample_linear1d
+  node: UpsampleLinear1DBackward0
+  self: upsample_linear1d_backward(grad, output_size, self.sizes(), align_corners, scales)
+
+- name: upsample_linear1d_backward
+  node: UpsampleLinear1DBackwardBackward0
+  grad_output: upsample_linear1d(grad, output_size, align_corners, scales)
+
+- name: upsample_bilinear2d
+  node: UpsampleBilinear2DBackward0
+  self: >
+    upsample_bilinear2d_backward(grad, output_size, self.sizes(), align_corners, scales_h, scales_w)
+
+- name: upsample_bilinear2d_backward
+  node: UpsampleBilinear2DBackwardBackward0
+  grad_output: upsample_bilinear2d(grad, output_size, align_corners, scales_h, scales_w)
+
+- name: reflection_pad1d
+  node: ReflectionPad1DBackward0
+  self: reflection_pad1d_backward(grad, self, padding)
+
+- name: reflection_pad1d_backward
+  node: ReflectionPad1DBackwardBackward0
+  grad_output: reflection_pad1d(grad, padding)
+  self: zeros_like(grad)
+
+- name: reflection_pad2d
+  node: ReflectionPad2DBackward0
+  self: reflection_pad2d_backward(grad, self, padding)
+
+- name: reflection_pad2d_backward
+  node: ReflectionPad2DBackwardBackward0
+  grad_output: reflection_pad2d(grad, padding)
+  self: zeros_like(grad)
+
+- name: reflection_pad3d
+  node: ReflectionPad3DBackward0
+  self: reflection_pad3d_backward(grad, self, padding)
+
+- name: reflection_pad3d_backward
+  node: ReflectionPad3DBackwardBackward0
+  grad_output: reflection_pad3d(grad, padding)
+  self: zeros_like(grad)
+
+- name: replication_pad1d
+  node: ReplicationPad1DBackward0
+  self: replication_pad1d_backward(grad, self, padding)
+
+- name: replication_pad1d_backward
+  node: ReplicationPad1DBackwardBackward0
+  grad_output: replication_pad1d(grad, padding)
+  self: zeros_like(grad)
+
+- name: replication_pad2d
+  node: ReplicationPad2DBackward0
+  self: replication_pad2d_backward(grad, self, padding)
+
+- name: replication_pad2d_backward
+  node: ReplicationPad2DBackwardBackward0
+  grad_output: replication_pad2d(grad, padding)
+  self: zeros_like(grad)
+
+- name: replication_pad3d
+  node: ReplicationPad3DBackward0
+  self: replication_pad3d_backward(grad, self, padding)
+
+- name: replication_pad3d_backward
+  node: ReplicationPad3DBackwardBackward0
+  grad_output: replication_pad3d(grad, padding)
+  self: zeros_like(grad)
+
+# Embeddings
+
+- name: embedding
+  weight: >
+    embedding_backward(grad, indices, weight.sizes()[0], padding_idx, scale_grad_by_freq, sparse)
+
+- name: embedding_dense_backward
+  grad_output: embedding_second_gradient(grad, indices, padding_idx, scale_grad_by_freq)
+
+# Normalisation
+
+- name: native_batch_norm
+  outputs: result0
+  input, weight, bias: >
+    native_batch_norm_backward(grad, input, weight, running_mean, running_var, result1, result2,
+    training, eps, wanted)
+
+- name: native_batch_norm_backward
+  outputs: result0, result1, result2
+  grad_out, input, weight: >
+    batch_norm_second_gradients(grads, grad_out, input, weight, train ? save_mean : running_mean,
+    train ? save_invstd : rsqrt(running_var + eps), train)
+
+- name: native_group_norm
+  outputs: result0
+  input, weight, bias: >
+    native_group_norm_backward(grad, input, result1, result2, weight, N, C, HxW, group, wanted)
+
+- name: native_group_norm_backward
+  outputs: result0, result1, result2
+  grad_out, input, weight: >
+    group_norm_second_gradients(grads, grad_out, input, weight, rstd, {N, group, C / group, HxW})
+
+- name: native_layer_norm
+  outputs: result0
+  input, weight, bias: >
+    native_layer_norm_backward(grad, input, normalized_shape, result1, result2, weight, bias,
+    wanted)
+
+- name: native_layer_norm_backward
+  outputs: result0, result1, result2
+  grad_out, input, weight: >
+    layer_norm_second_gradients(grads, grad_out, input, weight, rstd, normalized_shape)
+
+# Attention
+
+- name: _safe_softmax
+  self: _softmax_backward_data(grad, result, dim, self.scalar_type())
+
+- name: _scaled_dot_product_flash_attention_for_cpu
+  outputs: output
+  query, key, value: >
+    _scaled_dot_product_flash_attention_for_cpu_backward(grad, query, key, value, output, logsumexp,
+    dropout_p, is_causal, attn_mask, scale)
+
+# Losses
+
+- name: nll_loss2d_forward
+  node: NllLoss2DBackward0
+  outputs: output
+  self: nll_loss2d_backward(grad, self, target, weight, reduction, ignore_index, total_weight)
+
+- name: mse_loss
+  self: mse_loss_backward(grad, self, target, reduction)
+  target: mse_loss_backward(grad, target, self, reduction)
+
+- name: smooth_l1_loss
+  self: smooth_l1_loss_backward(grad, self, target, reduction, beta)
+  target: smooth_l1_loss_backward(grad, target, self, reduction, beta)
+
+- name: huber_loss
+  self: huber_loss_backward(grad, self, target, reduction, delta)
+  target: huber_loss_backward(grad, target, self, reduction, delta)
+
+- name: binary_cross_entropy
+  self: binary_cross_entropy_backward(grad, self, target, weight, reduction)
+  target: loss_gradient(grad, log1p(-self) - log(self), weight, reduction)
+
+- name: binary_cross_entropy_with_logits
+  self: loss_gradient(grad, slope_in_logits(self, target, pos_weight), weight, reduction)
+  target: loss_gradient(grad, slope_in_targets(self, pos_weight), weight, reduction)

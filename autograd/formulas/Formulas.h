@@ -8,6 +8,7 @@
 #include <ATen/Functions.h>
 #include <ATen/TensorOperators.h>
 #include <autograd/Node.h>
+#include <autograd/formulas/NeuralNetworks.h>
 
 #include <numbers>
 

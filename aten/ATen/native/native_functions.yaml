@@ -2758,3 +2758,440 @@
   module: nn
   kind: kernel
   out: nll_loss_backward.grad_input
+
+# Convolution
+
+- func: convolution(Tensor input, Tensor weight, Tensor? bias, int[] stride, int[] padding, int[] dilation, bool transposed, int[] output_padding, int groups) -> Tensor
+  doc: Slides filters over a batch of signals or images, or does the transpose of that.
+  kind: kernel
+
+- func: convolution_backward(Tensor grad_output, Tensor input, Tensor weight, int[]? bias_sizes, int[] stride, int[] padding, int[] dilation, bool transposed, int[] output_padding, int groups, bool[3] output_mask) -> (Tensor, Tensor, Tensor)
+  doc: The gradients of `convolution` that `output_mask` asks for.
+  kind: kernel
+
+- func: conv1d(Tensor input, Tensor weight, Tensor? bias=None, int[1] stride=1, int[1] padding=0, int[1] dilation=1, int groups=1) -> Tensor
+  doc: Convolves signals with sizes [batch, channels, length], where the batch may be left out.
+
+- func: conv1d.padding(Tensor input, Tensor weight, Tensor? bias=None, int[1] stride=1, str padding="valid", int[1] dilation=1, int groups=1) -> Tensor
+  doc: >
+    The same with a padding that is named: "valid" is none, and "same" keeps the length.
+  cpp_required: padding
+
+- func: conv2d(Tensor input, Tensor weight, Tensor? bias=None, int[2] stride=1, int[2] padding=0, int[2] dilation=1, int groups=1) -> Tensor
+  doc: >
+    Convolves images with sizes [batch, channels, height, width], where the batch may be left out.
+
+- func: conv2d.padding(Tensor input, Tensor weight, Tensor? bias=None, int[2] stride=1, str padding="valid", int[2] dilation=1, int groups=1) -> Tensor
+  doc: >
+    The same with a padding that is named: "valid" is none, and "same" keeps the sizes.
+  cpp_required: padding
+
+- func: conv_transpose1d(Tensor input, Tensor weight, Tensor? bias=None, int[1] stride=1, int[1] padding=0, int[1] output_padding=0, int groups=1, int[1] dilation=1) -> Tensor
+  doc: The transpose of `conv1d`, in which each input element adds a copy of the filter.
+
+- func: conv_transpose2d.input(Tensor input, Tensor weight, Tensor? bias=None, int[2] stride=1, int[2] padding=0, int[2] output_padding=0, int groups=1, int[2] dilation=1) -> Tensor
+  doc: The transpose of `conv2d`, in which each input pixel adds a copy of the filter.
+
+- func: im2col(Tensor self, int[2] kernel_size, int[2] dilation, int[2] padding, int[2] stride) -> Tensor
+  doc: Lays each window of an image out as a column.
+  module: nn
+  kind: kernel
+  out: im2col.out
+
+- func: col2im(Tensor self, int[2] output_size, int[2] kernel_size, int[2] dilation, int[2] padding, int[2] stride) -> Tensor
+  doc: Adds columns back into the windows that `im2col` would take them from.
+  module: nn
+  kind: kernel
+  out: col2im.out
+
+# Pooling
+
+- func: max_pool1d(Tensor self, int[1] kernel_size, int[1] stride=[], int[1] padding=0, int[1] dilation=1, bool ceil_mode=False) -> Tensor
+  doc: The largest element in each window of a signal.
+
+- func: max_pool1d_with_indices(Tensor self, int[1] kernel_size, int[1] stride=[], int[1] padding=0, int[1] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
+  doc: The largest element in each window of a signal, and where it lay.
+
+- func: max_pool2d(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, int[2] dilation=1, bool ceil_mode=False) -> Tensor
+  doc: The largest element in each window of an image.
+
+- func: max_pool2d_with_indices(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, int[2] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
+  doc: The largest element in each window of an image, and where in its plane it lay.
+  module: nn
+  kind: kernel
+  out: max_pool2d_with_indices.out
+
+- func: max_pool2d_with_indices_backward(Tensor grad_output, Tensor self, int[2] kernel_size, int[2] stride, int[2] padding, int[2] dilation, bool ceil_mode, Tensor indices) -> Tensor
+  doc: The gradient of `max_pool2d`.
+  module: nn
+  kind: kernel
+
+- func: avg_pool1d(Tensor self, int[1] kernel_size, int[1] stride=[], int[1] padding=0, bool ceil_mode=False, bool count_include_pad=True) -> Tensor
+  doc: The mean of each window of a signal.
+
+- func: avg_pool2d(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, bool ceil_mode=False, bool count_include_pad=True, int? divisor_override=None) -> Tensor
+  doc: The mean of each window of an image.
+  module: nn
+  kind: kernel
+  out: avg_pool2d.out
+
+- func: avg_pool2d_backward(Tensor grad_output, Tensor self, int[2] kernel_size, int[2] stride, int[2] padding, bool ceil_mode, bool count_include_pad, int? divisor_override) -> Tensor
+  doc: The gradient of `avg_pool2d`.
+  module: nn
+  kind: kernel
+
+- func: adaptive_avg_pool1d(Tensor self, int[1] output_size) -> Tensor
+  doc: The means of `output_size` windows that together cover a signal.
+
+- func: adaptive_avg_pool2d(Tensor self, int[2] output_size) -> Tensor
+  doc: The means of a grid of `output_size` windows that together cover an image.
+  module: nn
+  out: adaptive_avg_pool2d.out
+
+- func: _adaptive_avg_pool2d(Tensor self, int[2] output_size) -> Tensor
+  doc: The kernel of `adaptive_avg_pool2d`.
+  kind: kernel
+
+- func: _adaptive_avg_pool2d_backward(Tensor grad_output, Tensor self) -> Tensor
+  doc: The gradient of `adaptive_avg_pool2d`.
+  module: nn
+  kind: kernel
+
+# Interpolation
+
+- func: upsample_nearest1d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_nearest1d` to a size or by a factor.
+  module: nn
+
+- func: upsample_nearest1d(Tensor self, int[1] output_size, float? scales=None) -> Tensor
+  doc: Resizes a signal, giving each cell the element in which its left edge lies.
+  module: nn
+  kind: kernel
+  out: upsample_nearest1d.out
+
+- func: upsample_nearest1d_backward(Tensor grad_output, int[1] output_size, int[3] input_size, float? scales=None) -> Tensor
+  doc: The gradient of `upsample_nearest1d`.
+  module: nn
+  kind: kernel
+
+- func: upsample_nearest2d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_nearest2d` to a size or by factors.
+  module: nn
+
+- func: upsample_nearest2d(Tensor self, int[2] output_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes an image, giving each cell the pixel in which its top left corner lies.
+  module: nn
+  kind: kernel
+  out: upsample_nearest2d.out
+
+- func: upsample_nearest2d_backward(Tensor grad_output, int[2] output_size, int[4] input_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_nearest2d`.
+  module: nn
+  kind: kernel
+
+- func: _upsample_nearest_exact1d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `_upsample_nearest_exact1d` to a size or by a factor.
+  module: nn
+
+- func: _upsample_nearest_exact1d(Tensor self, int[1] output_size, float? scales=None) -> Tensor
+  doc: Resizes a signal, giving each cell the element in which its centre lies.
+  module: nn
+  kind: kernel
+
+- func: _upsample_nearest_exact1d_backward(Tensor grad_output, int[1] output_size, int[3] input_size, float? scales=None) -> Tensor
+  doc: The gradient of `_upsample_nearest_exact1d`.
+  module: nn
+  kind: kernel
+
+- func: _upsample_nearest_exact2d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `_upsample_nearest_exact2d` to a size or by factors.
+  module: nn
+
+- func: _upsample_nearest_exact2d(Tensor self, int[2] output_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes an image, giving each cell the pixel in which its centre lies.
+  module: nn
+  kind: kernel
+
+- func: _upsample_nearest_exact2d_backward(Tensor grad_output, int[2] output_size, int[4] input_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `_upsample_nearest_exact2d`.
+  module: nn
+  kind: kernel
+
+- func: upsample_linear1d.vec(Tensor input, int[]? output_size, bool align_corners, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_linear1d` to a size or by a factor.
+  module: nn
+
+- func: upsample_linear1d(Tensor self, int[1] output_size, bool align_corners, float? scales=None) -> Tensor
+  doc: Resizes a signal by blending the two nearest elements.
+  module: nn
+  kind: kernel
+  out: upsample_linear1d.out
+
+- func: upsample_linear1d_backward(Tensor grad_output, int[1] output_size, int[3] input_size, bool align_corners, float? scales=None) -> Tensor
+  doc: The gradient of `upsample_linear1d`.
+  module: nn
+  kind: kernel
+
+- func: upsample_bilinear2d.vec(Tensor input, int[]? output_size, bool align_corners, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_bilinear2d` to a size or by factors.
+  module: nn
+
+- func: upsample_bilinear2d(Tensor self, int[2] output_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes an image by blending the four nearest pixels.
+  module: nn
+  kind: kernel
+  out: upsample_bilinear2d.out
+
+- func: upsample_bilinear2d_backward(Tensor grad_output, int[2] output_size, int[4] input_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_bilinear2d`.
+  module: nn
+  kind: kernel
+
+# Padding
+
+- func: pad(Tensor self, int[] pad, str mode="constant", float? value=None) -> Tensor
+  doc: >
+    Pads or crops the last dimensions, the last first. `mode` is "constant", "reflect", "replicate"
+    or "circular".
+  module: nn
+
+- func: _pad_circular(Tensor self, int[] pad) -> Tensor
+  doc: Pads each end with elements from the other.
+  module: nn
+
+- func: reflection_pad1d(Tensor self, int[2] padding) -> Tensor
+  doc: Pads the last dimension with its mirror image.
+  module: nn
+  kind: kernel
+  out: reflection_pad1d.out
+
+- func: reflection_pad1d_backward(Tensor grad_output, Tensor self, int[2] padding) -> Tensor
+  doc: The gradient of `reflection_pad1d`.
+  module: nn
+  kind: kernel
+
+- func: reflection_pad2d(Tensor self, int[4] padding) -> Tensor
+  doc: Pads the last two dimensions with their mirror images.
+  module: nn
+  kind: kernel
+  out: reflection_pad2d.out
+
+- func: reflection_pad2d_backward(Tensor grad_output, Tensor self, int[4] padding) -> Tensor
+  doc: The gradient of `reflection_pad2d`.
+  module: nn
+  kind: kernel
+
+- func: reflection_pad3d(Tensor self, int[6] padding) -> Tensor
+  doc: Pads the last three dimensions with their mirror images.
+  module: nn
+  kind: kernel
+  out: reflection_pad3d.out
+
+- func: reflection_pad3d_backward(Tensor grad_output, Tensor self, int[6] padding) -> Tensor
+  doc: The gradient of `reflection_pad3d`.
+  module: nn
+  kind: kernel
+
+- func: replication_pad1d(Tensor self, int[2] padding) -> Tensor
+  doc: Pads the last dimension by repeating its ends.
+  module: nn
+  kind: kernel
+  out: replication_pad1d.out
+
+- func: replication_pad1d_backward(Tensor grad_output, Tensor self, int[2] padding) -> Tensor
+  doc: The gradient of `replication_pad1d`.
+  module: nn
+  kind: kernel
+
+- func: replication_pad2d(Tensor self, int[4] padding) -> Tensor
+  doc: Pads the last two dimensions by repeating their edges.
+  module: nn
+  kind: kernel
+  out: replication_pad2d.out
+
+- func: replication_pad2d_backward(Tensor grad_output, Tensor self, int[4] padding) -> Tensor
+  doc: The gradient of `replication_pad2d`.
+  module: nn
+  kind: kernel
+
+- func: replication_pad3d(Tensor self, int[6] padding) -> Tensor
+  doc: Pads the last three dimensions by repeating their faces.
+  module: nn
+  kind: kernel
+  out: replication_pad3d.out
+
+- func: replication_pad3d_backward(Tensor grad_output, Tensor self, int[6] padding) -> Tensor
+  doc: The gradient of `replication_pad3d`.
+  module: nn
+  kind: kernel
+
+# Embeddings
+
+- func: embedding(Tensor weight, Tensor indices, int padding_idx=-1, bool scale_grad_by_freq=False, bool sparse=False) -> Tensor
+  doc: The rows of `weight` that `indices` name. The row `padding_idx` gets no gradient.
+  kind: explicit
+
+- func: embedding_backward(Tensor grad, Tensor indices, int num_weights, int padding_idx, bool scale_grad_by_freq, bool sparse) -> Tensor
+  doc: The gradient of `embedding`.
+
+- func: embedding_dense_backward(Tensor grad_output, Tensor indices, int num_weights, int padding_idx, bool scale_grad_by_freq) -> Tensor
+  doc: The gradient of `embedding`, with a row for each row of the table.
+  kind: explicit
+
+- func: embedding_renorm_(Tensor(a!) self, Tensor indices, float max_norm, float norm_type) -> Tensor(a!)
+  doc: Scales down those of the rows `indices` whose norm is above `max_norm`.
+  kind: explicit
+
+- func: one_hot(Tensor self, int num_classes=-1) -> Tensor
+  doc: >
+    Turns each class into a row of zeros with a single one. By default the largest class sets its
+    length.
+  module: nn
+
+# Normalisation
+
+- func: batch_norm(Tensor input, Tensor? weight, Tensor? bias, Tensor? running_mean, Tensor? running_var, bool training, float momentum, float eps, bool cudnn_enabled) -> Tensor
+  doc: Normalises each channel over the batch, or by the running statistics when not training.
+
+- func: native_batch_norm(Tensor input, Tensor? weight, Tensor? bias, Tensor? running_mean, Tensor? running_var, bool training, float momentum, float eps) -> (Tensor, Tensor, Tensor)
+  doc: >
+    The kernel of `batch_norm`. In training it updates the running statistics, and also returns each
+    channel's mean and reciprocal deviation.
+  kind: kernel
+
+- func: native_batch_norm_backward(Tensor grad_out, Tensor input, Tensor? weight, Tensor? running_mean, Tensor? running_var, Tensor? save_mean, Tensor? save_invstd, bool train, float eps, bool[3] output_mask) -> (Tensor, Tensor, Tensor)
+  doc: The gradients of `batch_norm` that `output_mask` asks for.
+  kind: kernel
+
+- func: group_norm(Tensor input, int num_groups, Tensor? weight=None, Tensor? bias=None, float eps=1e-05, bool cudnn_enabled=True) -> Tensor
+  doc: Normalises each group of channels of each example.
+
+- func: native_group_norm(Tensor input, Tensor? weight, Tensor? bias, int N, int C, int HxW, int group, float eps) -> (Tensor, Tensor, Tensor)
+  doc: The kernel of `group_norm`. It also returns each group's mean and reciprocal deviation.
+  kind: kernel
+
+- func: native_group_norm_backward(Tensor grad_out, Tensor input, Tensor mean, Tensor rstd, Tensor? weight, int N, int C, int HxW, int group, bool[3] output_mask) -> (Tensor, Tensor, Tensor)
+  doc: The gradients of `group_norm` that `output_mask` asks for.
+  kind: kernel
+
+- func: layer_norm(Tensor input, int[] normalized_shape, Tensor? weight=None, Tensor? bias=None, float eps=1e-05, bool cudnn_enable=True) -> Tensor
+  doc: Normalises over the last dimensions, whose sizes are `normalized_shape`.
+
+- func: native_layer_norm(Tensor input, int[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)
+  doc: The kernel of `layer_norm`. It also returns each row's mean and reciprocal deviation.
+  kind: kernel
+
+- func: native_layer_norm_backward(Tensor grad_out, Tensor input, int[] normalized_shape, Tensor mean, Tensor rstd, Tensor? weight, Tensor? bias, bool[3] output_mask) -> (Tensor, Tensor, Tensor)
+  doc: The gradients of `layer_norm` that `output_mask` asks for.
+  kind: kernel
+
+- func: rms_norm(Tensor input, int[] normalized_shape, Tensor? weight=None, float? eps=None) -> Tensor
+  doc: >
+    Divides by the root mean square over the last dimensions, whose sizes are `normalized_shape`.
+
+- func: cosine_similarity(Tensor x1, Tensor x2, int dim=1, float eps=1e-08) -> Tensor
+  doc: The cosine of the angle between vectors along `dim`. A norm counts as at least `eps`.
+
+# Attention
+
+- func: scaled_dot_product_attention(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, bool is_causal=False, *, float? scale=None, bool enable_gqa=False) -> Tensor
+  doc: Averages the values, weighted by the softmax of each query's scaled products with the keys.
+  module: nn
+
+- func: _safe_softmax(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
+  doc: A softmax that gives zeros where a whole row is minus infinity.
+  kind: explicit
+
+- func: _scaled_dot_product_flash_attention_for_cpu(Tensor query, Tensor key, Tensor value, float dropout_p=0.0, bool is_causal=False, *, Tensor? attn_mask=None, float? scale=None) -> (Tensor output, Tensor logsumexp)
+  doc: >
+    Attention by blocks of queries, which never holds all the weights. It also returns the logarithm
+    of each softmax's divisor.
+  kind: kernel
+
+- func: _scaled_dot_product_flash_attention_for_cpu_backward(Tensor grad_out, Tensor query, Tensor key, Tensor value, Tensor out, Tensor logsumexp, float dropout_p, bool is_causal, *, Tensor? attn_mask=None, float? scale=None) -> (Tensor grad_query, Tensor grad_key, Tensor grad_value)
+  doc: The gradients of attention by blocks, which works the weights out again.
+  kind: kernel
+
+# Losses
+
+- func: cross_entropy_loss(Tensor self, Tensor target, Tensor? weight=None, int reduction=Mean, int ignore_index=-100, float label_smoothing=0.0) -> Tensor
+  doc: The cross entropy of the softmax of scores, against classes or their probabilities.
+  module: nn
+
+- func: nll_loss_nd(Tensor self, Tensor target, Tensor? weight=None, int reduction=Mean, int ignore_index=-100) -> Tensor
+  doc: >
+    `nll_loss` for scores of any rank, with the classes in dimension 1.
+  module: nn
+
+- func: nll_loss2d(Tensor self, Tensor target, Tensor? weight=None, int reduction=Mean, int ignore_index=-100) -> Tensor
+  doc: >
+    `nll_loss` for each pixel of scores with sizes [batch, classes, height, width].
+  module: nn
+  out: nll_loss2d.out
+
+- func: nll_loss2d_forward(Tensor self, Tensor target, Tensor? weight, int reduction, int ignore_index) -> (Tensor output, Tensor total_weight)
+  doc: The kernel of `nll_loss2d`. It also returns the sum of the weights that counted.
+  module: nn
+  kind: explicit
+
+- func: nll_loss2d_backward(Tensor grad_output, Tensor self, Tensor target, Tensor? weight, int reduction, int ignore_index, Tensor total_weight) -> Tensor
+  doc: The gradient of `nll_loss2d`.
+  module: nn
+
+- func: kl_div(Tensor self, Tensor target, int reduction=Mean, *, bool log_target=False) -> Tensor
+  doc: The Kullback-Leibler divergence from log-probabilities `self` to `target`.
+
+- func: l1_loss(Tensor self, Tensor target, int reduction=Mean) -> Tensor
+  doc: The absolute differences, reduced.
+  module: nn
+
+- func: mse_loss(Tensor self, Tensor target, int reduction=Mean) -> Tensor
+  doc: The squared differences, reduced.
+  module: nn
+  kind: explicit
+  out: mse_loss.out
+
+- func: mse_loss_backward(Tensor grad_output, Tensor self, Tensor target, int reduction) -> Tensor
+  doc: The gradient of `mse_loss`.
+  module: nn
+
+- func: smooth_l1_loss(Tensor self, Tensor target, int reduction=Mean, float beta=1.0) -> Tensor
+  doc: The absolute differences, rounded to a parabola below `beta`, and reduced.
+  module: nn
+  kind: explicit
+  out: smooth_l1_loss.out
+
+- func: smooth_l1_loss_backward(Tensor grad_output, Tensor self, Tensor target, int reduction, float beta) -> Tensor
+  doc: The gradient of `smooth_l1_loss`.
+  module: nn
+
+- func: huber_loss(Tensor self, Tensor target, int reduction=Mean, float delta=1.0) -> Tensor
+  doc: Half the squared differences, going on as a line above `delta`, and reduced.
+  module: nn
+  kind: explicit
+  out: huber_loss.out
+
+- func: huber_loss_backward(Tensor grad_output, Tensor self, Tensor target, int reduction, float delta) -> Tensor
+  doc: The gradient of `huber_loss`.
+  module: nn
+
+- func: binary_cross_entropy(Tensor self, Tensor target, Tensor? weight=None, int reduction=Mean) -> Tensor
+  doc: The cross entropy of probabilities. A logarithm counts as at least -100.
+  module: nn
+  kind: explicit
+  out: binary_cross_entropy.out
+
+- func: binary_cross_entropy_backward(Tensor grad_output, Tensor self, Tensor target, Tensor? weight=None, int reduction=Mean) -> Tensor
+  doc: The gradient of `binary_cross_entropy`.
+  module: nn
+
+- func: binary_cross_entropy_with_logits(Tensor self, Tensor target, Tensor? weight=None, Tensor? pos_weight=None, int reduction=Mean) -> Tensor
+  doc: >
+    `binary_cross_entropy` of the sigmoid of `self`, with no overflow or rounding on the way.
+  kind: explicit

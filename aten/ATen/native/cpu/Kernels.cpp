@@ -1,4 +1,5 @@
 #include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/simd/Simd.h>
 
 #include <cstdlib>
@@ -20,6 +21,7 @@ void register_kernels() {
   softmax_stub.set_kernel(kCPU, softmax_kernel);
   nll_forward_stub.set_kernel(kCPU, nll_forward_kernel);
   nll_backward_stub.set_kernel(kCPU, nll_backward_kernel);
+  register_network_kernels();
   describe_backend[static_cast<size_t>(BackendComponent::CPUBit)] = simd::current_target;
 
   // This runs before main, where nobody could catch an exception.

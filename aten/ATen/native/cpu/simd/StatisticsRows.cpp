@@ -1,0 +1,157 @@
+// The sums and maps that normalisation and attention are made of.
+//
+// Sums are kept in doubles and taken about a centre near the mean, so that neither a long row nor a
+// large mean costs precision.
+#include <ATen/native/cpu/simd/NetworkRows.h>
+
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ATen/native/cpu/simd/StatisticsRows.cpp"
+#include <hwy/foreach_target.h>  // It includes this file again for each target.
+// After foreach_target.h, as everything that is compiled for each target must be.
+#include <ATen/native/cpu/simd/VectorMath-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace at::native::simd::HWY_NAMESPACE {
+namespace {
+
+HWY_INLINE Vec<double> load_doubles(const double* in) { return hn::LoadU(Tag<double>(), in); }
+HWY_INLINE Vec<double> load_doubles(const float* in) {
+  return hn::PromoteTo(Tag<double>(), hn::LoadU(hn::Rebind<float, Tag<double>>(), in));
+}
+
+template <class V>
+HWY_INLINE Lane<V> sum_of_lanes(V vector) {
+  return hn::GetLane(hn::SumOfLanes(Tag<Lane<V>>(), vector));
+}
+
+struct VectorSums {
+  Vec<double> plain;
+  Vec<double> product;
+
+  template <class T>
+  HWY_INLINE void add(const T* x, const T* g, int64_t index, Vec<double> centre) {
+    const Vec<double> centred = load_doubles(x + index) - centre;
+    const Vec<double> factor = g != nullptr ? load_doubles(g + index) : centred;
+    plain = plain + factor;
+    product = hn::MulAdd(factor, centred, product);
+  }
+};
+
+template <class T>
+CentredSums sum_row(const T* x, const T* g, T centre, int64_t count) {
+  // Two sets of sums, so that an addition need not wait for the one before.
+  VectorSums even{splat(0.0), splat(0.0)};
+  VectorSums odd = even;
+  int64_t i = 0;
+  for (; i + 2 * kLanes<double> <= count; i += 2 * kLanes<double>) {
+    even.add(x, g, i, splat<double>(centre));
+    odd.add(x, g, i + kLanes<double>, splat<double>(centre));
+  }
+  CentredSums sums{sum_of_lanes(even.plain + odd.plain), sum_of_lanes(even.product + odd.product)};
+  for (; i < count; ++i) {
+    const double centred = double{x[i]} - centre;
+    const double factor = g != nullptr ? g[i] : centred;
+    sums.plain += factor;
+    sums.product += factor * centred;
+  }
+  return sums;
+}
+
+template <class T>
+void add_to_columns(double* HWY_RESTRICT plain, double* HWY_RESTRICT product, const T* x,
+                    const T* g, const T* centres, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    const double centred = double{x[i]} - centres[i];
+    const double factor = g != nullptr ? g[i] : centred;
+    plain[i] += factor;
+    product[i] += factor * centred;
+  }
+}
+
+template <class T>
+void map_row(T* out, const T* x, const T* g, Affine<T> map, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    const T mapped = (x[i] - map.centre) * map.x_scale + map.shift;
+    out[i] = g != nullptr ? mapped + g[i] * map.g_scale : mapped;
+  }
+}
+
+template <class T>
+void map_columns(T* out, const T* x, const T* g, Affine<const T*> maps, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    const T mapped = (x[i] - maps.centre[i]) * maps.x_scale[i] + maps.shift[i];
+    out[i] = g != nullptr ? mapped + g[i] * maps.g_scale[i] : mapped;
+  }
+}
+
+template <class T>
+void weigh(T* out, const T* x, const T* weight, const T* bias, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    const T weighted = weight != nullptr ? x[i] * weight[i] : x[i];
+    out[i] = bias != nullptr ? weighted + bias[i] : weighted;
+  }
+}
+
+template <class T>
+struct ShiftedExp {
+  T shift;
+  HWY_INLINE Vec<T> operator()(Vec<T> x) const { return exp(x - splat(shift)); }
+};
+
+template <class T>
+void exponentiate(T* row, T shift, int64_t count) {
+  map_vectors(row, count, ShiftedExp<T>{shift}, row);
+}
+
+template <class T>
+T softmax(T* row, int64_t count) {
+  // The maximum may drop a NaN, which still reaches the total through its exponential.
+  constexpr T kLowest = -std::numeric_limits<T>::infinity();
+  Vec<T> maxima = splat(kLowest);
+  int64_t i = 0;
+  for (; i + kLanes<T> <= count; i += kLanes<T>) {
+    maxima = hn::Max(maxima, hn::LoadU(Tag<T>(), row + i));
+  }
+  T largest = hn::GetLane(hn::MaxOfLanes(Tag<T>(), maxima));
+  for (; i < count; ++i) largest = std::max(largest, row[i]);
+
+  const T shift = largest == kLowest ? 0 : largest;
+  exponentiate(row, shift, count);
+  const auto total = static_cast<T>(sum_row<T>(row, nullptr, 0, count).plain);
+  if (total == 0) return 0;
+  map_row<T>(row, row, nullptr, {0, 1 / total, 0, 0}, count);
+  return shift + std::log(total);
+}
+
+template <class T>
+constexpr StatisticsRows<T> kRows = {sum_row<T>, add_to_columns<T>, map_row<T>,     map_columns<T>,
+                                     weigh<T>,   softmax<T>,        exponentiate<T>};
+
+}  // namespace
+
+const StatisticsRows<float>* float_statistics() { return &kRows<float>; }
+const StatisticsRows<double>* double_statistics() { return &kRows<double>; }
+
+}  // namespace at::native::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace at::native::simd {
+
+HWY_EXPORT(float_statistics);
+HWY_EXPORT(double_statistics);
+
+template <>
+const StatisticsRows<float>& statistics_rows() {
+  return *HWY_DYNAMIC_DISPATCH(float_statistics)();
+}
+
+template <>
+const StatisticsRows<double>& statistics_rows() {
+  return *HWY_DYNAMIC_DISPATCH(double_statistics)();
+}
+
+}  // namespace at::native::simd
+#endif

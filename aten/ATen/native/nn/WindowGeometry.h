@@ -1,0 +1,40 @@
+/// \file
+/// Checks the arguments that say how a window slides, and works out where it stops.
+#pragma once
+
+#include <ATen/native/stubs/Windows.h>
+#include <c10/util/ArrayRef.h>
+
+#include <array>
+
+namespace at::native {
+
+/// A value for the rows and one for the columns.
+using AxisPair = std::array<int64_t, 2>;
+
+/// Reads an argument that has a value for each of `axes` axes, or one for all, each at least
+/// `least`. With one axis, the image has a single row, for which the value is `least`.
+AxisPair per_axis(IntArrayRef values, int64_t axes, int64_t least, const char* name);
+
+/// Throws unless an axis is short enough for products of two sizes not to overflow.
+void check_axis_size(int64_t size);
+
+/// The shape and the steps of a window, already checked by per_axis().
+struct WindowShape {
+  AxisPair taps;
+  AxisPair stride;
+  AxisPair padding;
+  AxisPair dilation;
+
+  /// How many pixels it spans, from the first tap to the last.
+  int64_t span(size_t axis) const { return (taps[axis] - 1) * dilation[axis] + 1; }
+
+  /// Slides it over an image, and throws if it does not fit. With `may_overhang`, a last window
+  /// that runs past the padding counts too, unless it would start in the padding.
+  Windows over(AxisPair image, bool may_overhang = false) const;
+
+  /// Places it where the caller says.
+  Windows at(AxisPair image, AxisPair positions) const;
+};
+
+}  // namespace at::native

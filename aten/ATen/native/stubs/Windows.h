@@ -1,0 +1,121 @@
+/// \file
+/// The stubs that slide a window over images: convolution, its columns, and max pooling.
+///
+/// A signal is an image of one row, so everything here has two axes.
+#pragma once
+
+#include <ATen/native/stubs/DispatchStub.h>
+#include <c10/core/ScalarType.h>
+
+#include <algorithm>
+
+namespace at::native {
+
+/// The integers in `[begin, end)`.
+struct Interval {
+  int64_t begin;
+  int64_t end;
+
+  int64_t length() const { return end - begin; }
+};
+
+/// How a window moves along one axis. Every member fits in 32 bits, so products do not overflow.
+struct WindowAxis {
+  int64_t size;  ///< Of the image, without its padding.
+  int64_t taps;  ///< The elements of the window.
+  int64_t stride;
+  int64_t padding;
+  int64_t dilation;
+  int64_t positions;  ///< The places at which the window stops.
+
+  /// What a tap looks at. Outside `[0, size)` lies padding.
+  int64_t coordinate(int64_t position, int64_t tap) const {
+    return position * stride + tap * dilation - padding;
+  }
+  /// The positions at which `tap` is inside the image.
+  Interval positions_inside(int64_t tap) const {
+    return steps_inside(coordinate(0, tap), stride, positions);
+  }
+  /// The taps that are inside the image at `position`.
+  Interval taps_inside(int64_t position) const {
+    return steps_inside(coordinate(position, 0), dilation, taps);
+  }
+  /// Which of `count` steps from `start` land inside the image.
+  Interval steps_inside(int64_t start, int64_t step, int64_t count) const {
+    const auto steps_to = [&](int64_t edge) {
+      return edge <= start ? 0 : std::min(count, (edge - start + step - 1) / step);
+    };
+    return {steps_to(0), steps_to(size)};
+  }
+};
+
+/// How a window moves over an image.
+struct Windows {
+  WindowAxis rows;
+  WindowAxis columns;
+
+  int64_t pixels() const { return rows.size * columns.size; }
+  int64_t taps() const { return rows.taps * columns.taps; }
+  int64_t positions() const { return rows.positions * columns.positions; }
+};
+
+/// Contiguous Float, Double or Long `images`, [planes, pixels], and what each tap sees of them at
+/// each position, `patches`, [planes, taps, positions].
+struct PatchProblem {
+  ScalarType dtype;
+  Windows windows;
+  int64_t planes;
+  void* images;
+  void* patches;
+};
+
+/// Writes the patches.
+inline constinit DispatchStub<const PatchProblem&> im2col_stub("im2col");
+/// Writes the images, adding up where patches overlap.
+inline constinit DispatchStub<const PatchProblem&> col2im_stub("col2im");
+
+/// Note [One convolution, three unknowns]
+/// A convolution ties three arrays together: images, filters and responses. Forward works out the
+/// responses, and the two gradients each work out another from the remaining pair. A transposed
+/// convolution is the same relation with its input as the responses, so it needs no kernel of its
+/// own.
+enum class ConvolutionUnknown : uint8_t { Responses, Images, Filters };
+
+inline const char* name_of(ConvolutionUnknown unknown) {
+  static constexpr const char* kNames[] = {"Responses", "Images", "Filters"};
+  return kNames[static_cast<size_t>(unknown)];
+}
+
+/// Contiguous arrays of Float, Double or Long, none of them empty.
+struct ConvolutionProblem {
+  ScalarType dtype;
+  Windows windows;
+  int64_t batch;
+  int64_t groups;
+  int64_t channels;      ///< Of the images, in each group.
+  int64_t filter_count;  ///< In each group.
+  void* images;          ///< [batch, groups, channels, pixels]
+  void* filters;         ///< [groups, filter_count, channels, taps]
+  void* responses;       ///< [batch, groups, filter_count, positions]
+  const void* bias;      ///< Added to each plane of unknown images or responses; may be null.
+};
+
+inline constinit DispatchStub<ConvolutionUnknown, const ConvolutionProblem&> convolution_stub(
+    "convolution");
+
+/// Float, Double or Long `images`, [outer, pixels, inner], and `maxima` and `indices`, [outer,
+/// positions, inner]. In channels-last order `inner` is the channels, and otherwise it is 1.
+struct MaxPoolProblem {
+  ScalarType dtype;
+  Windows windows;
+  int64_t outer;
+  int64_t inner;
+  void* images;      ///< Backward writes their gradient.
+  void* maxima;      ///< Backward reads their gradient.
+  int64_t* indices;  ///< The pixel of each maximum; -1 if a dilated window saw only padding.
+};
+
+inline constinit DispatchStub<const MaxPoolProblem&> max_pool_stub("max_pool");
+inline constinit DispatchStub<const MaxPoolProblem&> max_pool_backward_stub("max_pool backward");
+
+}  // namespace at::native

@@ -1,0 +1,85 @@
+"""Resizing signals and images."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+from tensorglass._tensor import Tensor
+from tensorglass.nn.functional._operators import PerAxis, functions, nn
+
+__all__ = ["interpolate"]
+
+# The operator for each mode and number of axes.
+_OPERATORS = {
+    ("nearest", 1): nn.upsample_nearest1d,
+    ("nearest", 2): nn.upsample_nearest2d,
+    ("nearest-exact", 1): nn._upsample_nearest_exact1d,
+    ("nearest-exact", 2): nn._upsample_nearest_exact2d,
+    ("linear", 1): nn.upsample_linear1d,
+    ("bilinear", 2): nn.upsample_bilinear2d,
+    ("area", 1): functions.adaptive_avg_pool1d,
+    ("area", 2): nn.adaptive_avg_pool2d,
+}
+_HAVE_NO_CORNERS = ("nearest", "nearest-exact", "area")
+
+
+def _for_each_axis(value: Any, axes: int, name: str) -> list[Any]:
+    if not isinstance(value, Sequence):
+        return [value] * axes
+    if len(value) != axes:
+        raise ValueError(
+            f"interpolate: {name} should have {axes} values, one for each axis: {value}"
+        )
+    return list(value)
+
+
+def interpolate(
+    input: Tensor,
+    size: PerAxis | None = None,
+    scale_factor: float | Sequence[float] | None = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
+    antialias: bool = False,
+) -> Tensor:
+    """Resizes the axes after the batch and the channels, to `size` or by `scale_factor`.
+
+    Signals take the modes "nearest", "nearest-exact", "linear" and "area", and images "bilinear" in
+    place of "linear". With `align_corners` the centres of the outermost elements keep their places,
+    and otherwise their outer edges do. With `recompute_scale_factor` the samples are placed by the
+    ratio of the sizes, after rounding, and not by the factor.
+    """
+    axes = input.dim() - 2
+    if (size is None) == (scale_factor is None):
+        raise ValueError("interpolate: give either size or scale_factor")
+    if align_corners is not None and mode in _HAVE_NO_CORNERS:
+        raise ValueError(f"interpolate: align_corners means nothing in the mode {mode!r}")
+    if size is not None and recompute_scale_factor:
+        raise ValueError("interpolate: recompute_scale_factor needs a scale_factor, not a size")
+    if antialias and (mode not in ("bilinear", "bicubic", "lanczos") or axes != 2):
+        raise ValueError(f"interpolate: the mode {mode!r} on {axes} axes has no antialiasing")
+    if antialias:
+        raise NotImplementedError("interpolate: TensorGlass lacks antialiasing")
+
+    sizes = factors = None
+    if size is not None:
+        sizes = [operator.index(length) for length in _for_each_axis(size, axes, "size")]
+    else:
+        factors = [float(factor) for factor in _for_each_axis(scale_factor, axes, "scale_factor")]
+        if recompute_scale_factor or mode == "area":
+            sizes = [math.floor(input.shape[2 + axis] * factors[axis]) for axis in range(axes)]
+            factors = None
+
+    resize = _OPERATORS.get((mode, axes))
+    if resize is None:
+        modes = [name for name, count in _OPERATORS if count == axes]
+        raise NotImplementedError(
+            f"interpolate: there is no mode {mode!r} for an input of {input.dim()} dimensions; "
+            f"there are {modes or 'modes for 3 and 4 only'}"
+        )
+    if mode == "area":
+        return resize(input, sizes)
+    if mode in _HAVE_NO_CORNERS:
+        return resize(input, sizes, factors)
+    return resize(input, sizes, bool(align_corners), factors)

@@ -1,0 +1,88 @@
+"""Normalisation."""
+
+from collections.abc import Sequence
+
+from tensorglass import _C
+from tensorglass._tensor import Tensor
+from tensorglass.nn.functional._operators import functions
+
+__all__ = ["batch_norm", "cosine_similarity", "group_norm", "layer_norm", "normalize", "rms_norm"]
+
+cosine_similarity = functions.cosine_similarity
+
+
+def batch_norm(
+    input: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    training: bool = False,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalises each channel of [batch, channels, ...].
+
+    In training it uses the batch's own statistics, and moves the running ones towards them by
+    `momentum`. Otherwise it uses the running ones.
+    """
+    if training and input.dim() >= 2 and input.numel() == input.shape[1] != 0:
+        raise ValueError(
+            f"batch_norm: one value for each channel, as in the sizes {list(input.shape)}, "
+            "has no variance to train on"
+        )
+    if eps < 0 or (training and eps == 0):
+        raise ValueError(f"batch_norm: eps may not be negative, nor 0 in training, but it is {eps}")
+    return functions.batch_norm(
+        input, weight, bias, running_mean, running_var, training, momentum, eps, False
+    )
+
+
+def group_norm(
+    input: Tensor,
+    num_groups: int,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalises each of `num_groups` groups of channels in each example."""
+    if input.dim() >= 2 and input.numel() == input.shape[0] * input.shape[1] == num_groups:
+        raise ValueError(
+            f"group_norm: one value for each of the {num_groups} groups has no variance"
+        )
+    return functions.group_norm(input, num_groups, weight, bias, eps)
+
+
+def layer_norm(
+    input: Tensor,
+    normalized_shape: Sequence[int],
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalises over the last dimensions, whose sizes are `normalized_shape`."""
+    return functions.layer_norm(input, normalized_shape, weight, bias, eps)
+
+
+def rms_norm(
+    input: Tensor,
+    normalized_shape: Sequence[int],
+    weight: Tensor | None = None,
+    eps: float | None = None,
+) -> Tensor:
+    """Divides by the root mean square over the last dimensions, of sizes `normalized_shape`."""
+    return functions.rms_norm(input, normalized_shape, weight, eps)
+
+
+def normalize(
+    input: Tensor,
+    p: float = 2.0,
+    dim: int | Sequence[int] = 1,
+    eps: float = 1e-12,
+    out: Tensor | None = None,
+) -> Tensor:
+    """Divides each vector along `dim` by its `p`-norm, or by `eps` if that is larger."""
+    norms = (
+        _C._linalg.linalg_vector_norm(input, p, dim, keepdim=True).clamp_min(eps).expand_as(input)
+    )
+    return functions.div(input, norms) if out is None else functions.div(input, norms, out=out)
