@@ -26,6 +26,21 @@ GROUPS = {
     "reals": ("float16", "bfloat16", "float32", "float64"),
 }
 DTYPES = [name for group in GROUPS.values() for name in group]
+# Arguments of the layers that must suit each other, and so would not be found by trying. A tuple
+# stands for a tensor with those sizes.
+_ONE_EACH = {"stride": [1], "padding": [0], "dilation": [1], "output_padding": [0], "groups": 1}
+SUITED: dict[str, dict[str, Any]] = {
+    "col2im": {
+        "self": (4, 1),
+        **{name: [2, 2] for name in ("output_size", "kernel_size", "stride")},
+        "dilation": [1, 1],
+        "padding": [0, 0],
+    },
+    "convolution": {"input": (2, 2, 2), "weight": (2, 2, 2), **_ONE_EACH},
+    "im2col": {"self": (2, 2, 2), "dilation": [1, 1]},
+    "native_group_norm": {"input": (2, 2), "N": 2, "C": 2, "HxW": 1, "group": 1},
+    "one_hot": {"num_classes": 2},
+}
 HEAD = """# Operators
 
 This page is generated from `native_functions.yaml` and `derivatives.yaml`, and by calling each
@@ -84,8 +99,15 @@ def _choices(argument: Argument, rank: int, dtype: Any, device: str) -> list[Any
 
 def _calls(op: Operator, dtype: Any, device: str) -> Iterator[dict[str, Any]]:
     arguments = op.schema.arguments
+    suited = {
+        name: _torch().ones(value, dtype=dtype, device=device) if type(value) is tuple else value
+        for name, value in SUITED.get(op.schema.name, {}).items()
+    }
     for rank in (2, 1, 3, 4):
-        choices = [_choices(argument, rank, dtype, device) for argument in arguments]
+        choices = [
+            [suited[a.name]] if a.name in suited else _choices(a, rank, dtype, device)
+            for a in arguments
+        ]
         for values in itertools.islice(itertools.product(*choices), 400):
             given = zip(arguments, values, strict=True)
             yield {argument.name: value for argument, value in given if value is not ...}

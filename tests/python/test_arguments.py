@@ -137,3 +137,18 @@ def test_augmented_assignment_writes_in_place(operator):
     exec(f"x {operator}= 2", names)
     assert names["x"] is original
     assert original.tolist() == [eval(f"{n} {operator} 2") for n in (7, 5)]
+
+
+@pytest.mark.parametrize("operator", [torch.mm, torch.matmul])
+def test_out_form_refuses_to_be_differentiated(operator):
+    x, out = torch.ones(1, 1, requires_grad=True), torch.empty(0)
+    with pytest.raises(RuntimeError, match="cannot be differentiated"):
+        operator(x, x, out=out)
+    with torch.no_grad():
+        assert operator(x, x, out=out).tolist() == [[1]]
+
+
+def test_argument_that_has_no_derivative_may_not_require_a_gradient():
+    scores, weight = torch.ones(1, 2), torch.ones(2, requires_grad=True)
+    with pytest.raises(RuntimeError, match="`weight` requires a gradient"):
+        torch.ops.aten.nll_loss(scores, torch.tensor([0]), weight)

@@ -1,5 +1,6 @@
 #include <ATen/Output.h>
 #include <ATen/native/Forms.h>
+#include <c10/core/GradMode.h>
 #include <c10/core/impl/Strides.h>
 
 namespace at::native {
@@ -23,6 +24,10 @@ Tensor& write_in_place(Tensor& self, const Tensor& result) {
 }
 
 Tensor& write_out(Tensor& out, const Tensor& result) {
+  // A composite has no autograd kernel to refuse this for it.
+  TORCH_CHECK(
+      !GradMode::is_enabled() || !(result.requires_grad() || out.requires_grad()),
+      "an out= form cannot be differentiated, and one of these tensors requires a gradient");
   check_can_hold(out, result);
   resize_output(out, result.sizes(),
                 c10::impl::strides_for(result.sizes(), result.suggest_memory_format()));

@@ -2,6 +2,7 @@
 #include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/PointwiseOp.h>
+#include <ATen/native/nn/Operands.h>
 #include <ATen/native/stubs/Softmax.h>
 
 namespace at::native {
@@ -118,6 +119,7 @@ Tensor nll_loss(const Tensor& self, const Tensor& target, const std::optional<Te
 std::tuple<Tensor, Tensor> nll_loss_forward(const Tensor& self, const Tensor& target,
                                             const std::optional<Tensor>& weight, int64_t reduction,
                                             int64_t ignore_index) {
+  check_is_constant(weight, "weight");
   NllArguments arguments(self, target, weight, reduction, ignore_index);
   const Tensor scores = widened(self);
   const Tensor loss = detail::empty_as(scores, arguments.loss_sizes);
