@@ -12,6 +12,11 @@ set(package ${PROJECT_BINARY_DIR}/python/tensorglass)
 set_target_properties(tensorglass_python PROPERTIES OUTPUT_NAME _C CXX_EXTENSIONS OFF
                       LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_options(tensorglass_python PRIVATE ${TENSORGLASS_COMPILE_OPTIONS})
+# A call passes through several small files, and is measurably quicker if they are optimised as one.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_link_as_one LANGUAGES CXX)
+set_target_properties(tensorglass_python PROPERTIES
+                      INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_link_as_one})
 target_link_libraries(tensorglass_python PRIVATE tensorglass_static)
 # libtorch exports symbols with our names, so only the module's entry point may be seen from outside.
 target_link_options(tensorglass_python PRIVATE LINKER:--as-needed

@@ -1,6 +1,5 @@
 #include <ATen/core/ivalue.h>
 
-#include <cstring>
 #include <ostream>
 
 namespace c10 {
@@ -49,35 +48,18 @@ IValue::IValue(List<std::optional<at::Tensor>> list)
 IValue::IValue(at::Generator generator) : IValue(Tag::Generator, std::move(generator)) {}
 IValue::IValue(Storage storage) : IValue(Tag::Storage, std::move(storage)) {}
 
-IValue::IValue(const IValue& other) noexcept : integer_(0), tag_(other.tag_) {
+void IValue::share(const IValue& other) noexcept {
   if (isTensor()) {
     ::new (&tensor_) at::Tensor(other.tensor_);
-  } else if (has_cell()) {
+  } else {
     cell_ = CellPointer::reclaim_copy(other.cell_).release();
-  } else {
-    std::memcpy(&integer_, &other.integer_, sizeof integer_);
   }
 }
 
-IValue::IValue(IValue&& other) noexcept : integer_(0), tag_(other.tag_) {
-  if (isTensor()) {
-    ::new (&tensor_) at::Tensor(std::move(other.tensor_));
-  } else {
-    std::memcpy(&integer_, &other.integer_, sizeof integer_);
-    other.tag_ = Tag::None;
-  }
-}
-
-IValue& IValue::operator=(IValue other) noexcept {
-  this->~IValue();
-  ::new (this) IValue(std::move(other));
-  return *this;
-}
-
-IValue::~IValue() {
+void IValue::release() noexcept {
   if (isTensor()) {
     tensor_.~Tensor();
-  } else if (has_cell()) {
+  } else {
     CellPointer::reclaim(cell_);
   }
 }

@@ -10,6 +10,7 @@
 
 #include <ATen/core/TensorBody.h>
 
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -83,12 +84,29 @@ class IValue {
   /// @}
 
   /// Shares what `other` holds.
-  IValue(const IValue& other) noexcept;
+  IValue(const IValue& other) noexcept : integer_(0), tag_(other.tag_) {
+    if (is_counted()) {
+      share(other);
+    } else {
+      std::memcpy(&integer_, &other.integer_, sizeof integer_);
+    }
+  }
   /// Takes what `other` holds.
-  IValue(IValue&& other) noexcept;
+  IValue(IValue&& other) noexcept : integer_(0), tag_(std::exchange(other.tag_, Tag::None)) {
+    if (isTensor()) {
+      ::new (&tensor_) at::Tensor(std::move(other.tensor_));
+    } else {
+      std::memcpy(&integer_, &other.integer_, sizeof integer_);
+    }
+  }
   /// Holds what `other` holds.
-  IValue& operator=(IValue other) noexcept;
-  ~IValue();
+  IValue& operator=(IValue other) noexcept {
+    this->~IValue();
+    return *::new (this) IValue(std::move(other));
+  }
+  ~IValue() {
+    if (is_counted()) release();
+  }
 
   /// What it holds.
   Tag tag() const { return tag_; }
@@ -172,7 +190,9 @@ class IValue {
     return static_cast<const detail::Cell<T>*>(checked(tag).cell_)->value;
   }
   [[noreturn]] void fail_tag(Tag wanted) const;
-  bool has_cell() const { return tag_ > Tag::Tensor; }
+  bool is_counted() const { return tag_ >= Tag::Tensor; }
+  void share(const IValue& other) noexcept;
+  void release() noexcept;
 
   union {
     int64_t integer_;

@@ -19,6 +19,7 @@ void set_package(PyObject* parts) {
       type("tensor"),        type("size"),         type("device"),      type("storage"),
       object("cpu"),         object("dtypes"),     object("layouts"),   object("memory_formats"),
       object("named_tuple"), object("node_class"), object("from_array")};
+  adopt_tensor_class(package().tensor);
 }
 
 // `alias` is a tensor that no Python object stands for yet.

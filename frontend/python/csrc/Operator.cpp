@@ -74,9 +74,9 @@ Ref offer_to_subclasses(PyObject* self, const Call& call) {
 Ref resolve_and_run(PyObject* self, const Call& call) {
   Overloads& overloads = overloads_of(self);
   // A 0-dim tensor is read as a number only if no overload takes it as a tensor.
+  Match match;
   for (const bool reads_tensors : {false, true}) {
     for (const Signature& signature : overloads.signatures()) {
-      Match match;
       if (!signature.match(call, reads_tensors, match)) continue;
       if (match.saw_subclass) {
         if (Ref answer = offer_to_subclasses(self, call)) return answer;

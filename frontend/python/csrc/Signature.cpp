@@ -13,6 +13,8 @@ using Kind = SchemaType::Kind;
 // Below this, a kernel is over sooner than another thread could take the GIL.
 constexpr int64_t kElementsWorthReleasingGil = 4096;
 
+constinit c10::Stack spare_stack;
+
 // NumPy's names are understood too.
 std::string_view canonical(std::string_view keyword) {
   static constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
@@ -140,6 +142,13 @@ Ref unbox(const SchemaType& type, IValue& value) {
 
 }  // namespace
 
+Match::Match() { stack.swap(spare_stack); }
+
+Match::~Match() {
+  stack.clear();
+  stack.swap(spare_stack);
+}
+
 Signature::Signature(c10::OperatorHandle op, Style style, bool wraps_numbers)
     : op_(op), style_(style), wraps_numbers_(wraps_numbers) {
   for (const c10::Argument& argument : op.schema().arguments()) {
@@ -162,6 +171,8 @@ Signature::Signature(c10::OperatorHandle op, Style style, bool wraps_numbers)
 
 // [match]
 bool Signature::match(const Call& call, bool reads_tensors, Match& match) const {
+  match.requires_grad = false;
+
   // Line the arguments up with the parameters.
   std::span<PyObject* const> positional = call.positional;
   std::span<PyObject* const> spread;
@@ -185,7 +196,9 @@ bool Signature::match(const Call& call, bool reads_tensors, Match& match) const 
   for (size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
     if (given[i] == nullptr) {
-      if (!store(parameter.argument->default_value(), match.stack[parameter.place])) return false;
+      const std::optional<IValue>& standard = parameter.argument->default_value();
+      if (!standard) return false;
+      match.stack[parameter.place] = *standard;
     } else if (i + 1 == positional_count_ && spread.size() > 1) {
       if (!box_integers(spread, match.stack[parameter.place], match)) return false;
     } else if (!box(parameter, given[i], reads_tensors, match)) {
@@ -240,7 +253,10 @@ bool Signature::box(const Parameter& parameter, PyObject* object, bool reads_ten
                     boxed, match);
   }
   if (type.kind != Kind::Tensor) return box_single(type.kind, object, reads_tensors, boxed);
-  if (is_tensor(object)) return store(std::optional(note_tensor(object, match)), boxed);
+  if (is_tensor(object)) {
+    boxed = note_tensor(object, match);
+    return true;
+  }
 
   const std::optional<c10::Scalar> number =
       wraps_numbers_ && !type.is_written ? as_number(object) : std::nullopt;

@@ -25,6 +25,12 @@ enum class Style : uint8_t {
 
 /// The result of a successful match.
 struct Match {
+  /// Borrows the memory of an earlier call's stack, and leaves it for the next. It needs the GIL.
+  Match();
+  Match(const Match&) = delete;
+  Match& operator=(const Match&) = delete;
+  ~Match();
+
   c10::Stack stack;
   bool requires_grad = false;
   bool saw_subclass = false;  ///< Whether some tensor is not of the class Tensor itself.

@@ -26,6 +26,21 @@ void* remains_of(PyObject* self) {
   return pair != nullptr ? reinterpret_cast<char*>(pair) + kRemains : nullptr;
 }
 
+// Most tensors die as the next is made, so a few objects of the class Tensor are kept for reuse.
+#ifdef C10_SANITIZED
+constinit std::array<PyObject*, 0> spare_objects{};
+#else
+constinit std::array<PyObject*, 32> spare_objects{};
+#endif
+constinit size_t spare_count = 0;
+
+Ref allocate(PyTypeObject* type) {
+  if (type != package().tensor || spare_count == 0) return Ref::steal(type->tp_alloc(type, 0));
+  PyObject* self = PyObject_Init(spare_objects[--spare_count], type);
+  PyObject_GC_Track(self);
+  return Ref::steal(self);
+}
+
 void deallocate(PyObject* self) {
   PyObject_GC_UnTrack(self);
   TensorObject& object = cast(self);
@@ -34,7 +49,13 @@ void deallocate(PyObject* self) {
   if (object.weak_references != nullptr) PyObject_ClearWeakRefs(self);
   Py_CLEAR(object.attributes);
   object.tensor.~Tensor();
-  Py_TYPE(self)->tp_free(self);
+  PyTypeObject* type = Py_TYPE(self);
+  if (type == package().tensor && spare_count < spare_objects.size()) {
+    spare_objects[spare_count++] = self;
+  } else {
+    type->tp_free(self);
+  }
+  Py_DECREF(type);
 }
 
 // While C++ holds the tensor too, what it refers to is in use, whatever the collector can see.
@@ -68,7 +89,7 @@ Ref wrap(at::Tensor tensor, PyTypeObject* type) {
   const Ref remains = Ref::borrow(remains_in(slot));
   if (remains) type = reinterpret_cast<PyTypeObject*>(PyTuple_GET_ITEM(remains.get(), 0));
   if (type == nullptr) type = package().tensor;
-  Ref self = Ref::steal(type->tp_alloc(type, 0));
+  Ref self = allocate(type);
   ::new (&cast(self).tensor) at::Tensor(std::move(tensor));
   // Allocating can run the collector, and so any Python code, which may have wrapped it meanwhile.
   if (PyObject* object = live_object()) return Ref::borrow(object);
@@ -81,11 +102,13 @@ Ref wrap(at::Tensor tensor, PyTypeObject* type) {
 }
 // [wrap]
 
+// Tensor adds nothing to TensorBase that would need CPython's general, and slower, deallocator.
+void adopt_tensor_class(PyTypeObject* type) { type->tp_dealloc = deallocate; }
+
 void prepare_tensor_type() {
   PyTypeObject& type = tensor_base_type;
   type.tp_doc = "The part of Tensor that is written in C++.";
   type.tp_flags |= Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC;
-  type.tp_dealloc = deallocate;
   type.tp_traverse = traverse;
   type.tp_hash = hash;
   type.tp_dictoffset = offsetof(TensorObject, attributes);

@@ -29,9 +29,12 @@ struct TensorObject {
 extern PyTypeObject tensor_base_type;
 
 void prepare_tensor_type();
+/// Must be given the class `Tensor` before any object is made.
+void adopt_tensor_class(PyTypeObject* type);
 
 inline bool is_tensor(PyObject* object) {
-  return PyObject_TypeCheck(object, &tensor_base_type) != 0;
+  return Py_TYPE(object)->tp_base == &tensor_base_type ||
+         PyObject_TypeCheck(object, &tensor_base_type) != 0;
 }
 
 /// The tensor inside an object that is known to be one.

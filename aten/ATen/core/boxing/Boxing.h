@@ -57,7 +57,7 @@ void call_with_stack(Function&& function, Stack* stack) {
                call(std::make_index_sequence<kCount>()));
   } else {
     IValue result(call(std::make_index_sequence<kCount>()));
-    stack->resize(stack->size() - kCount);
+    for (size_t i = 0; i < kCount; ++i) stack->pop_back();
     stack->push_back(std::move(result));
   }
 }

@@ -5,6 +5,17 @@ namespace c10 {
 
 using impl::Registry;
 
+namespace {
+
+C10_ALWAYS_INLINE void run_first_of(const impl::OperatorEntry& entry, DispatchKeySet keys,
+                                    Stack* stack) {
+  const impl::KernelFunction& kernel = entry.lookup(keys);
+  const trace::Span span([&] { return impl::describe_key(entry, keys); });
+  impl::run_boxed(kernel, entry, keys, stack);
+}
+
+}  // namespace
+
 bool OperatorHandle::hasKernelForDispatchKey(DispatchKey key) const {
   return Registry::get().has_kernel(*entry_, key);
 }
@@ -48,7 +59,7 @@ void OperatorHandle::callBoxed(Stack* stack) const {
   const trace::Span span([&] { return impl::describe_call(*entry_, arguments); });
   try {
     if (tensors.saw_undefined) impl::check_defined(*entry_, arguments);
-    redispatchBoxed(entry_->keys_for_call(tensors.keys), stack);
+    run_first_of(*entry_, entry_->keys_for_call(tensors.keys), stack);
   } catch (Error& error) {
     error.note_operator(entry_->name());
     throw;
@@ -57,10 +68,7 @@ void OperatorHandle::callBoxed(Stack* stack) const {
 
 void OperatorHandle::redispatchBoxed(DispatchKeySet keys, Stack* stack) const {
   arguments_on(*stack);
-  keys = entry_->without_fallthroughs(keys);
-  const impl::KernelFunction& kernel = entry_->lookup(keys);
-  const trace::Span span([&] { return impl::describe_key(*entry_, keys); });
-  impl::run_boxed(kernel, *entry_, keys, stack);
+  run_first_of(*entry_, entry_->without_fallthroughs(keys), stack);
 }
 
 Dispatcher& Dispatcher::singleton() {

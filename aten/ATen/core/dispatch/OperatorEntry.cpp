@@ -55,9 +55,8 @@ void OperatorEntry::update_table(const Registrations& fallbacks) {
   }
 }
 
-const FunctionSchema& OperatorEntry::schema() const {
-  const FunctionSchema* known = schema_.load(std::memory_order_acquire);
-  if (known != nullptr) return *known;
+const FunctionSchema& OperatorEntry::parse_schema() const {
+  const FunctionSchema* known = nullptr;
   TORCH_CHECK(has_schema(), "the operator ", full_name_,
               " has kernels, and no schema to go with them");
   auto parsed = std::make_unique<FunctionSchema>(FunctionSchema::parse(schema_text_));

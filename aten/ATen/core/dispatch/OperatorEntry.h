@@ -62,7 +62,10 @@ class OperatorEntry {
   std::string_view name() const { return full_name_.substr(0, full_name_.find('.')); }
   bool has_schema() const { return !schema_text_.empty(); }
   /// Parsed when it is first asked for, so that start-up need not parse a thousand.
-  const FunctionSchema& schema() const;
+  const FunctionSchema& schema() const {
+    const FunctionSchema* known = schema_.load(std::memory_order_acquire);
+    return known != nullptr ? *known : parse_schema();
+  }
 
   /// Decides what fills the column `key`.
   Resolution resolve(DispatchKey key, const Registrations& fallbacks) const;
@@ -71,6 +74,7 @@ class OperatorEntry {
  private:
   friend class Registry;
 
+  const FunctionSchema& parse_schema() const;
   [[noreturn]] void fail_no_kernel(DispatchKey key) const;
 
   std::atomic<const KernelFunction*> table_[kNumColumns] = {};
