@@ -21,6 +21,9 @@ target_link_libraries(tensorglass_python PRIVATE tensorglass_static)
 # libtorch exports symbols with our names, so only the module's entry point may be seen from outside.
 target_link_options(tensorglass_python PRIVATE LINKER:--as-needed
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# With a RUNPATH, the loader would ignore the interpreter's own library folder. In a conda environment
+# we would then bring in the system's older libstdc++, and PyTorch could not be imported after us.
+target_link_options(tensorglass_python PRIVATE LINKER:--disable-new-dtags)
 if(TENSORGLASS_PRECOMPILE)
   target_precompile_headers(tensorglass_python PRIVATE <python/csrc/Convert.h> <ATen/Functions.h>)
 endif()
