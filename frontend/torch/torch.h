@@ -6,6 +6,7 @@
 #include <torch/data.h>
 #include <torch/nn.h>
 #include <torch/optim.h>
+#include <torch/serialize.h>
 #include <torch/types.h>
 
 // Programs written for libtorch rely on its having included these.

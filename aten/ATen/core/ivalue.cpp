@@ -1,3 +1,5 @@
+#include <ATen/core/Dict.h>
+#include <ATen/core/Tuple.h>
 #include <ATen/core/ivalue.h>
 
 #include <ostream>
@@ -9,9 +11,9 @@ using CellPointer = intrusive_ptr<intrusive_ptr_target>;
 
 const char* name_of(IValue::Tag tag) {
   static constexpr const char* kNames[] = {
-      "None",      "Bool",    "Int",        "Double",   "Device",     "Tensor",
-      "String",    "IntList", "DoubleList", "BoolList", "TensorList", "OptionalTensorList",
-      "Generator", "Storage"};
+      "None",      "Bool",    "Int",         "Double",   "Device",     "Tensor",
+      "String",    "IntList", "DoubleList",  "BoolList", "TensorList", "OptionalTensorList",
+      "Generator", "Storage", "GenericList", "Tuple",    "GenericDict"};
   return kNames[static_cast<size_t>(tag)];
 }
 
@@ -22,9 +24,22 @@ std::ostream& print_tensor(std::ostream& out, const at::Tensor& tensor) {
 }
 
 template <class Items>
-std::ostream& print_list(std::ostream& out, const Items& items) {
-  const std::vector<IValue> boxed(items.begin(), items.end());
-  return out << ArrayRef<IValue>(boxed);
+List<IValue> boxed(const Items& items) {
+  return List<IValue>(items.begin(), items.end());
+}
+
+std::ostream& print_tuple(std::ostream& out, const std::vector<IValue>& items) {
+  out << '(';
+  for (const IValue& item : items) out << (&item == items.data() ? "" : ", ") << item;
+  return out << (items.size() == 1 ? ",)" : ")");
+}
+
+std::ostream& print_dict(std::ostream& out, const impl::GenericDict& dict) {
+  const char* separator = "";
+  out << '{';
+  for (const auto& entry : dict)
+    out << std::exchange(separator, ", ") << entry.key() << ": " << entry.value();
+  return out << '}';
 }
 
 }  // namespace
@@ -47,6 +62,14 @@ IValue::IValue(List<std::optional<at::Tensor>> list)
     : IValue(Tag::OptionalTensorList, std::move(list)) {}
 IValue::IValue(at::Generator generator) : IValue(Tag::Generator, std::move(generator)) {}
 IValue::IValue(Storage storage) : IValue(Tag::Storage, std::move(storage)) {}
+IValue::IValue(const std::vector<IValue>& list) : IValue(Tag::GenericList, list) {}
+IValue::IValue(intrusive_ptr<ivalue::Tuple> tuple) : cell_(tuple.release()), tag_(Tag::Tuple) {
+  TORCH_CHECK(cell_ != nullptr, "a null tuple cannot be boxed");
+}
+
+IValue IValue::tuple_of(std::initializer_list<IValue> items) {
+  return ivalue::Tuple::create(items);
+}
 
 void IValue::share(const IValue& other) noexcept {
   if (isTensor()) {
@@ -70,6 +93,34 @@ Scalar IValue::toScalar() const {
   return toDouble();
 }
 
+List<IValue> IValue::toList() const {
+  switch (tag_) {
+    case Tag::IntList: return boxed(toIntList());
+    case Tag::DoubleList: return boxed(toDoubleVector());
+    case Tag::BoolList: return boxed(toBoolList());
+    case Tag::TensorList: return boxed(toTensorVector());
+    case Tag::OptionalTensorList: return boxed(toOptionalTensorList());
+    default: return boxed(toListRef());
+  }
+}
+
+ArrayRef<IValue> IValue::toListRef() const {
+  return isTuple() ? toTupleRef().elements() : held<std::vector<IValue>>(Tag::GenericList);
+}
+
+intrusive_ptr<ivalue::Tuple> IValue::toTuple() const {
+  return intrusive_ptr<ivalue::Tuple>::reclaim_copy(const_cast<ivalue::Tuple*>(&toTupleRef()));
+}
+
+const ivalue::Tuple& IValue::toTupleRef() const {
+  return *static_cast<const ivalue::Tuple*>(checked(Tag::Tuple).cell_);
+}
+
+impl::GenericDict IValue::toGenericDict() const {
+  auto* table = static_cast<detail::DictTable*>(checked(Tag::GenericDict).cell_);
+  return impl::GenericDict(intrusive_ptr<detail::DictTable>::reclaim_copy(table));
+}
+
 std::string IValue::tagKind() const { return name_of(tag_); }
 
 void IValue::fail_tag(Tag wanted) const {
@@ -85,12 +136,10 @@ std::ostream& operator<<(std::ostream& out, const IValue& value) {
     case Tag::Device: return out << value.toDevice();
     case Tag::Tensor: return print_tensor(out, value.toTensor());
     case Tag::String: return out << '"' << value.toStringRef() << '"';
-    case Tag::IntList: return out << value.toIntList();
-    case Tag::DoubleList: return print_list(out, value.toDoubleVector());
-    case Tag::BoolList: return print_list(out, value.toBoolList());
-    case Tag::TensorList: return print_list(out, value.toTensorVector());
-    case Tag::OptionalTensorList: return print_list(out, value.toOptionalTensorList());
-    default: return out << value.tagKind();
+    case Tag::Tuple: return print_tuple(out, value.toTupleRef().elements());
+    case Tag::GenericDict: return print_dict(out, value.toGenericDict());
+    default:
+      return value.isList() ? out << ArrayRef<IValue>(value.toList()) : out << value.tagKind();
   }
 }
 

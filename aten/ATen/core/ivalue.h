@@ -3,7 +3,8 @@
 ///
 /// Code that serves every operator at once, such as a fallback or the Python binding, cannot be
 /// compiled for each signature. It gets the arguments *boxed*: as a stack of these. Ordinary C++
-/// calls never box. See \ref book_dispatcher.
+/// calls never box. See \ref book_dispatcher. A checkpoint is also read as one of these, with the
+/// tuples and dicts of ATen/core/Dict.h and ATen/core/Tuple.h.
 ///
 /// In PyTorch: ATen/core/ivalue.h, which also holds all of TorchScript's types.
 #pragma once
@@ -12,9 +13,18 @@
 
 #include <cstring>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace c10 {
+
+template <class Key, class Value>
+class Dict;
+/// What an IValue holds by reference.
+namespace ivalue {
+class Tuple;
+}  // namespace ivalue
+
 namespace detail {
 
 /// A counted cell for the values that do not fit in a word.
@@ -49,6 +59,9 @@ class IValue {
     OptionalTensorList,
     Generator,
     Storage,
+    GenericList,
+    Tuple,
+    GenericDict,
   };
 
   /// \name Boxing
@@ -79,6 +92,16 @@ class IValue {
   IValue(List<std::optional<at::Tensor>> list);
   IValue(at::Generator generator);
   IValue(Storage storage);
+  IValue(const std::vector<IValue>& list);
+  template <class T>
+    requires(std::is_arithmetic_v<T> || std::same_as<T, std::string>)
+  IValue(const std::vector<T>& list) : IValue(std::vector<IValue>(list.begin(), list.end())) {}
+  IValue(intrusive_ptr<ivalue::Tuple> tuple);
+  template <class... T>
+  IValue(const std::tuple<T...>& tuple)
+      : IValue(std::apply([](const T&... item) { return tuple_of({IValue(item)...}); }, tuple)) {}
+  template <class Key, class Value>
+  IValue(const Dict<Key, Value>& dict) : cell_(dict.new_reference()), tag_(Tag::GenericDict) {}
   template <class T>
   IValue(const std::optional<T>& value) : IValue(value ? IValue(*value) : IValue()) {}
   /// @}
@@ -130,6 +153,11 @@ class IValue {
   bool isOptionalTensorList() const { return tag_ == Tag::OptionalTensorList; }
   bool isGenerator() const { return tag_ == Tag::Generator; }
   bool isStorage() const { return tag_ == Tag::Storage; }
+  bool isList() const {
+    return tag_ == Tag::GenericList || (tag_ >= Tag::IntList && tag_ <= Tag::OptionalTensorList);
+  }
+  bool isTuple() const { return tag_ == Tag::Tuple; }
+  bool isGenericDict() const { return tag_ == Tag::GenericDict; }
   /// @}
 
   /// \name Unboxing
@@ -165,6 +193,11 @@ class IValue {
   }
   const at::Generator& toGenerator() const { return held<at::Generator>(Tag::Generator); }
   const Storage& toStorage() const { return held<Storage>(Tag::Storage); }
+  List<IValue> toList() const;
+  ArrayRef<IValue> toListRef() const;
+  intrusive_ptr<ivalue::Tuple> toTuple() const;
+  const ivalue::Tuple& toTupleRef() const;
+  Dict<IValue, IValue> toGenericDict() const;
   /// @}
 
   /// What it holds, as a `T`.
@@ -181,6 +214,7 @@ class IValue {
   IValue(Tag tag, T value)
       : cell_(make_intrusive<detail::Cell<T>>(std::move(value)).release()), tag_(tag) {}
 
+  static IValue tuple_of(std::initializer_list<IValue> items);
   const IValue& checked(Tag wanted) const {
     if (C10_UNLIKELY(tag_ != wanted)) fail_tag(wanted);
     return *this;
@@ -218,11 +252,24 @@ concept Optional = std::derived_from<T, std::optional<typename T::value_type>>;
 template <class T>
 concept BoolArray = std::same_as<T, std::array<bool, std::tuple_size<T>::value>>;
 
+template <class T>
+concept AnyDict = std::same_as<T, Dict<typename T::key_type, typename T::mapped_type>>;
+
+template <class T>
+inline constexpr bool kIsTuple = false;
+template <class... T>
+inline constexpr bool kIsTuple<std::tuple<T...>> = true;
+
+template <class T>
+concept AnyVector = std::derived_from<T, std::vector<typename T::value_type>>;
+
 }  // namespace detail
 
 template <class T>
 T IValue::to() const {
-  if constexpr (detail::Optional<T>) {
+  if constexpr (std::same_as<T, IValue>) {
+    return *this;
+  } else if constexpr (detail::Optional<T>) {
     return isNone() ? T() : T(to<typename T::value_type>());
   } else if constexpr (std::same_as<T, bool>) {
     return toBool();
@@ -253,6 +300,19 @@ T IValue::to() const {
     return toGenerator();
   } else if constexpr (std::same_as<T, Storage>) {
     return toStorage();
+  } else if constexpr (detail::AnyDict<T>) {
+    return T::unboxed(*this);
+  } else if constexpr (detail::kIsTuple<T>) {
+    const List<IValue> items = toList();
+    TORCH_CHECK(items.size() == std::tuple_size_v<T>, "expected a tuple of ", std::tuple_size_v<T>,
+                " items, not ", items.size());
+    return [&]<size_t... I>(std::index_sequence<I...>) {
+      return T(items[I].template to<std::tuple_element_t<I, T>>()...);
+    }(std::make_index_sequence<std::tuple_size_v<T>>());
+  } else if constexpr (detail::AnyVector<T>) {
+    T items;
+    for (const IValue& item : toList()) items.push_back(item.to<typename T::value_type>());
+    return items;
   } else {
     static_assert(detail::BoolArray<T>, "an operator cannot take or return this type");
     T flags{};
