@@ -31,19 +31,38 @@ void refuse_out_form() {
   AT_ERROR("an out= form cannot be differentiated, and one of these tensors requires a gradient");
 }
 
+void refuse_unrecorded_write() {
+  AT_ERROR("this update cannot be differentiated, and one of its tensors requires a gradient; ",
+           "call it under no_grad");
+}
+
 bool any_defined(const variable_list& grads) {
   return std::ranges::any_of(grads, &Tensor::defined);
 }
 
-WriteCounter::WriteCounter(const Tensor& written)
-    : written_(written), exceptions_(std::uncaught_exceptions()) {
+static void check_writable(const Tensor& written) {
   TORCH_CHECK(
       !written.is_inference() || InferenceMode::is_enabled(),
       "a tensor that was made in inference mode cannot be changed outside it; clone() it first");
 }
 
+WriteCounter::WriteCounter(const Tensor& written)
+    : written_(written), exceptions_(std::uncaught_exceptions()) {
+  check_writable(written);
+}
+
 WriteCounter::~WriteCounter() {
   if (std::uncaught_exceptions() == exceptions_) written_.unsafeGetTensorImpl()->bump_version();
+}
+
+ListWriteCounter::ListWriteCounter(TensorList written)
+    : written_(written), exceptions_(std::uncaught_exceptions()) {
+  for (const Tensor& tensor : written) check_writable(tensor);
+}
+
+ListWriteCounter::~ListWriteCounter() {
+  if (std::uncaught_exceptions() != exceptions_) return;
+  for (const Tensor& tensor : written_) tensor.unsafeGetTensorImpl()->bump_version();
 }
 
 variable_list NotImplemented::apply(variable_list&& /*grads*/) {

@@ -47,6 +47,7 @@ void set_history(const Tensor& result, c10::intrusive_ptr<Node> node);
 void set_history(const variable_list& results, const c10::intrusive_ptr<Node>& node);
 
 [[noreturn]] void refuse_out_form();
+[[noreturn]] void refuse_unrecorded_write();
 
 bool any_defined(const variable_list& grads);
 
@@ -60,6 +61,19 @@ class WriteCounter {
 
  private:
   const Tensor& written_;
+  int exceptions_;
+};
+
+/// The same for each tensor of a list.
+class ListWriteCounter {
+ public:
+  explicit ListWriteCounter(TensorList written);
+  ListWriteCounter(const ListWriteCounter&) = delete;
+  ListWriteCounter& operator=(const ListWriteCounter&) = delete;
+  ~ListWriteCounter();
+
+ private:
+  TensorList written_;
   int exceptions_;
 };
 

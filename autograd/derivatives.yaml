@@ -38,6 +38,8 @@
     bitwise_and.Scalar_Tensor, bitwise_or.Scalar_Tensor, bitwise_xor.Scalar_Tensor,
     bitwise_left_shift.Scalar_Tensor, bitwise_right_shift.Scalar_Tensor
 
+- no_gradient: _amp_update_scale_
+
 # Random numbers: a draw counts as a constant
 
 - name: bernoulli

@@ -52,7 +52,7 @@ def value_type(kind: Type) -> str:
 
 def parameter_type(kind: Type) -> str:
     """The type of a parameter."""
-    if kind.is_written:
+    if kind.is_written and not kind.is_list:
         return "Tensor&"
     by_reference = kind.optional_elements or (
         kind.base in ("Tensor", "Scalar") and not kind.is_list

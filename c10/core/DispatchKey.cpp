@@ -12,6 +12,7 @@ const char* toString(DispatchKey key) {
                                            "AutogradFunctionality",
                                            "AutocastCPU",
                                            "AutocastCUDA",
+                                           "AutocastPrivateUse1",
                                            "CPU",
                                            "CUDA",
                                            "PrivateUse1",

@@ -30,6 +30,7 @@ enum class DispatchKey : uint8_t {
   AutogradFunctionality,  ///< Records the backward graph. One kernel for each backend.
   AutocastCPU,            ///< Casts to lower precision on the CPU.
   AutocastCUDA,           ///< Casts to lower precision on a GPU.
+  AutocastPrivateUse1,    ///< Casts to lower precision on the other kind of accelerator.
 
   // Dense on each backend.
   CPU,
@@ -55,7 +56,7 @@ inline constexpr int num_backends = static_cast<int>(BackendComponent::MetaBit) 
 
 namespace impl {
 
-inline constexpr int kNumFunctionalities = static_cast<int>(DispatchKey::AutocastCUDA);
+inline constexpr int kNumFunctionalities = static_cast<int>(DispatchKey::AutocastPrivateUse1);
 inline constexpr int kNumColumns = static_cast<int>(DispatchKey::AutogradMeta) + 1;
 inline constexpr int kNumKeys = static_cast<int>(DispatchKey::CompositeExplicitAutograd) + 1;
 

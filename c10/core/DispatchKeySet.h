@@ -123,8 +123,8 @@ inline constexpr DispatchKeySet autograd_dispatch_keyset{DispatchKey::AutogradFu
 inline constexpr DispatchKeySet autograd_dispatch_keyset_with_ADInplaceOrView =
     autograd_dispatch_keyset.add(DispatchKey::ADInplaceOrView);
 /// Autocast, on whichever backend.
-inline constexpr DispatchKeySet autocast_dispatch_keyset{DispatchKey::AutocastCPU,
-                                                         DispatchKey::AutocastCUDA};
+inline constexpr DispatchKeySet autocast_dispatch_keyset{
+    DispatchKey::AutocastCPU, DispatchKey::AutocastCUDA, DispatchKey::AutocastPrivateUse1};
 /// The mask with which an autograd kernel passes a call on.
 inline constexpr DispatchKeySet after_autograd_keyset(DispatchKeySet::FULL_AFTER,
                                                       DispatchKey::AutogradFunctionality);

@@ -15,6 +15,7 @@ DispatchKeySet keys_of_new_tensor(DeviceType type) {
   DispatchKeySet keys = DispatchKeySet(toBackendComponent(type)).add(DispatchKey::Dense);
   if (type == kCPU) keys = keys.add(DispatchKey::AutocastCPU);
   if (type == kCUDA) keys = keys.add(DispatchKey::AutocastCUDA);
+  if (type == kPrivateUse1) keys = keys.add(DispatchKey::AutocastPrivateUse1);
   return InferenceMode::is_enabled() ? keys : keys | autograd_dispatch_keyset_with_ADInplaceOrView;
 }
 // [keys]

@@ -78,8 +78,11 @@ def _inplace_or_view(op: Operator, derivative: Derivative | None) -> list[str]:
         # A view that gradients do not flow through, such as detach(), has no need of its base.
         is_linked = derivative is None or derivative.outputs
         return [_BELOW_BOTH, f"return as_view(self, {call});" if is_linked else f"return {call};"]
-    if written := _written(op):
-        counters = [f"const WriteCounter {name}_counter({name});" for name in written]
+    if written := [argument for argument in op.schema.arguments if argument.type.is_written]:
+        counters = [
+            f"const {'List' * a.type.is_list}WriteCounter {a.name}_counter({a.name});"
+            for a in written
+        ]
         return [*counters, _BELOW_BOTH, f"return {call};"]
     return []
 
@@ -95,6 +98,8 @@ def _autograd(op: Operator, derivative: Derivative | None) -> list[str]:
     if op.form is Form.OUT:
         involved = _written(op) if has_no_gradient else tensors
         return [f"if ({cpp.call('should_record', involved)}) refuse_out_form();", *pass_on]
+    if _written(op) and not op.schema.returns:
+        return [f"if ({cpp.call('should_record', tensors)}) refuse_unrecorded_write();", *pass_on]
     returns_tensors = any(result.type.base == "Tensor" for result in op.schema.returns)
     if not returns_tensors or (has_no_gradient and not op.schema.is_inplace):
         return pass_on

@@ -45,7 +45,7 @@ Registry::Registry() : state_(*new State) {
   const KernelFunction* fallthrough = &state_.kernels.emplace_back();
   for (const DispatchKey key :
        {DispatchKey::BackendSelect, DispatchKey::Python, DispatchKey::ADInplaceOrView,
-        DispatchKey::AutocastCPU, DispatchKey::AutocastCUDA}) {
+        DispatchKey::AutocastCPU, DispatchKey::AutocastCUDA, DispatchKey::AutocastPrivateUse1}) {
     state_.fallbacks.push_back({key, fallthrough});
   }
 }

@@ -1,5 +1,6 @@
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/NetworkKernels.h>
+#include <ATen/native/cpu/UpdateKernels.h>
 #include <ATen/native/cpu/simd/Simd.h>
 
 #include <cstdlib>
@@ -22,6 +23,7 @@ void register_kernels() {
   nll_forward_stub.set_kernel(kCPU, nll_forward_kernel);
   nll_backward_stub.set_kernel(kCPU, nll_backward_kernel);
   register_network_kernels();
+  register_update_kernels();
   describe_backend[static_cast<size_t>(BackendComponent::CPUBit)] = simd::current_target;
 
   // This runs before main, where nobody could catch an exception.
