@@ -738,6 +738,20 @@
   inplace_node: EluBackward1
   self: elu_backward(grad, alpha, scale, input_scale, false, self)
 
+- name: celu
+  inplace_node: CeluBackward1
+  self: elu_backward(grad, alpha, 1, 1 / alpha.toDouble(), false, self)
+
+- name: _prelu_kernel
+  self: where(self > 0, grad, grad * weight)
+  weight: where(self > 0, 0, grad * self)
+
+- name: hardshrink
+  self: grad.masked_fill(self.abs() <= lambd, 0)
+
+- name: softshrink
+  self: grad.masked_fill(self.abs() <= lambd, 0)
+
 - name: elu_backward
   grad_output: elu_backward(grad, alpha, scale, input_scale, is_result, self_or_result)
   self_or_result: >
@@ -1030,6 +1044,16 @@
     layer_norm_second_gradients(grads, grad_out, input, weight, rstd, normalized_shape)
 
 # Attention
+
+- name: pixel_shuffle
+  self: pixel_unshuffle(grad, upscale_factor)
+
+- name: pixel_unshuffle
+  self: pixel_shuffle(grad, downscale_factor)
+
+- name: _pack_padded_sequence
+  outputs: result0
+  input: _pack_padded_sequence_backward(grad, input.sizes(), result1, batch_first)
 
 - name: _safe_softmax
   self: _softmax_backward_data(grad, result, dim, self.scalar_type())

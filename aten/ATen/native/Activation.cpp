@@ -1,5 +1,6 @@
 // Activation functions and their gradients. Their arithmetic is in functors/Activation.h.
 #include <ATen/NativeFunctions.h>
+#include <ATen/native/Checks.h>
 #include <ATen/native/PointwiseOp.h>
 
 namespace at::native {
@@ -90,6 +91,39 @@ void elu_backward(const Tensor& grad_output, const Scalar& alpha, const Scalar& 
 
 Tensor selu(const Tensor& self) { return at::elu(self, kSeluAlpha, kSeluScale); }
 Tensor& selu_(Tensor& self) { return at::elu_(self, kSeluAlpha, kSeluScale); }
+
+Tensor celu(const Tensor& self, const Scalar& alpha) {
+  TORCH_CHECK(alpha.toDouble() != 0, "`alpha` divides the input, so it cannot be zero");
+  return at::elu(self, alpha, 1, 1 / alpha.toDouble());
+}
+
+Tensor prelu(const Tensor& self, const Tensor& weight) {
+  check_alike(self, weight, "weight");
+  const int64_t channels = self.dim() > 1 ? self.size(1) : 1;
+  TORCH_CHECK(weight.dim() <= 1 && (weight.numel() == 1 || weight.numel() == channels),
+              "there should be one slope, or one for each of the ", channels,
+              " channels, but the weight's sizes are ", weight.sizes());
+  DimVector sizes;
+  sizes.resize(self.sizes().size(), 1);
+  if (self.dim() > 1) sizes[1] = weight.numel();
+  return at::_prelu_kernel(self, weight.reshape(sizes));
+}
+
+Tensor _prelu_kernel(const Tensor& self, const Tensor& weight) {
+  check_domain(Domain::Reals, self.scalar_type());
+  return at::where(self > 0, self, self * weight);
+}
+
+Tensor hardshrink(const Tensor& self, const Scalar& lambd) {
+  check_domain(Domain::Reals, self.scalar_type());
+  return at::where(self.abs() <= lambd, 0, self);
+}
+
+Tensor softshrink(const Tensor& self, const Scalar& lambd) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(lambd.toDouble() >= 0, "`lambd` cannot be negative, but it is ", lambd);
+  return self - self.clamp(-lambd.toDouble(), lambd);
+}
 
 void gelu(const Tensor& self, std::string_view approximate, Output& into) {
   pointwise(uses_tanh(approximate) ? Pointwise::GeluTanh : Pointwise::Gelu, into, {self});

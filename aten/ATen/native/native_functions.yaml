@@ -315,6 +315,18 @@
 - func: dropout_(Tensor(a!) self, float p, bool train) -> Tensor(a!)
   doc: The in-place form of `dropout`.
 
+- func: alpha_dropout(Tensor input, float p, bool train) -> Tensor
+  doc: The dropout that suits `selu`, since it keeps a mean of 0 and a variance of 1.
+
+- func: alpha_dropout_(Tensor(a!) self, float p, bool train) -> Tensor(a!)
+  doc: The in-place form of `alpha_dropout`.
+
+- func: feature_alpha_dropout(Tensor input, float p, bool train) -> Tensor
+  doc: Like `alpha_dropout`, but for whole channels of a batch.
+
+- func: feature_alpha_dropout_(Tensor(a!) self, float p, bool train) -> Tensor(a!)
+  doc: The in-place form of `feature_alpha_dropout`.
+
 - func: feature_dropout(Tensor input, float p, bool train) -> Tensor
   doc: Like `dropout`, but for whole channels of a batch.
 
@@ -2633,6 +2645,32 @@
   kind: structured
   out: elu_backward.grad_input
 
+- func: celu(Tensor self, Scalar alpha=1.0) -> Tensor
+  doc: >
+    `x` above zero, and `alpha * expm1(x / alpha)` below.
+  kind: explicit
+  inplace: celu_
+
+- func: prelu(Tensor self, Tensor weight) -> Tensor
+  doc: >
+    `leaky_relu` with a learned slope: one in all, or one for each channel.
+  variants: function, method
+
+- func: _prelu_kernel(Tensor self, Tensor weight) -> Tensor
+  doc: >
+    `prelu` with slopes that broadcast.
+  kind: explicit
+
+- func: hardshrink(Tensor self, Scalar lambd=0.5) -> Tensor
+  doc: Zeroes the elements that lie within `lambd` of zero.
+  variants: function, method
+  kind: explicit
+
+- func: softshrink(Tensor self, Scalar lambd=0.5) -> Tensor
+  doc: Moves each element towards zero by `lambd`, but not past it.
+  module: nn
+  kind: explicit
+
 - func: selu(Tensor self) -> Tensor
   doc: >
     `elu`, with the constants that keep a layer's mean at 0 and its variance at 1.
@@ -2987,6 +3025,14 @@
   module: nn
   kind: kernel
 
+- func: pixel_shuffle(Tensor self, int upscale_factor) -> Tensor
+  doc: Spreads groups of channels over squares of pixels, which enlarges an image.
+  kind: explicit
+
+- func: pixel_unshuffle(Tensor self, int downscale_factor) -> Tensor
+  doc: The inverse of `pixel_shuffle`.
+  kind: explicit
+
 # Padding
 
 - func: pad(Tensor self, int[] pad, str mode="constant", float? value=None) -> Tensor
@@ -3103,6 +3149,9 @@
   doc: The gradients of `batch_norm` that `output_mask` asks for.
   kind: kernel
 
+- func: instance_norm(Tensor input, Tensor? weight, Tensor? bias, Tensor? running_mean, Tensor? running_var, bool use_input_stats, float momentum, float eps, bool cudnn_enabled) -> Tensor
+  doc: Normalises each channel of each example.
+
 - func: group_norm(Tensor input, int num_groups, Tensor? weight=None, Tensor? bias=None, float eps=1e-05, bool cudnn_enabled=True) -> Tensor
   doc: Normalises each group of channels of each example.
 
@@ -3129,13 +3178,82 @@
   doc: >
     Divides by the root mean square over the last dimensions, whose sizes are `normalized_shape`.
 
+- func: pairwise_distance(Tensor x1, Tensor x2, float p=2, float eps=1e-06, bool keepdim=False) -> Tensor
+  doc: The `p`-norm of `x1 - x2 + eps` along the last dimension.
+
+- func: bilinear(Tensor input1, Tensor input2, Tensor weight, Tensor? bias=None) -> Tensor
+  doc: For each matrix of `weight`, the form `input1 @ matrix @ input2`, plus a bias.
+
+- func: _orthonormal_columns(Tensor self) -> Tensor
+  doc: The Q of a tall matrix's QR decomposition, with the signs that make R's diagonal positive.
+  module: nn
+  kind: explicit
+
 - func: cosine_similarity(Tensor x1, Tensor x2, int dim=1, float eps=1e-08) -> Tensor
   doc: The cosine of the angle between vectors along `dim`. A norm counts as at least `eps`.
+
+# Recurrent layers
+
+- func: rnn_tanh.input(Tensor input, Tensor hx, Tensor[] params, bool has_biases, int num_layers, float dropout, bool train, bool bidirectional, bool batch_first) -> (Tensor, Tensor)
+  doc: Runs Elman layers with `tanh` over sequences. Returns the outputs and the last states.
+
+- func: rnn_tanh.data(Tensor data, Tensor batch_sizes, Tensor hx, Tensor[] params, bool has_biases, int num_layers, float dropout, bool train, bool bidirectional) -> (Tensor, Tensor)
+  doc: The same, over packed sequences.
+
+- func: rnn_tanh_cell(Tensor input, Tensor hx, Tensor w_ih, Tensor w_hh, Tensor? b_ih=None, Tensor? b_hh=None) -> Tensor
+  doc: One step of one layer of `rnn_tanh`.
+
+- func: rnn_relu.input(Tensor input, Tensor hx, Tensor[] params, bool has_biases, int num_layers, float dropout, bool train, bool bidirectional, bool batch_first) -> (Tensor, Tensor)
+  doc: Runs Elman layers with `relu` over sequences. Returns the outputs and the last states.
+
+- func: rnn_relu.data(Tensor data, Tensor batch_sizes, Tensor hx, Tensor[] params, bool has_biases, int num_layers, float dropout, bool train, bool bidirectional) -> (Tensor, Tensor)
+  doc: The same, over packed sequences.
+
+- func: rnn_relu_cell(Tensor input, Tensor hx, Tensor w_ih, Tensor w_hh, Tensor? b_ih=None, Tensor? b_hh=None) -> Tensor
+  doc: One step of one layer of `rnn_relu`.
+
+- func: gru.input(Tensor input, Tensor hx, Tensor[] params, bool has_biases, int num_layers, float dropout, bool train, bool bidirectional, bool batch_first) -> (Tensor, Tensor)
+  doc: Runs gated recurrent units over sequences. Returns the outputs and the last states.
+
+- func: gru.data(Tensor data, Tensor batch_sizes, Tensor hx, Tensor[] params, bool has_biases, int num_layers, float dropout, bool train, bool bidirectional) -> (Tensor, Tensor)
+  doc: The same, over packed sequences.
+
+- func: gru_cell(Tensor input, Tensor hx, Tensor w_ih, Tensor w_hh, Tensor? b_ih=None, Tensor? b_hh=None) -> Tensor
+  doc: One step of one layer of `gru`.
+
+- func: lstm.input(Tensor input, Tensor[] hx, Tensor[] params, bool has_biases, int num_layers, float dropout, bool train, bool bidirectional, bool batch_first) -> (Tensor, Tensor, Tensor)
+  doc: Runs long short-term memory layers over sequences. Returns the outputs and the last states.
+
+- func: lstm.data(Tensor data, Tensor batch_sizes, Tensor[] hx, Tensor[] params, bool has_biases, int num_layers, float dropout, bool train, bool bidirectional) -> (Tensor, Tensor, Tensor)
+  doc: The same, over packed sequences.
+
+- func: lstm_cell(Tensor input, Tensor[] hx, Tensor w_ih, Tensor w_hh, Tensor? b_ih=None, Tensor? b_hh=None) -> (Tensor, Tensor)
+  doc: One step of one layer of `lstm`.
+
+- func: _pack_padded_sequence(Tensor input, Tensor lengths, bool batch_first) -> (Tensor, Tensor)
+  doc: Drops the padding of sequences, longest first. Also returns how many reach each step.
+  kind: explicit
+
+- func: _pack_padded_sequence_backward(Tensor grad, int[] input_size, Tensor batch_sizes, bool batch_first) -> Tensor
+  doc: The gradient of `_pack_padded_sequence`.
+
+- func: _pad_packed_sequence(Tensor data, Tensor batch_sizes, bool batch_first, Scalar padding_value, int total_length) -> (Tensor, Tensor)
+  doc: Pads packed sequences again. Also returns their lengths.
+
+- func: pad_sequence(Tensor[] sequences, bool batch_first=False, float padding_value=0.0, str padding_side="right") -> Tensor
+  doc: Stacks sequences of different lengths, padding each to the longest.
+  module: nn
 
 # Attention
 
 - func: scaled_dot_product_attention(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, bool is_causal=False, *, float? scale=None, bool enable_gqa=False) -> Tensor
   doc: Averages the values, weighted by the softmax of each query's scaled products with the keys.
+  module: nn
+
+- func: _multi_head_attention_forward(Tensor query, Tensor key, Tensor value, int embed_dim_to_check, int num_heads, Tensor? in_proj_weight, Tensor? in_proj_bias, Tensor? bias_k, Tensor? bias_v, bool add_zero_attn, float dropout_p, Tensor out_proj_weight, Tensor? out_proj_bias, bool training=True, Tensor? key_padding_mask=None, bool need_weights=True, Tensor? attn_mask=None, bool use_separate_proj_weight=False, Tensor? q_proj_weight=None, Tensor? k_proj_weight=None, Tensor? v_proj_weight=None, Tensor? static_k=None, Tensor? static_v=None, bool average_attn_weights=True, bool is_causal=False) -> (Tensor, Tensor)
+  doc: >
+    All of `MultiheadAttention`: its output, and its weights if they are needed. PyTorch has no such
+    operator, and writes the function once in each language.
   module: nn
 
 - func: _safe_softmax(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
