@@ -13,10 +13,8 @@ bool lies_like(const Variable& gradient, const Variable& leaf) {
 }
 
 Variable copy_lying_like(const Variable& gradient, const Variable& leaf) {
-  const bool keeps_order = leaf.is_non_overlapping_and_dense();
-  return at::empty_like(leaf, {},
-                        keeps_order ? c10::MemoryFormat::Preserve : c10::MemoryFormat::Contiguous)
-      .copy_(gradient);
+  if (!leaf.is_non_overlapping_and_dense()) return gradient.clone(c10::MemoryFormat::Contiguous);
+  return gradient.new_empty_strided(leaf.sizes(), leaf.strides()).copy_(gradient);
 }
 
 }  // namespace

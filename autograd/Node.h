@@ -20,6 +20,10 @@
 #include <string>
 #include <vector>
 
+namespace c10 {
+class IValue;
+}  // namespace c10
+
 /// The backward graph and the engine that runs it.
 namespace torch::autograd {
 
@@ -86,6 +90,7 @@ struct NodeHooks {
 };
 
 using SavedVisitor = c10::function_ref<void(const char* name, SavedVariable& saved)>;
+using FactVisitor = c10::function_ref<void(const char* name, const c10::IValue& fact)>;
 
 }  // namespace impl
 
@@ -129,8 +134,11 @@ struct Node : c10::intrusive_ptr_target, c10::impl::Pooled {
   virtual void release_variables();
   /// Shows each saved tensor to `visitor`.
   virtual void for_each_saved(impl::SavedVisitor /*visitor*/) {}
+  /// Shows `visitor` the numbers and sizes that it saved.
+  virtual void for_each_fact(impl::FactVisitor /*visitor*/) const {}
 
   /// \cond
+  std::mutex& saved_mutex() { return mutex_; }
   impl::NodeHooks* hooks() const { return hooks_.get(); }
   impl::NodeHooks& mutable_hooks();
   /// \endcond

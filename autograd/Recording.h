@@ -5,6 +5,7 @@
 #pragma once
 
 #include <ATen/core/LegacyTypeDispatch.h>
+#include <ATen/core/ivalue.h>
 #include <autograd/SavedVariable.h>
 #include <autograd/Views.h>
 #include <c10/core/GradMode.h>
@@ -122,6 +123,18 @@ void keep(Member& member, Argument&& argument) {
 }
 inline void keep(SavedOptionalInts& member, OptionalIntArrayRef argument) {
   if (argument) member.list.emplace(*argument);
+}
+
+/// Shows a member of a node to `visitor`, if it is of a type that can be boxed.
+template <class Member>
+C10_COLD void show(FactVisitor visitor, const char* name, const Member& member) {
+  if constexpr (std::same_as<Member, DimVector>) {
+    visitor(name, IntArrayRef(member));
+  } else if constexpr (std::same_as<Member, SavedOptionalInts>) {
+    visitor(name, member.list ? IValue(IntArrayRef(*member.list)) : IValue());
+  } else if constexpr (std::convertible_to<Member, IValue>) {
+    visitor(name, member);
+  }
 }
 
 }  // namespace torch::autograd::impl

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <autograd/Node.h>
+#include <autograd/SavedTensorHooks.h>
 
 namespace torch::autograd {
 
@@ -30,12 +31,19 @@ class SavedVariable {
   SavedVariable release();
   /// Shows itself to `visitor`.
   void visit(const char* name, impl::SavedVisitor visitor) { visitor(name, *this); }
+  /// Hands the tensor to `hook`, and keeps what that returns. Changes are then no longer noticed.
+  void pack(const impl::PackHook& hook) { pack(hook, data_); }
 
  private:
+  void pack(const impl::PackHook& hook, const Variable& tensor);
+  Variable unpack_through_hook(Node* owner) const;
+  Variable with_history(const Variable& elements, Node* owner) const;
+
   enum class Kind : uint8_t { Leaf, Input, Output, Released };
 
   Variable data_;  // A leaf itself; otherwise a second TensorImpl, with no history.
   Edge history_;   // For an output, only the number.
+  c10::intrusive_ptr<impl::PackedTensor> packed_;  // In place of data_, if a hook took that.
   uint32_t version_ = 0;
   Kind kind_ = Kind::Leaf;
 };

@@ -41,8 +41,7 @@ struct CopySlices final : Node {
   variable_list apply(variable_list&& grads) override {
     if (!grads[0].defined()) return variable_list(num_outputs());
     // The gradient passes unchanged, except inside the view, where it goes through the write.
-    const Variable whole =
-        at::empty_strided(base.sizes, base.strides, grads[0].options()).copy_(grads[0]);
+    const Variable whole = grads[0].new_empty_strided(base.sizes, base.strides).copy_(grads[0]);
     const Variable part = whole.as_strided(view.sizes, view.strides, view.offset - base.offset);
     variable_list results = (*write)({part.clone(c10::MemoryFormat::Contiguous)});
     if (results[0].defined()) {

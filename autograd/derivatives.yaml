@@ -21,6 +21,7 @@
 
 - no_gradient: >
     empty_like, zeros_like, ones_like, full_like, new_empty, new_zeros, new_ones, new_full,
+    new_empty_strided,
     rand_like, randn_like, randint_like, randint_like.low_dtype, uniform_, normal_, random_,
     random_.from, random_.to, zero_, resize_, detach, view.dtype, nonzero, signbit, isnan, isinf,
     bitwise_not, bitwise_and.Tensor, bitwise_and.Scalar, bitwise_or.Tensor, bitwise_or.Scalar,
@@ -312,7 +313,7 @@
   self: grad * cos(self)
 
 - name: cos
-  self: -(grad * sin(self))
+  self: grad * -sin(self)
 
 - name: tan
   self: grad * (result.square() + 1)
@@ -1074,6 +1075,11 @@
 - name: mse_loss
   self: mse_loss_backward(grad, self, target, reduction)
   target: mse_loss_backward(grad, target, self, reduction)
+
+- name: mse_loss_backward
+  grad_output: loss_gradient(grad, (self - target) * 2, {}, reduction)
+  self: loss_gradient(grad_output, grad * 2, {}, reduction)
+  target: loss_gradient(grad_output, grad * -2, {}, reduction)
 
 - name: smooth_l1_loss
   self: smooth_l1_loss_backward(grad, self, target, reduction, beta)

@@ -47,8 +47,9 @@ Tensor shared_among_equals(const Tensor& grad, const Tensor& self, const Tensor&
 Tensor to_picked(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tensor& indices,
                  bool keepdim) {
   const int64_t rank = std::ssize(sizes);
-  return grad.new_zeros(sizes).scatter_(dim, with_reduced_dims(indices, rank, dim, keepdim),
-                                        with_reduced_dims(grad, rank, dim, keepdim));
+  const Tensor values = with_reduced_dims(grad, rank, dim, keepdim);
+  const Tensor places = with_reduced_dims(indices, rank, dim, keepdim);
+  return grad.new_zeros(sizes).scatter_(dim, places, values);
 }
 
 Tensor both_extremes_gradient(const variable_list& grads, const Tensor& self, const Tensor& min,

@@ -25,6 +25,17 @@ def _member_type(saved: Saved) -> str:
     return cpp.value_type(kind).replace("string_view", "string")
 
 
+def _public_name(saved: Saved) -> str:
+    """What follows `grad_fn._saved_` for a number or a list of them; empty for anything else."""
+    if not saved.fact_type:
+        is_plain = saved.source.type.base in ("int", "float", "bool", "Scalar", "str")
+        return saved.name if is_plain else ""
+    if saved.fact_type not in ("DimVector", "int64_t"):
+        return ""
+    owner, _, fact = saved.expression.removesuffix("()").partition(".")
+    return saved.name if fact == "dim" else f"{owner}_sym_{fact}"
+
+
 def definition(derivative: Derivative, *, takes_list: bool) -> list[str]:
     """The class. `takes_list` says that the operator returns a list, so many gradients arrive."""
     tensors = [saved for saved in derivative.saved if saved.is_tensor]
@@ -48,6 +59,9 @@ def definition(derivative: Derivative, *, takes_list: bool) -> list[str]:
     if tensors:
         visits = [f'{member_name(saved)}.visit("{saved.name}", visitor);' for saved in tensors]
         body += ["", *text.block("void for_each_saved(SavedVisitor visitor) override", visits)]
+    if facts := [saved for saved in derivative.saved if _public_name(saved)]:
+        shows = [f'show(visitor, "{_public_name(saved)}", {saved.name});' for saved in facts]
+        body += ["", *text.block("void for_each_fact(FactVisitor visitor) const override", shows)]
     if derivative.inplace_node:
         body += ["", "bool is_inplace = false;"]
     if derivative.saved:

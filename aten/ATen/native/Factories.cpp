@@ -114,6 +114,11 @@ Tensor new_empty(const Tensor& self, IntArrayRef size, TensorOptions options) {
   return native::empty(size, self.options().merge_in(options), {});
 }
 
+Tensor new_empty_strided(const Tensor& self, IntArrayRef size, IntArrayRef stride,
+                         TensorOptions options) {
+  return native::empty_strided(size, stride, self.options().merge_in(options));
+}
+
 Tensor new_full(const Tensor& self, IntArrayRef size, const Scalar& fill_value,
                 TensorOptions options) {
   return filled(native::new_empty(self, size, options), fill_value);

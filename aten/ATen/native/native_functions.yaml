@@ -76,6 +76,11 @@
   variants: method
   kind: explicit
 
+- func: new_empty_strided(Tensor self, int[] size, int[] stride, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: An uninitialised tensor with these strides, by default with the dtype and device of `self`.
+  variants: method
+  kind: explicit
+
 - func: new_zeros(Tensor self, int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: Zeros, by default with the dtype and device of `self`.
   variants: method
@@ -3312,6 +3317,7 @@
 - func: mse_loss_backward(Tensor grad_output, Tensor self, Tensor target, int reduction) -> Tensor
   doc: The gradient of `mse_loss`.
   module: nn
+  kind: explicit
 
 - func: smooth_l1_loss(Tensor self, Tensor target, int reduction=Mean, float beta=1.0) -> Tensor
   doc: The absolute differences, rounded to a parabola below `beta`, and reduced.

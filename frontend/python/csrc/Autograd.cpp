@@ -6,6 +6,7 @@
 #include <c10/core/InferenceMode.h>
 #include <python/csrc/Autograd.h>
 #include <python/csrc/Expose.h>
+#include <python/csrc/SavedTensors.h>
 
 #include <unordered_map>
 
@@ -59,6 +60,12 @@ void prepare_node_type() {
              [](PyObject* self, variable_list gradients) {
                return node_of(self)(std::move(gradients));
              }),
+      method("_unpack", "The tensor at a place among those that it saved.",
+             [](PyObject* self, int64_t place) { return unpack_saved(node_of(self), place); }),
+      method("_pack", "Sends the tensor at a place through a pair of hooks.",
+             [](PyObject* self, int64_t place, PyObject* pack, PyObject* unpack) {
+               pack_saved(node_of(self), place, pack, unpack);
+             }),
       method("_run_before", nullptr,
              [](PyObject* self, PyObject* hook) {
                node_of(self).mutable_hooks().before.emplace_back(
@@ -86,6 +93,8 @@ void prepare_node_type() {
                                                   to_python(edge.input_nr).get()));
                  });
                }),
+      property("_contents", "What it saved, by name.",
+               [](PyObject* self) { return saved_of(node_of(self)); }),
       property("_leaf", nullptr,
                [](PyObject* self) {
                  const auto* accumulator = dynamic_cast<autograd::AccumulateGrad*>(&node_of(self));

@@ -1,10 +1,12 @@
 // The entry point of `tensorglass._C`, and the functions that belong nowhere else.
 #include <ATen/ATen.h>
 #include <python/csrc/Autograd.h>
+#include <python/csrc/DispatchMode.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/Interchange.h>
 #include <python/csrc/NestedLists.h>
 #include <python/csrc/Operator.h>
+#include <python/csrc/SavedTensors.h>
 
 namespace glass::python {
 namespace {
@@ -99,6 +101,8 @@ Ref make_module() {
   add_operators(module);
   add_autograd(module);
   add_custom_functions(module);
+  add_dispatch_modes(module);
+  add_saved_tensors(module);
   add_interchange(module);
   return module;
 }

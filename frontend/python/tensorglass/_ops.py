@@ -3,6 +3,7 @@
 from typing import Any
 
 from tensorglass import _C
+from tensorglass._schema import FunctionSchema
 
 
 def schemas_of(name: str) -> dict[str, str]:
@@ -15,31 +16,34 @@ class OpOverload:
     """One overload, such as `torch.ops.aten.add.Tensor`."""
 
     def __init__(self, packet: "OpOverloadPacket", overload: str, schema: str) -> None:
-        self.overloadpacket = packet
-        self._overload = overload
-        self._schema = schema
+        self.overloadpacket = self._overloadpacket = packet
+        self._overloadname = overload or "default"
+        self._schema = FunctionSchema(schema)
+        self.namespace, _, self._opname = packet._name.partition("::")
+        self.is_view = any(a.is_alias and not a.is_write for a in self._schema.arguments)
+        self.__module__ = f"torch._ops.{self.namespace}"
         self._call = _C._find_operator(packet._name, [overload])
-        self.__name__ = f"{packet.__name__}.{overload or 'default'}"
+        self.__name__ = f"{packet.__name__}.{self._overloadname}"
 
     def name(self) -> str:
         """Such as "aten::add.Tensor"."""
-        return self._schema.partition("(")[0]
+        return str(self._schema).partition("(")[0]
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._call(*args, **kwargs)
 
     def __str__(self) -> str:
-        return f"{self.overloadpacket}.{self._overload or 'default'}"
+        return f"{self.overloadpacket}.{self._overloadname}"
 
     def __repr__(self) -> str:
-        return f"<OpOverload(op='{self.overloadpacket}', overload='{self._overload or 'default'}')>"
+        return f"<OpOverload(op='{self.overloadpacket}', overload='{self._overloadname}')>"
 
 
 class OpOverloadPacket:
     """All the overloads of one operator, such as `torch.ops.aten.add`. A call picks one."""
 
     def __init__(self, name: str, schemas: dict[str, str]) -> None:
-        self._name = name
+        self._name = self._qualified_op_name = name
         self.__name__ = name.partition("::")[2]
         self._overloads = {
             key or "default": OpOverload(self, key, schema) for key, schema in schemas.items()

@@ -6,6 +6,13 @@ from typing import Any
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
+from tensorglass.autograd._saved_tensors import (  # noqa: F401
+    disable_saved_tensors_hooks,
+    save_on_cpu,
+    saved_attribute,
+    saved_names,
+    saved_tensors_hooks,
+)
 from tensorglass.utils.hooks import HookList, RemovableHandle
 
 
@@ -33,9 +40,14 @@ class Node(_C.NodeBase):
     def __getattr__(self, name: str) -> Any:
         if name == "variable" and self._leaf is not None:
             return self._leaf
+        if "_saved_" in name and name in saved_names(self):
+            return saved_attribute(self, name)
         if self._context is not None:
             return getattr(self._context, name)
         raise AttributeError(f"TensorGlass lacks the attribute '{name}' of {type(self).__name__}")
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *saved_names(self)]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} object at {id(self):#x}>"
