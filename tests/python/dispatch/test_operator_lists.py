@@ -1,0 +1,43 @@
+"""The operators below autograd are PyTorch's, apart from the differences in docs/debugging.md."""
+
+import json
+
+import pytest
+import tensorglass as torch
+from snippets import FIXTURE, SNIPPETS, seen_by_mode
+
+# PyTorch itself runs the second of each pair, unless a mode is watching.
+_IN_PLACE_SUM = ("mul.Tensor, add.Tensor", "mul.Tensor, add_.Tensor")
+
+# For each snippet that differs: a run of PyTorch's list, and what we have in its place.
+DIFFERENCES = {
+    "literals": [("lift_fresh", "empty.memory_format")],
+    "matmul_by_rank": [("expand, view, bmm", "expand, _reshape_alias, bmm")],
+    "convolution_backward": [("expand, view", "expand, _reshape_alias")],
+    "shared_input_backward": [
+        ("mul.Tensor, add.Tensor, detach", "mul.Tensor, add_.Tensor, detach")
+    ],
+    "batched_product_backward": [("add.Tensor", "add_.Tensor")],
+    "attention_backward": [_IN_PLACE_SUM, ("new_empty_strided, copy_", "detach")],
+    "gathering_backward": [("scatter_add", "scatter_add_"), ("index_put", "index_put_")],
+    "maximum_backward": [("scatter.src", "scatter_.src")],
+    "power_backward": [("expand, pow.Tensor_Scalar", "expand")],
+    "batch_norm_backward": [("empty.memory_format, ", "")],
+    "joining_backward": [
+        ("select.int, select.int", "unbind.int"),
+        ("detach, detach", "new_empty_strided, copy_, detach"),
+    ],
+}
+
+
+def expected(name):
+    listed = json.loads(FIXTURE.read_text())[name].replace(", detach (for the mode)", "")
+    for theirs, ours in DIFFERENCES.get(name, []):
+        assert theirs in listed
+        listed = listed.replace(theirs, ours)
+    return listed.split(", ")
+
+
+@pytest.mark.parametrize("name", SNIPPETS)
+def test_a_mode_sees_what_pytorchs_does(name):
+    assert seen_by_mode(torch, SNIPPETS[name]) == expected(name)
