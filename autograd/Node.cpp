@@ -65,7 +65,8 @@ bool Node::task_should_compute_output(size_t index) const {
 
 uint32_t Node::add_input_metadata(const at::Tensor& result) {
   if (result.defined()) {
-    input_metadata_.emplace_back(result);
+    impl::InputMetadata& added = input_metadata_.emplace_back(result);
+    if (added.device.is_accelerator()) added.stream = c10::impl::current_stream(added.device).id();
   } else {
     input_metadata_.emplace_back();
   }

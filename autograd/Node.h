@@ -64,6 +64,7 @@ struct InputMetadata {
   c10::DimVector sizes;
   c10::ScalarType dtype = c10::ScalarType::Undefined;
   c10::Device device = c10::kCPU;
+  c10::StreamId stream = 0;  ///< On an accelerator, the stream on which the result was made.
 };
 
 /// The hooks of one tensor. A removed one leaves an empty place, so that positions stay valid.

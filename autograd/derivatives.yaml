@@ -83,6 +83,9 @@
 - name: clone
   self: grad
 
+- name: _pin_memory
+  self: grad
+
 - name: _to_copy
   self: grad.to(self.options())
 

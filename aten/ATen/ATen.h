@@ -2,6 +2,7 @@
 /// Tensors and their operators, without the `torch` namespace.
 #pragma once
 
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/Dispatch.h>
 #include <ATen/FromBlob.h>
 #include <ATen/Functions.h>

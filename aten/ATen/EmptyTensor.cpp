@@ -1,16 +1,28 @@
 #include <ATen/EmptyTensor.h>
+#include <c10/core/DeviceGuard.h>
 #include <c10/core/impl/Strides.h>
+#include <c10/device/PinnedAllocator.h>
 
 #include <algorithm>
 
 namespace at::detail {
 namespace {
 
-Tensor tensor_over_new_storage(int64_t bytes, ScalarType dtype, Device device) {
-  Storage storage(Storage::use_byte_size_t(), static_cast<size_t>(bytes),
-                  GetAllocator(device.type()),
+C10_ALWAYS_INLINE Tensor tensor_from(Allocator* allocator, int64_t bytes, ScalarType dtype) {
+  Storage storage(Storage::use_byte_size_t(), static_cast<size_t>(bytes), allocator,
                   /*resizable=*/true);
   return Tensor(Tensor::ImplPointer::make(std::move(storage), dtype));
+}
+
+// One allocator serves all the devices of a kind, and allocates on the current one.
+C10_NOINLINE Tensor tensor_on_accelerator(int64_t bytes, ScalarType dtype, Device device) {
+  const DeviceGuard guard(device);
+  return tensor_from(GetAllocator(device.type()), bytes, dtype);
+}
+
+Tensor tensor_over_new_storage(int64_t bytes, ScalarType dtype, Device device) {
+  if (C10_UNLIKELY(device.is_accelerator())) return tensor_on_accelerator(bytes, dtype, device);
+  return tensor_from(GetAllocator(device.type()), bytes, dtype);
 }
 
 }  // namespace
@@ -30,6 +42,14 @@ Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, ScalarType dtype, D
   check_strides(sizes, strides, 0);
   const int64_t bytes = c10::impl::bytes_spanned(sizes, strides, 0, elementSize(dtype));
   Tensor result = tensor_over_new_storage(bytes, dtype, device);
+  result.unsafeGetTensorImpl()->set_sizes_and_strides(sizes, strides);
+  return result;
+}
+
+Tensor empty_pinned(IntArrayRef sizes, IntArrayRef strides, ScalarType dtype) {
+  check_strides(sizes, strides, 0);
+  const int64_t bytes = c10::impl::bytes_spanned(sizes, strides, 0, elementSize(dtype));
+  Tensor result = tensor_from(&c10::impl::pinned_allocator(), bytes, dtype);
   result.unsafeGetTensorImpl()->set_sizes_and_strides(sizes, strides);
   return result;
 }

@@ -14,6 +14,9 @@ Tensor empty(IntArrayRef sizes, ScalarType dtype, Device device);
 /// A tensor with these strides, over a storage that is just large enough.
 Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, ScalarType dtype, Device device);
 
+/// The same, in pinned host memory.
+Tensor empty_pinned(IntArrayRef sizes, IntArrayRef strides, ScalarType dtype);
+
 /// A tensor whose dimensions lie in the order of `format`.
 Tensor empty(IntArrayRef sizes, ScalarType dtype, Device device, MemoryFormat format);
 

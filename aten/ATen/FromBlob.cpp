@@ -1,5 +1,6 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/FromBlob.h>
+#include <c10/core/DeviceGuard.h>
 #include <c10/core/impl/Strides.h>
 
 namespace at {
@@ -25,7 +26,7 @@ Tensor tensor_over(void* data, IntArrayRef sizes, std::optional<IntArrayRef> giv
     TORCH_CHECK(bytes == 0 || reinterpret_cast<uintptr_t>(data) % itemsize == 0, "the address ",
                 data, " is not aligned for ", options.dtype().toScalarType());
 
-    const Device device = options.device().is_cpu() ? Device(kCPU) : options.device();
+    const Device device = DeviceGuard(options.device()).current_device();
     Storage storage(Storage::use_byte_size_t(), static_cast<size_t>(bytes),
                     make_data_ptr(data, deleter, device));
     Tensor result(Tensor::ImplPointer::make(std::move(storage), options.dtype().toScalarType()));

@@ -1,3 +1,4 @@
+#include <ATen/DeviceCall.h>
 #include <ATen/Parallel.h>
 #include <ATen/Startup.h>
 #include <ATen/native/cpu/Kernels.h>
@@ -9,6 +10,7 @@ void initialize_aten() {
   register_kernels();
   native::cpu::register_kernels();
   initialize_threads();
+  check_streams_from_environment();
 }
 
 }  // namespace at::impl

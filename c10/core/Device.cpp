@@ -17,6 +17,7 @@ constexpr KindName kKindNames[] = {
     {kCPU, "cpu", "CPU"},
     {kCUDA, "cuda", "CUDA"},
     {kMeta, "meta", "META"},
+    {kPrivateUse1, "sim", "SIM"},
     {kPrivateUse1, "privateuseone", "PRIVATEUSEONE"},
 };
 
@@ -24,7 +25,7 @@ DeviceType parse_kind(std::string_view kind, const std::string& name) {
   for (const KindName& known : kKindNames) {
     if (known.lower == kind) return known.type;
   }
-  AT_ERROR("'", name, "' names no device: it should start with cpu, cuda or meta");
+  AT_ERROR("'", name, "' names no device: it should start with cpu, cuda, meta or sim");
 }
 
 DeviceIndex parse_index(std::string_view digits, const std::string& name) {

@@ -20,13 +20,13 @@ enum class DeviceType : int8_t {
   CPU = 0,           ///< The host.
   CUDA = 1,          ///< An NVIDIA GPU.
   Meta = 9,          ///< No device: tensors have a shape and a dtype, and no elements.
-  PrivateUse1 = 20,  ///< The slot for a backend that PyTorch does not know.
+  PrivateUse1 = 20,  ///< The slot for a backend that PyTorch does not know. It holds `sim`.
 };
 
 inline constexpr DeviceType kCPU = DeviceType::CPU;                  ///< The host.
 inline constexpr DeviceType kCUDA = DeviceType::CUDA;                ///< An NVIDIA GPU.
 inline constexpr DeviceType kMeta = DeviceType::Meta;                ///< Shapes only.
-inline constexpr DeviceType kPrivateUse1 = DeviceType::PrivateUse1;  ///< Another backend.
+inline constexpr DeviceType kPrivateUse1 = DeviceType::PrivateUse1;  ///< The simulated device.
 
 /// The length of a table that has a slot for each DeviceType.
 inline constexpr int COMPILE_TIME_MAX_DEVICE_TYPES = 21;
@@ -66,6 +66,9 @@ class Device {
   constexpr bool is_meta() const { return type_ == kMeta; }
   /// Whether it is of the kind `kPrivateUse1`.
   constexpr bool is_privateuseone() const { return type_ == kPrivateUse1; }
+
+  /// Whether it has memory of its own, and runs kernels after their calls have returned.
+  constexpr bool is_accelerator() const { return !is_cpu() && !is_meta(); }
 
   /// The text that the constructor reads.
   std::string str() const;

@@ -1,4 +1,5 @@
 #include <c10/core/Event.h>
+#include <c10/device/RaceChecker.h>
 
 namespace c10 {
 
@@ -20,7 +21,9 @@ Event& Event::operator=(Event&& other) noexcept {
 }
 
 Event::~Event() {
-  if (handle_ != nullptr) runtime_->destroyEvent(handle_);
+  if (handle_ == nullptr) return;
+  impl::races::note_event_destroyed(handle_);
+  runtime_->destroyEvent(handle_);
 }
 
 void Event::check_is_for(const Stream& stream) const {
@@ -34,6 +37,7 @@ void Event::record(const Stream& stream) {
               device_, " cannot be recorded on ", stream);
   runtime_->record(&handle_, stream, flag_);
   device_ = stream.device();
+  impl::races::note_record(handle_, stream);
 }
 
 void Event::recordOnce(const Stream& stream) {
@@ -42,13 +46,24 @@ void Event::recordOnce(const Stream& stream) {
 
 void Event::block(const Stream& stream) const {
   check_is_for(stream);
-  if (handle_ != nullptr) runtime_->block(handle_, stream);
+  if (handle_ == nullptr) return;
+  runtime_->block(handle_, stream);
+  impl::races::note_wait(handle_, stream);
 }
 
-bool Event::query() const { return handle_ == nullptr || runtime_->queryEvent(handle_); }
+bool Event::query() const {
+  if (handle_ == nullptr) return true;
+  if (!runtime_->queryEvent(handle_)) return false;
+  impl::races::note_host_passed(impl::races::clock_of_event(handle_));
+  runtime_->raiseKernelError(device_);
+  return true;
+}
 
 void Event::synchronize() const {
-  if (handle_ != nullptr) runtime_->synchronizeEvent(handle_);
+  if (handle_ == nullptr) return;
+  runtime_->synchronizeEvent(handle_);
+  impl::races::note_host_passed(impl::races::clock_of_event(handle_));
+  runtime_->raiseKernelError(device_);
 }
 
 double Event::elapsedTime(const Event& end) const {

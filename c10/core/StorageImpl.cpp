@@ -1,3 +1,4 @@
+#include <c10/core/DeviceGuard.h>
 #include <c10/core/StorageImpl.h>
 #include <c10/trace/Recorder.h>
 
@@ -29,6 +30,7 @@ void StorageImpl::grow(size_t nbytes) {
   if (nbytes <= nbytes_) return;
   TORCH_CHECK(resizable_, "the storage has ", nbytes_, " bytes and cannot grow to ", nbytes,
               ", because its memory is shared with something outside the library");
+  const OptionalDeviceGuard guard(device().has_index() ? std::optional(device()) : std::nullopt);
   DataPtr larger = allocator_->allocate(nbytes);
   if (data_) allocator_->copy_data(larger.get(), data_.get(), nbytes_);
   release_resources();

@@ -1,14 +1,52 @@
-#include <c10/core/Stream.h>
-#include <c10/core/impl/DeviceGuardImplInterface.h>
+#include <c10/core/DeviceGuard.h>
+#include <c10/core/Event.h>
+#include <c10/device/RaceChecker.h>
 
 #include <ostream>
 
 namespace c10 {
 
-bool Stream::query() const { return impl::getDeviceGuardImpl(device_type())->queryStream(*this); }
+// The clocks are read before waiting, since another thread may queue more work meanwhile.
 
+bool Stream::query() const {
+  const auto* runtime = impl::getDeviceGuardImpl(device_type());
+  const impl::races::Clock queued = impl::races::clock_of(*this);
+  if (!runtime->queryStream(*this)) return false;
+  impl::races::note_host_passed(queued);
+  runtime->raiseKernelError(device_);
+  return true;
+}
+
+// [synchronize]
 void Stream::synchronize() const {
-  impl::getDeviceGuardImpl(device_type())->synchronizeStream(*this);
+  const auto* runtime = impl::getDeviceGuardImpl(device_type());
+  const impl::races::Clock queued = impl::races::clock_of(*this);
+  runtime->synchronizeStream(*this);
+  impl::races::note_host_passed(queued);
+  runtime->raiseKernelError(device_);
+}
+// [synchronize]
+
+Stream impl::current_stream(Device device) {
+  return getDeviceGuardImpl(device.type())->getStream(device);
+}
+
+// [wait_stream]
+void impl::wait_stream(const Stream& waiter, const Stream& other) {
+  if (waiter == other) return;
+  Event queued_so_far(other.device_type());
+  queued_so_far.record(other);
+  waiter.wait(queued_so_far);
+}
+// [wait_stream]
+
+void impl::synchronize_device(Device device) {
+  device = DeviceGuard(device).current_device();
+  const auto* runtime = getDeviceGuardImpl(device.type());
+  const races::Clock queued = races::clock_of(device);
+  runtime->synchronizeDevice(device.index());
+  races::note_host_passed(queued);
+  runtime->raiseKernelError(device);
 }
 
 std::ostream& operator<<(std::ostream& out, const Stream& stream) {

@@ -42,7 +42,7 @@ class Stream {
 
   /// Whether all the work queued so far has finished.
   bool query() const;
-  /// Blocks until it has.
+  /// Blocks until it has. Throws the error of any kernel that has failed on the device.
   void synchronize() const;
   /// Makes later work on this stream wait for `event`. The caller does not wait.
   template <class EventType>
@@ -57,6 +57,17 @@ class Stream {
   Device device_;
   StreamId id_;
 };
+
+namespace impl {
+
+/// The stream on which this thread's work for `device` goes.
+Stream current_stream(Device device);
+/// Makes later work on `waiter` wait for all that `other` has queued so far.
+void wait_stream(const Stream& waiter, const Stream& other);
+/// Blocks until every stream of `device` has finished what it has queued.
+void synchronize_device(Device device);
+
+}  // namespace impl
 
 /// Prints its id and device.
 std::ostream& operator<<(std::ostream& out, const Stream& stream);

@@ -5,7 +5,9 @@ from codegen.emit import stubs
 from codegen.operators import Form, Kind, Operator, wrapped_overload
 from codegen.schema import OPTIONS, Schema
 
-BACKENDS = ("CPU", "Meta")
+# The registry puts a kernel for one of these inside the checks of ATen/DeviceCall.h.
+ACCELERATORS = ("PrivateUse1",)
+BACKENDS = ("CPU", "Meta", *ACCELERATORS)
 _KEYS = {
     Kind.COMPOSITE: ("CompositeImplicitAutograd",),
     Kind.EXPLICIT: ("CompositeExplicitAutograd",),
@@ -61,6 +63,8 @@ def files(operators: list[Operator]) -> dict[str, str]:
 def _keys(op: Operator) -> tuple[str, ...]:
     # With an empty list there is no backend to go by, and the implementation says what is wrong.
     takes_only_lists = {argument.type.is_list for argument in op.schema.tensors} == {True}
+    if op.kind is Kind.EXPLICIT and not op.declared.is_view:
+        return _KEYS[op.kind] + ACCELERATORS
     return _KEYS[op.kind] + ("Undefined",) * (op.kind is Kind.KERNEL and takes_only_lists)
 
 
@@ -95,8 +99,8 @@ def _wrapper_body(op: Operator, operators: list[Operator]) -> list[str]:
         }[op.form]
         return [output, _native_call(op.declared, "", ["into"]) + ";", f"return {result};"]
     if op.is_native:
-        options = cpp.call("native::pack_options", list(OPTIONS))
-        return [f"return {_native_call(op.schema, options, [])};"] if op.schema.has_options else []
+        made = _native_call(op.schema, cpp.call("native::pack_options", list(OPTIONS)), [])
+        return [f"return native::pinned_if(pin_memory, {made});"] if op.schema.has_options else []
     if op.form is Form.INPLACE:
         return [f"return native::write_in_place(self, {_native_call(op.declared, '', [])});"]
     return _out_body(op)

@@ -1,6 +1,7 @@
 // The methods of Tensor that are not operators.
 #include <ATen/Operators.h>
 #include <ATen/core/VariableHooksInterface.h>
+#include <c10/device/CachingAllocator.h>
 
 #include <cstdio>
 
@@ -37,6 +38,14 @@ MaybeOwned<Tensor> Tensor::expect_contiguous(MemoryFormat format) const& {
   return MaybeOwned<Tensor>::owned(contiguous(format));
 }
 // [expect_contiguous]
+
+void Tensor::record_stream(Stream stream) const {
+  TORCH_CHECK_NOT_IMPLEMENTED(device().is_accelerator(), "record_stream: a tensor on ", device(),
+                              " is not used by any stream after its operator has returned");
+  TORCH_CHECK(stream.device_type() == device().type(), "record_stream: a tensor on ", device(),
+              " cannot be used by ", stream);
+  c10::impl::caching_allocator(device().type()).record_stream(storage().data_ptr(), stream);
+}
 
 Tensor Tensor::data() const {
   TORCH_CHECK(defined(), "data: the tensor is undefined");

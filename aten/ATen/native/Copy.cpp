@@ -2,7 +2,9 @@
 #include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/Transfer.h>
 #include <ATen/native/stubs/Pointwise.h>
+#include <c10/core/DeviceGuard.h>
 
 namespace at::native {
 namespace {
@@ -28,8 +30,10 @@ void fill_plan(impl::LoopPlan& plan, Device device, const Scalar& value) {
 Tensor convert_if_needed(const Tensor& self, TensorOptions options, bool non_blocking, bool copy,
                          Format format) {
   const Device device = options.device_opt().value_or(self.device());
-  const bool stays = device.type() == self.device().type() &&
-                     (!device.has_index() || !self.device().has_index() || device == self.device());
+  // An accelerator without an index is the current one, which need not be that of `self`.
+  const bool stays =
+      device.type() == self.device().type() &&
+      (!device.is_accelerator() || DeviceGuard(device).current_device() == self.device());
   const bool lies_so =
       !format || format == MemoryFormat::Preserve || format == self.suggest_memory_format();
   if (!copy && stays && lies_so &&
@@ -41,7 +45,7 @@ Tensor convert_if_needed(const Tensor& self, TensorOptions options, bool non_blo
 
 }  // namespace
 
-Tensor& copy_(Tensor& self, const Tensor& src, bool /*non_blocking*/) {
+Tensor& copy_(Tensor& self, const Tensor& src, bool non_blocking) {
   if (self.is_same(src)) return self;
   TORCH_CHECK_NOT_IMPLEMENTED(self.is_meta() || !src.is_meta(),
                               "a tensor on meta has no elements to copy to ", self.device());
@@ -55,6 +59,8 @@ Tensor& copy_(Tensor& self, const Tensor& src, bool /*non_blocking*/) {
     copy_stub(self.device(), plan);
     return self;
   }
+
+  if (needs_transfer(self, src)) return transfer(self, src, non_blocking);
 
   TensorIteratorConfig config;
   config.add_output(self).add_input(self.is_meta() ? detail::empty_as(self, src.sizes()) : src);
@@ -93,6 +99,9 @@ Tensor clone(const Tensor& self, Format memory_format) {
 Tensor _to_copy(const Tensor& self, TensorOptions options, bool non_blocking,
                 Format memory_format) {
   Tensor result = native::empty_like(self, options, memory_format);
+  // A device can write to the host later only if the memory is pinned.
+  if (non_blocking && result.is_cpu() && self.device().is_accelerator())
+    result = detail::empty_pinned(result.sizes(), result.strides(), result.scalar_type());
   result.copy_(self, non_blocking);
   return result;
 }
@@ -135,6 +144,7 @@ Scalar item(const Tensor& self) {
 Scalar _local_scalar_dense(const Tensor& self) {
   TORCH_CHECK(!self.is_meta(), "a tensor on meta has no elements to read");
   TORCH_CHECK(self.numel() > 0, "a tensor with sizes ", self.sizes(), " has no elements to read");
+  if (C10_UNLIKELY(!self.is_cpu())) return fetch_first_element(self);
   return impl::read_scalar(self.data_ptr(), self.scalar_type());
 }
 

@@ -4,6 +4,7 @@
 #include <ATen/TypePromotion.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/Factories.h>
+#include <c10/core/impl/Strides.h>
 
 #include <cmath>
 
@@ -13,7 +14,8 @@ namespace {
 using Format = std::optional<MemoryFormat>;
 
 Tensor filled(Tensor tensor, const Scalar& value) {
-  native::fill_(tensor, value);
+  // The dispatcher tells the race checker what is written, and knows the tensor's own backend.
+  tensor.device().is_accelerator() ? tensor.fill_(value) : native::fill_(tensor, value);
   return tensor;
 }
 
@@ -62,6 +64,11 @@ TensorOptions on_device_of(const Tensor& tensor, TensorOptions options) {
 }  // namespace
 
 Tensor empty(IntArrayRef size, TensorOptions options, Format memory_format) {
+  if (C10_UNLIKELY(options.pinned_memory()) && options.device().is_cpu()) {
+    const MemoryFormat format = memory_format.value_or(MemoryFormat::Contiguous);
+    return detail::empty_pinned(size, c10::impl::strides_for(size, format),
+                                options.dtype().toScalarType());
+  }
   return detail::empty(size, options.dtype().toScalarType(), options.device(),
                        memory_format.value_or(MemoryFormat::Contiguous));
 }

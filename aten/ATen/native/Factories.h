@@ -21,7 +21,7 @@ Tensor made_on_host(IntArrayRef sizes, ScalarType dtype, Device device, ScalarTy
   const Tensor staged =
       device.is_cpu() && working == dtype ? result : detail::empty(sizes, working, kCPU);
   fill(staged);
-  if (!staged.is_same(result)) result.copy_(staged);
+  if (!staged.is_same(result)) result.copy_(staged, /*non_blocking=*/true);
   return result;
 }
 

@@ -21,9 +21,12 @@ inline DispatchKeySet backend_keys(std::optional<Device> device) {
 inline TensorOptions pack_options(std::optional<ScalarType> dtype, std::optional<Layout> layout,
                                   std::optional<Device> device, std::optional<bool> pin_memory) {
   if (layout) check_has_backend(*layout);
-  TORCH_CHECK(!pin_memory.value_or(false),
-              "pinned memory is for copies to an accelerator, and there is none");
-  return TensorOptions().dtype(dtype).device(device);
+  return TensorOptions().dtype(dtype).device(device).pinned_memory(pin_memory);
+}
+
+/// `made`, moved to pinned memory if that is wanted and it is not there yet.
+inline Tensor pinned_if(std::optional<bool> wanted, Tensor made) {
+  return C10_UNLIKELY(wanted.value_or(false)) ? made.pin_memory() : std::move(made);
 }
 
 }  // namespace at::native

@@ -27,9 +27,10 @@ void add_offsets(const Tensor& offsets, const Tensor& self, int64_t dim, const T
                  bool allows_negative, bool raises_index_error) {
   const int64_t stride = self.dim() == 0 ? 0 : self.stride(dim) * self.element_size();
   TensorIteratorConfig config;
-  config.add_output(offsets).add_input(indices.is_cpu() && self.is_cpu()
-                                           ? as_dtype(indices, kLong)
-                                           : indices.to(self.device(), kLong));
+  config.add_output(offsets).add_input(
+      indices.is_cpu() && self.is_cpu()
+          ? as_dtype(indices, kLong)
+          : indices.to(self.device(), kLong, /*non_blocking=*/self.device().is_accelerator()));
   const TensorIterator iter(config.resize_outputs(false));
   add_offsets_stub(iter.device(), iter.plan(),
                    {dim, size_or_one(self, dim), stride, allows_negative, raises_index_error});

@@ -35,7 +35,7 @@ Tensor& draw_into(Tensor& self, const MaybeGenerator& generator, Draw draw) {
     RandomSource source(generator);
     draw(source, std::span(staged.data_ptr<T>(), static_cast<size_t>(staged.numel())));
   }
-  return is_direct ? self : self.copy_(staged);
+  return is_direct ? self : self.copy_(staged, /*non_blocking=*/true);
 }
 
 void fill_unit(RandomSource& source, std::span<float> values) {

@@ -403,6 +403,21 @@
     `self` with the dtype and device of `other`; a copy only if something changes.
   variants: method
 
+- func: pin_memory(Tensor(a) self, Device? device=None) -> Tensor(a)
+  doc: >
+    `self` if it is in pinned host memory, and otherwise a copy that is. A device copies to and from
+    such memory without making the host wait. `device` is ignored.
+  variants: method
+
+- func: _pin_memory(Tensor self, Device? device=None) -> Tensor
+  doc: The copy that `pin_memory` makes when it must.
+  kind: explicit
+
+- func: is_pinned(Tensor self, Device? device=None) -> bool
+  doc: Whether it is in pinned host memory. `device` is ignored.
+  variants: method
+  kind: explicit
+
 - func: type_as(Tensor self, Tensor other) -> Tensor
   doc: >
     `self` with the dtype and device of `other`.

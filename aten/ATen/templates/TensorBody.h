@@ -12,6 +12,7 @@
 #include <ATen/core/Reduction.h>
 #include <ATen/core/TensorBase.h>
 #include <c10/core/Scalar.h>
+#include <c10/core/Stream.h>
 #include <c10/util/MaybeOwned.h>
 #include <c10/util/Optional.h>
 
@@ -98,6 +99,10 @@ class Tensor : public TensorBase {
     return to(device, dtype.toScalarType(), non_blocking, copy);
   }
   /// @}
+
+  /// Says that `stream` uses its memory too. Once that is freed, the allocator holds it back until
+  /// `stream` has finished what it had queued by then.
+  void record_stream(Stream stream) const;
 
   /// Says whether gradients should flow to this leaf.
   const Tensor& set_requires_grad(bool wanted) const;

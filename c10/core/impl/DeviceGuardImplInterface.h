@@ -32,8 +32,18 @@ class DeviceGuardImplInterface {
   virtual Stream getStream(Device device) const = 0;
   /// Makes `stream` current on its device, and returns the one that was.
   virtual Stream exchangeStream(Stream stream) const = 0;
+  /// A stream from the device's pool, which hands its streams out in turn. A lower `priority` is
+  /// more urgent, on a device that has priorities.
+  virtual Stream getNewStream(Device device, int /*priority*/ = 0) const {
+    return getStream(device);
+  }
   virtual bool queryStream(const Stream& stream) const = 0;
   virtual void synchronizeStream(const Stream& stream) const = 0;
+  /// Blocks until every stream of a device has finished what it has queued.
+  virtual void synchronizeDevice(DeviceIndex /*index*/) const {}
+  /// Throws the error of a kernel that has failed on `device` since this was last called. The
+  /// functions that wait do not throw it, so that an allocator may use them.
+  virtual void raiseKernelError(Device /*device*/) const {}
 
   /// Marks the end of what `stream` has queued. Creates the event if `*event` is null.
   virtual void record(void** event, const Stream& stream, EventFlag flag) const = 0;

@@ -2,6 +2,7 @@
 #include <c10/core/UndefinedTensorImpl.h>
 #include <c10/core/impl/HostGuardImpl.h>
 #include <c10/core/impl/Startup.h>
+#include <c10/sim/Runtime.h>
 
 namespace c10 {
 namespace {
@@ -25,6 +26,7 @@ void impl::initialize_c10() {
   SetAllocator(kMeta, new MetaAllocator);
   registerDeviceGuard(kCPU, new HostGuardImpl(kCPU));
   registerDeviceGuard(kMeta, new HostGuardImpl(kMeta));
+  sim::register_backend();
 }
 
 }  // namespace c10

@@ -23,7 +23,7 @@ struct Registration {
 };
 
 /// Kernels in the order of their registration. The latest for a key is the one that counts.
-struct Registrations : SmallVector<Registration, 5> {
+struct Registrations : SmallVector<Registration, 6> {
   const KernelFunction* find(DispatchKey key) const;
 };
 

@@ -1,3 +1,4 @@
+#include <ATen/DeviceCall.h>
 #include <ATen/core/dispatch/Registry.h>
 #include <absl/container/flat_hash_map.h>
 #include <c10/util/Demangle.h>
@@ -74,6 +75,8 @@ void Registry::add_builtin_kernels(std::span<const BuiltinKernel> rows) {
   for (size_t i = 0; i < rows.size(); ++i) {
     const auto [index, key, takes_keys, function] = rows[i];
     state_.kernels.push_back({function, takes_keys, state_.builtins[index].adapter, nullptr});
+    if (key == DispatchKey::PrivateUse1 || key == DispatchKey::CUDA)
+      state_.kernels.push_back(at::impl::as_device_call(&state_.kernels.back()));
     builtin_operators[index].kernels_.push_back({key, &state_.kernels.back()});
     const bool last_of_operator = i + 1 == rows.size() || rows[i + 1].operator_index != index;
     if (last_of_operator) builtin_operators[index].update_table(state_.fallbacks);

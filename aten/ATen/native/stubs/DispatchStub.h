@@ -7,12 +7,14 @@
 /// Note [What a kernel may see]
 /// A stub's arguments are plain values: pointers, geometry and numbers. A kernel gets no Tensor,
 /// calls no operator and reads no thread-local setting. That is what lets a device copy the
-/// arguments into a queue and return before the kernel has run.
+/// arguments into a queue and return before the kernel has run. For the same reason, a struct among
+/// them owns its lists, and points to nothing but the memory of tensors.
 ///
 /// In PyTorch: ATen/native/DispatchStub.h.
 #pragma once
 
 #include <c10/core/DispatchKey.h>
+#include <c10/sim/Launch.h>
 #include <c10/trace/Recorder.h>
 
 #include <array>
@@ -34,6 +36,7 @@ class DispatchStub {
   // [launch]
   void operator()(Device device, Args... args) const {
     if (device.is_meta()) return;
+    if (C10_UNLIKELY(device.is_privateuseone())) return queue_on_sim(device, args...);
     const Kernel kernel = kernels_[slot(device.type())];
     TORCH_CHECK_NOT_IMPLEMENTED(kernel != nullptr, "there is no ", name_, " kernel for ", device);
     const trace::Span span([&] {
@@ -55,6 +58,16 @@ class DispatchStub {
       return name_;
     }
   }
+
+  // [sim]
+  // The simulated device has no kernels of its own. It runs the CPU's later, on a stream's thread.
+  C10_COLD void queue_on_sim(Device device, Args... args) const {
+    const Kernel kernel = kernels_[slot(kCPU)];
+    TORCH_CHECK_NOT_IMPLEMENTED(kernel != nullptr, "there is no ", name_, " kernel for ", device);
+    c10::sim::launch(device, label(args...),
+                     [kernel, ... copies = c10::sim::owned(args)] { kernel(copies...); });
+  }
+  // [sim]
 
   const char* name_;
   Kernel kernels_[num_backends] = {};

@@ -1,0 +1,57 @@
+#include <c10/core/DeviceGuard.h>
+#include <c10/device/CachingAllocator.h>
+#include <c10/device/Fork.h>
+
+namespace c10::impl {
+namespace {
+
+void free_block(void* context) {
+  Block& block = *static_cast<Block*>(context);
+  if (!is_in_bad_fork()) block.segment->pool->free(block);
+}
+
+}  // namespace
+
+DeviceAllocator::DeviceAllocator(DeviceType type, DeviceMemory& memory)
+    : type_(type), memory_(memory) {
+  for (DeviceIndex index = 0; index < getDeviceGuardImpl(type)->deviceCount(); ++index)
+    pools_.push_back(std::make_unique<BlockPool>(Device(type, index), memory));
+}
+
+DataPtr DeviceAllocator::allocate(size_t nbytes) {
+  const Stream stream = current_stream(type_);
+  BlockPool& blocks = pool(stream.device_index());
+  if (nbytes == 0) return {nullptr, stream.device()};
+  Block& block = blocks.allocate(nbytes, stream);
+  return {block.address, &block, free_block, stream.device()};
+}
+
+void DeviceAllocator::copy_data(void* destination, const void* source, size_t count) const {
+  memory_.copy_async(destination, source, count, current_stream(type_), "copy on device");
+}
+
+void DeviceAllocator::record_stream(const DataPtr& data, const Stream& stream) {
+  if (data.get_deleter() != free_block) return;
+  // A stream that does not exist must be refused now, since freeing cannot throw.
+  getDeviceGuardImpl(type_)->queryStream(stream);
+  pool(data.device().index()).record_stream(*static_cast<Block*>(data.get_context()), stream);
+}
+
+void DeviceAllocator::empty_cache() {
+  if (!is_device_initialized(type_)) return;
+  for (size_t index = 0; index < pools_.size(); ++index)
+    pool(static_cast<DeviceIndex>(index)).empty_cache();
+}
+
+BlockPool& DeviceAllocator::pool(DeviceIndex index) {
+  begin_device_use(type_);
+  return *pools_[DeviceGuard(Device(type_, index)).current_device().index()];
+}
+
+DeviceAllocator& caching_allocator(DeviceType type) {
+  auto* allocator = dynamic_cast<DeviceAllocator*>(GetAllocator(type));
+  TORCH_CHECK_VALUE(allocator != nullptr, type, " is not an accelerator with a caching allocator");
+  return *allocator;
+}
+
+}  // namespace c10::impl

@@ -1,0 +1,48 @@
+#include <c10/core/impl/DeviceGuardImplInterface.h>
+#include <c10/device/StreamUses.h>
+
+#include <algorithm>
+
+namespace c10::impl {
+namespace {
+
+const DeviceGuardImplInterface& runtime_of(const Stream& stream) {
+  return *getDeviceGuardImpl(stream.device_type());
+}
+
+}  // namespace
+
+void StreamUses::add(const Stream& stream) {
+  if (std::ranges::count(uses_, stream, &Use::stream) == 0) uses_.push_back({stream});
+}
+
+races::Clock StreamUses::mark() {
+  races::Clock all;
+  for (Use& use : uses_) {
+    use.queued = races::clock_of(use.stream);
+    all.merge(use.queued);
+    runtime_of(use.stream).record(&use.event, use.stream, EventFlag::PYTORCH_DEFAULT);
+  }
+  return all;
+}
+
+bool StreamUses::are_over() const {
+  return std::ranges::all_of(
+      uses_, [](const Use& use) { return runtime_of(use.stream).queryEvent(use.event); });
+}
+
+bool StreamUses::were_awaited() const {
+  return std::ranges::all_of(
+      uses_, [](const Use& use) { return races::host_has_passed(use.queued, use.stream); });
+}
+
+void StreamUses::finish() {
+  for (const Use& use : uses_) {
+    const DeviceGuardImplInterface& runtime = runtime_of(use.stream);
+    if (!runtime.queryEvent(use.event)) runtime.synchronizeEvent(use.event);
+    runtime.destroyEvent(use.event);
+  }
+  uses_.clear();
+}
+
+}  // namespace c10::impl

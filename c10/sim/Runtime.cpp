@@ -1,0 +1,123 @@
+#include <c10/core/impl/DeviceGuardImplInterface.h>
+#include <c10/device/CachingAllocator.h>
+#include <c10/sim/Devices.h>
+#include <c10/sim/Memory.h>
+#include <c10/sim/Runtime.h>
+
+#include <atomic>
+
+namespace c10::sim {
+namespace {
+
+using Time = std::chrono::steady_clock::time_point;
+
+// [current]
+// Each thread has a current device, and a current stream on every device.
+constinit thread_local DeviceIndex current_device = 0;
+constinit thread_local StreamId current_streams[kDeviceCount] = {};
+// [current]
+
+constinit std::atomic<uint64_t> streams_given[kDeviceCount] = {};
+
+// The latest recording of an event.
+struct Mark {
+  Stream stream;
+  WorkQueue::Ticket ticket;
+  std::shared_ptr<Time> reached;  // The stream's thread writes it, perhaps after the event is gone.
+};
+
+Mark& mark_of(void* event) { return *static_cast<Mark*>(event); }
+
+Device resolved(Device device) {
+  if (!device.has_index()) device.set_index(current_device);
+  check_exists(device);
+  return device;
+}
+
+class Runtime final : public impl::DeviceGuardImplInterface {
+ public:
+  DeviceIndex deviceCount() const noexcept override { return kDeviceCount; }
+  Device getDevice() const override { return {kPrivateUse1, current_device}; }
+  Device exchangeDevice(Device device) const override {
+    return {kPrivateUse1, std::exchange(current_device, resolved(device).index())};
+  }
+
+  Stream getStream(Device device) const override {
+    device = resolved(device);
+    return Stream(Stream::UNSAFE, device, current_streams[device.index()]);
+  }
+  Stream exchangeStream(Stream stream) const override {
+    const Stream previous = getStream(stream.device());
+    TORCH_CHECK(stream.id() >= 0 && stream.id() <= kPoolSize, stream, " does not exist");
+    current_streams[previous.device_index()] = stream.id();
+    return previous;
+  }
+  // [pool]
+  Stream getNewStream(Device device, int /*priority*/) const override {
+    device = resolved(device);
+    const auto turn = static_cast<StreamId>(streams_given[device.index()]++ % kPoolSize);
+    return Stream(Stream::UNSAFE, device, 1 + turn);
+  }
+  // [pool]
+
+  bool queryStream(const Stream& stream) const override {
+    WorkQueue& queue = queue_of(stream);
+    return queue.has_finished(queue.last());
+  }
+  void synchronizeStream(const Stream& stream) const override {
+    WorkQueue& queue = queue_of(stream);
+    queue.wait_for(queue.last());
+  }
+  void synchronizeDevice(DeviceIndex index) const override { wait_for_device(index); }
+  void raiseKernelError(Device device) const override {
+    for (StreamId id = 0; id <= kPoolSize; ++id) {
+      if (const auto error = queue_of(Stream(Stream::UNSAFE, device, id)).take_error())
+        std::rethrow_exception(error);
+    }
+  }
+
+  // [events]
+  void record(void** event, const Stream& stream, EventFlag flag) const override {
+    WorkQueue& queue = queue_of(stream);
+    Mark mark{stream, queue.last(), nullptr};
+    if (flag == EventFlag::BACKEND_DEFAULT) {
+      mark.reached = std::make_shared<Time>();
+      const auto stamp = [reached = mark.reached] { *reached = std::chrono::steady_clock::now(); };
+      mark.ticket = queue.push({stamp, /*is_kernel=*/false});
+    }
+    if (*event == nullptr) *event = new Mark(mark);
+    mark_of(*event) = std::move(mark);
+  }
+
+  // It is the stream's thread that waits. It has a copy, so recording again changes nothing.
+  void block(void* event, const Stream& stream) const override {
+    const Mark mark = mark_of(event);
+    const auto wait = [mark] { queue_of(mark.stream).wait_for(mark.ticket); };
+    queue_of(stream).push({wait, /*is_kernel=*/false});
+  }
+  // [events]
+
+  bool queryEvent(void* event) const override {
+    return queue_of(mark_of(event).stream).has_finished(mark_of(event).ticket);
+  }
+  void synchronizeEvent(void* event) const override {
+    const Mark& mark = mark_of(event);
+    queue_of(mark.stream).wait_for(mark.ticket);
+  }
+  double elapsedTime(void* start, void* end) const override {
+    const auto between = *mark_of(end).reached - *mark_of(start).reached;
+    return std::chrono::duration<double, std::milli>(between).count();
+  }
+  void destroyEvent(void* event) const noexcept override { delete static_cast<Mark*>(event); }
+};
+
+}  // namespace
+
+// [register]
+void register_backend() {
+  impl::registerDeviceGuard(kPrivateUse1, new Runtime);
+  SetAllocator(kPrivateUse1, new impl::DeviceAllocator(kPrivateUse1, memory()));
+}
+// [register]
+
+}  // namespace c10::sim
