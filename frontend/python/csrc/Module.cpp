@@ -7,6 +7,7 @@
 #include <python/csrc/NestedLists.h>
 #include <python/csrc/Operator.h>
 #include <python/csrc/SavedTensors.h>
+#include <torch/detail/Idx.h>
 
 namespace glass::python {
 namespace {
@@ -63,6 +64,10 @@ PyMethodDef* module_functions() {
                  return wrap_as(type, at::alias(tensor));
                }),
       function("_parse_device", nullptr, [](c10::Device device) { return device.str(); }),
+      function("_read_idx", nullptr,
+               [](const std::string& path, int64_t rank) {
+                 return torch::detail::read_idx(path, static_cast<int>(rank));
+               }),
       function("_default_generator", nullptr, [] { return at::detail::getDefaultCPUGenerator(); }),
       function("get_default_dtype", "The dtype of `zeros(2)`, and of a Python float in a tensor.",
                [] { return c10::get_default_dtype_as_scalartype(); }),

@@ -1,4 +1,7 @@
-"""Makes `import torch`, and imports of its submodules, give this package."""
+"""Makes `import torch`, and imports of its submodules, give this package.
+
+`torchvision` gives our stand-in for it.
+"""
 
 import importlib
 import importlib.machinery
@@ -6,14 +9,16 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from tensorglass import _missing
+
 
 class _AliasImporter:
     def find_spec(
         self, name: str, path: Any = None, target: Any = None
     ) -> importlib.machinery.ModuleSpec | None:
-        if name.partition(".")[0] != "torch":
+        own_name = _missing.own_name(name)
+        if own_name is None:
             return None
-        own_name = name.replace("torch", "tensorglass", 1)
         try:
             module = importlib.import_module(own_name)
         except ModuleNotFoundError as error:
@@ -30,6 +35,11 @@ class _AliasImporter:
         # An import gives what is in sys.modules afterwards, so ours keeps its own name and spec.
         if module.__spec__ is not None:
             sys.modules[module.__name__] = module.__spec__.loader_state
+
+
+def is_installed() -> bool:
+    """Whether `install` has been called."""
+    return any(isinstance(finder, _AliasImporter) for finder in sys.meta_path)
 
 
 def install() -> None:

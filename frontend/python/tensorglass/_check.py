@@ -4,8 +4,7 @@ import ast
 import importlib
 from typing import Any
 
-import tensorglass
-from tensorglass._missing import Unavailable
+from tensorglass._missing import Unavailable, own_name
 
 
 def lacking_names(source: bytes, filename: str) -> list[tuple[int, str]]:
@@ -32,7 +31,7 @@ def lacking_names(source: bytes, filename: str) -> list[tuple[int, str]]:
 
     first_lines: dict[str, int] = {}
     for line, name in sorted(uses):
-        if name.partition(".")[0] == "torch" and (lacking := _lacking_part(name)):
+        if own_name(name) and (lacking := _lacking_part(name)):
             first_lines.setdefault(lacking, line)
     return [(line, name) for name, line in first_lines.items()]
 
@@ -40,13 +39,14 @@ def lacking_names(source: bytes, filename: str) -> list[tuple[int, str]]:
 def _lacking_part(name: str) -> str | None:
     """The start of `name`, up to the first part that is missing or would fail when used."""
     parts = name.split(".")
-    found: Any = tensorglass
+    package = str(own_name(parts[0]))
+    found: Any = importlib.import_module(package)
     for count, part in enumerate(parts[1:], 2):
         try:
             found = getattr(found, part)
         except AttributeError:
             try:
-                found = importlib.import_module(".".join(["tensorglass", *parts[1:count]]))
+                found = importlib.import_module(".".join([package, *parts[1:count]]))
             except ModuleNotFoundError:
                 return ".".join(parts[:count])
         if isinstance(found, Unavailable):

@@ -25,9 +25,18 @@ _ANSWERED_NO = {
 }
 
 
+_OUR_PACKAGES = {"torch": "tensorglass", "torchvision": "tensorglass._vision"}
+
+
 def torch_name(name: str) -> str:
     """What PyTorch calls our module or attribute `name`."""
-    return name.replace("tensorglass", "torch", 1)
+    return name.replace("tensorglass._vision", "torchvision").replace("tensorglass", "torch", 1)
+
+
+def own_name(name: str) -> str | None:
+    """What we call PyTorch's or torchvision's module `name`; None if it is someone else's."""
+    top, dot, rest = name.partition(".")
+    return _OUR_PACKAGES[top] + dot + rest if top in _OUR_PACKAGES else None
 
 
 class Unavailable:

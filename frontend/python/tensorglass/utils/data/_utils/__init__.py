@@ -1,0 +1,1 @@
+"""The DataLoader's machinery. Scripts import `collate` and `worker` by these paths."""
