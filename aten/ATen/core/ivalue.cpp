@@ -2,6 +2,7 @@
 #include <ATen/core/Tuple.h>
 #include <ATen/core/ivalue.h>
 
+#include <algorithm>
 #include <ostream>
 
 namespace c10 {
@@ -26,6 +27,30 @@ std::ostream& print_tensor(std::ostream& out, const at::Tensor& tensor) {
 template <class Items>
 List<IValue> boxed(const Items& items) {
   return List<IValue>(items.begin(), items.end());
+}
+
+// A list from a file has no declared type. If its items are all of one, it unboxes as that too.
+struct MixedList {
+  std::vector<IValue> items;
+  IValue typed;
+};
+
+template <class T>
+IValue unboxed(const std::vector<IValue>& items) {
+  std::vector<T> list;
+  list.reserve(items.size());
+  for (const IValue& item : items) list.push_back(item.to<T>());
+  return list;
+}
+
+IValue typed_twin(const std::vector<IValue>& items) {
+  const auto all = [&](bool (IValue::*test)() const) { return std::ranges::all_of(items, test); };
+  if (all(&IValue::isTensor)) return unboxed<at::Tensor>(items);
+  if (all(&IValue::isInt)) return unboxed<int64_t>(items);
+  if (all(&IValue::isBool)) return unboxed<bool>(items);
+  return all(&IValue::isScalar) && std::ranges::none_of(items, &IValue::isBool)
+             ? unboxed<double>(items)
+             : IValue();
 }
 
 std::ostream& print_tuple(std::ostream& out, const std::vector<IValue>& items) {
@@ -62,7 +87,8 @@ IValue::IValue(List<std::optional<at::Tensor>> list)
     : IValue(Tag::OptionalTensorList, std::move(list)) {}
 IValue::IValue(at::Generator generator) : IValue(Tag::Generator, std::move(generator)) {}
 IValue::IValue(Storage storage) : IValue(Tag::Storage, std::move(storage)) {}
-IValue::IValue(const std::vector<IValue>& list) : IValue(Tag::GenericList, list) {}
+IValue::IValue(const std::vector<IValue>& list)
+    : IValue(Tag::GenericList, MixedList{list, typed_twin(list)}) {}
 IValue::IValue(intrusive_ptr<ivalue::Tuple> tuple) : cell_(tuple.release()), tag_(Tag::Tuple) {
   TORCH_CHECK(cell_ != nullptr, "a null tuple cannot be boxed");
 }
@@ -93,6 +119,16 @@ Scalar IValue::toScalar() const {
   return toDouble();
 }
 
+const IValue& IValue::as_typed_list(Tag wanted) const {
+  if (tag_ != Tag::GenericList) fail_tag(wanted);
+  const MixedList& list = held<MixedList>(Tag::GenericList);
+  if (list.typed.tag_ == wanted) return list.typed;
+  static const IValue kEmpty[] = {unboxed<int64_t>({}), unboxed<double>({}), unboxed<bool>({})};
+  for (const IValue& empty : kEmpty)
+    if (list.items.empty() && empty.tag_ == wanted) return empty;
+  fail_tag(wanted);
+}
+
 List<IValue> IValue::toList() const {
   switch (tag_) {
     case Tag::IntList: return boxed(toIntList());
@@ -105,7 +141,7 @@ List<IValue> IValue::toList() const {
 }
 
 ArrayRef<IValue> IValue::toListRef() const {
-  return isTuple() ? toTupleRef().elements() : held<std::vector<IValue>>(Tag::GenericList);
+  return isTuple() ? toTupleRef().elements() : held<MixedList>(Tag::GenericList).items;
 }
 
 intrusive_ptr<ivalue::Tuple> IValue::toTuple() const {

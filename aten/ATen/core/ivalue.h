@@ -221,8 +221,10 @@ class IValue {
   }
   template <class T>
   const T& held(Tag tag) const {
-    return static_cast<const detail::Cell<T>*>(checked(tag).cell_)->value;
+    const IValue& holder = C10_LIKELY(tag_ == tag) ? *this : as_typed_list(tag);
+    return static_cast<const detail::Cell<T>*>(holder.cell_)->value;
   }
+  const IValue& as_typed_list(Tag wanted) const;
   [[noreturn]] void fail_tag(Tag wanted) const;
   bool is_counted() const { return tag_ >= Tag::Tensor; }
   void share(const IValue& other) noexcept;

@@ -75,7 +75,7 @@ class InputArchive final {
   /// @}
 
   /// \name Reading a value, which must be there
-  /// A defined `tensor` keeps its identity and dtype, and takes the sizes and values that were
+  /// A defined `tensor` keeps its identity, and takes the sizes and values that were
   /// saved. A nested archive is a dict, a list, or the values whose names start with `key` and a
   /// dot.
   /// @{

@@ -1,0 +1,95 @@
+/// \file
+/// Reads a pickle into a description of what it asks for, and does none of it.
+///
+/// Python's unpickler imports and calls whatever a pickle names, as it reads. Here "call `f` with
+/// these arguments" becomes a Value like any other. The whole description is then held against the
+/// allow-list, and only after that does anything get built: IValues in C++, or objects in Python.
+/// See \ref book_checkpoints.
+///
+/// In PyTorch: torch/_weights_only_unpickler.py and torch/csrc/jit/serialization/unpickler.cpp.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace glass::impl {
+
+/// How deep values may lie within each other. Whatever walks them may then recurse.
+inline constexpr int kMaxNesting = 500;
+inline constexpr size_t kMaxPickleValues = size_t{1} << 25;
+inline constexpr uint64_t kMaxPickleBytes = uint64_t{1} << 32;
+
+// [value]
+/// One node of the description. Values may be shared, and may contain themselves.
+struct Value {
+  enum class Kind : uint8_t {
+    None,
+    Bool,        ///< In `integer`.
+    Int,         ///< In `integer`.
+    BigInt,      ///< `text` is two's complement, lowest byte first.
+    Float,       ///< In `real`.
+    Text,        ///< `text` should be UTF-8.
+    Bytes,       ///< In `text`.
+    ByteArray,   ///< In `text`.
+    Tuple,       ///< In `items`.
+    List,        ///< In `items`.
+    Set,         ///< In `items`.
+    FrozenSet,   ///< In `items`.
+    Dict,        ///< `items` are keys and values by turns.
+    Global,      ///< Something to import. `items` are a module and a name.
+    Call,        ///< The result of `callee(*arguments)`. `items` are the Parts.
+    New,         ///< The result of `callee.__new__(callee, *arguments)`. Likewise.
+    Persistent,  ///< Something outside the pickle, which its one item identifies: a storage.
+  };
+  /// The parts of a Call or a New. The last four say what is done to its result, and may be null.
+  enum Part : uint8_t { kCallee, kArguments, kKeywords, kAppended, kAssigned, kState, kParts };
+
+  Kind kind = Kind::None;
+  // [value]
+  uint16_t tuple_depth = 0;
+  uint32_t index = 0;  ///< Its place in Pickle::values().
+  union {
+    int64_t integer = 0;
+    double real;
+  };
+  std::string_view text;
+  std::vector<const Value*> items;
+
+  bool is_object() const { return kind == Kind::Call || kind == Kind::New; }
+  /// \name What it holds. Each throws, calling the value `what`, if it is something else.
+  /// @{
+  int64_t as_int(const char* what) const;
+  std::string_view as_text(const char* what) const;
+  /// The items of a tuple or a list, of which there must be at least `least`.
+  std::span<const Value* const> as_sequence(const char* what, size_t least = 0) const;
+  /// A Global as "module.name".
+  std::string as_name(const char* what) const;
+  /// @}
+};
+
+class Pickle {
+ public:
+  /// Throws if `bytes` are no pickle, or pass a limit. They must outlive this.
+  explicit Pickle(std::string_view bytes);
+  Pickle(const Pickle&) = delete;
+  Pickle& operator=(const Pickle&) = delete;
+
+  const Value& root() const { return *root_; }
+  /// Every value, each after the items of a tuple and the arguments of a call that it is made of.
+  const std::deque<Value>& values() const { return values_; }
+  size_t size_in_bytes() const { return size_in_bytes_; }
+
+ private:
+  std::deque<Value> values_;
+  const Value* root_;
+  size_t size_in_bytes_;
+};
+
+/// Throws if `depth` is past kMaxNesting.
+void check_nesting(int depth);
+
+}  // namespace glass::impl

@@ -1,0 +1,196 @@
+#include <glass/impl/formats/AllowList.h>
+#include <glass/impl/formats/Elements.h>
+#include <glass/impl/formats/Opcodes.h>
+#include <glass/impl/formats/PtFile.h>
+
+#include <algorithm>
+
+namespace glass::impl {
+namespace {
+
+constexpr std::string_view kZipMagic = "PK\3\4";
+// The instruction that pushes the older form's magic number. A frame may come before it.
+constexpr std::string_view kLegacyMagic = "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
+
+void check_pickle_size(uint64_t size) {
+  TORCH_CHECK(size <= kMaxPickleBytes, "its pickle has more than the limit of ", kMaxPickleBytes,
+              " bytes");
+}
+
+// Nothing says how long a pickle is, so this reads more and more until it holds the end.
+std::string take_pickle(Source& source, uint64_t& offset) {
+  for (uint64_t window = 4096;; window *= 2) {
+    check_pickle_size(window);
+    const uint64_t left = source.size() - offset;
+    std::string bytes = source.read_text(offset, std::min(window, left), "a pickle");
+    if (const std::optional<size_t> length = pickle_length(bytes)) {
+      offset += *length;
+      bytes.resize(*length);
+      return bytes;
+    }
+    TORCH_CHECK(window < left, "it is truncated or corrupt: it ends within a pickle");
+  }
+}
+
+}  // namespace
+
+StorageId StorageId::from(const Value& persistent) {
+  const auto parts = persistent.items[0]->as_sequence("a reference to a storage", 5);
+  const std::string type = parts[1]->as_name("the type of a storage");
+  const std::optional<Allowed> allowed = find_allowed(type);
+  TORCH_CHECK(allowed && allowed->recipe == Recipe::StorageClass, "it has a ", shown(type),
+              ", which is no storage of a dtype that TensorGlass has");
+  TORCH_CHECK(parts.size() == 5 || parts[5]->kind == Value::Kind::None,
+              "it has a view of a storage, as only PyTorch before 0.4 wrote");
+  return {allowed->dtype, std::string(parts[2]->as_text("the key of a storage")),
+          std::string(parts[3]->as_text("the device of a storage")),
+          parts[4]->as_int("the size of a storage")};
+}
+
+bool PtReader::recognises(Source& source) {
+  return source.has(0, kZipMagic) || source.has(2, kLegacyMagic) || source.has(11, kLegacyMagic);
+}
+
+PtReader::PtReader(Source& source) : source_(source), end_(source.size()) {
+  if (!recognises(source)) fail_foreign(source, "a checkpoint");
+  if (source.has(0, kZipMagic)) {
+    open_archive();
+  } else {
+    open_sequence();
+  }
+}
+
+void PtReader::open_archive() {
+  // Every record is in one folder, which is named after the file as it was first called.
+  for (const auto& [name, record] : zip_.emplace(source_).records()) {
+    const size_t slash = name.find('/');
+    if (slash != std::string::npos && name.substr(slash) == "/data.pkl")
+      folder_ = name.substr(0, slash + 1);
+  }
+  TORCH_CHECK(!folder_.empty(), "it is a zip archive, but no checkpoint: it has no data.pkl");
+  const std::string order = read_note("byteorder");
+  TORCH_CHECK(order.empty() || order == "little" || order == "big", "its byte order is ",
+              shown(order));
+  is_big_endian_ = order == "big";
+  check_pickle_size(find("data.pkl")->size);
+  pickle_ = zip_->read_text(*find("data.pkl"));
+}
+
+void PtReader::open_sequence() {
+  uint64_t offset = 0;
+  take_pickle(source_, offset);  // The magic number.
+  const int64_t version = Pickle(take_pickle(source_, offset)).root().as_int("the version");
+  TORCH_CHECK(version == 1001, "it has the unknown version ", version);
+  take_pickle(source_, offset);  // About the machine that wrote it. Storages are little-endian.
+  pickle_ = take_pickle(source_, offset);
+
+  // A storage is led by its number of elements, and only the pickle says how wide those are.
+  std::map<std::string, c10::ScalarType> dtypes;
+  const Pickle parsed(pickle_);
+  for (const Value& value : parsed.values()) {
+    if (value.kind != Value::Kind::Persistent) continue;
+    const Value& sort = *value.items[0]->as_sequence("a reference", 1)[0];
+    if (sort.as_text("the sort of a reference") != "storage") continue;
+    const StorageId id = StorageId::from(value);
+    dtypes.emplace(id.key, id.dtype);
+  }
+  const std::string listing = take_pickle(source_, offset);
+  const Pickle keys(listing);
+  for (const Value* item : keys.root().as_sequence("the list of storages")) {
+    const std::string key(item->as_text("the key of a storage"));
+    const std::string what = "the storage " + shown(key);
+    TORCH_CHECK(dtypes.contains(key), "it is corrupt: it lists ", what, ", which it never uses");
+    const uint64_t nbytes = dense_bytes({source_.read_number<int64_t>(offset, what)}, dtypes[key]);
+    offset += sizeof(int64_t);
+    source_.require(offset, nbytes, what);
+    extents_[key] = {offset, nbytes};
+    offset += nbytes;
+  }
+  end_ = offset;
+}
+
+const ZipRecord* PtReader::find(const std::string& name) const {
+  const auto found = zip_->records().find(folder_ + name);
+  return found == zip_->records().end() ? nullptr : &found->second;
+}
+
+std::string PtReader::read_note(const std::string& name) const {
+  const ZipRecord* record = find(name);
+  if (record == nullptr) return "";
+  TORCH_CHECK(record->size <= 100, "it is corrupt: its record '", name, "' is far too long");
+  return zip_->read_text(*record);
+}
+
+c10::Storage PtReader::read_storage(const std::string& key, c10::ScalarType dtype,
+                                    int64_t numel) const {
+  const std::string what = "the storage " + shown(key);
+  const ZipRecord* record = zip_ ? find("data/" + key) : nullptr;
+  TORCH_CHECK(record != nullptr || extents_.contains(key), "it is corrupt: it lacks ", what);
+  const auto [offset, nbytes] = record ? std::pair(record->offset, record->size) : extents_.at(key);
+  TORCH_CHECK(numel >= 0 && nbytes == dense_bytes({numel}, dtype), "it is corrupt: ", what,
+              " should have ", numel, " elements of ", dtype, ", but has ", nbytes, " bytes");
+
+  // Checking the sum of a mapped record would read all of it, which mapping is meant to avoid.
+  if (record == nullptr || (!record->is_deflated && source_.borrow(offset)))
+    return read_elements(source_, offset, nbytes, dtype, is_big_endian_, what);
+  c10::Storage storage;
+  zip_->read(*record, [&] { return (storage = host_storage(record->size)).mutable_data(); });
+  make_native(storage, dtype, is_big_endian_);
+  return storage;
+}
+
+// [write]
+void write_pt(Sink sink, std::string_view pickle, std::span<const SavedStorage> storages) {
+  check_pickle_size(pickle.size());
+  ZipWriter archive(sink);
+  archive.add("archive/data.pkl", pickle);
+  archive.add("archive/byteorder", "little");
+  for (size_t key = 0; key < storages.size(); ++key) {
+    const c10::Storage on_host = moved_to(storages[key].storage, c10::kCPU);
+    archive.add("archive/data/" + std::to_string(key), bytes_of(on_host));
+  }
+  archive.add("archive/version", "3\n");
+  archive.finish();
+}
+// [write]
+
+void write_legacy_pt(Sink sink, std::string_view pickle, std::span<const SavedStorage> storages) {
+  check_pickle_size(pickle.size());
+  // The pickles of the magic number, of the version 1001, and of {"little_endian": True}.
+  std::string head = c10::str("\x80\x02", kLegacyMagic, ".\x80\x02M\xe9\x03.\x80\x02}");
+  append_text(head, "little_endian");
+  sink(head.append("\x88s."));
+  sink(pickle);
+  std::string keys = "\x80\x02](";
+  for (size_t key = 0; key < storages.size(); ++key) append_text(keys, std::to_string(key));
+  sink(keys.append("e."));
+  for (const auto& [storage, dtype] : storages) {
+    std::string numel;
+    append_number<uint64_t>(numel, storage.nbytes() / elementSize(dtype));
+    sink(numel);
+    const c10::Storage on_host = moved_to(storage, c10::kCPU);
+    sink(bytes_of(on_host));
+  }
+}
+
+void fail_foreign(Source& source, const char* expected) {
+  TORCH_CHECK(source.size() > 0, "it is empty");
+  constexpr std::pair<std::string_view, const char*> kSigns[] = {
+      {kZipMagic, "a zip archive, as .pt and .npz files are"},
+      {"\x93NUMPY", "a .npy file"},
+      {"\x1f\x8b", "compressed with gzip"},
+      {"\x89HDF", "an HDF5 file"},
+      {"GGUF", "a GGUF file"},
+      {"version https://git-lfs", "a Git LFS pointer to the real file"},
+      {"<!DOCTYPE", "a web page"},
+      {"<!doctype", "a web page"},
+      {"\x80\x02", "a pickle"},
+      {"\x80\x04", "a pickle"},
+      {"\x80\x05", "a pickle"}};
+  for (const auto& [sign, kind] : kSigns)
+    TORCH_CHECK(!source.has(0, sign), "it is not ", expected, ", but seems to be ", kind);
+  AT_ERROR("it is not ", expected, ": it starts with ",
+           shown(source.read_text(0, std::min<uint64_t>(source.size(), 16), "")));
+}
+
+}  // namespace glass::impl

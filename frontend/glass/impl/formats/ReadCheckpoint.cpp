@@ -1,0 +1,251 @@
+// Builds IValues from the description of a pickle. python/csrc/Unpickle.cpp is its twin.
+#include <ATen/Functions.h>
+#include <glass/impl/formats/AllowList.h>
+#include <glass/impl/formats/Checkpoint.h>
+#include <glass/impl/formats/Elements.h>
+#include <glass/impl/formats/PtFile.h>
+#include <glass/impl/formats/Safetensors.h>
+#include <glass/impl/formats/Utf8.h>
+
+namespace glass::impl {
+namespace {
+
+using c10::IValue;
+using Kind = Value::Kind;
+
+// An IValue has no room for a long integer, so it becomes text that Python's int(text, 0) reads.
+std::string hexadecimal(std::string_view twos_complement) {
+  const bool is_negative = (twos_complement.back() & 0x80) != 0;
+  std::string digits;
+  unsigned carry = is_negative ? 1 : 0;
+  for (const unsigned char stored : twos_complement) {
+    const unsigned byte = (is_negative ? 255U - stored : stored) + carry;
+    digits += {"0123456789abcdef"[byte % 16], "0123456789abcdef"[byte / 16 % 16]};
+    carry = byte / 256;
+  }
+  while (digits.size() > 1 && digits.back() == '0') digits.pop_back();
+  return (is_negative ? "-0x" : "0x") + std::string(digits.rbegin(), digits.rend());
+}
+
+c10::DimVector integers(const Value& value, const char* what) {
+  c10::DimVector result;
+  for (const Value* item : value.as_sequence(what)) result.push_back(item->as_int(what));
+  return result;
+}
+
+Allowed allowed_as(const Value& global, const char* what) {
+  return find_allowed(global.as_name(what)).value();
+}
+
+c10::ScalarType dtype_named(const Value& global) {
+  const Allowed allowed = allowed_as(global, "a dtype");
+  TORCH_CHECK(allowed.recipe == Recipe::Dtype, "its pickle is corrupt: a dtype is something else");
+  return allowed.dtype;
+}
+
+class Builder {
+ public:
+  Builder(const PtReader& file, const Pickle& pickle, std::optional<c10::Device> device)
+      : file_(file), device_(device), built_(pickle.values().size()), begun_(built_.size()) {}
+
+  // What the pickle shares is built once, and so is shared again.
+  const IValue& build(const Value& value) {
+    std::optional<IValue>& slot = built_[value.index];
+    if (!slot) {
+      TORCH_CHECK(!begun_[value.index],
+                  "a value in it contains itself, which only Python can load");
+      begun_[value.index] = true;
+      slot = make(value);
+    }
+    return *slot;
+  }
+
+ private:
+  IValue make(const Value& value) {
+    switch (value.kind) {
+      case Kind::None: return {};
+      case Kind::Bool: return value.integer != 0;
+      case Kind::Int: return value.integer;
+      case Kind::BigInt: return hexadecimal(value.text);
+      case Kind::Float: return value.real;
+      case Kind::Text:
+      case Kind::Bytes:
+      case Kind::ByteArray: return value.text;
+      case Kind::Tuple: return c10::ivalue::Tuple::create(build_each(value));
+      case Kind::List:
+      case Kind::Set:
+      case Kind::FrozenSet: return build_each(value);
+      case Kind::Dict: return filled({}, &value);
+      case Kind::Global: {
+        const Allowed allowed = allowed_as(value, "");
+        return allowed.recipe == Recipe::Dtype ? IValue(allowed.dtype) : IValue(value.as_name(""));
+      }
+      case Kind::Persistent: return storage(StorageId::from(value));
+      default: return follow(*value.items[Value::kCallee], *value.items[Value::kArguments], value);
+    }
+  }
+
+  std::vector<IValue> build_each(const Value& container) {
+    std::vector<IValue> items;
+    items.reserve(container.items.size());
+    for (const Value* item : container.items) items.push_back(build(*item));
+    return items;
+  }
+
+  IValue filled(const c10::impl::GenericDict& dict, const Value* entries) {
+    for (size_t i = 0; entries != nullptr && i < entries->items.size(); i += 2)
+      dict.insert_or_assign(build(*entries->items[i]), build(*entries->items[i + 1]));
+    return dict;
+  }
+
+  // Attributes that Python hangs on a tensor or a dict, such as `_metadata`, are left out.
+  IValue follow(const Value& callee, const Value& arguments, const Value& object) {
+    const auto argument = [&](size_t index) -> const Value& {
+      return *arguments.as_sequence("the arguments of a call", index + 1)[index];
+    };
+    const Value* state = object.items[Value::kState];
+    const size_t given = arguments.items.size();
+    switch (const Recipe recipe = allowed_as(callee, "what it calls").recipe) {
+      // [tensor]
+      case Recipe::Tensor:
+      case Recipe::UntypedTensor: {
+        TORCH_CHECK(argument(0).kind == Kind::Persistent, "a tensor in it has no storage");
+        const c10::ScalarType dtype = recipe == Recipe::Tensor ? StorageId::from(argument(0)).dtype
+                                                               : dtype_named(argument(6));
+        const at::Tensor tensor =
+            tensor_over(build(argument(0)).toStorage(), dtype, argument(1).as_int("an offset"),
+                        integers(argument(2), "a size"), integers(argument(3), "a stride"));
+        return given > 4 ? with_flag(tensor, argument(4)) : tensor;
+      }
+      // [tensor]
+      case Recipe::MetaTensor: {
+        const auto options = at::TensorOptions(c10::kMeta).dtype(dtype_named(argument(0)));
+        return with_flag(at::empty_strided(integers(argument(1), "a size"),
+                                           integers(argument(2), "a stride"), options),
+                         argument(3));
+      }
+      case Recipe::Parameter: return with_flag(build(argument(0)).toTensor().detach(), argument(1));
+      case Recipe::Subclass: {
+        const Recipe inner = allowed_as(argument(0), "what makes a tensor").recipe;
+        TORCH_CHECK(inner <= Recipe::MetaTensor, "a subclass of Tensor in it is not a tensor");
+        return follow(argument(0), argument(2), object);
+      }
+      case Recipe::Size: return std::vector<IValue>(build(argument(0)).toList());
+      case Recipe::Device: {
+        c10::Device device(std::string(argument(0).as_text("a device")));
+        return given == 1 ? device
+                          : c10::Device(c10::str(device, ":", argument(1).as_int("an index")));
+      }
+      case Recipe::Dict:
+        return filled(given == 0 ? c10::impl::GenericDict() : dict_from(argument(0)),
+                      object.items[Value::kAssigned]);
+      case Recipe::Set: return given == 0 ? IValue(std::vector<IValue>()) : build(argument(0));
+      case Recipe::Bytes:
+        if (given == 0) return "";
+        return given == 1 ? build(argument(0)).toStringRef()
+                          : latin1_from_utf8(argument(0).as_text("bytes"));
+      case Recipe::Complex: return build(arguments);
+      case Recipe::TaggedContainer:
+        TORCH_CHECK(argument(0).kind == Kind::List || argument(0).kind == Kind::Dict,
+                    "its pickle is corrupt: a typed container is neither a list nor a dict");
+        return build(argument(0));
+      case Recipe::ScriptRecord: return build(state != nullptr ? *state : arguments);
+      case Recipe::NumpyDtype: return build(argument(0));
+      case Recipe::NumpyArray: {
+        TORCH_CHECK(state != nullptr, "its pickle is corrupt: a NumPy array has no elements");
+        const auto parts = state->as_sequence("the state of a NumPy array", 5);
+        return array(*parts[2], *parts[4], integers(*parts[1], "a size"),
+                     parts[3]->as_int("an order") != 0);
+      }
+      case Recipe::NumpyBuffer:
+        TORCH_CHECK(argument(3).text == "C" || argument(3).text == "F",
+                    "a NumPy array in it is in neither C nor Fortran order");
+        return array(argument(1), argument(0), integers(argument(2), "a size"),
+                     argument(3).text == "F");
+      case Recipe::NumpyScalar: return array(argument(0), argument(1), {}, false).item();
+      default: AT_ERROR("its pickle calls ", shown(callee.as_name("")), ", which it may only name");
+    }
+  }
+
+  static at::Tensor with_flag(at::Tensor tensor, const Value& requires_grad) {
+    tensor.set_requires_grad(requires_grad.as_int("requires_grad") != 0);
+    return tensor;
+  }
+
+  c10::impl::GenericDict dict_from(const Value& given) {
+    if (given.kind == Kind::Dict) return build(given).toGenericDict().copy();
+    const c10::impl::GenericDict dict;
+    for (const Value* pair : given.items)
+      dict.insert_or_assign(build(*pair->items.at(0)), build(*pair->items.at(1)));
+    return dict;
+  }
+
+  // NumPy's generator keeps its state in uint32, which we lack, so unsigned dtypes are widened.
+  at::Tensor array(const Value& dtype, const Value& content, c10::IntArrayRef sizes,
+                   bool is_fortran_order) {
+    TORCH_CHECK(dtype.is_object() && dtype.items[Value::kState] != nullptr,
+                "its pickle is corrupt: a NumPy array has no dtype");
+    const std::string& code = build(dtype).toStringRef();
+    const Value& order = *dtype.items[Value::kState]->as_sequence("a NumPy dtype", 2)[1];
+    const bool widens = code == "u2" || code == "u4";
+    const auto stored = dtype_called(widens ? "i" + code.substr(1) : code, &DtypeNames::numpy);
+    TORCH_CHECK(stored, "it has a NumPy array of ", shown(code), ", which no tensor can hold");
+    const std::string& bytes = build(content).toStringRef();
+    TORCH_CHECK(bytes.size() == dense_bytes(sizes, *stored), "it is corrupt: a NumPy array of ",
+                *stored, " with sizes ", sizes, " has ", bytes.size(), " bytes");
+    const c10::Storage elements =
+        read_elements(*memory_source(bytes), 0, bytes.size(), *stored, order.text == ">", "");
+    at::Tensor tensor = dense_tensor_over(elements, *stored, sizes, is_fortran_order);
+    if (widens) tensor = tensor.to(c10::kLong).bitwise_and(code == "u2" ? 0xffff : 0xffff'ffff);
+    return tensor;
+  }
+
+  // [storage]
+  // Tensors that name one key get one storage, which is all that it takes to restore views.
+  c10::Storage storage(const StorageId& id) {
+    auto found = storages_.find(id.key);
+    if (found == storages_.end()) {
+      const c10::Storage on_host = file_.read_storage(id.key, id.dtype, id.numel);
+      found = storages_.emplace(id.key, placed(on_host, id.location)).first;
+    }
+    return found->second;
+  }
+  // [storage]
+
+  c10::Storage placed(const c10::Storage& on_host, const std::string& location) const {
+    if (device_) return moved_to(on_host, *device_);
+    try {
+      return moved_to(on_host, c10::Device(location));
+    } catch (const c10::OutOfMemoryError&) {
+      throw;
+    } catch (const c10::Error&) {
+      AT_ERROR("it was saved from the device ", shown(location),
+               ", which is not here; name a device to load it onto, such as torch::kCPU");
+    }
+  }
+
+  const PtReader& file_;
+  std::optional<c10::Device> device_;
+  std::vector<std::optional<IValue>> built_;
+  std::vector<bool> begun_;
+  std::map<std::string, c10::Storage> storages_;
+};
+
+}  // namespace
+
+IValue read_checkpoint(Source& source, std::optional<c10::Device> device) {
+  if (!PtReader::recognises(source) && is_safetensors(source)) {
+    const c10::impl::GenericDict dict;
+    for (const auto& item : read_safetensors(source, device.value_or(c10::kCPU)))
+      dict.insert(item.key(), item.value());
+    return dict;
+  }
+  // [steps]
+  const PtReader file(source);
+  const Pickle pickle(file.pickle());
+  check_allowed(pickle);
+  return Builder(file, pickle, device).build(pickle.root());
+  // [steps]
+}
+
+}  // namespace glass::impl

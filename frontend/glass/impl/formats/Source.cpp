@@ -1,0 +1,193 @@
+#include <ATen/Parallel.h>
+#include <fcntl.h>
+#include <glass/impl/formats/Source.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <istream>
+#include <sstream>
+
+namespace glass::impl {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "numbers are read as they lie in files");
+
+class FunctionSource : public Source {
+ public:
+  FunctionSource(ReadFunction read, uint64_t size, bool is_concurrent)
+      : Source(size, is_concurrent), read_(std::move(read)) {}
+
+ private:
+  size_t read_some(uint64_t offset, void* into, size_t count) override {
+    return read_(offset, into, count);
+  }
+
+  ReadFunction read_;
+};
+
+class FileSource final : public Source {
+ public:
+  FileSource(std::shared_ptr<const int> descriptor, uint64_t size, bool mapped)
+      : Source(size, true), descriptor_(std::move(descriptor)) {
+    if (!mapped || size == 0) return;
+    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, *descriptor_, 0);
+    TORCH_CHECK(start != MAP_FAILED, "it cannot be mapped: ", std::strerror(errno));
+    mapping_.reset(static_cast<char*>(start), [size](char* bytes) { munmap(bytes, size); });
+  }
+
+  c10::DataPtr borrow(uint64_t offset) override {
+    if (!mapping_) return {};
+    return c10::make_data_ptr(mapping_.get() + offset, [kept = mapping_](void*) {}, c10::kCPU);
+  }
+
+ private:
+  size_t read_some(uint64_t offset, void* into, size_t count) override {
+    while (true) {
+      const ssize_t got = pread(*descriptor_, into, count, static_cast<off_t>(offset));
+      if (got >= 0) return static_cast<size_t>(got);
+      TORCH_CHECK(errno == EINTR, std::strerror(errno));
+    }
+  }
+
+  std::shared_ptr<const int> descriptor_;
+  std::shared_ptr<char> mapping_;
+};
+
+SourcePtr owning_source(std::string bytes) {
+  const auto kept = std::make_shared<const std::string>(std::move(bytes));
+  const auto read = [kept](uint64_t offset, void* into, size_t count) {
+    return kept->copy(static_cast<char*>(into), count, offset);
+  };
+  return std::make_unique<FunctionSource>(read, kept->size(), true);
+}
+
+// A pipe has no size and no offsets.
+SourcePtr drained(int descriptor) {
+  std::string bytes;
+  std::string piece(Source::kPiece, '\0');
+  while (const ssize_t got = ::read(descriptor, piece.data(), piece.size())) {
+    TORCH_CHECK(got > 0 || errno == EINTR, std::strerror(errno));
+    if (got > 0) bytes.append(piece, 0, static_cast<size_t>(got));
+  }
+  return owning_source(std::move(bytes));
+}
+
+SourcePtr adopt(int opened, bool mapped) {
+  TORCH_CHECK(opened >= 0, std::strerror(errno));
+  const std::shared_ptr<const int> descriptor(new int(opened), [](const int* owned) {
+    close(*owned);
+    delete owned;
+  });
+  struct stat status{};
+  TORCH_CHECK(fstat(opened, &status) == 0, std::strerror(errno));
+  if (S_ISFIFO(status.st_mode)) return drained(opened);
+  TORCH_CHECK(S_ISREG(status.st_mode), "it is a ", S_ISDIR(status.st_mode) ? "folder" : "device",
+              ", not a file");
+  return std::make_unique<FileSource>(descriptor, status.st_size, mapped);
+}
+
+}  // namespace
+
+void Source::read(uint64_t offset, void* into, size_t count) {
+  require(offset, count, "the next part");
+  for_each_piece((count + kPiece - 1) / kPiece, [&](size_t piece) {
+    const size_t end = std::min(count, (piece + 1) * kPiece);
+    for (size_t done = piece * kPiece; done < end;) {
+      const size_t got = read_some(offset + done, static_cast<char*>(into) + done, end - done);
+      TORCH_CHECK(got > 0 && got <= end - done, "it ended at offset ", offset + done,
+                  " while it was being read, though it had ", size_, " bytes");
+      done += got;
+    }
+  });
+}
+
+std::string Source::read_text(uint64_t offset, uint64_t count, std::string_view what) {
+  require(offset, count, what);
+  std::string text(count, '\0');
+  read(offset, text.data(), count);
+  return text;
+}
+
+bool Source::has(uint64_t offset, std::string_view expected) {
+  return offset <= size_ && expected.size() <= size_ - offset &&
+         read_text(offset, expected.size(), "") == expected;
+}
+
+void Source::for_each_piece(size_t count, c10::function_ref<void(size_t)> visit) const {
+  const auto pieces = static_cast<int64_t>(count);
+  at::parallel_for(0, pieces, is_concurrent_ ? 2 : pieces, [&](int64_t first, int64_t last) {
+    for (int64_t piece = first; piece < last; ++piece) visit(static_cast<size_t>(piece));
+  });
+}
+
+SourcePtr memory_source(std::string_view bytes) {
+  const auto read = [bytes](uint64_t offset, void* into, size_t count) {
+    return bytes.copy(static_cast<char*>(into), count, offset);
+  };
+  return std::make_unique<FunctionSource>(read, bytes.size(), true);
+}
+
+SourcePtr function_source(ReadFunction read, uint64_t size) {
+  return std::make_unique<FunctionSource>(std::move(read), size, false);
+}
+
+SourcePtr file_source(const std::string& path) {
+  TORCH_CHECK(path.find('\0') == std::string::npos, "its name holds a null character");
+  return adopt(open(path.c_str(), O_RDONLY | O_CLOEXEC), false);
+}
+
+SourcePtr file_source(int descriptor, bool mapped) {
+  return adopt(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), mapped);
+}
+
+SourcePtr stream_source(std::istream& stream) {
+  TORCH_CHECK(!stream.fail(), "the stream is not open, or has failed already");
+  std::streambuf* buffer = stream.rdbuf();
+  const std::streamoff start = buffer->pubseekoff(0, std::ios::cur, std::ios::in);
+  const std::streamoff end = buffer->pubseekoff(0, std::ios::end, std::ios::in);
+  if (start < 0 || end < start) {
+    std::ostringstream copy;
+    copy << buffer;
+    return owning_source(std::move(copy).str());
+  }
+  const auto read = [buffer, start](uint64_t offset, void* into, size_t count) {
+    buffer->pubseekpos(start + static_cast<std::streamoff>(offset), std::ios::in);
+    return static_cast<size_t>(
+        buffer->sgetn(static_cast<char*>(into), static_cast<std::streamsize>(count)));
+  };
+  return function_source(read, static_cast<uint64_t>(end - start));
+}
+
+std::string shown(std::string_view text) {
+  constexpr size_t kLongest = 200;
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string result = "'";
+  for (const unsigned char byte : text.substr(0, kLongest)) {
+    if (byte >= ' ' && byte <= '~') {
+      result += static_cast<char>(byte);
+    } else {
+      result += {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
+    }
+  }
+  return result + (text.size() > kLongest ? "...'" : "'");
+}
+
+void naming_errors(const char* verb, const std::string& name, c10::function_ref<void()> body) {
+  const auto message = [&](const c10::Error& error) {
+    return c10::str("cannot ", verb, " ", name, ": ", error.msg());
+  };
+  try {
+    body();
+  } catch (const c10::OutOfMemoryError& error) {
+    throw c10::OutOfMemoryError(error.location(), message(error));
+  } catch (const c10::Error& error) {
+    throw c10::Error(error.location(), message(error));
+  }
+}
+
+}  // namespace glass::impl
