@@ -1,0 +1,14 @@
+/// \file
+/// The functions under `torch.Stream`, `torch.Event` and the device modules.
+#pragma once
+
+#include <python/csrc/Convert.h>
+
+namespace glass::python {
+
+/// Where this thread's factories put a tensor when they are given no device.
+std::optional<c10::Device>& default_device();
+
+void add_devices(PyObject* module);
+
+}  // namespace glass::python
