@@ -4,6 +4,7 @@
 #include <autograd/AnomalyMode.h>
 #include <autograd/Engine.h>
 #include <autograd/Hooks.h>
+#include <autograd/Streams.h>
 #include <c10/core/GradMode.h>
 #include <c10/trace/Recorder.h>
 
@@ -28,10 +29,10 @@ Variable conform(Variable gradient, const InputMetadata& wanted) {
   return gradient;
 }
 
-void accumulate(Variable& sum, Variable term) {
+void accumulate(Variable& sum, Variable term, bool may_overwrite) {
   if (!sum.defined()) {
     sum = std::move(term);
-  } else if (!c10::GradMode::is_enabled() && sum.is_non_overlapping_and_dense() &&
+  } else if (may_overwrite && !c10::GradMode::is_enabled() && sum.is_non_overlapping_and_dense() &&
              is_sole_owner(sum)) {
     sum.add_(term);
   } else {
@@ -80,6 +81,7 @@ class GraphTask {
         throw;
       }
     }
+    streams_.join(captured_);
     return std::move(captured_);
   }
   // [run]
@@ -156,14 +158,21 @@ class GraphTask {
     State& state = states_[link];
     state.inputs.resize(state.node->num_inputs());
     if (gradient.defined()) {
-      accumulate(state.inputs[edge.input_nr],
-                 conform(std::move(gradient), state.node->input_metadata(edge.input_nr)));
+      const InputMetadata& wanted = state.node->input_metadata(edge.input_nr);
+      gradient = conform(std::move(gradient), wanted);
+      std::optional<OnStreamsOf> on_consumer;
+      if (C10_UNLIKELY(wanted.device.is_accelerator())) {
+        streams_.hand_over(gradient, *state.node);
+        on_consumer.emplace(*state.node);
+      }
+      accumulate(state.inputs[edge.input_nr], std::move(gradient), !streams_.have_crossed());
     }
     if (--state.awaited == 0) ready_.emplace(state.node->sequence_nr(), link);
   }
 
   void evaluate(State& state) {
     Node& node = *state.node;
+    const OnStreamsOf as_in_forward(node);
     variable_list inputs = std::move(state.inputs);
     run_tensor_hooks(node, inputs);
     if (request_.returns_gradients) {
@@ -185,6 +194,7 @@ class GraphTask {
   BackwardRequest request_;
   const GraphTask* outer_;  // A node may itself call backward.
   variable_list captured_;
+  PassStreams streams_;
   absl::flat_hash_map<const Node*, uint32_t> numbers_;  // Indices into states_.
   std::vector<State> states_;
   std::vector<uint32_t> links_;  // For each root, and then each edge, the state that it leads to.

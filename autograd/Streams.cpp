@@ -34,14 +34,15 @@ void OnStreamsOf::leave() {
 void PassStreams::hand_over(const Variable& gradient, const Node& consumer) {
   const Stream from = c10::impl::current_stream(gradient.device());
   const Stream to = stream_of(consumer, gradient.device());
+  if (std::ranges::count(used_, to) == 0) used_.push_back(to);
   if (from == to) return;
   c10::impl::wait_stream(to, from);
   gradient.record_stream(to);
-  if (std::ranges::count(others_, to) == 0) others_.push_back(to);
+  have_crossed_ = true;
 }
 
 void PassStreams::join(const variable_list& results) {
-  for (const Stream& other : others_)
+  for (const Stream& other : used_)
     c10::impl::wait_stream(c10::impl::current_stream(other.device()), other);
   for (const Variable& result : results) {
     if (have_crossed() && result.defined() && result.device().is_accelerator())

@@ -46,12 +46,13 @@ class PassStreams {
   /// Readies `gradient`, which was made on its device's current stream, for use by `consumer`.
   void hand_over(const Variable& gradient, const Node& consumer);
   /// Whether a gradient has changed streams. One with no other owner may then still be being read.
-  bool have_crossed() const { return !others_.empty(); }
+  bool have_crossed() const { return have_crossed_; }
   /// Makes the current streams wait for the others, and for the use of the pass's `results`.
   void join(const variable_list& results);
 
  private:
-  std::vector<c10::Stream> others_;
+  std::vector<c10::Stream> used_;
+  bool have_crossed_ = false;
 };
 
 }  // namespace torch::autograd::impl

@@ -19,10 +19,10 @@ class MockRuntime final : public c10::impl::DeviceGuardImplInterface {
   mutable State state;
 
   DeviceIndex deviceCount() const noexcept override { return 3; }
-  Device getDevice() const override { return {kPrivateUse1, state.device}; }
+  Device getDevice() const override { return {kCUDA, state.device}; }
   Device exchangeDevice(Device device) const override {
     TORCH_CHECK(device.index() < deviceCount(), "there is no ", device);
-    return {kPrivateUse1, std::exchange(state.device, device.index())};
+    return {kCUDA, std::exchange(state.device, device.index())};
   }
   Stream getStream(Device device) const override {
     return Stream(Stream::UNSAFE, device, state.streams[device.index()]);
@@ -58,10 +58,10 @@ class MockRuntime final : public c10::impl::DeviceGuardImplInterface {
 
 class MockBackend : public testing::Test {
  protected:
-  MockBackend() { c10::impl::registerDeviceGuard(kPrivateUse1, &runtime_); }
-  ~MockBackend() override { c10::impl::registerDeviceGuard(kPrivateUse1, nullptr); }
+  MockBackend() { c10::impl::registerDeviceGuard(kCUDA, &runtime_); }
+  ~MockBackend() override { c10::impl::registerDeviceGuard(kCUDA, nullptr); }
 
-  static Device device(DeviceIndex index) { return {kPrivateUse1, index}; }
+  static Device device(DeviceIndex index) { return {kCUDA, index}; }
   static Stream stream(DeviceIndex index, StreamId id) {
     return Stream(Stream::UNSAFE, device(index), id);
   }
@@ -89,7 +89,7 @@ TEST_F(MockBackend, DeviceGuardsNestAndRestore) {
 
 TEST_F(MockBackend, GuardWithoutAnIndexOrADeviceChangesNothing) {
   state_.device = 2;
-  const DeviceGuard no_index(kPrivateUse1);
+  const DeviceGuard no_index(kCUDA);
   {
     OptionalDeviceGuard optional;
     EXPECT_EQ(state_.device, 2);
@@ -114,7 +114,7 @@ TEST_F(MockBackend, StreamGuardRestoresEachDevicesOwnStream) {
 
 TEST_F(MockBackend, RefusedSwitchLeavesDeviceAndStreamAlone) {
   StreamGuard guard(stream(1, 7));
-  EXPECT_ERROR(StreamGuard(stream(3, 1)), "privateuseone:3");
+  EXPECT_ERROR(StreamGuard(stream(3, 1)), "cuda:3");
   EXPECT_ERROR(guard.reset_stream(Stream(Stream::DEFAULT, kCPU)), "cannot switch to cpu");
   EXPECT_EQ(current(), "1[0, 7, 0]");
 }
@@ -128,13 +128,13 @@ TEST_F(MockBackend, StreamIsBusyUntilItIsSynchronized) {
 
 TEST_F(MockBackend, EventHoldsNothingUpUntilItIsRecorded) {
   state_.is_busy = true;
-  Event event(kPrivateUse1);
+  Event event(kCUDA);
   stream(0, 1).wait(event);
   EXPECT_TRUE(event.query() && state_.waits.empty());
 
   event.record(stream(1, 2));
   stream(0, 3).wait(event);
-  EXPECT_EQ(state_.waits, Strings{"stream 3 on device privateuseone:0"});
+  EXPECT_EQ(state_.waits, Strings{"stream 3 on device cuda:0"});
   EXPECT_FALSE(event.query());
   event.synchronize();
   EXPECT_TRUE(event.query());
@@ -142,7 +142,7 @@ TEST_F(MockBackend, EventHoldsNothingUpUntilItIsRecorded) {
 
 TEST_F(MockBackend, EventIsMadeOnceAndDestroyedOnce) {
   {
-    Event event(kPrivateUse1);
+    Event event(kCUDA);
     event.record(stream(0, 1));
     event.record(stream(0, 2));
     const Event moved = std::move(event);
@@ -153,18 +153,18 @@ TEST_F(MockBackend, EventIsMadeOnceAndDestroyedOnce) {
 }
 
 TEST_F(MockBackend, EventStaysWithItsDevice) {
-  Event event(kPrivateUse1);
-  EXPECT_ERROR(event.record(Stream(Stream::DEFAULT, kCPU)), "privateuseone", "cpu");
+  Event event(kCUDA);
+  EXPECT_ERROR(event.record(Stream(Stream::DEFAULT, kCPU)), "cuda", "cpu");
   event.record(stream(0, 1));
-  EXPECT_ERROR(event.record(stream(1, 1)), "privateuseone:0", "privateuseone:1");
+  EXPECT_ERROR(event.record(stream(1, 1)), "cuda:0", "cuda:1");
 }
 
 TEST_F(MockBackend, OnlyTimedEventsThatWereReachedCanBeTimed) {
-  Event start(kPrivateUse1, EventFlag::BACKEND_DEFAULT);
-  Event end(kPrivateUse1, EventFlag::BACKEND_DEFAULT);
+  Event start(kCUDA, EventFlag::BACKEND_DEFAULT);
+  Event end(kCUDA, EventFlag::BACKEND_DEFAULT);
   start.record(stream(0, 0));
   EXPECT_RAISES(ValueError, start.elapsedTime(end), "recorded");
-  EXPECT_RAISES(ValueError, start.elapsedTime(Event(kPrivateUse1)), "timing");
+  EXPECT_RAISES(ValueError, start.elapsedTime(Event(kCUDA)), "timing");
   state_.clock = 2.5;
   state_.is_busy = true;
   start.recordOnce(stream(0, 0));
@@ -183,8 +183,8 @@ TEST(HostBackend, NeverHasWorkPending) {
 }
 
 TEST(MissingBackend, SaysSo) {
-  EXPECT_RAISES(NotImplementedError, DeviceGuard(kPrivateUse1), "no backend", "privateuseone");
-  EXPECT_RAISES(NotImplementedError, Event(kPrivateUse1), "no backend");
+  EXPECT_RAISES(NotImplementedError, DeviceGuard(kCUDA), "no backend", "cuda");
+  EXPECT_RAISES(NotImplementedError, Event(kCUDA), "no backend");
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ TEST(Module, ConvertingKeepsHandlesAndLeavesIntegersAlone) {
 TEST(Module, FailedConversionChangesNothing) {
   Net net;
   EXPECT_RAISES(TypeError, net.to(kInt), "Int");
-  EXPECT_RAISES(NotImplementedError, net.to(Device(kPrivateUse1)), "no backend");
+  EXPECT_RAISES(NotImplementedError, net.to(Device(kCUDA)), "no backend");
   EXPECT_EQ(net.scale.toString(), "CPUFloatType");
 }
 

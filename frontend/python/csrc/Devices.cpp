@@ -226,6 +226,15 @@ std::optional<Device>& default_device() {
   return device;
 }
 
+PyObject* out_of_memory_error() {
+  static PyObject* const type =
+      Ref::steal(PyErr_NewExceptionWithDoc("tensorglass.OutOfMemoryError",
+                                           "A device has no room for a tensor.", PyExc_RuntimeError,
+                                           nullptr))
+          .release();
+  return type;
+}
+
 void add_devices(PyObject* module) {
   for (PyMethodDef* functions : {device_functions(), stream_functions(), memory_functions()})
     check(PyModule_AddFunctions(module, functions));

@@ -9,6 +9,9 @@ namespace glass::python {
 /// Where this thread's factories put a tensor when they are given no device.
 std::optional<c10::Device>& default_device();
 
+/// `torch.OutOfMemoryError`.
+PyObject* out_of_memory_error();
+
 void add_devices(PyObject* module);
 
 }  // namespace glass::python

@@ -1,5 +1,6 @@
 #include <cxxabi.h>
 #include <pthread.h>
+#include <python/csrc/Devices.h>
 #include <python/csrc/Interpreter.h>
 #include <unistd.h>
 
@@ -49,6 +50,8 @@ void raise_current_exception() {
     PyErr_Format(PyExc_TypeError, "%s", error.what());
   } catch (const c10::NotImplementedError& error) {
     PyErr_Format(PyExc_NotImplementedError, "%s", error.what());
+  } catch (const c10::OutOfMemoryError& error) {
+    PyErr_Format(out_of_memory_error(), "%s", error.what());
   } catch (const std::bad_alloc&) {
     PyErr_NoMemory();
   } catch (const std::exception& error) {

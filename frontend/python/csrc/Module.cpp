@@ -2,6 +2,7 @@
 #include <ATen/ATen.h>
 #include <python/csrc/Autograd.h>
 #include <python/csrc/DispatchMode.h>
+#include <python/csrc/Devices.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/Interchange.h>
 #include <python/csrc/NestedLists.h>
@@ -105,6 +106,7 @@ Ref make_module() {
   check(PyModule_AddType(module, generator_type()));
   add_operators(module);
   add_autograd(module);
+  add_devices(module);
   add_custom_functions(module);
   add_dispatch_modes(module);
   add_saved_tensors(module);

@@ -1,4 +1,5 @@
 #include <ATen/EmptyTensor.h>
+#include <python/csrc/Devices.h>
 #include <python/csrc/Signature.h>
 
 #include <algorithm>
@@ -164,6 +165,9 @@ Signature::Signature(c10::OperatorHandle op, Style style, bool wraps_numbers)
     const SchemaType& last = parameters_[positional_count_ - 1].argument->schema_type();
     spreads_list_ = last.is_list && last.kind == Kind::Int;
   }
+  const auto is_tensor = [](const Parameter& p) { return p.argument->schema_type().kind == Kind::Tensor; };
+  if (is_factory_ && style == Style::Function && std::ranges::none_of(parameters_, is_tensor))
+    default_device_place_ = std::ranges::find(parameters_, "device", &Parameter::name)->place;
   const std::vector<c10::Argument>& results = op.schema().returns();
   is_view_ = !results.empty() && results[0].schema_type().text.starts_with("Tensor(a)") &&
              !op.hasKernelForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd);
@@ -205,6 +209,8 @@ bool Signature::match(const Call& call, bool reads_tensors, Match& match) const 
       return false;
     }
   }
+  if (default_device_place_ && match.stack[*default_device_place_].isNone())
+    match.stack[*default_device_place_] = default_device();
   return true;
 }
 // [match]

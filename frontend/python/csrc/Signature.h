@@ -67,6 +67,7 @@ class Signature {
   size_t out_count_ = 0;
   bool spreads_list_ = false;  // Whether `f(2, 3)` means `f([2, 3])`.
   bool is_factory_ = false;
+  std::optional<size_t> default_device_place_;  // Of `device`, if there is no tensor to go by.
   bool is_view_ = false;
   mutable Ref result_class_;
 };

@@ -12,6 +12,8 @@ using at::Tensor;
 void set_grad(const Tensor& self, const std::optional<Tensor>& gradient) {
   if (gradient) {
     TORCH_CHECK(!gradient->is_same(self), "grad: a tensor cannot be its own gradient");
+    TORCH_CHECK(gradient->device() == self.device(), "grad: a tensor on ", gradient->device(),
+                " cannot be the gradient of one on ", self.device());
     TORCH_CHECK(gradient->sizes() == self.sizes() && gradient->toString() == self.toString(),
                 "grad: a ", gradient->toString(), " with sizes ", gradient->sizes(),
                 " cannot be the gradient of a ", self.toString(), " with sizes ", self.sizes());

@@ -13,6 +13,7 @@ from tensorglass import _C, _bootstrap, _missing
 from tensorglass._operators import *
 from tensorglass._C import (
     Generator,
+    OutOfMemoryError,
     get_default_dtype,
     get_num_threads,
     is_grad_enabled,
@@ -27,6 +28,8 @@ from tensorglass._tensor import Tensor
 from tensorglass._creation import as_tensor, asarray, from_numpy, tensor
 from tensorglass._legacy import *
 from tensorglass._queries import *
+from tensorglass._default_device import *
+from tensorglass._streams import Event, Stream
 from tensorglass.storage import UntypedStorage
 from tensorglass.random import (
     default_generator,

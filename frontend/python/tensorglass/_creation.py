@@ -18,6 +18,7 @@ def tensor(
 ) -> Tensor:
     """A new tensor with a copy of `data`: a number, nested sequences, an array or a tensor."""
     result: Tensor
+    device = _C._default_device() if device is None else device
     if isinstance(data, Tensor):
         warnings.warn("to copy a tensor, detach().clone() says more than tensor()", stacklevel=2)
         result = data.detach().to(dtype=dtype, copy=True)
@@ -34,6 +35,7 @@ def as_tensor(
     data: Any, dtype: _types.dtype | None = None, device: DeviceLike | None = None
 ) -> Tensor:
     """Like `tensor`, but it shares the memory of an array or a tensor if nothing must change."""
+    device = _C._default_device() if device is None else device
     if _numpy.is_array(data):
         data = from_numpy(data)
     if isinstance(data, Tensor):
@@ -50,7 +52,8 @@ def asarray(
     requires_grad: bool | None = None,
 ) -> Tensor:
     """Like `as_tensor`, and `copy` can demand a copy or forbid one."""
-    shared = as_tensor(obj) if isinstance(obj, Tensor) or _numpy.is_array(obj) else None
+    device = _C._default_device() if device is None else device
+    shared = from_numpy(obj) if _numpy.is_array(obj) else obj if isinstance(obj, Tensor) else None
     if shared is None:
         result = tensor(obj, dtype=dtype, device=device)
     else:

@@ -7,7 +7,6 @@ from tensorglass._tensor import Tensor
 from tensorglass.storage import UntypedStorage
 
 __all__ = [
-    "get_default_device",
     "is_complex",
     "is_floating_point",
     "is_inference",
@@ -49,11 +48,6 @@ def is_inference(input: Tensor) -> bool:
 def numel(input: Tensor) -> int:
     """The number of elements."""
     return input.numel()
-
-
-def get_default_device() -> _types.device:
-    """Where factories put a tensor unless they are told otherwise."""
-    return _types.CPU
 
 
 def set_printoptions(

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from tensorglass import _C, _constants, _numpy, _types, functional
 from tensorglass._operators import TensorBase
+from tensorglass._streams import Stream
 from tensorglass._types import Number, Size
 from tensorglass.storage import UntypedStorage
 from tensorglass.utils.hooks import HookList, RemovableHandle
@@ -50,6 +51,14 @@ def _converter(dtype: _types.dtype) -> "Callable[..., Tensor]":
     return convert
 
 
+def _of_kind(kind: str, device: _types.DeviceLike | None) -> _types.device:
+    if device is None or isinstance(device, int):
+        return _types.device(kind, device)
+    if _types.device(device).type != kind:
+        raise RuntimeError(f"{kind}: {device} is not a {kind} device; to() takes any")
+    return _types.device(device)
+
+
 def construct(args: tuple[Any, ...], dtype: _types.dtype, device: Any) -> "Tensor":
     """What `Tensor(...)` makes: a tensor of the given sizes, or of the given data."""
     result: Tensor
@@ -58,11 +67,11 @@ def construct(args: tuple[Any, ...], dtype: _types.dtype, device: Any) -> "Tenso
             raise TypeError(f"expected a tensor of {dtype}, not {args[0].dtype}; convert with to()")
         result = _functions.alias(args[0])
     elif len(args) == 1 and isinstance(args[0], UntypedStorage):
-        result = _functions.empty(0, dtype=dtype).set_(args[0])
+        result = _functions.empty(0, dtype=dtype, device=args[0].device).set_(args[0])
     elif len(args) == 1 and not isinstance(args[0], Size) and hasattr(args[0], "__len__"):
         result = _C._tensor_from_data(args[0], dtype)
     else:
-        result = _functions.empty(*args or (0,), dtype=dtype)
+        result = _functions.empty(*args or (0,), dtype=dtype, device=device or _types.CPU)
     return result if device is None else result.to(device)
 
 
@@ -198,6 +207,7 @@ class Tensor(TensorBase):
     is_sparse = is_quantized = is_nested = False
     is_cpu = property(lambda self: self.device.type == "cpu", doc="Whether it is on the CPU.")
     is_cuda = property(lambda self: self.device.type == "cuda", doc="Whether it is on a GPU.")
+    is_sim = property(lambda self: self.device.type == "sim", doc="Whether it is simulated.")
     is_meta = property(lambda self: self.device.type == "meta", doc="Whether it has no elements.")
     itemsize = property(_methods["element_size"], doc="The bytes in one element.")
     nbytes = property(lambda self: self.numel() * self.element_size(), doc="The bytes in all.")
@@ -221,7 +231,17 @@ class Tensor(TensorBase):
         self, device: _types.DeviceLike | None = None, non_blocking: builtins.bool = False
     ) -> "Tensor":
         """The tensor on a GPU."""
-        return self.to("cuda" if device is None else device, non_blocking=non_blocking)
+        return self.to(_of_kind("cuda", device), non_blocking=non_blocking)
+
+    def sim(
+        self, device: _types.DeviceLike | None = None, non_blocking: builtins.bool = False
+    ) -> "Tensor":
+        """The tensor on a simulated device."""
+        return self.to(_of_kind("sim", device), non_blocking=non_blocking)
+
+    def record_stream(self, stream: Stream) -> None:
+        """Says that `stream` uses its memory too, so that it is not reused too early."""
+        _C._record_stream(self, stream)
 
     def type(self, dtype: Any = None, non_blocking: builtins.bool = False) -> Any:
         """Its type's name, such as "torch.FloatTensor"; or given a type, the tensor as that."""

@@ -93,6 +93,18 @@ class device:
     def __hash__(self) -> int:
         return hash((self.type, self.index))
 
+    def __enter__(self) -> "device":
+        """Inside `with device:`, this thread's factories put their tensors on it."""
+        from tensorglass import _default_device
+
+        _default_device.enter(self)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        from tensorglass import _default_device
+
+        _default_device.leave()
+
     def __reduce__(self) -> tuple[Any, ...]:
         return device, (str(self),)
 

@@ -20,7 +20,8 @@ class UntypedStorage:
         self, source: int | Sequence[int] = 0, *, device: _types.DeviceLike | None = None
     ) -> None:
         if isinstance(source, int):
-            self._owner = _C._functions.empty(source, dtype=_constants.uint8, device=device)
+            place = _types.CPU if device is None else device  # Whatever the default device is.
+            self._owner = _C._functions.empty(source, dtype=_constants.uint8, device=place)
         else:
             self._owner = _C._tensor_from_data(list(source), _constants.uint8).to(device=device)
 
