@@ -20,7 +20,8 @@ class OnStreamsOf {
  public:
   explicit OnStreamsOf(const Node& node) {
     for (uint32_t i = 0; i < node.num_inputs(); ++i) {
-      if (C10_UNLIKELY(node.input_metadata(i).device.is_accelerator())) enter(node.input_metadata(i));
+      if (C10_UNLIKELY(node.input_metadata(i).device.is_accelerator()))
+        enter(node.input_metadata(i));
     }
   }
   OnStreamsOf(const OnStreamsOf&) = delete;

@@ -27,6 +27,7 @@ tensorglass_suite(aten_test aten)
 tensorglass_suite(operator_test aten/operators)
 tensorglass_suite(property_test aten/properties)
 tensorglass_suite(autograd_test autograd)
+tensorglass_suite(device_test device)
 tensorglass_suite(frontend_test frontend)
 
 set_source_files_properties(aten/operators/Table.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -20,7 +20,24 @@ std::vector<int64_t> offsets_of(IntArrayRef sizes, IntArrayRef strides) {
   return offsets;
 }
 
+namespace {
+
+Tensor whole_storage_of(const Tensor& tensor) {
+  const auto count = static_cast<int64_t>(tensor.storage().nbytes() / tensor.itemsize());
+  return tensor.data().as_strided({count}, {1}, 0);
+}
+
+// A copy of the storage, with the same view of it.
+Tensor mirrored_on(Device device, const Tensor& tensor) {
+  return whole_storage_of(tensor).to(device).as_strided(tensor.sizes(), tensor.strides(),
+                                                        tensor.storage_offset());
+}
+
+}  // namespace
+
 Values values_of(const Tensor& tensor) {
+  if (tensor.defined() && tensor.device().is_accelerator())
+    return values_of(mirrored_on(kCPU, tensor));
   TORCH_CHECK(tensor.is_cpu(), "the test wanted the elements of a ", tensor.toString());
   const std::vector<int64_t> offsets = offsets_of(tensor.sizes(), tensor.strides());
   Values values(offsets.size());
@@ -32,6 +49,12 @@ Values values_of(const Tensor& tensor) {
 }
 
 void assign(const Tensor& tensor, const Values& values) {
+  if (tensor.device().is_accelerator()) {
+    const Tensor on_host = mirrored_on(kCPU, tensor);
+    assign(on_host, values);
+    whole_storage_of(tensor).copy_(whole_storage_of(on_host));
+    return;
+  }
   const std::vector<int64_t> offsets = offsets_of(tensor.sizes(), tensor.strides());
   TORCH_CHECK(offsets.size() == values.size(), values.size(), " values for ", tensor.sizes());
   visit_dtype(tensor.scalar_type(), [&]<class T>() {

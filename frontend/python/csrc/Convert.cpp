@@ -76,7 +76,8 @@ std::optional<int64_t> as_constant(PyObject* constants, PyObject* object) {
 std::optional<c10::Device> as_device(PyObject* object) {
   if (object == package().cpu) return c10::Device(c10::kCPU);
   if (PyLong_CheckExact(object))
-    return c10::Device(c10::str(at::getAccelerator().value_or(c10::kCUDA), ":", checked_long(object)));
+    return c10::Device(
+        c10::str(at::getAccelerator().value_or(c10::kCUDA), ":", checked_long(object)));
   if (!PyUnicode_Check(object) && PyObject_TypeCheck(object, package().device) == 0)
     return std::nullopt;
   return c10::Device(from_python<std::string>(Ref::steal(PyObject_Str(object))));

@@ -82,16 +82,18 @@ Ref memory_stats(Device device) {
                    return tuple(stat.current, stat.peak, stat.allocated, stat.freed);
                  }));
   };
-  const auto count = [](const char* name, int64_t value) { return tuple(std::string(name), value); };
-  return tuple(
-      of("allocation", stats.allocation), of("segment", stats.segment), of("active", stats.active),
-      of("inactive_split", stats.inactive_split), of("allocated_bytes", stats.allocated_bytes),
-      of("reserved_bytes", stats.reserved_bytes), of("active_bytes", stats.active_bytes),
-      of("inactive_split_bytes", stats.inactive_split_bytes),
-      of("requested_bytes", stats.requested_bytes),
-      count("num_alloc_retries", stats.num_alloc_retries), count("num_ooms", stats.num_ooms),
-      count("num_device_alloc", stats.num_device_alloc),
-      count("num_device_free", stats.num_device_free));
+  const auto count = [](const char* name, int64_t value) {
+    return tuple(std::string(name), value);
+  };
+  return tuple(of("allocation", stats.allocation), of("segment", stats.segment),
+               of("active", stats.active), of("inactive_split", stats.inactive_split),
+               of("allocated_bytes", stats.allocated_bytes),
+               of("reserved_bytes", stats.reserved_bytes), of("active_bytes", stats.active_bytes),
+               of("inactive_split_bytes", stats.inactive_split_bytes),
+               of("requested_bytes", stats.requested_bytes),
+               count("num_alloc_retries", stats.num_alloc_retries),
+               count("num_ooms", stats.num_ooms), count("num_device_alloc", stats.num_device_alloc),
+               count("num_device_free", stats.num_device_free));
 }
 
 Ref memory_snapshot(Device device) {
@@ -176,8 +178,9 @@ PyMethodDef* stream_functions() {
                [](PyObject* event, PyObject* object) {
                  with_event(event, [stream = stream_from(object)](auto& e) { e.block(stream); });
                }),
-      function("_query_event", nullptr,
-               [](PyObject* event) { return with_event(event, [](auto& e) { return e.query(); }); }),
+      function(
+          "_query_event", nullptr,
+          [](PyObject* event) { return with_event(event, [](auto& e) { return e.query(); }); }),
       function("_synchronize_event", nullptr,
                [](PyObject* event) { with_event(event, [](auto& e) { e.synchronize(); }); }),
       function("_elapsed_time", nullptr,
@@ -192,19 +195,20 @@ PyMethodDef* memory_functions() {
   static PyMethodDef functions[] = {
       function("_memory_stats", nullptr, [](Device device) { return memory_stats(device); }),
       function("_memory_snapshot", nullptr, [](Device device) { return memory_snapshot(device); }),
-      function("_memory_capacity", nullptr,
-               [](Device device) {
-                 return c10::impl::caching_allocator(device.type()).memory().capacity(device.index());
-               }),
-      function("_reset_peak_stats", nullptr, [](Device device) { pool(device).reset_peak_stats(); }),
+      function(
+          "_memory_capacity", nullptr,
+          [](Device device) {
+            return c10::impl::caching_allocator(device.type()).memory().capacity(device.index());
+          }),
+      function("_reset_peak_stats", nullptr,
+               [](Device device) { pool(device).reset_peak_stats(); }),
       function("_reset_accumulated_stats", nullptr,
                [](Device device) { pool(device).reset_accumulated_stats(); }),
       function("_memory_fraction", nullptr,
                [](Device device) { return c10::Scalar(pool(device).memory_fraction()); }),
-      function("_set_memory_fraction", nullptr,
-               [](Device device, PyObject* part) {
-                 pool(device).set_memory_fraction(real_from(part));
-               }),
+      function(
+          "_set_memory_fraction", nullptr,
+          [](Device device, PyObject* part) { pool(device).set_memory_fraction(real_from(part)); }),
       function("_empty_cache", nullptr,
                [](Device device) {
                  const WithoutGil others_may_run;

@@ -29,7 +29,8 @@ PyObject* construct(PyTypeObject* type, PyObject* args, PyObject* keywords) {
     const auto place =
         detail::argument<std::optional<c10::Device>>(device).value_or(c10::Device(c10::kCPU));
     // The simulated device draws on the host.
-    TORCH_CHECK(place.is_cpu() || place.is_privateuseone(), "Generator: there is none for the device ", place);
+    TORCH_CHECK(place.is_cpu() || place.is_privateuseone(),
+                "Generator: there is none for the device ", place);
     return make_object(type, at::detail::createCPUGenerator());
   });
 }

@@ -1,8 +1,8 @@
 // The entry point of `tensorglass._C`, and the functions that belong nowhere else.
 #include <ATen/ATen.h>
 #include <python/csrc/Autograd.h>
-#include <python/csrc/DispatchMode.h>
 #include <python/csrc/Devices.h>
+#include <python/csrc/DispatchMode.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/Interchange.h>
 #include <python/csrc/NestedLists.h>

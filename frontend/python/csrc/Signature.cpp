@@ -165,7 +165,9 @@ Signature::Signature(c10::OperatorHandle op, Style style, bool wraps_numbers)
     const SchemaType& last = parameters_[positional_count_ - 1].argument->schema_type();
     spreads_list_ = last.is_list && last.kind == Kind::Int;
   }
-  const auto is_tensor = [](const Parameter& p) { return p.argument->schema_type().kind == Kind::Tensor; };
+  const auto is_tensor = [](const Parameter& p) {
+    return p.argument->schema_type().kind == Kind::Tensor;
+  };
   if (is_factory_ && style == Style::Function && std::ranges::none_of(parameters_, is_tensor))
     default_device_place_ = std::ranges::find(parameters_, "device", &Parameter::name)->place;
   const std::vector<c10::Argument>& results = op.schema().returns();

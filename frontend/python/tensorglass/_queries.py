@@ -2,7 +2,7 @@
 
 import math
 
-from tensorglass import _C, _types
+from tensorglass import _C
 from tensorglass._tensor import Tensor
 from tensorglass.storage import UntypedStorage
 

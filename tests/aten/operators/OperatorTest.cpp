@@ -230,7 +230,8 @@ TEST_P(Gradient, InFloatIsWhatDoubleRoundsTo) {
       for (const Tensor& result :
            call.with([](const Tensor& t) { return t.clone(); }).run(row().op())) {
         if (result.requires_grad())
-          result.backward(scattered(counting(result.sizes()).sin()), /*retain_graph=*/true);
+          result.backward(scattered(counting(result.sizes()).sin().to(result.device())),
+                          /*retain_graph=*/true);
       }
       Values all;
       for (const Tensor& input : call.differentiable) {
@@ -243,21 +244,69 @@ TEST_P(Gradient, InFloatIsWhatDoubleRoundsTo) {
   });
 }
 
-auto rows_where(function_ref<bool(const Row&)> is_kept) {
+class OnDevice : public Operator {};
+
+// A number that is the result comes back as a tensor on the CPU.
+TEST_P(OnDevice, GivesWhatTheCpuGivesAndLeavesItThere) {
+  Row on_cpu = row();
+  on_cpu.device = kCPU;
+  const bool gives_tensors =
+      !row().op().schema().returns().empty() &&
+      row().op().schema().returns()[0].schema_type().text.starts_with("Tensor");
+  for_each_case(row().widest_dtype(), [&](ScalarType dtype, Shape shape) {
+    const Tensors results = run(dtype, shape);
+    const Tensors expected = Call(on_cpu, dtype, shape).run(row().op());
+    EXPECT_EQ(geometry(results), geometry(expected));
+    expect_close(results, expected);
+    if (gives_tensors && !results.empty()) {
+      EXPECT_EQ(results[0].device(), row().device);
+    }
+  });
+}
+
+TEST_P(OnDevice, RefusesOrMovesATensorFromAnotherDevice) {
+  const Call call(row(), row().widest_dtype(), Shape::Full);
+  for (size_t stray = 0; stray < call.tensors().size() && call.tensors().size() > 1; ++stray) {
+    for (const Device elsewhere : {Device(kCPU), Device(row().device.type(), 0)}) {
+      size_t count = 0;
+      const Call mixed = call.with([&](const Tensor& t) {
+        return t.to(count++ == stray ? elsewhere : t.device(), t.scalar_type(), false, true);
+      });
+      try {
+        const Tensors results = mixed.run(row().op());
+        expect_close(results, run(row().widest_dtype(), Shape::Full));
+      } catch (const Error& error) {
+        EXPECT_HOLDS(error.what(), row().device.str());
+      }
+    }
+  }
+}
+
+// Not the current device, so that whatever forgets to say where it wants a tensor is found out.
+const Device kSecondSim(kPrivateUse1, 1);
+
+auto rows_where(function_ref<bool(const Row&)> is_kept, Device device) {
   std::vector<Row> rows = table();
+  for (Row& row : rows) row.device = device;
   std::erase_if(rows, [&](const Row& row) { return !is_kept(row); });
   return testing::ValuesIn(rows);
 }
 
-auto rows_with(char check) {
-  return rows_where([&](const Row& row) { return row.has_check(check); });
+auto all_rows(Device device) {
+  return rows_where([](const Row&) { return true; }, device);
 }
 
-auto rows_with_forms() {
-  return rows_where([](const Row& row) {
-    return !row.op().schema().is_mutable() &&
-           (other_form(row.op(), true) || other_form(row.op(), false));
-  });
+auto rows_with(char check, Device device = kCPU) {
+  return rows_where([&](const Row& row) { return row.has_check(check); }, device);
+}
+
+auto rows_with_forms(Device device = kCPU) {
+  return rows_where(
+      [](const Row& row) {
+        return !row.op().schema().is_mutable() &&
+               (other_form(row.op(), true) || other_form(row.op(), false));
+      },
+      device);
 }
 
 std::string name_of(const testing::TestParamInfo<Row>& info) {
@@ -270,6 +319,11 @@ INSTANTIATE_TEST_SUITE_P(Table, Operator, testing::ValuesIn(table()), name_of);
 INSTANTIATE_TEST_SUITE_P(Table, Forms, rows_with_forms(), name_of);
 INSTANTIATE_TEST_SUITE_P(Table, OnMeta, rows_with('m'), name_of);
 INSTANTIATE_TEST_SUITE_P(Table, Gradient, rows_with('1'), name_of);
+
+INSTANTIATE_TEST_SUITE_P(Sim, Operator, all_rows(kSecondSim), name_of);
+INSTANTIATE_TEST_SUITE_P(Sim, Forms, rows_with_forms(kSecondSim), name_of);
+INSTANTIATE_TEST_SUITE_P(Sim, Gradient, rows_with('1', kSecondSim), name_of);
+INSTANTIATE_TEST_SUITE_P(Sim, OnDevice, all_rows(kSecondSim), name_of);
 
 }  // namespace
 }  // namespace torch::test

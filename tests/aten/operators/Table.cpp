@@ -137,7 +137,7 @@ Call::Call(const Row& row, ScalarType dtype, Shape shape) {
   int count = 0;
   const auto tensor_of = [&](const std::string& text) -> std::optional<Tensor> {
     if (text == "None") return std::nullopt;
-    Tensor made = make_tensor(text, count++, dtype, shape);
+    Tensor made = make_tensor(text, count++, dtype, shape).to(row.device);
     if (made.is_floating_point() && text[0] != 'c') differentiable.push_back(made);
     return made;
   };
@@ -159,6 +159,7 @@ Call::Call(const Row& row, ScalarType dtype, Shape shape) {
     return tensors;
   };
 
+  if (!row.device.is_cpu()) arguments["device"] = row.device;
   const std::vector<Argument>& declared = row.op().schema().arguments();
   for (size_t i = 0; i < row.arguments.size(); ++i) {
     const std::string& text = row.arguments[i];

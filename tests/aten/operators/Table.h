@@ -16,6 +16,7 @@ struct Row {
   std::string result_dtypes;  ///< A letter for each of kAllDtypes.
   std::string checks;
   Strings checksums;
+  Device device = kCPU;  ///< Where its tensors go.
 
   /// The dtype of the first result, if PyTorch takes inputs of `dtype`.
   std::optional<ScalarType> result_dtype(ScalarType dtype) const;
