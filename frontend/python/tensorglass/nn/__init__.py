@@ -4,8 +4,9 @@
 from typing import Any as _Any
 
 from tensorglass import _missing
-from tensorglass.nn import functional, init
+from tensorglass.nn import functional, init, utils
 from tensorglass.nn.modules import *
+from tensorglass.nn.parallel import DataParallel as DataParallel
 from tensorglass.nn.parameter import Buffer as Buffer
 from tensorglass.nn.parameter import Parameter as Parameter
 from tensorglass.nn.parameter import UninitializedBuffer as UninitializedBuffer

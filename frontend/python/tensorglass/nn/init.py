@@ -22,6 +22,7 @@ __all__ = [
     "ones_",
     "orthogonal_",
     "sparse_",
+    "trunc_normal_",
     "uniform_",
     "xavier_normal_",
     "xavier_uniform_",
@@ -176,15 +177,8 @@ def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = N
         return tensor
     drawn = tensor.new_empty(tensor.shape).flatten(1).normal_(generator=generator)
     is_wide = drawn.shape[0] < drawn.shape[1]
-    vectors = (drawn if is_wide else drawn.t()).double().contiguous()
-    # Gram-Schmidt, which is the QR factorisation whose R has a positive diagonal. A second pass
-    # removes what rounding left of the earlier vectors.
-    for count, vector in enumerate(vectors):
-        earlier = vectors[:count]
-        for _ in range(2):
-            vector -= (earlier @ vector) @ earlier
-        vector /= vector.norm()
-    tensor.detach().copy_((vectors if is_wide else vectors.t()).reshape(tensor.shape) * gain)
+    columns = _C._nn._orthonormal_columns(drawn.t() if is_wide else drawn)
+    tensor.detach().copy_((columns.t() if is_wide else columns).reshape(tensor.shape) * gain)
     return tensor
 
 
@@ -197,4 +191,41 @@ def sparse_(
     rows = len(tensor)
     for column in normal_(tensor, 0, std, generator).detach().t():
         column[_C._functions.randperm(rows)[: math.ceil(sparsity * rows)]] = 0
+    return tensor
+
+
+def trunc_normal_(
+    tensor: Tensor,
+    mean: float = 0.0,
+    std: float = 1.0,
+    a: float = -2.0,
+    b: float = 2.0,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Draws from the part of a normal distribution that lies from `a` to `b`."""
+    if not (a <= b and std > 0 and math.isfinite(mean + std)):
+        raise ValueError(f"trunc_normal_: nothing from {a} to {b} has mean {mean} and std {std}")
+    if tensor.is_meta:
+        return tensor
+    below, up_to = (math.erf((end - mean) / (std * math.sqrt(2))) / 2 for end in (a, b))
+    likeliest = min(max(mean, a), b)
+
+    # Both ways propose a value for every element, and say which of them to refuse.
+    def propose_normally() -> tuple[Tensor, Tensor]:
+        values = _C._functions.empty_like(tensor).normal_(mean, std, generator=generator)
+        return values, (values < a) | (values > b)
+
+    def propose_evenly() -> tuple[Tensor, Tensor]:
+        ends = max(a, likeliest - 50 * std), min(b, likeliest + 50 * std)
+        values, luck = (_C._functions.empty_like(tensor) for _ in range(2))
+        values.uniform_(*ends, generator=generator)
+        log_density = (((likeliest - mean) / std) ** 2 - ((values - mean) / std) ** 2) / 2
+        return values, luck.uniform_(generator=generator).log() > log_density
+
+    propose = propose_normally if up_to - below > 0.3 else propose_evenly
+    result, pending = propose()
+    while pending.any():
+        values, refused = propose()
+        result, pending = values.where(pending, result), pending & refused
+    tensor.detach().copy_(result)
     return tensor

@@ -9,6 +9,7 @@ from typing import Any as _Any
 
 from tensorglass import _missing
 from tensorglass.nn.functional._activations import *
+from tensorglass.nn.functional._composed_losses import *
 from tensorglass.nn.functional._dropout import *
 from tensorglass.nn.functional._interpolation import *
 from tensorglass.nn.functional._layers import *

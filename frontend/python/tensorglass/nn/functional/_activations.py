@@ -7,10 +7,14 @@ from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import functions, nn
 
 __all__ = [
+    "celu",
+    "celu_",
     "elu",
     "elu_",
     "gelu",
     "glu",
+    "gumbel_softmax",
+    "hardshrink",
     "hardsigmoid",
     "hardswish",
     "hardtanh",
@@ -20,6 +24,7 @@ __all__ = [
     "log_softmax",
     "logsigmoid",
     "mish",
+    "prelu",
     "relu",
     "relu6",
     "relu_",
@@ -30,17 +35,27 @@ __all__ = [
     "softmax",
     "softmin",
     "softplus",
+    "softshrink",
+    "softsign",
     "tanh",
+    "tanhshrink",
+    "threshold",
+    "threshold_",
 ]
 
+celu_ = functions.celu_
 elu_ = nn.elu_
 gelu = nn.gelu
+hardshrink = functions.hardshrink
 hardtanh_ = nn.hardtanh_
 leaky_relu_ = nn.leaky_relu_
 logsigmoid = nn.log_sigmoid
+prelu = functions.prelu
 relu_ = functions.relu_
 selu_ = functions.selu_
 softplus = nn.softplus
+softshrink = nn.softshrink
+threshold_ = functions.threshold_
 
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
@@ -61,6 +76,26 @@ def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = Fals
 def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
     """`alpha * (exp(x) - 1)` in place of each negative `x`."""
     return (nn.elu_ if inplace else nn.elu)(input, alpha)
+
+
+def celu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
+    """`alpha * (exp(x / alpha) - 1)` in place of each negative `x`."""
+    return (functions.celu_ if inplace else functions.celu)(input, alpha)
+
+
+def threshold(input: Tensor, threshold: float, value: float, inplace: bool = False) -> Tensor:
+    """`value` in place of each element that is not above `threshold`."""
+    return (functions.threshold_ if inplace else functions.threshold)(input, threshold, value)
+
+
+def softsign(input: Tensor) -> Tensor:
+    """`x / (1 + |x|)`."""
+    return input / (input.abs() + 1)
+
+
+def tanhshrink(input: Tensor) -> Tensor:
+    """`x - tanh(x)`."""
+    return input - input.tanh()
 
 
 def selu(input: Tensor, inplace: bool = False) -> Tensor:
@@ -143,3 +178,18 @@ def log_softmax(
 ) -> Tensor:
     """The logarithm of the softmax, with no overflow or underflow on the way."""
     return functions.log_softmax(input, _softmax_dim("log_softmax", input, dim, _stacklevel), dtype)
+
+
+def gumbel_softmax(
+    logits: Tensor, tau: float = 1, hard: bool = False, eps: float = 1e-10, dim: int = -1
+) -> Tensor:
+    """A random choice by `logits`, softened by `tau` so that it has a gradient.
+
+    With `hard` the values are one-hot, and the gradient is still that of the soft choice.
+    """
+    noise = logits.new_empty(logits.shape).exponential_().log().neg()
+    soft = functions.softmax((logits + noise) / tau, dim)
+    if not hard:
+        return soft
+    one_hot = functions.zeros_like(soft).scatter_(dim, soft.argmax(dim, keepdim=True), 1.0)
+    return one_hot - soft.detach() + soft

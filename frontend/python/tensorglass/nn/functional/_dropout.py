@@ -5,7 +5,14 @@ import warnings
 from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import functions
 
-__all__ = ["dropout", "dropout1d", "dropout2d"]
+__all__ = [
+    "alpha_dropout",
+    "dropout",
+    "dropout1d",
+    "dropout2d",
+    "dropout3d",
+    "feature_alpha_dropout",
+]
 
 
 def _check_probability(name: str, p: float) -> None:
@@ -49,3 +56,35 @@ def dropout2d(
             stacklevel=2,
         )
     return _drop_channels(input, p, training, inplace)
+
+
+def dropout3d(
+    input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False
+) -> Tensor:
+    """`dropout` of whole channels of volumes, with a batch or without."""
+    _check_probability("dropout3d", p)
+    if input.dim() == 5:
+        return _drop_channels(input, p, training, inplace)
+    if input.dim() != 4:
+        warnings.warn(
+            f"dropout3d: the input has {input.dim()} dimensions, not 4 or 5", stacklevel=2
+        )
+    dropped = _drop_channels(functions.unsqueeze(input, 0), p, training, inplace)
+    return input if inplace else functions.squeeze(dropped, 0)
+
+
+def alpha_dropout(
+    input: Tensor, p: float = 0.5, training: bool = False, inplace: bool = False
+) -> Tensor:
+    """The dropout that suits `selu`: it keeps a mean of 0 and a variance of 1."""
+    _check_probability("alpha_dropout", p)
+    return (functions.alpha_dropout_ if inplace else functions.alpha_dropout)(input, p, training)
+
+
+def feature_alpha_dropout(
+    input: Tensor, p: float = 0.5, training: bool = False, inplace: bool = False
+) -> Tensor:
+    """`alpha_dropout` of whole channels."""
+    _check_probability("feature_alpha_dropout", p)
+    drop = functions.feature_alpha_dropout_ if inplace else functions.feature_alpha_dropout
+    return drop(input, p, training)

@@ -8,7 +8,7 @@ from typing import Any
 from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import PerAxis, functions, nn
 
-__all__ = ["interpolate"]
+__all__ = ["interpolate", "upsample"]
 
 # The operator for each mode and number of axes.
 _OPERATORS = {
@@ -83,3 +83,14 @@ def interpolate(
     if mode in _HAVE_NO_CORNERS:
         return resize(input, sizes, factors)
     return resize(input, sizes, bool(align_corners), factors)
+
+
+def upsample(
+    input: Tensor,
+    size: PerAxis | None = None,
+    scale_factor: float | Sequence[float] | None = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+) -> Tensor:
+    """The old name of `interpolate`."""
+    return interpolate(input, size, scale_factor, mode, align_corners)

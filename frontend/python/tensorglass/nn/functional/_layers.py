@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+from tensorglass import _C
+from tensorglass._constants import contiguous_format
 from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import PerAxis, functions, nn
 
 __all__ = [
+    "bilinear",
+    "channel_shuffle",
     "conv1d",
     "conv2d",
     "conv_transpose1d",
@@ -13,18 +17,25 @@ __all__ = [
     "embedding",
     "fold",
     "linear",
+    "multi_head_attention_forward",
     "one_hot",
     "pad",
+    "pixel_shuffle",
+    "pixel_unshuffle",
     "scaled_dot_product_attention",
     "unfold",
 ]
 
+bilinear = functions.bilinear
 conv1d = functions.conv1d
 conv2d = functions.conv2d
 conv_transpose1d = functions.conv_transpose1d
 conv_transpose2d = functions.conv_transpose2d
 linear = nn.linear
+multi_head_attention_forward = _C._nn._multi_head_attention_forward
 one_hot = nn.one_hot
+pixel_shuffle = functions.pixel_shuffle
+pixel_unshuffle = functions.pixel_unshuffle
 scaled_dot_product_attention = nn.scaled_dot_product_attention
 
 
@@ -85,3 +96,14 @@ def fold(
 ) -> Tensor:
     """Adds columns back into the windows that `unfold` would take them from."""
     return nn.col2im(input, output_size, kernel_size, dilation, padding, stride)
+
+
+def channel_shuffle(input: Tensor, groups: int) -> Tensor:
+    """Interleaves the channels of `groups` groups, as a deck of cards is riffled."""
+    if input.dim() < 3 or groups <= 0 or input.shape[1] % groups != 0:
+        raise RuntimeError(
+            f"channel_shuffle: sizes {list(input.shape)} are not those of a batch of signals or "
+            f"images whose channels make {groups} groups"
+        )
+    grouped = input.unflatten(1, (groups, input.shape[1] // groups))
+    return grouped.transpose(1, 2).clone(memory_format=contiguous_format).flatten(1, 2)

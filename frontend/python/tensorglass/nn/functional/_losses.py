@@ -26,13 +26,18 @@ _NONE, _MEAN, _SUM = range(3)
 _REDUCTIONS = {"none": _NONE, "mean": _MEAN, "sum": _SUM}
 
 
-def _reduction(name: str, size_average: bool | None = None, reduce: bool | None = None) -> int:
+def _reduction_name(name: str, size_average: bool | None, reduce: bool | None) -> str:
     if size_average is not None or reduce is not None:
         if reduce is not None and not reduce:
             name = "none"
         else:
             name = "mean" if size_average is None or size_average else "sum"
-        warnings.warn(f"write reduction={name!r} in place of size_average and reduce", stacklevel=3)
+        warnings.warn(f"write reduction={name!r} in place of size_average and reduce", stacklevel=4)
+    return name
+
+
+def _reduction(name: str, size_average: bool | None = None, reduce: bool | None = None) -> int:
+    name = _reduction_name(name, size_average, reduce)
     if name not in _REDUCTIONS:
         raise ValueError(f"reduction should be 'none', 'mean' or 'sum', not {name!r}")
     return _REDUCTIONS[name]

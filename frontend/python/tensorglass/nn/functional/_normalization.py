@@ -4,11 +4,22 @@ from collections.abc import Sequence
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
-from tensorglass.nn.functional._operators import functions
+from tensorglass.nn.functional._operators import functions, nn
 
-__all__ = ["batch_norm", "cosine_similarity", "group_norm", "layer_norm", "normalize", "rms_norm"]
+__all__ = [
+    "batch_norm",
+    "cosine_similarity",
+    "group_norm",
+    "instance_norm",
+    "layer_norm",
+    "local_response_norm",
+    "normalize",
+    "pairwise_distance",
+    "rms_norm",
+]
 
 cosine_similarity = functions.cosine_similarity
+pairwise_distance = functions.pairwise_distance
 
 
 def batch_norm(
@@ -86,3 +97,35 @@ def normalize(
         _C._linalg.linalg_vector_norm(input, p, dim, keepdim=True).clamp_min(eps).expand_as(input)
     )
     return functions.div(input, norms) if out is None else functions.div(input, norms, out=out)
+
+
+def instance_norm(
+    input: Tensor,
+    running_mean: Tensor | None = None,
+    running_var: Tensor | None = None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    use_input_stats: bool = True,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalises each channel of each example by itself, or by the running statistics."""
+    if use_input_stats and all(size == 1 for size in input.shape[2:]):
+        raise ValueError(
+            f"instance_norm: one value for each channel, as in the sizes {list(input.shape)}, "
+            "has no variance"
+        )
+    return functions.instance_norm(
+        input, weight, bias, running_mean, running_var, use_input_stats, momentum, eps, False
+    )
+
+
+def local_response_norm(
+    input: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0
+) -> Tensor:
+    """Divides by `(k + alpha * m) ** beta`, with `m` the mean square of `size` nearby channels."""
+    if input.dim() < 3:
+        raise ValueError(f"local_response_norm: expected 3 dimensions or more, not {input.dim()}")
+    squares = nn.pad(input.square().movedim(1, -1), (size // 2, (size - 1) // 2))
+    means = squares.unfold(-1, size, 1).mean(-1).movedim(-1, 1)
+    return input / (means * alpha + k).pow(beta)

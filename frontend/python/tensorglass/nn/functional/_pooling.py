@@ -1,21 +1,29 @@
 """Pooling."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from tensorglass import _C
+from tensorglass._constants import int64
 from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import PerAxis, functions, nn
 
 __all__ = [
     "adaptive_avg_pool1d",
     "adaptive_avg_pool2d",
+    "adaptive_max_pool1d",
+    "adaptive_max_pool2d",
     "avg_pool1d",
     "avg_pool2d",
+    "lp_pool1d",
+    "lp_pool2d",
     "max_pool1d",
     "max_pool1d_with_indices",
     "max_pool2d",
     "max_pool2d_with_indices",
+    "max_unpool1d",
+    "max_unpool2d",
 ]
 
 adaptive_avg_pool1d = functions.adaptive_avg_pool1d
@@ -103,3 +111,112 @@ def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
             for axis, size in enumerate(output_size)
         ]
     return nn.adaptive_avg_pool2d(input, output_size)
+
+
+def _window_places(length: int, count: int, like: Tensor) -> Tensor:
+    """The places in each of `count` windows. A short window repeats its last, to be as long."""
+    if length == 0 or count <= 0:
+        raise RuntimeError(f"adaptive max pooling cannot make {count} windows of {length} elements")
+    spans = [(i * length // count, -(-(i + 1) * length // count)) for i in range(count)]
+    widest = max(end - start for start, end in spans)
+    places = [[min(start + j, end - 1) for j in range(widest)] for start, end in spans]
+    return like.new_tensor(places, dtype=int64)
+
+
+def adaptive_max_pool2d(
+    input: Tensor, output_size: int | Sequence[int | None], return_indices: bool = False
+) -> Any:
+    """The maxima of a grid of windows that together cover an image. None keeps a size as it is."""
+    counts = output_size if isinstance(output_size, Sequence) else (output_size, output_size)
+    if input.dim() not in (3, 4) or len(counts) != 2:
+        raise RuntimeError(
+            f"adaptive_max_pool2d: sizes {list(input.shape)} cannot be pooled to {output_size}"
+        )
+    rows, columns = (
+        _window_places(length, length if count is None else count, input)
+        for length, count in zip(input.shape[-2:], counts, strict=True)
+    )
+    # Laid side by side, the windows are those of an ordinary pooling.
+    places = rows.view(-1, 1) * input.shape[-1] + columns.view(-1)
+    tiled = input if places.shape == input.shape[-2:] else input.flatten(-2)[..., places]
+    maxima, where = max_pool2d_with_indices(tiled, (rows.shape[1], columns.shape[1]))
+    return (maxima, places.view(-1)[where]) if return_indices else maxima
+
+
+def adaptive_max_pool1d(input: Tensor, output_size: PerAxis, return_indices: bool = False) -> Any:
+    """The maxima of windows that together cover a signal."""
+    counts = output_size if isinstance(output_size, Sequence) else (output_size,)
+    maxima, indices = adaptive_max_pool2d(input.unsqueeze(-2), (1, *counts), True)
+    return (maxima.squeeze(-2), indices.squeeze(-2)) if return_indices else maxima.squeeze(-2)
+
+
+def lp_pool1d(
+    input: Tensor,
+    norm_type: float,
+    kernel_size: int,
+    stride: PerAxis | None = None,
+    ceil_mode: bool = False,
+) -> Tensor:
+    """The `norm_type`-th root of the sum of those powers, in each window of a signal."""
+    means = avg_pool1d(input.pow(norm_type), kernel_size, stride or [], 0, ceil_mode)
+    return (means * kernel_size).pow(1 / norm_type)
+
+
+def lp_pool2d(
+    input: Tensor,
+    norm_type: float,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    ceil_mode: bool = False,
+) -> Tensor:
+    """The `norm_type`-th root of the sum of those powers, in each window of an image."""
+    area = math.prod(kernel_size) if isinstance(kernel_size, Sequence) else kernel_size**2
+    means = avg_pool2d(input.pow(norm_type), kernel_size, stride or [], 0, ceil_mode)
+    return (means * area).pow(1 / norm_type)
+
+
+def _max_unpool(
+    axes: int, input: Tensor, indices: Tensor, windows: Sequence[Any], output_size: Any
+) -> Tensor:
+    if input.dim() - axes not in (1, 2) or indices.shape != input.shape:
+        raise RuntimeError(
+            f"max_unpool{axes}d: values with sizes {list(input.shape)} and indices with sizes "
+            f"{list(indices.shape)} are not the results of one pooling"
+        )
+    kernel, stride, padding = (v if isinstance(v, Sequence) else [v] * axes for v in windows)
+    geometry = zip(input.shape[-axes:], kernel, stride, padding, strict=True)
+    least = [(count - 1) * step + width - 2 * pad for count, width, step, pad in geometry]
+    sizes = least if output_size is None else list(output_size)[-axes:]
+    if any(abs(a - b) >= step for a, b, step in zip(sizes, least, stride, strict=True)):
+        raise ValueError(f"max_unpool{axes}d: {sizes} is not within a stride of {least}")
+    zeros = input.new_zeros((*input.shape[:-axes], math.prod(sizes)))
+    placed = zeros.scatter(-1, indices.flatten(-axes), input.flatten(-axes))
+    return placed.unflatten(-1, sizes)
+
+
+def max_unpool1d(
+    input: Tensor,
+    indices: Tensor,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    output_size: Sequence[int] | None = None,
+) -> Tensor:
+    """Puts the maxima of a signal back where they lay, among zeros."""
+    return _max_unpool(
+        1, input, indices, (kernel_size, stride or kernel_size, padding), output_size
+    )
+
+
+def max_unpool2d(
+    input: Tensor,
+    indices: Tensor,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    output_size: Sequence[int] | None = None,
+) -> Tensor:
+    """Puts the maxima of an image back where they lay, among zeros."""
+    return _max_unpool(
+        2, input, indices, (kernel_size, stride or kernel_size, padding), output_size
+    )

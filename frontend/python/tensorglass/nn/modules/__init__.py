@@ -4,11 +4,27 @@
 from typing import Any as _Any
 
 from tensorglass import _missing
+from tensorglass.nn.modules.activation import *
+from tensorglass.nn.modules.batchnorm import *
+from tensorglass.nn.modules.channelshuffle import *
 from tensorglass.nn.modules.container import *
+from tensorglass.nn.modules.conv import *
+from tensorglass.nn.modules.distance import *
+from tensorglass.nn.modules.dropout import *
+from tensorglass.nn.modules.flatten import *
+from tensorglass.nn.modules.fold import *
+from tensorglass.nn.modules.instancenorm import *
 from tensorglass.nn.modules.linear import *
+from tensorglass.nn.modules.loss import *
 from tensorglass.nn.modules.module import Module as Module
-
-__all__ = [name for name in dir() if name[0].isupper()]
+from tensorglass.nn.modules.normalization import *
+from tensorglass.nn.modules.padding import *
+from tensorglass.nn.modules.pixelshuffle import *
+from tensorglass.nn.modules.pooling import *
+from tensorglass.nn.modules.rnn import *
+from tensorglass.nn.modules.sparse import *
+from tensorglass.nn.modules.transformer import *
+from tensorglass.nn.modules.upsampling import *
 
 
 def __getattr__(name: str) -> _Any:

@@ -44,3 +44,19 @@ def settings(module: Any, *always: str, **unless: Any) -> str:
 def listed(*parts: object) -> str:
     """The parts that are not empty, with commas."""
     return ", ".join(str(part) for part in parts if part != "")
+
+
+def add_scale_and_shift(
+    module: Any, sizes: Sequence[int], affine: bool, bias: bool, device: Device, dtype: DType
+) -> None:
+    """Gives a normalisation its `weight` and `bias`, or None for either."""
+    module.register_parameter("weight", new_parameter(sizes, device, dtype, affine))
+    module.register_parameter("bias", new_parameter(sizes, device, dtype, affine and bias))
+
+
+def reset_scale_and_shift(weight: Tensor | None, bias: Tensor | None) -> None:
+    """Makes them the identity."""
+    if weight is not None:
+        init.ones_(weight)
+    if bias is not None:
+        init.zeros_(bias)

@@ -1,0 +1,71 @@
+"""Keeps gradients within bounds. `foreach` is accepted, and changes nothing."""
+
+from collections.abc import Iterable
+
+from tensorglass import _C
+from tensorglass._tensor import Tensor
+from tensorglass.autograd.grad_mode import no_grad
+
+__all__ = ["clip_grad_norm_", "clip_grad_value_", "clip_grads_with_norm_", "get_total_norm"]
+
+_Tensors = Tensor | Iterable[Tensor]
+
+
+def _listed(tensors: _Tensors) -> list[Tensor]:
+    return [tensors] if isinstance(tensors, Tensor) else list(tensors)
+
+
+def _gradients(parameters: _Tensors) -> list[Tensor]:
+    return [p.grad for p in _listed(parameters) if p.grad is not None]
+
+
+@no_grad()
+def get_total_norm(
+    tensors: _Tensors,
+    norm_type: float | str = 2.0,
+    error_if_nonfinite: bool = False,
+    foreach: bool | None = None,
+) -> Tensor:
+    """The norm that the tensors would have as one vector."""
+    norm, order = _C._linalg.linalg_vector_norm, float(norm_type)
+    norms = [norm(tensor, order) for tensor in _listed(tensors)]
+    total: Tensor
+    if norms:
+        total = norm(_C._functions.stack([each.to(norms[0].device) for each in norms]), order)
+    else:
+        total = _C._functions.zeros(())
+    if error_if_nonfinite and not total.isfinite():
+        raise RuntimeError(f"the total norm is {total.item()}, and error_if_nonfinite is set")
+    return total
+
+
+@no_grad()
+def clip_grads_with_norm_(
+    parameters: _Tensors, max_norm: float, total_norm: Tensor, foreach: bool | None = None
+) -> None:
+    """Scales the gradients down by as much as `total_norm` is above `max_norm`."""
+    # The factor stays a tensor, so that the host need not wait for a device to learn it.
+    factor = (float(max_norm) / (total_norm + 1e-6)).clamp(max=1.0)
+    for gradient in _gradients(parameters):
+        gradient.mul_(factor.to(gradient.device))
+
+
+def clip_grad_norm_(
+    parameters: _Tensors,
+    max_norm: float,
+    norm_type: float | str = 2.0,
+    error_if_nonfinite: bool = False,
+    foreach: bool | None = None,
+) -> Tensor:
+    """Scales the gradients down together to a norm of `max_norm`, and returns the norm they had."""
+    parameters = _listed(parameters)
+    total = get_total_norm(_gradients(parameters), norm_type, error_if_nonfinite)
+    clip_grads_with_norm_(parameters, max_norm, total)
+    return total
+
+
+@no_grad()
+def clip_grad_value_(parameters: _Tensors, clip_value: float, foreach: bool | None = None) -> None:
+    """Holds each element of each gradient within `clip_value` of zero."""
+    for gradient in _gradients(parameters):
+        gradient.clamp_(-float(clip_value), float(clip_value))
