@@ -25,11 +25,12 @@ from tensorglass._constants import *
 from tensorglass._types import Size, device, dtype, layout, memory_format, qscheme
 from tensorglass._limits import finfo, iinfo
 from tensorglass._tensor import Tensor
-from tensorglass._creation import as_tensor, asarray, from_numpy, tensor
+from tensorglass._creation import as_tensor, asarray, from_numpy, frombuffer, tensor
 from tensorglass._legacy import *
 from tensorglass._queries import *
 from tensorglass._default_device import *
 from tensorglass._streams import Event, Stream
+from tensorglass._switches import *
 from tensorglass.storage import UntypedStorage
 from tensorglass.random import (
     default_generator,

@@ -75,3 +75,35 @@ def from_numpy(ndarray: Any) -> Tensor:
     _numpy.share_array(ndarray)
     warnings.warn("the array is read-only, so the tensor has a copy of it", stacklevel=2)
     return tensor(ndarray)
+
+
+def frombuffer(
+    buffer: Any,
+    *,
+    dtype: _types.dtype,
+    count: int = -1,
+    offset: int = 0,
+    requires_grad: bool = False,
+) -> Tensor:
+    """A vector over the memory of a buffer, from the byte `offset`. By default it takes the rest.
+
+    A buffer that is read-only, or whose elements would not be aligned, is copied.
+    """
+    import ctypes
+
+    whole = memoryview(buffer).cast("B")
+    size = len(whole) - offset if count < 0 else count * dtype.itemsize
+    if offset < 0 or not 0 < size <= len(whole) - offset or size % dtype.itemsize != 0:
+        raise ValueError(
+            f"frombuffer: {len(whole)} bytes do not hold "
+            f"{'a whole number of' if count < 0 else count} {dtype} from the offset {offset}"
+        )
+    part = whole[offset : offset + size]
+    if part.readonly or ctypes.addressof(ctypes.c_char.from_buffer(part)) % dtype.itemsize != 0:
+        warnings.warn(
+            "the buffer is read-only or unaligned, so the tensor has a copy", stacklevel=2
+        )
+        part = memoryview(bytearray(part))
+    first = ctypes.c_char.from_buffer(part)  # While this lives, the buffer cannot be resized.
+    result = _C._from_address(ctypes.addressof(first), [size // dtype.itemsize], [1], dtype, first)
+    return result.requires_grad_(requires_grad)

@@ -14,6 +14,7 @@ from tensorglass.nn.modules.dropout import *
 from tensorglass.nn.modules.flatten import *
 from tensorglass.nn.modules.fold import *
 from tensorglass.nn.modules.instancenorm import *
+from tensorglass.nn.modules.lazy import *
 from tensorglass.nn.modules.linear import *
 from tensorglass.nn.modules.loss import *
 from tensorglass.nn.modules.module import Module as Module

@@ -47,7 +47,7 @@ class _NormBase(Module):
             ("running_var", (num_features,), dtype),
             ("num_batches_tracked", (), _constants.int64),
         ]:
-            made = _C._functions.empty(sizes, device=device, dtype=kind)
+            made = _C._functions.zeros(sizes, device=device, dtype=kind)
             self.register_buffer(name, made if track_running_stats else None)
         self.reset_parameters()
 

@@ -7,6 +7,8 @@ from tensorglass import _missing
 from tensorglass.nn.utils.clip_grad import *
 from tensorglass.nn.utils.convert_parameters import *
 from tensorglass.nn.utils.init import *
+from tensorglass.nn.utils.spectral_norm import *
+from tensorglass.nn.utils.weight_norm import *
 
 
 def __getattr__(name: str) -> _Any:

@@ -1,0 +1,40 @@
+"""Global switches that scripts set. They keep their values, and no kernel here depends on them."""
+
+from typing import Any
+
+__all__ = [
+    "are_deterministic_algorithms_enabled",
+    "get_float32_matmul_precision",
+    "is_deterministic_algorithms_warn_only_enabled",
+    "set_float32_matmul_precision",
+    "use_deterministic_algorithms",
+]
+
+_values: dict[str, Any] = {"precision": "highest", "deterministic": False, "warn_only": False}
+
+
+def set_float32_matmul_precision(precision: str) -> None:
+    """Permits products of float32 to be less precise. They are always computed in full."""
+    if precision not in ("highest", "high", "medium"):
+        raise ValueError(f"the precision {precision!r} is not 'highest', 'high' or 'medium'")
+    _values["precision"] = precision
+
+
+def get_float32_matmul_precision() -> str:
+    """What `set_float32_matmul_precision` was last given."""
+    return str(_values["precision"])
+
+
+def use_deterministic_algorithms(mode: bool, *, warn_only: bool = False) -> None:
+    """Records that a script wants repeatable results. It selects no other kernels."""
+    _values.update(deterministic=mode, warn_only=warn_only)
+
+
+def are_deterministic_algorithms_enabled() -> bool:
+    """What `use_deterministic_algorithms` was last given."""
+    return bool(_values["deterministic"])
+
+
+def is_deterministic_algorithms_warn_only_enabled() -> bool:
+    """The `warn_only` that it was last given."""
+    return bool(_values["warn_only"])
