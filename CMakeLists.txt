@@ -14,6 +14,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Codegen.cmake)
+include(cmake/Viewer.cmake)
 include(cmake/Layers.cmake)
 if(NOT SKBUILD)  # A wheel holds the Python package and nothing else.
   include(cmake/Install.cmake)

@@ -1,0 +1,20 @@
+/// \file
+/// Wraps a trace in the viewer, which is one HTML page that needs no server and no network.
+///
+/// The scripts and styles beside this file are joined, with a compressed copy of our source, by
+/// tools/viewer_page.py when the library is built. So an installed library can show its own lines.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace glass::impl {
+
+/// The page for a trace in the JSON form of docs/trace-format.md.
+std::string viewer_page(std::string_view trace_json);
+
+/// The generated text that stands before the trace, and after it.
+extern const std::string_view kViewerHead;
+extern const std::string_view kViewerTail;
+
+}  // namespace glass::impl

@@ -1,0 +1,73 @@
+// Each event in a few words, for the call tree and for search.
+"use strict";
+
+/** An argument or a result. A tensor is its shape, after its name if the user gave it one. */
+function valueText(value) {
+  if (Array.isArray(value)) {
+    return listText([...value.slice(0, 8).map(valueText), ...(value.length > 8 ? ["…"] : [])]);
+  }
+  if (!value?.strides) return value === null ? "None" : String(value);
+  if (value.number) return "number";
+  const { label, gradientOf, name } = objects.tensor(value.tensor);
+  return label || gradientOf?.label ? name : shapeText(value);
+}
+
+function callText({ inputs, positional, outputs = [] }) {
+  const spell = ([name, value], i) => (i < positional ? "" : `${name}=`) + valueText(value);
+  const results = outputs.map(valueText).join(", ");
+  return `(${Object.entries(inputs).map(spell).join(", ")})${results && ` → ${results}`}`;
+}
+
+const nameOfTensor = (tensor) => (tensor ? objects.tensor(tensor.tensor ?? tensor).name : "None");
+const streamText = ({ device, stream }) => `${device} stream ${stream}`;
+
+// For each kind, a title and a remark.
+const ROW_WORDS = new Map(
+  Object.entries({
+    line: (a, { site }) => [site.text?.trim() || siteText(site), site.text ? siteText(site) : ""],
+    op: (a, { name }) => [shortName(name), callText(a)],
+    key: (a, { name }) => [name, a.origin === "kernel" ? "" : a.origin],
+    kernel: (a, { name }) => [name, a.target ?? ""],
+    parallel: (a) => ["parallel_for", counted(a.threads, "thread")],
+    plan: (a, { name }) => [name, `loop ${listText(a.loop)} of ${a.dtype}`],
+    tensor_new: (a) => ["new TensorImpl", nameOfTensor(a.tensor)],
+    tensor_free: (a) => ["free TensorImpl", nameOfTensor(a.tensor)],
+    view: (a) => ["view", `${nameOfTensor(a.view)} of ${nameOfTensor(a.base)}`],
+    write: (a) => ["write", `${nameOfTensor(a.target)}, version ${a.target.version ?? 0}`],
+    copy: (a, { name }) => ["hidden copy", `${name}, ${byteText(a.bytes)}`],
+    storage_new: (a) => ["allocate", `s${a.storage}, ${byteText(a.bytes)}`],
+    storage_grow: (a) => ["grow", `s${a.storage} to ${byteText(a.bytes)}`],
+    storage_free: (a) => ["free", `s${a.storage}, ${byteText(a.bytes)}`],
+    segment_new: (a) => ["new segment", byteText(a.bytes)],
+    segment_free: (a) => ["free segment", byteText(a.bytes)],
+    block_new: (a) => ["take block", byteText(a.bytes)],
+    block_defer: (a) => ["defer block", byteText(a.bytes)],
+    block_free: (a) => ["return block", byteText(a.bytes)],
+    count: (a, { name }) => [name, `${a.tensor ? nameOfTensor(a.tensor) : `s${a.storage}`} → ${a.count}`],
+    node: (a, { name }) => ["record", shortName(name)],
+    save: (a, { name }) => [`save ${name}`, valueText(a.saved)],
+    unsave: (a, { name }) => ["release saved", shortName(name)],
+    node_free: (a) => ["free node", shortName(objects.node(a.node).name)],
+    backward: (a) => ["backward", counted(a.nodes, "node")],
+    node_run: (a, { name }) => [shortName(name), nameOfLeaf(objects.node(a.node))],
+    grad: (a) => [`${nameOfTensor(a.leaf)}.grad`, a.how],
+    cast: (a) => ["autocast", `${valueText(a.source)} to ${a.to}`],
+    batch: (a, { name }) => [name, String(a.batch)],
+    batch_wait: (a, { name }) => [name, String(a.batch)],
+    enqueue: (a, { name }) => [`queue ${name}`, streamText(a)],
+    work: (a, { name }) => [name, streamText(a)],
+    event_record: (a) => ["record event", streamText(a)],
+    event_done: (a) => ["event reached", streamText(a)],
+    event_wait: (a) => ["wait for event", streamText(a)],
+    stall: (a) => ["stalled", streamText(a)],
+    sync: (a, { name }) => [`synchronize ${name}`, a.device],
+    race: (a) => ["race", a.message],
+    label: (a, { name }) => ["label", name],
+  }),
+);
+
+const nameOfLeaf = (node) => node.leaf?.name ?? "";
+
+function rowWords(event) {
+  return ROW_WORDS.get(event.kind)?.(event.args, event) ?? [event.name, ""];
+}
