@@ -6,16 +6,22 @@ option(TENSORGLASS_TESTS "Build the tests" OFF)
 option(TENSORGLASS_BENCHMARKS "Build the benchmarks" OFF)
 option(TENSORGLASS_EXAMPLES "Build the examples and the programs of the book" OFF)
 option(TENSORGLASS_PYTHON "Build the CPython extension" OFF)
+option(TENSORGLASS_TRACE_HOOKS "Keep the hooks for tracing; off only to measure what they cost" ON)
 option(TENSORGLASS_PRECOMPILE "Precompile the operator headers, which speeds rebuilds" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
+if(NOT TENSORGLASS_TRACE_HOOKS)
+  add_compile_definitions(TENSORGLASS_NO_TRACE_HOOKS)
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/Codegen.cmake)
 include(cmake/Viewer.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Tracing.cmake)
 if(NOT SKBUILD)  # A wheel holds the Python package and nothing else.
   include(cmake/Install.cmake)
 endif()

@@ -1,5 +1,7 @@
 #include <ATen/Functions.h>
+#include <ATen/TraceCopy.h>
 #include <autograd/AccumulateGrad.h>
+#include <autograd/Tracing.h>
 #include <autograd/Variable.h>
 #include <c10/core/GradMode.h>
 
@@ -15,6 +17,14 @@ bool lies_like(const Variable& gradient, const Variable& leaf) {
 Variable copy_lying_like(const Variable& gradient, const Variable& leaf) {
   if (!leaf.is_non_overlapping_and_dense()) return gradient.clone(c10::MemoryFormat::Contiguous);
   return gradient.new_empty_strided(leaf.sizes(), leaf.strides()).copy_(gradient);
+}
+
+C10_COLD void report_copy(const Variable& gradient, const Variable& leaf, bool is_recording,
+                          impl::Place place = impl::Place::here()) {
+  const char* why = "something else still sees the gradient's memory, so the leaf cannot keep it";
+  if (is_recording) why = "with create_graph a leaf gets its own copy of its gradient";
+  if (!lies_like(gradient, leaf)) why = "a leaf's gradient must have the strides of the leaf";
+  at::impl::report_copy(gradient, gradient.scalar_type(), "gradient", why, place);
 }
 
 }  // namespace
@@ -39,15 +49,20 @@ variable_list AccumulateGrad::apply(variable_list&& grads) {
   // With create_graph the sum is itself recorded, and so must not be made in place.
   const bool is_recording = c10::GradMode::is_enabled();
   const std::lock_guard lock(mutex_);
+  const char* how = "added";
   if (meta.grad.defined() && is_recording) {
     meta.grad = meta.grad.add(gradient);
   } else if (meta.grad.defined()) {
     meta.grad.add_(gradient);
   } else if (!is_recording && impl::is_sole_owner(gradient) && lies_like(gradient, variable)) {
     meta.grad = gradient.detach();
+    how = "kept";
   } else {
+    if (c10::trace::enabled()) report_copy(gradient, variable, is_recording);
     meta.grad = copy_lying_like(gradient, variable);
+    how = "copied";
   }
+  if (impl::is_traced()) impl::report_grad(variable, meta.grad, how);
   return {};
 }
 

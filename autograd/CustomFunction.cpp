@@ -44,7 +44,7 @@ variable_list CustomNode::finish_forward(variable_list results) {
   for (const Variable& written : context.dirty_) {
     TORCH_CHECK(contains(inputs_, written) && contains(results, written), name(),
                 ": a tensor that is marked dirty must be both an argument and a result of forward");
-    written.unsafeGetTensorImpl()->bump_version();
+    written.unsafeGetTensorImpl()->bump_version(c10::trace::intern(name()));
   }
   if (!is_recording_ || !any_requires_grad_) return results;
 
@@ -55,6 +55,7 @@ variable_list CustomNode::finish_forward(variable_list results) {
                                  !contains(context.non_differentiable_, tensor);
     context.saved_.emplace_back(tensor, is_written_view || grad_fn(tensor).get() == this);
   }
+  if (is_traced()) report_saved(*this);
   return results;
 }
 

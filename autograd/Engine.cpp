@@ -5,8 +5,8 @@
 #include <autograd/Engine.h>
 #include <autograd/Hooks.h>
 #include <autograd/Streams.h>
+#include <autograd/Tracing.h>
 #include <c10/core/GradMode.h>
-#include <c10/trace/Recorder.h>
 
 #include <queue>
 
@@ -63,7 +63,7 @@ class GraphTask {
 
   // [run]
   variable_list run() {
-    const c10::trace::Span span([&] { return c10::trace::BackwardPass{states_.size()}; });
+    const c10::trace::Span span([&] { return describe_pass(request_.roots, states_.size()); });
     const c10::AutoGradMode mode(request_.create_graph);
     for (size_t i = 0; i < request_.roots.size(); ++i)
       send(request_.roots[i], links_[i], std::move(request_.gradients[i]));
@@ -180,8 +180,7 @@ class GraphTask {
     }
     if (!state.runs) return;
 
-    const c10::trace::Span span(
-        [&] { return c10::trace::NodeRun{node.name(), node.sequence_nr()}; });
+    const c10::trace::Span span([&] { return describe_run(node, inputs); });
     variable_list outputs = run_with_hooks(node, std::move(inputs));
     TORCH_CHECK(outputs.size() == node.num_outputs(), "the node gave ", outputs.size(),
                 " gradients for ", node.num_outputs(), " inputs");

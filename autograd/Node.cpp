@@ -2,6 +2,7 @@
 #include <autograd/AnomalyMode.h>
 #include <autograd/Engine.h>
 #include <autograd/SavedVariable.h>
+#include <autograd/Tracing.h>
 #include <c10/util/Demangle.h>
 
 namespace torch::autograd {
@@ -23,6 +24,7 @@ Node::Node() : sequence_nr_(next_sequence_nr++) {
 }
 
 Node::~Node() {
+  if (c10::trace::enabled()) impl::report_node_freed(*this);
   hooks_.reset();  // A hook may own earlier nodes too, and the edges must be the last to let go.
   drop_edges();
 }
@@ -79,6 +81,7 @@ void Node::release_variables() {
   const std::lock_guard lock(mutex_);
   for_each_saved(
       [&](const char* /*name*/, SavedVariable& saved) { released.push_back(saved.release()); });
+  if (impl::is_traced() && !released.empty()) impl::report_unsaved(*this);
 }
 
 impl::NodeHooks& Node::mutable_hooks() {

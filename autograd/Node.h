@@ -105,6 +105,8 @@ struct Node : c10::intrusive_ptr_target, c10::impl::Pooled {
 
   /// Such as "AddBackward0".
   virtual std::string name() const;
+  /// The operator whose call left it, such as "aten::mul". Only one that saves tensors need say.
+  virtual const char* forward_name() const { return nullptr; }
   /// Turns the gradients of the results into those of the arguments.
   variable_list operator()(variable_list&& grads);
 
@@ -140,6 +142,7 @@ struct Node : c10::intrusive_ptr_target, c10::impl::Pooled {
 
   /// \cond
   std::mutex& saved_mutex() { return mutex_; }
+  virtual const Node* wrapped_node() const { return nullptr; }
   impl::NodeHooks* hooks() const { return hooks_.get(); }
   impl::NodeHooks& mutable_hooks();
   /// \endcond

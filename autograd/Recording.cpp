@@ -1,9 +1,19 @@
 #include <ATen/Functions.h>
+#include <ATen/TraceCopy.h>
 #include <autograd/Recording.h>
 #include <c10/core/InferenceMode.h>
-#include <c10/trace/Recorder.h>
 
 namespace torch::autograd::impl {
+namespace {
+
+bool is_first_real_result(const Node& node, uint32_t number) {
+  for (uint32_t earlier = 0; earlier < number; ++earlier) {
+    if (isFloatingType(node.input_metadata(earlier).dtype)) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 void link_input(Node& node, const Tensor& input) { node.add_next_edge(gradient_edge(input)); }
 
@@ -18,8 +28,7 @@ void link_input(Node& node, TensorList inputs) {
 void set_history(const Tensor& result, c10::intrusive_ptr<Node> node) {
   const uint32_t number = node->add_input_metadata(result);
   if (!result.is_floating_point()) return;
-  if (number == 0 && trace::enabled())
-    trace::record(trace::NodeRecorded{node->name(), node->sequence_nr()});
+  if (is_traced() && is_first_real_result(*node, number)) report_node(*node, result);
   set_gradient_edge(result, {std::move(node), number});
 }
 
@@ -46,23 +55,32 @@ static void check_writable(const Tensor& written) {
       "a tensor that was made in inference mode cannot be changed outside it; clone() it first");
 }
 
-WriteCounter::WriteCounter(const Tensor& written)
-    : written_(written), exceptions_(std::uncaught_exceptions()) {
+WriteCounter::WriteCounter(const Tensor& written, const char* writer)
+    : written_(written), writer_(writer), exceptions_(std::uncaught_exceptions()) {
   check_writable(written);
 }
 
 WriteCounter::~WriteCounter() {
-  if (std::uncaught_exceptions() == exceptions_) written_.unsafeGetTensorImpl()->bump_version();
+  if (std::uncaught_exceptions() == exceptions_)
+    written_.unsafeGetTensorImpl()->bump_version(writer_);
 }
 
-ListWriteCounter::ListWriteCounter(TensorList written)
-    : written_(written), exceptions_(std::uncaught_exceptions()) {
+ListWriteCounter::ListWriteCounter(TensorList written, const char* writer)
+    : written_(written), writer_(writer), exceptions_(std::uncaught_exceptions()) {
   for (const Tensor& tensor : written) check_writable(tensor);
 }
 
 ListWriteCounter::~ListWriteCounter() {
   if (std::uncaught_exceptions() != exceptions_) return;
-  for (const Tensor& tensor : written_) tensor.unsafeGetTensorImpl()->bump_version();
+  for (const Tensor& tensor : written_) tensor.unsafeGetTensorImpl()->bump_version(writer_);
+}
+
+Tensor copy_before_write(const Tensor& self) {
+  if (trace::enabled()) {
+    at::impl::report_copy(self, self.scalar_type(), "overwrite",
+                          "backward needs the elements that this in-place call replaces");
+  }
+  return self.clone();
 }
 
 variable_list NotImplemented::apply(variable_list&& /*grads*/) {

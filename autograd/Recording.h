@@ -7,6 +7,7 @@
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/core/ivalue.h>
 #include <autograd/SavedVariable.h>
+#include <autograd/Tracing.h>
 #include <autograd/Views.h>
 #include <c10/core/GradMode.h>
 
@@ -55,28 +56,33 @@ bool any_defined(const variable_list& grads);
 /// Bumps the version of a tensor once a write to it has succeeded.
 class WriteCounter {
  public:
-  explicit WriteCounter(const Tensor& written);
+  WriteCounter(const Tensor& written, const char* writer);
   WriteCounter(const WriteCounter&) = delete;
   WriteCounter& operator=(const WriteCounter&) = delete;
   ~WriteCounter();
 
  private:
   const Tensor& written_;
+  const char* writer_;
   int exceptions_;
 };
 
 /// The same for each tensor of a list.
 class ListWriteCounter {
  public:
-  explicit ListWriteCounter(TensorList written);
+  ListWriteCounter(TensorList written, const char* writer);
   ListWriteCounter(const ListWriteCounter&) = delete;
   ListWriteCounter& operator=(const ListWriteCounter&) = delete;
   ~ListWriteCounter();
 
  private:
   TensorList written_;
+  const char* writer_;
   int exceptions_;
 };
+
+/// A copy of `self` for backward, which needs the elements that a write is about to replace.
+Tensor copy_before_write(const Tensor& self);
 
 /// The node of an operator that has no formula. It fails only if backward reaches it.
 struct NotImplemented final : Node {

@@ -12,6 +12,21 @@ Variable bare_alias(const Variable& tensor) {
                                          tensor.storage_offset());
 }
 
+// The node knows the operator that saved the tensor, and the version counter the last that wrote
+// it.
+[[noreturn]] C10_COLD void fail_changed(const Variable& tensor, uint32_t version,
+                                        const Node& node) {
+  const char* saver = node.forward_name();
+  const char* writer = tensor.unsafeGetTensorImpl()->version_counter().last_writer();
+  const bool was_written_once = tensor._version() == int64_t{version} + 1;
+  AT_ERROR("a ", tensor.toString(), " with sizes ", tensor.sizes(), " that ",
+           saver != nullptr ? c10::str(saver, " saved for ", node.name()) : node.name() + " saved",
+           " has been changed in place since",
+           writer != nullptr ? c10::str(was_written_once ? ", by " : ", last by ", writer) : "",
+           ": its version was ", version, " and is ", tensor._version(),
+           "; use the form of that operation that returns a new tensor");
+}
+
 }  // namespace
 
 SavedVariable::SavedVariable(const Variable& tensor, bool is_output) {
@@ -50,10 +65,7 @@ Variable SavedVariable::unpack(Node* owner) const {
               " saved were freed by an earlier backward pass; give that pass retain_graph=true to "
               "run another");
   if (!data_.defined()) return packed_ ? unpack_through_hook(owner) : Variable();
-  TORCH_CHECK(data_._version() == version_, "a ", data_.toString(), " with sizes ", data_.sizes(),
-              " that ", owner->name(), " saved has been changed in place since: its version was ",
-              version_, " and is ", data_._version(),
-              "; use the form of that operation that returns a new tensor");
+  if (C10_UNLIKELY(data_._version() != version_)) fail_changed(data_, version_, *owner);
   if (kind_ == Kind::Leaf || !c10::GradMode::is_enabled()) return data_;
   return with_history(data_, owner);
 }

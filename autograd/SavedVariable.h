@@ -27,6 +27,8 @@ class SavedVariable {
   /// The tensor again, for the node `owner`. Throws if it has been changed or released. Outside
   /// grad mode, where nothing could use its history, it may come without.
   Variable unpack(Node* owner) const;
+  /// What it holds, if anything, with no check and perhaps no history. For traces and pictures.
+  const Variable& peek() const { return data_; }
   /// Gives up the tensor, and returns what keeps it alive.
   SavedVariable release();
   /// Shows itself to `visitor`.

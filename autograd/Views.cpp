@@ -53,6 +53,8 @@ struct CopySlices final : Node {
     return results;
   }
 
+  const Node* wrapped_node() const override { return write.get(); }
+
   // The write guards what it saved with a lock of its own.
   void release_variables() override { write->release_variables(); }
   void for_each_saved(impl::SavedVisitor visitor) override { write->for_each_saved(visitor); }
@@ -74,6 +76,8 @@ void link_to_base(const Variable& source, const Variable& view, CreationMeta cre
   if (earlier != nullptr && creation == CreationMeta::Plain) creation = earlier->creation;
   view.unsafeGetTensorImpl()->set_autograd_meta(std::make_unique<impl::DifferentiableViewMeta>(
       earlier != nullptr ? earlier->base : source, creation));
+  if (c10::trace::enabled(c10::trace::Layer::Tensor))
+    impl::report_view(view, impl::get_view_meta(view)->base);
 }
 
 void check_history_can_change(const Variable& view, CreationMeta creation) {

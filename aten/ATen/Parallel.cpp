@@ -1,4 +1,5 @@
 #include <ATen/Parallel.h>
+#include <c10/trace/Recorder.h>
 #include <c10/util/Exception.h>
 #include <omp.h>
 #include <pthread.h>
@@ -55,6 +56,11 @@ void impl::split_among_threads(int64_t begin, int64_t end, int64_t grain,
   std::exception_ptr failure;
   std::atomic_flag failed;
   const int64_t most_runs = (end - begin - 1) / std::max<int64_t>(grain, 1) + 1;
+  if (trace::enabled(trace::Layer::Kernel)) {
+    trace::Entry entry(trace::Layer::Kernel, "parallel", "parallel_for");
+    entry.add("items", end - begin).add("threads", std::min<int64_t>(threads, most_runs));
+    trace::record(entry.add("grain", grain));
+  }
 #pragma omp parallel num_threads(threads)
   {
     // The team keeps its size even when some have nothing to do: libgomp ends spare threads.

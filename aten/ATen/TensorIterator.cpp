@@ -3,6 +3,7 @@
 #include <ATen/MemoryOverlap.h>
 #include <ATen/Output.h>
 #include <ATen/TensorIterator.h>
+#include <ATen/TracePlan.h>
 #include <ATen/TypePromotion.h>
 #include <c10/core/impl/Strides.h>
 
@@ -92,6 +93,10 @@ TensorIterator::TensorIterator(const TensorIteratorConfig& config)
   const DimVector order = memory_order(sizes);
   prepare_outputs(config, sizes, order);
   make_plan(sizes, order);
+  if (trace::enabled(trace::Layer::Iterator)) {
+    impl::report_plan(
+        {"TensorIterator", plan_, sizes, tensors_, outputs_, config.unpromoted_, config.to_float_});
+  }
 }
 // [build]
 

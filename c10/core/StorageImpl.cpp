@@ -10,20 +10,35 @@ DataPtr allocate_from(Allocator* allocator, size_t nbytes) {
   return allocator->allocate(nbytes);
 }
 
+using Life = trace::Identity::Life;
+
+// A storage on the Meta device has a size, and no bytes.
+C10_COLD void report(const StorageImpl& storage, Life life, size_t old_bytes = 0,
+                     trace::Source place = trace::Source::here()) {
+  static constexpr const char* kKinds[] = {"storage_grow", "storage_new", "storage_free"};
+  const bool has_bytes = storage.data() != nullptr;
+  trace::Entry entry(trace::Layer::Memory, kKinds[static_cast<size_t>(life)], "Storage", place);
+  entry.add("storage", trace::Identity{trace::Identity::Of::Storage, &storage, life});
+  entry.add("bytes", has_bytes ? storage.nbytes() : 0);
+  if (life == Life::Begins) entry.add("device", storage.device());
+  if (life == Life::Continues) entry.add("old_bytes", has_bytes ? old_bytes : 0);
+  trace::record(entry);
+}
+
 }  // namespace
 
 StorageImpl::StorageImpl(use_byte_size_t /*tag*/, size_t nbytes, DataPtr data, Allocator* allocator,
                          bool resizable)
     : data_(std::move(data)), nbytes_(nbytes), allocator_(allocator), resizable_(resizable) {
   TORCH_CHECK(!resizable || allocator != nullptr, "a resizable storage needs an allocator");
-  if (trace::enabled()) report_allocation();
+  if (trace::enabled()) report(*this, Life::Begins);
 }
 
 StorageImpl::StorageImpl(use_byte_size_t tag, size_t nbytes, Allocator* allocator, bool resizable)
     : StorageImpl(tag, nbytes, allocate_from(allocator, nbytes), allocator, resizable) {}
 
 StorageImpl::~StorageImpl() {
-  if (trace::enabled()) report_release();
+  if (trace::enabled()) report(*this, Life::Ends);
 }
 
 void StorageImpl::grow(size_t nbytes) {
@@ -33,23 +48,14 @@ void StorageImpl::grow(size_t nbytes) {
   const OptionalDeviceGuard guard(device().has_index() ? std::optional(device()) : std::nullopt);
   DataPtr larger = allocator_->allocate(nbytes);
   if (data_) allocator_->copy_data(larger.get(), data_.get(), nbytes_);
-  release_resources();
   data_ = std::move(larger);
-  nbytes_ = nbytes;
-  if (trace::enabled()) report_allocation();
+  const size_t old_bytes = std::exchange(nbytes_, nbytes);
+  if (trace::enabled()) report(*this, Life::Continues, old_bytes);
 }
 
 void StorageImpl::release_resources() {
-  if (trace::enabled()) report_release();
+  if (trace::enabled()) report(*this, Life::Ends);
   data_.clear();
-}
-
-void StorageImpl::report_allocation() const {
-  if (data_) trace::record(trace::Allocation{data(), nbytes_, device().str()});
-}
-
-void StorageImpl::report_release() const {
-  if (data_) trace::record(trace::Release{data(), nbytes_});
 }
 
 }  // namespace c10

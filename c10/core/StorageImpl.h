@@ -49,8 +49,6 @@ class StorageImpl final : public intrusive_ptr_target, public impl::Pooled {
 
  private:
   void release_resources() override;
-  void report_allocation() const;
-  void report_release() const;
 
   // [members]
   DataPtr data_;

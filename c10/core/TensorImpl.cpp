@@ -2,6 +2,7 @@
 #include <c10/core/TensorImpl.h>
 #include <c10/core/impl/PyObjectSlot.h>
 #include <c10/core/impl/Strides.h>
+#include <c10/trace/Recorder.h>
 
 namespace c10 {
 namespace {
@@ -20,6 +21,28 @@ DispatchKeySet keys_of_new_tensor(DeviceType type) {
 }
 // [keys]
 
+using trace::Identity;
+
+C10_COLD void report_birth(const TensorImpl& tensor, const TensorImpl* original,
+                           trace::Source place = trace::Source::here()) {
+  trace::Entry entry(trace::Layer::Tensor, "tensor_new", "TensorImpl", place);
+  entry.add("tensor", Identity{Identity::Of::Tensor, &tensor, Identity::Life::Begins});
+  entry.add("storage", Identity{Identity::Of::Storage, tensor.storage().unsafeGetStorageImpl()});
+  if (original != nullptr) entry.add("alias_of", Identity{Identity::Of::Tensor, original});
+  trace::record(entry.add("dtype", tensor.scalar_type()));
+}
+
+C10_COLD void report_death(const TensorImpl& tensor, trace::Source place = trace::Source::here()) {
+  trace::record(trace::Entry(trace::Layer::Tensor, "tensor_free", "TensorImpl", place)
+                    .add("tensor", Identity{Identity::Of::Tensor, &tensor, Identity::Life::Ends}));
+}
+
+C10_COLD void report_write(const TensorImpl& tensor, const char* writer,
+                           trace::Source place = trace::Source::here()) {
+  trace::record(trace::Entry(trace::Layer::Tensor, "write", writer ? writer : "a write", place)
+                    .add("target", tensor));
+}
+
 }  // namespace
 
 void impl::set_pyobj_slot_releaser(void (*release)(void*)) { release_python_object = release; }
@@ -32,7 +55,9 @@ TensorImpl::TensorImpl(Storage storage, ScalarType dtype)
       dtype_(dtype),
       device_(storage_.device()),
       key_set_(keys_of_new_tensor(device_.type())),
-      version_counter_(InferenceMode::is_enabled() ? VariableVersion() : VariableVersion(0)) {}
+      version_counter_(InferenceMode::is_enabled() ? VariableVersion() : VariableVersion(0)) {
+  if (trace::enabled()) report_birth(*this, nullptr);
+}
 
 TensorImpl::TensorImpl(ImplType /*tag*/, const TensorImpl& base)
     : storage_(base.storage_),
@@ -41,13 +66,22 @@ TensorImpl::TensorImpl(ImplType /*tag*/, const TensorImpl& base)
       device_(base.device_),
       numel_(1),
       key_set_(base.key_set_),
-      version_counter_(base.version_counter_) {}
+      version_counter_(base.version_counter_) {
+  if (trace::enabled()) report_birth(*this, &base);
+}
 
 TensorImpl::~TensorImpl() {
+  if (trace::enabled()) report_death(*this);
   if (python_object_ != nullptr) release_python_object(python_object_);
 }
 
+void TensorImpl::bump_version(const char* writer) const {
+  version_counter_.bump(writer);
+  if (trace::enabled(trace::Layer::Tensor)) report_write(*this, writer);
+}
+
 void TensorImpl::release_resources() {
+  if (trace::enabled()) report_death(*this);
   autograd_meta_.reset();
   storage_ = {};
 }

@@ -118,8 +118,8 @@ class TensorImpl : public intrusive_ptr_target, public impl::Pooled {
   const VariableVersion& version_counter() const { return version_counter_; }
   /// Counts with `counter` from now on.
   void set_version_counter(VariableVersion counter) { version_counter_ = std::move(counter); }
-  /// Notes one in-place write.
-  void bump_version() const { version_counter_.bump(); }
+  /// Notes one in-place write, by the operator `writer`, whose name must last for ever.
+  void bump_version(const char* writer = nullptr) const;
 
   /// Whether gradients flow to it.
   bool requires_grad() const { return autograd_meta_ && autograd_meta_->requires_grad(); }

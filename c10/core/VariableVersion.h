@@ -26,9 +26,15 @@ class VariableVersion {
 
   /// Whether there is a counter.
   bool enabled() const { return counter_.defined(); }
-  /// Notes one write.
-  void bump() const {
-    if (enabled()) counter_->version.fetch_add(1, std::memory_order_relaxed);
+  /// Notes one write. `writer` names the operator, if it is known, and must last for ever.
+  void bump(const char* writer = nullptr) const {
+    if (!enabled()) return;
+    counter_->version.fetch_add(1, std::memory_order_relaxed);
+    counter_->last_writer.store(writer, std::memory_order_relaxed);
+  }
+  /// What the latest bump() was told, so that an error can name the operator; may be null.
+  const char* last_writer() const {
+    return enabled() ? counter_->last_writer.load(std::memory_order_relaxed) : nullptr;
   }
   /// How many writes there have been.
   uint32_t current_version() const {
@@ -40,6 +46,7 @@ class VariableVersion {
   struct Counter final : intrusive_ptr_target, impl::Pooled {
     explicit Counter(uint32_t start) : version(start) {}
     std::atomic<uint32_t> version;
+    std::atomic<const char*> last_writer = nullptr;
   };
 
   intrusive_ptr<Counter> counter_;

@@ -1,60 +1,188 @@
+#include <c10/core/TensorImpl.h>
+#include <c10/trace/CallSite.h>
+#include <c10/trace/Listener.h>
 #include <c10/trace/Recorder.h>
 #include <c10/util/ForkSafeMutex.h>
+#include <pthread.h>
 
 #include <chrono>
+#include <set>
 #include <vector>
 
 namespace c10::trace {
 namespace {
 
-struct Listeners {
+using impl::Header;
+using impl::Phase;
+
+struct Recorder {
+  Recorder();
+
   c10::impl::ForkSafeMutex mutex;
-  std::vector<impl::Listener*> all;
+  std::vector<impl::Listener*> listeners;
+  std::set<std::string, std::less<>> interned;
   uint32_t threads_seen = 0;
+  uint64_t spans_seen = 0;
 };
 
 // Never destroyed, since a user's static tensors may be freed after our statics are.
-Listeners& listeners() {
-  static auto* const instance = new Listeners;
+Recorder& recorder() {
+  static auto* const instance = new Recorder;
   return *instance;
 }
 
-constexpr uint32_t kUnnumbered = UINT32_MAX;
-C10_FAST_TLS uint32_t thread_number = kUnnumbered;
-C10_FAST_TLS uint32_t open_spans = 0;
+Recorder::Recorder() {
+  pthread_atfork(nullptr, nullptr, [] {
+    recorder().listeners.clear();
+    impl::wanted_layers = 0;
+  });
+}
 
-int64_t now_ns() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+struct ThreadState {
+  const char* name = nullptr;
+  uint32_t number = 0;
+  uint16_t open_calls = 0;
+  uint16_t uncounted_scopes = 0;
+};
+C10_FAST_TLS ThreadState this_thread;
+
+void update_wanted_layers() {
+  impl::LayerMask layers = 0;
+  for (const impl::Listener* listener : recorder().listeners) layers |= listener->layers;
+  impl::wanted_layers = layers;
 }
 
 }  // namespace
 
-constinit std::atomic<bool> impl::anyone_listening = false;
+/// \cond
+struct Sender {
+  Sender(const Entry& sent, Phase phase) : entry(sent) {
+    header.file = entry.source_.file;
+    header.line = entry.source_.line;
+    header.size = static_cast<uint32_t>(entry.size_);
+    header.phase = phase;
+    header.layer = entry.layer_;
+    header.changes_identity = entry.changes_identity_;
+  }
+
+  // The clock is read under the lock, so that the order of the records is the order of their times.
+  void send_now() {
+    Recorder& all = recorder();
+    const std::lock_guard lock(all.mutex);
+    if (this_thread.number == 0) this_thread.number = ++all.threads_seen;
+    if (header.phase == Phase::Begin) header.span = ++all.spans_seen;
+    header.thread = this_thread.number;
+    header.thread_name = this_thread.name;
+    header.time_ns = impl::now_ns();
+    deliver(all);
+  }
+
+  void deliver(const Recorder& all) const {
+    for (impl::Listener* listener : all.listeners) {
+      if (header.changes_identity || (listener->layers & impl::bit_of(header.layer)) != 0)
+        listener->on_record(header, {entry.bytes_, header.size});
+    }
+  }
+
+  bool is_call() const { return entry.is_call_; }
+
+  const Entry& entry;
+  Header header{};
+};
+/// \endcond
+
+constinit std::atomic<impl::LayerMask> impl::wanted_layers = 0;
+
+int64_t impl::now_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 void impl::add_listener(Listener* listener) {
-  const std::lock_guard lock(listeners().mutex);
-  listeners().all.push_back(listener);
-  anyone_listening = true;
+  const std::lock_guard lock(recorder().mutex);
+  recorder().listeners.push_back(listener);
+  update_wanted_layers();
 }
 
 void impl::remove_listener(Listener* listener) {
-  const std::lock_guard lock(listeners().mutex);
-  std::erase(listeners().all, listener);
-  anyone_listening = !listeners().all.empty();
+  const std::lock_guard lock(recorder().mutex);
+  std::erase(recorder().listeners, listener);
+  update_wanted_layers();
 }
 
-void record(Payload payload) {
-  const std::lock_guard lock(listeners().mutex);
-  if (thread_number == kUnnumbered) thread_number = listeners().threads_seen++;
-  const Event event{std::move(payload), now_ns(), thread_number, open_spans};
-  for (impl::Listener* listener : listeners().all) listener->on_event(event);
+void impl::with_listeners_paused(function_ref<void()> body) {
+  const std::lock_guard lock(recorder().mutex);
+  body();
 }
 
-void Span::open(Payload payload) {
-  record(std::move(payload));
-  ++open_spans;
+bool impl::is_inside_call() { return this_thread.open_calls > 0; }
+
+void record(const Entry& entry) { Sender(entry, Phase::Instant).send_now(); }
+
+void record_interval(const Entry& entry, std::string_view lane, int64_t start_ns, int64_t end_ns) {
+  Sender sender(entry, Phase::Begin);
+  sender.header.thread_name = intern(lane);
+  sender.header.time_ns = start_ns;
+  const std::lock_guard lock(recorder().mutex);
+  sender.header.span = ++recorder().spans_seen;
+  sender.deliver(recorder());
+  sender.header.phase = Phase::End;
+  sender.header.time_ns = std::max(start_ns, end_ns);
+  sender.header.size = 0;
+  sender.deliver(recorder());
 }
 
-void Span::close() { --open_spans; }
+void Span::open(const Entry& entry) {
+  Sender sender(entry, Phase::Begin);
+  sender.send_now();
+  serial_ = sender.header.span;
+  exceptions_ = std::uncaught_exceptions();
+  layer_ = sender.header.layer;
+  is_call_ = sender.is_call();
+  this_thread.open_calls += is_call_;
+}
+
+void Span::finish(const Entry& more_fields) {
+  if (!is_open()) return;
+  this_thread.open_calls -= is_call_;
+  Sender sender(more_fields, Phase::End);
+  sender.header.layer = layer_;
+  sender.header.span = std::exchange(serial_, 0);
+  sender.header.failed = std::uncaught_exceptions() > exceptions_;
+  sender.send_now();
+}
+
+void Span::close() {
+  const Entry nothing_more;
+  finish(nothing_more);
+}
+
+void name_thread(std::string_view name) { this_thread.name = intern(name); }
+
+const char* intern(std::string_view text) {
+  const std::lock_guard lock(recorder().mutex);
+  auto& known = recorder().interned;
+  const auto found = known.find(text);
+  return (found != known.end() ? found : known.emplace(text).first)->c_str();
+}
+
+UncountedScope::UncountedScope() { ++this_thread.uncounted_scopes; }
+
+UncountedScope::~UncountedScope() { --this_thread.uncounted_scopes; }
 
 }  // namespace c10::trace
+
+void c10::impl::report_count(const intrusive_ptr_target& object, int change) noexcept {
+  using trace::Identity;
+  if (trace::this_thread.uncounted_scopes > 0) return;
+  // An owner that leaves reports first, since afterwards the object may be gone.
+  const int64_t count = int64_t{owners_of(object)} + std::min(change, 0);
+  trace::Entry entry(trace::Layer::Counts, "count", change > 0 ? "retain" : "release");
+  if (const auto* tensor = dynamic_cast<const TensorImpl*>(&object)) {
+    entry.add("tensor", Identity{Identity::Of::Tensor, tensor});
+  } else if (const auto* storage = dynamic_cast<const StorageImpl*>(&object)) {
+    entry.add("storage", Identity{Identity::Of::Storage, storage});
+  } else {
+    return;
+  }
+  if (count > 0) trace::record(entry.add("count", count));
+}

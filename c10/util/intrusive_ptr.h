@@ -14,6 +14,7 @@
 /// In PyTorch: c10/util/intrusive_ptr.h.
 #pragma once
 
+#include <c10/trace/Switch.h>
 #include <c10/util/Exception.h>
 
 #include <atomic>
@@ -36,6 +37,15 @@ template <class T, class Null>
 class intrusive_ptr;
 template <class T, class Null>
 class weak_intrusive_ptr;
+class intrusive_ptr_target;
+
+namespace impl {
+
+inline uint32_t owners_of(const intrusive_ptr_target& object) noexcept;
+/// Tells a trace that `object` has just gained an owner, or is about to lose one.
+C10_COLD void report_count(const intrusive_ptr_target& object, int change) noexcept;
+
+}  // namespace impl
 
 // [target]
 /// The base class of everything that an intrusive_ptr can own.
@@ -65,10 +75,9 @@ class intrusive_ptr_target {
   // [release]
   void drop_owner() const noexcept {
     // Nobody else can reach the object, so there is nobody to race with.
-    if (counts_.load(std::memory_order_acquire) == kAlone) {
-      delete this;
-    } else if (static_cast<uint32_t>(counts_.fetch_sub(kOneOwner, std::memory_order_acq_rel)) ==
-               1) {
+    if (counts_.load(std::memory_order_acquire) == kAlone) return delete this;
+    if (trace::enabled(trace::Layer::Counts)) impl::report_count(*this, -1);
+    if (static_cast<uint32_t>(counts_.fetch_sub(kOneOwner, std::memory_order_acq_rel)) == 1) {
       const_cast<intrusive_ptr_target*>(this)->release_resources();
       drop_weak();
     }
@@ -80,13 +89,17 @@ class intrusive_ptr_target {
   // [release]
 
   // The caller holds a reference already, so these need no ordering.
-  void add_owner() const noexcept { counts_.fetch_add(kOneOwner, std::memory_order_relaxed); }
+  void add_owner() const noexcept {
+    counts_.fetch_add(kOneOwner, std::memory_order_relaxed);
+    if (trace::enabled(trace::Layer::Counts)) impl::report_count(*this, 1);
+  }
   void add_weak() const noexcept { counts_.fetch_add(kOneWeak, std::memory_order_relaxed); }
 
   bool add_owner_if_alive() const noexcept {
     uint64_t seen = counts_.load(std::memory_order_relaxed);
     while (static_cast<uint32_t>(seen) != 0) {
       if (counts_.compare_exchange_weak(seen, seen + kOneOwner, std::memory_order_acquire)) {
+        if (trace::enabled(trace::Layer::Counts)) impl::report_count(*this, 1);
         return true;
       }
     }
@@ -102,7 +115,14 @@ class intrusive_ptr_target {
   friend class intrusive_ptr;
   template <class, class>
   friend class weak_intrusive_ptr;
+  friend uint32_t impl::owners_of(const intrusive_ptr_target& object) noexcept;
 };
+
+/// \cond
+inline uint32_t impl::owners_of(const intrusive_ptr_target& object) noexcept {
+  return object.owners();
+}
+/// \endcond
 
 /// Owns a `T` together with its other handles. `Null::singleton()` is what an empty one points to.
 template <class T, class Null = detail::NullPointer<T>>

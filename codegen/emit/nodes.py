@@ -36,7 +36,7 @@ def _public_name(saved: Saved) -> str:
     return saved.name if fact == "dim" else f"{owner}_sym_{fact}"
 
 
-def definition(derivative: Derivative, *, takes_list: bool) -> list[str]:
+def definition(derivative: Derivative, operator: str, *, takes_list: bool) -> list[str]:
     """The class. `takes_list` says that the operator returns a list, so many gradients arrive."""
     tensors = [saved for saved in derivative.saved if saved.is_tensor]
     apply = ["variable_list results(num_outputs());"]
@@ -58,6 +58,7 @@ def definition(derivative: Derivative, *, takes_list: bool) -> list[str]:
     )
     if tensors:
         visits = [f'{member_name(saved)}.visit("{saved.name}", visitor);' for saved in tensors]
+        body += ["", f'const char* forward_name() const override {{ return "aten::{operator}"; }}']
         body += ["", *text.block("void for_each_saved(SavedVisitor visitor) override", visits)]
     if facts := [saved for saved in derivative.saved if _public_name(saved)]:
         shows = [f'show(visitor, "{_public_name(saved)}", {saved.name});' for saved in facts]

@@ -25,7 +25,7 @@ def files(operators: list[Operator], derivatives: dict[str, Derivative]) -> dict
         derivative = derivatives.get(op.declared.full_name)
         if derivative and derivative.outputs and op.form is Form.DECLARED:
             bodies[shard] += nodes.definition(
-                derivative, takes_list=op.schema.returns[0].type.is_list
+                derivative, op.schema.name, takes_list=op.schema.returns[0].type.is_list
             )
         kernels = {
             "Autograd": _autograd(op, derivative),
@@ -79,8 +79,9 @@ def _inplace_or_view(op: Operator, derivative: Derivative | None) -> list[str]:
         is_linked = derivative is None or derivative.outputs
         return [_BELOW_BOTH, f"return as_view(self, {call});" if is_linked else f"return {call};"]
     if written := [argument for argument in op.schema.arguments if argument.type.is_written]:
+        writer = f'"aten::{op.schema.name}"'
         counters = [
-            f"const {'List' * a.type.is_list}WriteCounter {a.name}_counter({a.name});"
+            f"const {'List' * a.type.is_list}WriteCounter {a.name}_counter({a.name}, {writer});"
             for a in written
         ]
         return [*counters, _BELOW_BOTH, f"return {call};"]
@@ -133,6 +134,8 @@ def _record(op: Operator, derivative: Derivative | None) -> list[str]:
     saved = derivative.saved if derivative else []
     before = [_save(op, derivative, item) for item in saved if derivative and not item.is_result]
     after = [_save(op, derivative, item) for item in saved if derivative and item.is_result]
+    if any(item.is_tensor for item in saved):
+        after.append("if (is_traced()) report_saved(*node);")
     names = result_names(op.schema)
     if op.schema.is_inplace:
         # An in-place view, such as t_(), changes no element of a base.
@@ -161,7 +164,7 @@ def _save(op: Operator, derivative: Derivative, saved: Saved) -> str:
         return f"keep({member}, {saved.expression});"
     value = saved.expression
     if op.schema.is_inplace and value == "self":
-        value = "self.clone()"  # The call is about to overwrite it.
+        value = "copy_before_write(self)"
     assignment = f"{member} = {{{value}, /*is_output=*/{str(saved.is_result).lower()}}};"
     users = [formula for formula in derivative.formulas if saved in formula.saved]
     if len(users) == len(derivative.formulas):

@@ -2,7 +2,7 @@
 #include <ATen/Startup.h>
 #include <autograd/Startup.h>
 #include <c10/core/impl/Startup.h>
-#include <glass/impl/TextWriter.h>
+#include <glass/impl/Environment.h>
 
 bool c10::impl::initialize_library() {
   static const bool done = [] {

@@ -1,56 +1,71 @@
-#include <c10/trace/Recorder.h>
-#include <c10/util/StringUtil.h>
+#include <ATen/core/TensorBody.h>
 #include <glass/Trace.h>
+#include <glass/impl/Decoder.h>
+#include <glass/impl/Environment.h>
+#include <glass/impl/JsonWriter.h>
 #include <glass/impl/TextWriter.h>
-
-#include <mutex>
+#include <glass/impl/TraceFile.h>
 
 namespace glass {
 
-/// \cond
-class Trace::Record final : public c10::trace::impl::Listener {
- public:
-  explicit Record(size_t most) : most_events(most) {}
+using c10::trace::Entry;
+using c10::trace::Layer;
 
-  void on_event(const c10::trace::Event& event) override {
-    const std::lock_guard lock(mutex);
-    if (events.size() < most_events) {
-      events.push_back(event);
-    } else {
-      ++dropped;
-    }
+Trace::Trace(const TraceOptions& options)
+    : tape_(std::make_unique<impl::Tape>(impl::layers_of(options), options.most_events)) {
+  impl::start_tape(*tape_, options.path);
+}
+
+Trace::Trace() : Trace(TraceOptions{}) {}
+
+Trace::Trace(std::string_view path) : Trace(TraceOptions{.path = std::string(path)}) {}
+
+Trace::Trace(size_t most_events) : Trace(TraceOptions{.most_events = most_events}) {}
+
+Trace::~Trace() {
+  try {
+    stop();
+  } catch (const std::exception& error) {
+    TORCH_WARN(error.what());
   }
-
-  std::mutex mutex;
-  size_t most_events;
-  std::vector<c10::trace::Event> events;
-  size_t dropped = 0;
-};
-/// \endcond
-
-Trace::Trace(size_t most_events) : record_(std::make_unique<Record>(most_events)) {
-  c10::trace::impl::add_listener(record_.get());
 }
 
-Trace::~Trace() { stop(); }
+void Trace::stop() { impl::finish_tape(*tape_); }
 
-void Trace::stop() { c10::trace::impl::remove_listener(record_.get()); }
-
-std::vector<c10::trace::Event> Trace::events() const {
-  const std::lock_guard lock(record_->mutex);
-  return record_->events;
+std::vector<Event> Trace::events() const {
+  std::vector<Event> events;
+  tape_->play([&](Event& event) { events.push_back(std::move(event)); });
+  return events;
 }
 
-size_t Trace::dropped() const {
-  const std::lock_guard lock(record_->mutex);
-  return record_->dropped;
-}
+size_t Trace::dropped() const { return tape_->dropped(); }
 
-std::string Trace::text() const {
-  impl::TextWriter writer;
+std::string Trace::text(Detail detail) const {
   std::string text;
-  for (const c10::trace::Event& event : events()) text += writer.line(event);
-  return dropped() > 0 ? c10::str(text, "(", dropped(), " more events were dropped)\n") : text;
+  impl::write_text(*tape_, detail, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+std::string Trace::json() const {
+  std::string text;
+  impl::write_json(*tape_, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+std::string Trace::html() const { return impl::tape_as_html(*tape_); }
+
+void Trace::save(const std::string& path) const { impl::save_tape(*tape_, path); }
+
+void label(const at::Tensor& tensor, std::string_view name) {
+  TORCH_CHECK(tensor.defined(), "label: an undefined tensor cannot be called ", name);
+  if (!c10::trace::enabled(Layer::User)) return;
+  Entry entry(Layer::User, "label", name);
+  c10::trace::record(entry.add_call_site().add("target", *tensor.unsafeGetTensorImpl()));
+}
+
+Region::Region(std::string_view name) {
+  if (c10::trace::enabled(Layer::User))
+    span_.open(Entry(Layer::User, "region", name).add_call_site());
 }
 
 }  // namespace glass

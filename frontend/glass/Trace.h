@@ -1,43 +1,117 @@
 /// \file
-/// Watches a part of a program.
+/// Watches a part of a program, and answers questions about what it did.
 ///
-///     glass::Trace trace;
+///     glass::Trace trace("step.html");
 ///     (a + b).sum().backward();
-///     std::cout << trace.text();
+///     std::cout << trace.text() << trace.copies();
 ///
-/// To watch a whole program without changing it, run it with `TENSORGLASS_TRACE=-`.
+/// To watch a whole program without changing it, run it with `TENSORGLASS_TRACE=FILE`.
 #pragma once
 
-#include <c10/trace/Event.h>
+#include <c10/trace/Recorder.h>
+#include <glass/Event.h>
 
 #include <memory>
-#include <string>
-#include <vector>
+
+namespace at {
+class Tensor;
+}
 
 /// What TensorGlass adds to libtorch's API.
 namespace glass {
 
+namespace impl {
+class Tape;
+}
+
+/// What a Trace records, and where it goes.
+struct TraceOptions {
+  /// A file that is written when the trace stops. Its ending picks the form: `.txt`, `.json` or
+  /// `.html`. With none, nothing is written.
+  std::string path{};
+  /// The layers to record, such as "operator" and "memory". With none, all but "counts".
+  std::vector<std::string> layers{};
+  /// Whether to add the layer "counts": each change of a tensor's or storage's reference count.
+  bool counts = false;
+  /// Events past this many are counted and dropped.
+  size_t most_events = 200'000;
+};
+
+/// How much of a trace its text shows.
+enum class Detail : uint8_t {
+  Outline,  ///< Calls, keys, kernels, memory and nodes, with no times and no addresses.
+  Full,     ///< Every event, with call sites, strides, key sets and times.
+};
+
 /// Records the events of every thread, from when it is made until stop() or its destruction.
 class Trace {
  public:
-  /// Starts recording. Events past the first `most_events` are counted and dropped.
-  explicit Trace(size_t most_events = 1'000'000);
+  /// Starts recording.
+  Trace();
+  /// Starts recording. Throws at once if the path cannot be written, or a layer is unknown.
+  explicit Trace(const TraceOptions& options);
+  /// Starts recording, for the file `path`.
+  explicit Trace(std::string_view path);
+  /// Starts recording, and keeps the first `most_events`.
+  explicit Trace(size_t most_events);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
+  /// Stops. If the file cannot be written, it warns.
   ~Trace();
 
-  /// Stops recording. What has been recorded stays.
+  /// Stops recording, and writes the file if there is one. What has been recorded stays.
   void stop();
+
   /// The events so far, in order.
-  std::vector<c10::trace::Event> events() const;
+  std::vector<Event> events() const;
   /// How many did not fit.
   size_t dropped() const;
+
   /// The events so far as an indented tree, a line for each.
-  std::string text() const;
+  std::string text(Detail detail = Detail::Outline) const;
+  /// The events so far in Chrome's trace format, which Perfetto opens.
+  std::string json() const;
+  /// The viewer, as one page that holds the events so far.
+  std::string html() const;
+  /// Writes one of those three, by the ending of `path`. The file is whole or not there.
+  void save(const std::string& path) const;
+
+  /// Which calls copied a tensor, and why.
+  std::string copies() const;
+  /// Why `tensor` has its dtype, back to the tensors that the trace did not see being made.
+  std::string why_dtype(const at::Tensor& tensor) const;
+  /// The same for the tensor that was last given this label.
+  std::string why_dtype(std::string_view label) const;
+  /// What keeps the storage of `tensor` alive at the end of the trace.
+  std::string who_holds(const at::Tensor& tensor) const;
+  /// The same for the tensor that was last given this label, which need not be alive itself.
+  std::string who_holds(std::string_view label) const;
+  /// The same for the storage with this number.
+  std::string who_holds(int64_t storage) const;
+  /// The same for each storage that the trace saw being made and not freed, the largest first.
+  std::string who_holds() const;
+  /// Which tensors were saved for backward when they took the most memory, the largest first.
+  std::string saved_memory() const;
+
+  /// \cond
+  const impl::Tape& tape() const { return *tape_; }
+  /// \endcond
 
  private:
-  class Record;
-  std::unique_ptr<Record> record_;
+  std::unique_ptr<impl::Tape> tape_;
+};
+
+/// Gives `tensor` a name in the traces that are recording.
+void label(const at::Tensor& tensor, std::string_view name);
+
+/// Names a stretch of the program, such as "forward", for as long as it lives.
+class Region {
+ public:
+  /// Starts the region, in the traces that are recording.
+  explicit Region(std::string_view name);
+
+ private:
+  c10::trace::Span span_;
 };
 
 }  // namespace glass

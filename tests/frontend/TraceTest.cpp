@@ -6,11 +6,10 @@
 namespace torch::test {
 namespace {
 
-template <class Payload>
-Strings names_in(const glass::Trace& trace) {
+Strings names_in(const glass::Trace& trace, std::string_view kind) {
   Strings names;
-  for (const trace::Event& event : trace.events()) {
-    if (const auto* payload = std::get_if<Payload>(&event.payload)) names.push_back(payload->name);
+  for (const glass::Event& event : trace.events()) {
+    if (event.kind == kind) names.push_back(event.name);
   }
   return names;
 }
@@ -23,9 +22,9 @@ TEST(Trace, ShowsACallItsKeysItsAllocationAndItsKernelAsATree) {
                "aten::add.Tensor(Float[2, 3], Float[2, 3])\n"
                "  key AutogradCPU\n"
                "    key CPU\n"
-               "      new storage #1: 24 bytes on cpu\n"
+               "      new storage #2: 24 bytes on cpu\n"
                "      kernel pointwise",
-               get_cpu_capability(), "\nfree storage #1: 24 bytes\n");
+               get_cpu_capability(), "\nfree storage #2: 24 bytes\n");
 }
 
 TEST(Trace, ShowsHowACompositeSplits) {
@@ -40,8 +39,8 @@ TEST(Trace, ShowsNodesBeingRecordedAndRunInReverse) {
   const Tensor x = leaf({1, 2});
   glass::Trace trace;
   x.exp().sum().backward();
-  EXPECT_EQ(names_in<trace::NodeRecorded>(trace), (Strings{"ExpBackward0", "SumBackward0"}));
-  EXPECT_EQ(names_in<trace::NodeRun>(trace),
+  EXPECT_EQ(names_in(trace, "node"), (Strings{"ExpBackward0", "SumBackward0"}));
+  EXPECT_EQ(names_in(trace, "node_run"),
             (Strings{"SumBackward0", "ExpBackward0", "torch::autograd::AccumulateGrad"}));
   EXPECT_HOLDS(trace.text(), "backward over 3 nodes\n  run node SumBackward0\n");
 }
@@ -57,10 +56,9 @@ TEST(Trace, ChangesNoResultAndKeepsNoTensorAlive) {
   glass::Trace trace;
   EXPECT_SAME(step(), plain);
   int64_t live_bytes = 0;
-  for (const trace::Event& event : trace.events()) {
-    if (const auto* made = std::get_if<trace::Allocation>(&event.payload))
-      live_bytes += made->bytes;
-    if (const auto* freed = std::get_if<trace::Release>(&event.payload)) live_bytes -= freed->bytes;
+  for (const glass::Event& event : trace.events()) {
+    if (event.kind == "storage_new") live_bytes += event["bytes"].integer();
+    if (event.kind == "storage_free") live_bytes -= event["bytes"].integer();
   }
   EXPECT_EQ(live_bytes, 0);
 }
@@ -74,8 +72,8 @@ TEST(Trace, EachRecordsOnlyWhileItIsOn) {
   first.stop();
   x.sin();
   second.stop();
-  EXPECT_EQ(names_in<trace::OperatorCall>(first), (Strings{"aten::neg", "aten::exp"}));
-  EXPECT_EQ(names_in<trace::OperatorCall>(second), (Strings{"aten::exp", "aten::sin"}));
+  EXPECT_EQ(names_in(first, "op"), (Strings{"aten::neg", "aten::exp"}));
+  EXPECT_EQ(names_in(second, "op"), (Strings{"aten::exp", "aten::sin"}));
   EXPECT_FALSE(trace::enabled());
 }
 
@@ -99,7 +97,7 @@ TEST(Trace, TellsThreadsApart) {
   glass::Trace trace;
   x.neg();
   on_threads(3, [&](int) { x.exp(); });
-  EXPECT_EQ(names_in<trace::OperatorCall>(trace).size(), 4);
+  EXPECT_EQ(names_in(trace, "op").size(), 4);
   EXPECT_HOLDS(trace.text(), "[thread ", "] aten::exp(");
 }
 
@@ -126,7 +124,8 @@ TEST(Environment, TraceVariablePrintsATreeOnStderrAlone) {
 }
 
 TEST(Environment, UnknownTraceSettingWarns) {
-  EXPECT_HOLDS(output_of_program("TENSORGLASS_TRACE=yes", /*of_stderr=*/true), "=yes is ignored");
+  EXPECT_HOLDS(output_of_program("TENSORGLASS_TRACE=yes", /*of_stderr=*/true), "is ignored",
+               "to yes", ".json");
 }
 
 TEST(Environment, SetsTheThreadsAndTheSimdTarget) {

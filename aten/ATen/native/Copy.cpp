@@ -1,6 +1,7 @@
 // Copies, conversions, and reading a single element.
 #include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
+#include <ATen/TraceCopy.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/Transfer.h>
 #include <ATen/native/stubs/Pointwise.h>
@@ -39,6 +40,15 @@ Tensor convert_if_needed(const Tensor& self, TensorOptions options, bool non_blo
   if (!copy && stays && lies_so &&
       options.scalar_type_opt().value_or(self.scalar_type()) == self.scalar_type()) {
     return self;
+  }
+  if (trace::enabled() && !copy) {
+    const ScalarType dtype = options.scalar_type_opt().value_or(self.scalar_type());
+    std::string why = str("it is ", self.scalar_type(), ", and ", dtype, " is needed");
+    if (dtype == self.scalar_type()) {
+      why = stays ? str("it does not lie as ", *format, " asks")
+                  : str("it is on ", self.device(), ", and is needed on ", device);
+    }
+    impl::report_copy(self, dtype, "convert", why);
   }
   return at::_to_copy(self, options, non_blocking, format);
 }
@@ -110,6 +120,10 @@ Tensor contiguous(const Tensor& self, MemoryFormat memory_format) {
   if (self.is_contiguous(memory_format)) return self;
   TORCH_CHECK(memory_format != MemoryFormat::Preserve,
               "the memory format must be a definite one, not Preserve");
+  if (trace::enabled()) {
+    impl::report_copy(self, self.scalar_type(), "contiguous",
+                      str("its strides ", self.strides(), " are not ", memory_format));
+  }
   return self.clone(memory_format);
 }
 

@@ -1,6 +1,7 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/MemoryOverlap.h>
 #include <ATen/TensorIterator.h>
+#include <ATen/TracePlan.h>
 #include <ATen/TypePromotion.h>
 #include <ATen/native/PointwiseOp.h>
 #include <ATen/native/functors/Activation.h>
@@ -62,6 +63,14 @@ void add_flat_operand(impl::LoopPlan& plan, const Tensor& tensor) {
   if (is_number(tensor)) operand.constant = impl::read_scalar(operand.data, operand.dtype);
 }
 
+C10_COLD void report_short_path(const impl::LoopPlan& plan, const Tensor& out, Inputs inputs,
+                                trace::Source place = trace::Source::here()) {
+  const trace::UncountedScope uncounted;
+  SmallVector<Tensor, 4> operands{out};
+  for (const Tensor& input : inputs) operands.push_back(input);
+  impl::report_plan({"short path", plan, out.sizes(), operands, 1}, place);
+}
+
 }  // namespace
 
 const char* name_of(Pointwise functor) { return kRules[static_cast<size_t>(functor)].name; }
@@ -95,6 +104,7 @@ void pointwise(Pointwise functor, Output& output, Inputs inputs,
     plan.common_dtype = model->scalar_type();
     add_flat_operand(plan, output.tensor());
     for (const Tensor& input : inputs) add_flat_operand(plan, input);
+    if (trace::enabled(trace::Layer::Iterator)) report_short_path(plan, output.tensor(), inputs);
     return pointwise_stub(model->device(), functor, plan, parameters);
   }
 

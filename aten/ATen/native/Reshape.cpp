@@ -1,6 +1,7 @@
 // Views that regroup the same elements into other sizes.
 #include <ATen/ExpandUtils.h>
 #include <ATen/NativeFunctions.h>
+#include <ATen/TraceCopy.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/ViewGeometry.h>
 #include <c10/core/impl/Strides.h>
@@ -51,6 +52,12 @@ std::optional<DimVector> strides_for_view(const Tensor& self, IntArrayRef sizes)
 }
 // [strides_for_view]
 
+C10_COLD void report_reshape(const Tensor& self, IntArrayRef sizes,
+                             trace::Source place = trace::Source::here()) {
+  impl::report_copy(self, self.scalar_type(), "reshape",
+                    str("no view with sizes ", sizes, " fits its strides ", self.strides()), place);
+}
+
 }  // namespace
 
 // [view]
@@ -74,6 +81,7 @@ Tensor reshape(const Tensor& self, IntArrayRef shape) {
   if (self.is_contiguous()) return self.view(sizes);
   if (const auto strides = strides_for_view(self, sizes))
     return at::_reshape_alias(self, sizes, *strides);
+  if (trace::enabled()) report_reshape(self, sizes);
   return at::_unsafe_view(self.clone(MemoryFormat::Contiguous), sizes);
 }
 // [view]

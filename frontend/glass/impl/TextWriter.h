@@ -2,28 +2,33 @@
 /// Turns events into the lines of an indented tree.
 #pragma once
 
-#include <c10/trace/Event.h>
+#include <c10/util/FunctionRef.h>
+#include <glass/Trace.h>
 
-#include <optional>
-#include <unordered_map>
+#include <unordered_set>
 
 namespace glass::impl {
 
 class TextWriter {
  public:
-  /// The line for the next event, with its newline.
-  std::string line(const c10::trace::Event& event);
+  /// An outline leaves out the finer events, unless `layers` shows that they were asked for.
+  TextWriter(Detail detail, c10::trace::impl::LayerMask layers);
+
+  /// The lines for the next event, each with its newline; empty if the event is left out.
+  std::string lines(const Event& event);
 
  private:
-  std::string describe(const c10::trace::Payload& payload);
+  bool is_shown(const Event& event) const;
+  std::string describe(const Event& event);
+  std::string describe_memory(const Event& event);
 
-  std::optional<uint32_t> first_thread_;
-  // Storages are numbered, since addresses differ from run to run and are hard to tell apart.
-  std::unordered_map<const void*, size_t> live_storages_;
-  size_t storages_seen_ = 0;
+  bool in_full_;
+  bool shows_all_kinds_;
+  std::string last_site_;
+  std::unordered_set<int64_t> storages_made_;
 };
 
-/// Acts on `TENSORGLASS_TRACE`.
-void start_trace_from_environment();
+/// The whole of a tape as text.
+void write_text(const Tape& tape, Detail detail, c10::function_ref<void(std::string_view)> write);
 
 }  // namespace glass::impl

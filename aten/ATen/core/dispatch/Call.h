@@ -8,8 +8,8 @@
 #pragma once
 
 #include <ATen/core/boxing/Boxing.h>
+#include <ATen/core/dispatch/CallTrace.h>
 #include <ATen/core/dispatch/OperatorEntry.h>
-#include <c10/trace/Recorder.h>
 
 namespace c10::impl {
 
@@ -40,8 +40,6 @@ struct KeyCollector {
 
 // The rare paths, kept out of line. Each takes the arguments boxed.
 C10_COLD void check_defined(const OperatorEntry& op, ArrayRef<IValue> arguments);
-C10_COLD trace::OperatorCall describe_call(const OperatorEntry& op, ArrayRef<IValue> arguments);
-C10_COLD trace::KeyPassed describe_key(const OperatorEntry& op, DispatchKeySet keys);
 void run_boxed(const KernelFunction& kernel, const OperatorEntry& op, DispatchKeySet keys,
                Stack* stack);
 
@@ -53,16 +51,29 @@ C10_COLD Result box_and_run(const KernelFunction& kernel, const OperatorEntry& o
   return unbox_results<Result>(stack, args...);
 }
 
+template <class Result, class... Args>
+Result traced_redispatch(const OperatorEntry& op, DispatchKeySet keys, Args... args);
+template <class Result, class... Args>
+Result traced_call(const OperatorEntry& op, DispatchKeySet from_tensors, Args... args);
+
 // [call]
 /// Runs the kernel for the first of `keys`.
 template <class Result, class... Args>
-C10_NOINLINE Result redispatch(const OperatorEntry& op, DispatchKeySet keys, Args... args) {
+C10_ALWAYS_INLINE Result run_kernel(const OperatorEntry& op, DispatchKeySet keys, Args... args) {
   const KernelFunction& kernel = op.lookup(keys);
-  const trace::Span span([&] { return describe_key(op, keys); });
   if (C10_UNLIKELY(kernel.unboxed == nullptr)) {
     return box_and_run<Result, Args...>(kernel, op, keys, std::forward<Args>(args)...);
   }
   return kernel.call_unboxed<Result, Args...>(keys, std::forward<Args>(args)...);
+}
+
+/// Passes a call on.
+template <class Result, class... Args>
+C10_NOINLINE Result redispatch(const OperatorEntry& op, DispatchKeySet keys, Args... args) {
+  if (trace::enabled()) {
+    return traced_redispatch<Result, Args...>(op, keys, std::forward<Args>(args)...);
+  }
+  return run_kernel<Result, Args...>(op, keys, std::forward<Args>(args)...);
 }
 
 /// Starts a call.
@@ -70,9 +81,11 @@ template <class Result, class... Args>
 C10_NOINLINE Result call(const OperatorEntry& op, Args... args) {
   KeyCollector tensors;
   (tensors(args), ...);
-  const trace::Span span([&] { return describe_call(op, box_all({args...})); });
   try {
     if (C10_UNLIKELY(tensors.saw_undefined)) check_defined(op, box_all({args...}));
+    if (trace::enabled()) {
+      return traced_call<Result, Args...>(op, tensors.keys, std::forward<Args>(args)...);
+    }
     return redispatch<Result, Args...>(op, op.keys_for_call(tensors.keys),
                                        std::forward<Args>(args)...);
   } catch (Error& error) {
@@ -81,5 +94,26 @@ C10_NOINLINE Result call(const OperatorEntry& op, Args... args) {
   }
 }
 // [call]
+
+// While a trace is on, the same steps run inside spans. They are kept apart so that an untraced
+// call has nothing to close afterwards, and can end in a jump to its kernel.
+
+template <class Result, class... Args>
+C10_COLD Result traced_redispatch(const OperatorEntry& op, DispatchKeySet keys, Args... args) {
+  const KeySpan span(op, keys);
+  return run_kernel<Result, Args...>(op, keys, std::forward<Args>(args)...);
+}
+
+template <class Result, class... Args>
+C10_COLD Result traced_call(const OperatorEntry& op, DispatchKeySet from_tensors, Args... args) {
+  CallSpan span(op, from_tensors, CallSpan::Borrowed{args...});
+  const DispatchKeySet keys = op.keys_for_call(from_tensors);
+  if constexpr (std::is_void_v<Result>) {
+    redispatch<Result, Args...>(op, keys, std::forward<Args>(args)...);
+    span.returned({});
+  } else {
+    return span.pass_on(redispatch<Result, Args...>(op, keys, std::forward<Args>(args)...));
+  }
+}
 
 }  // namespace c10::impl

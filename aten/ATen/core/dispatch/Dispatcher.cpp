@@ -7,11 +7,24 @@ using impl::Registry;
 
 namespace {
 
+C10_COLD void run_first_of_traced(const impl::OperatorEntry& entry, DispatchKeySet keys,
+                                  Stack* stack) {
+  const impl::KeySpan span(entry, keys);
+  impl::run_boxed(entry.lookup(keys), entry, keys, stack);
+}
+
 C10_ALWAYS_INLINE void run_first_of(const impl::OperatorEntry& entry, DispatchKeySet keys,
                                     Stack* stack) {
-  const impl::KernelFunction& kernel = entry.lookup(keys);
-  const trace::Span span([&] { return impl::describe_key(entry, keys); });
-  impl::run_boxed(kernel, entry, keys, stack);
+  if (trace::enabled()) return run_first_of_traced(entry, keys, stack);
+  impl::run_boxed(entry.lookup(keys), entry, keys, stack);
+}
+
+C10_COLD void call_traced(const impl::OperatorEntry& entry, DispatchKeySet from_tensors,
+                          ArrayRef<IValue> arguments, Stack* stack) {
+  const size_t below = stack->size() - arguments.size();
+  impl::CallSpan span(entry, from_tensors, arguments);
+  run_first_of(entry, entry.keys_for_call(from_tensors), stack);
+  span.returned_boxed(ArrayRef<IValue>(*stack).slice(below));
 }
 
 }  // namespace
@@ -56,9 +69,9 @@ void OperatorHandle::callBoxed(Stack* stack) const {
       tensors(argument.toOptionalTensorList());
     }
   }
-  const trace::Span span([&] { return impl::describe_call(*entry_, arguments); });
   try {
     if (tensors.saw_undefined) impl::check_defined(*entry_, arguments);
+    if (trace::enabled()) return call_traced(*entry_, tensors.keys, arguments, stack);
     run_first_of(*entry_, entry_->keys_for_call(tensors.keys), stack);
   } catch (Error& error) {
     error.note_operator(entry_->name());

@@ -24,6 +24,11 @@ namespace at::native {
 /// Says, for the trace, how each backend runs its kernels.
 inline constinit std::array<std::string (*)(), num_backends> describe_backend = {};
 
+/// Such as "pointwise Add".
+std::string kernel_name(const char* family, const char* member);
+/// The event for a launch of the kernel that was registered at `place`.
+trace::Entry describe_launch(std::string_view name, Device device, trace::Source place);
+
 template <class... Args>
 class DispatchStub {
  public:
@@ -31,7 +36,10 @@ class DispatchStub {
 
   constexpr explicit DispatchStub(const char* name) : name_(name) {}
 
-  void set_kernel(DeviceType type, Kernel kernel) { kernels_[slot(type)] = kernel; }
+  void set_kernel(DeviceType type, Kernel kernel, trace::Source place = trace::Source::here()) {
+    kernels_[slot(type)] = kernel;
+    places_[slot(type)] = place;
+  }
 
   // [launch]
   void operator()(Device device, Args... args) const {
@@ -39,9 +47,8 @@ class DispatchStub {
     if (C10_UNLIKELY(device.is_privateuseone())) return queue_on_sim(device, args...);
     const Kernel kernel = kernels_[slot(device.type())];
     TORCH_CHECK_NOT_IMPLEMENTED(kernel != nullptr, "there is no ", name_, " kernel for ", device);
-    const trace::Span span([&] {
-      return trace::KernelLaunch{label(args...), describe_backend[slot(device.type())]()};
-    });
+    const trace::Span span(
+        [&] { return describe_launch(label(args...), device, places_[slot(device.type())]); });
     kernel(args...);
   }
   // [launch]
@@ -53,7 +60,7 @@ class DispatchStub {
   template <class First, class... Rest>
   std::string label(const First& first, const Rest&... /*rest*/) const {
     if constexpr (requires { name_of(first); }) {
-      return str(name_, " ", name_of(first));
+      return kernel_name(name_, name_of(first));
     } else {
       return name_;
     }
@@ -71,6 +78,7 @@ class DispatchStub {
 
   const char* name_;
   Kernel kernels_[num_backends] = {};
+  trace::Source places_[num_backends] = {};
 };
 
 }  // namespace at::native

@@ -1,0 +1,24 @@
+/// \file
+/// Notes where the user's program is, as cheaply as can be.
+///
+/// For C++ that is a few return addresses, which the reader of the trace turns into a line. An
+/// interpreter knows better where its program is, and registers a function that says.
+#pragma once
+
+#include <c10/trace/Entry.h>
+
+namespace c10::trace::impl {
+
+using ReturnAddresses = SmallVector<uintptr_t, 32>;
+
+/// The calls that led here, innermost first, as far as a little way into the user's program.
+ReturnAddresses capture_return_addresses();
+
+/// `capture` adds the object `site`, with `file`, `line` and `function`, or returns false.
+void set_interpreter_site_capture(bool (*capture)(Entry&));
+bool add_interpreter_site(Entry& entry);
+
+/// Whether a Span that was marked with Entry::as_call() is open on this thread.
+bool is_inside_call();
+
+}  // namespace c10::trace::impl

@@ -1,0 +1,94 @@
+#include <c10/util/StringUtil.h>
+#include <glass/impl/Describe.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace glass::impl {
+namespace {
+
+using c10::str;
+
+bool is_tensor(const Value& value) { return !value["strides"].is_null(); }
+
+// Dtypes, devices and formats are words, and need no quotes.
+bool is_word(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == ':';
+  });
+}
+
+std::string full_tensor_text(const Value& tensor) {
+  std::string text = str("#", tensor["tensor"].integer(), " ", tensor_text(tensor));
+  if (!tensor["strides"].items().empty()) text += " strides " + list_text(tensor["strides"]);
+  if (tensor["offset"].integer() != 0) text += str(" offset ", tensor["offset"].integer());
+  return text;
+}
+
+}  // namespace
+
+std::string list_text(const Value& numbers) { return value_text(numbers); }
+
+std::string tensor_text(const Value& tensor) {
+  const Value& device = tensor["device"];
+  return tensor["dtype"].text() + list_text(tensor["sizes"]) +
+         (device.is_null() ? "" : " on " + device.text());
+}
+
+std::string value_text(const Value& value, bool in_full) {
+  if (value.is_null()) return "None";
+  if (is_tensor(value)) return in_full ? full_tensor_text(value) : tensor_text(value);
+  if (std::holds_alternative<bool>(value.held)) return value.truth() ? "True" : "False";
+  if (std::holds_alternative<int64_t>(value.held)) return std::to_string(value.integer());
+  if (std::holds_alternative<double>(value.held)) return str(value.real());
+  if (std::holds_alternative<std::string>(value.held))
+    return is_word(value.text()) ? value.text() : in_quotes(value.text());
+
+  std::string parts;
+  const auto add = [&](const std::string& part) { parts += (parts.empty() ? "" : ", ") + part; };
+  for (const Value& item : value.items()) add(value_text(item, in_full));
+  for (const Field& field : value.fields()) add(field.key + "=" + value_text(field.value, in_full));
+  return value.fields().empty() ? "[" + parts + "]" : "{" + parts + "}";
+}
+
+std::string call_text(const Event& op, bool in_full) {
+  std::string text = op.name + "(";
+  int64_t position = 0;
+  for (const Field& input : op["inputs"].fields()) {
+    if (position > 0) text += ", ";
+    if (position++ >= op["positional"].integer()) text += input.key + "=";
+    text += value_text(input.value, in_full);
+  }
+  return text + ")";
+}
+
+std::string bytes_text(int64_t bytes) {
+  if (bytes < 10'000) return counted(bytes, "byte");
+  static constexpr const char* kUnits[] = {"KiB", "MiB", "GiB", "TiB"};
+  size_t unit = 0;
+  int64_t scale = 1024;
+  for (; bytes / scale >= 1024 && unit + 1 < std::size(kUnits); scale *= 1024) ++unit;
+  const auto tenths = static_cast<int64_t>(10.0 * bytes / scale + 0.5);  // NOLINT: it is positive
+  return str(tenths / 10, ".", tenths % 10, " ", kUnits[unit]);
+}
+
+std::string counted(int64_t count, std::string_view noun) {
+  return str(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string in_quotes(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) < 0x20 || c == 0x7f) {
+      char escape[8];
+      std::snprintf(escape, sizeof escape, "\\x%02x", static_cast<unsigned char>(c));
+      result += escape;
+    } else {
+      if (c == '"' || c == '\\') result += '\\';
+      result += c;
+    }
+  }
+  return result + "\"";
+}
+
+}  // namespace glass::impl

@@ -1,0 +1,86 @@
+#include <glass/impl/Decoder.h>
+#include <glass/impl/Environment.h>
+#include <glass/impl/TextWriter.h>
+#include <glass/impl/TraceFile.h>
+
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+
+namespace glass::impl {
+namespace {
+
+using c10::trace::impl::Header;
+
+// Each line is written as it happens, so that a program that crashes still shows how far it got.
+class StderrListener final : public c10::trace::impl::Listener {
+ public:
+  explicit StderrListener(LayerMask wanted)
+      : Listener(wanted),
+        decoder_(wanted, 0, /*finds_places=*/false),
+        writer_(Detail::Outline, wanted) {}
+
+ private:
+  void on_record(const Header& header, std::string_view fields) override {
+    if (header.phase == c10::trace::impl::Phase::End) {
+      decoder_.read_ending(header, fields);
+    } else if (const std::optional<Event> event = decoder_.read_event(header, fields)) {
+      std::fputs(writer_.lines(*event).c_str(), stderr);
+    }
+  }
+
+  Decoder decoder_;
+  TextWriter writer_;
+};
+
+std::string_view setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+TraceOptions options_from_environment() {
+  TraceOptions options{.path = std::string(setting("TENSORGLASS_TRACE"))};
+  for (std::string_view rest = setting("TENSORGLASS_TRACE_LAYERS"); !rest.empty();) {
+    const std::string_view name = rest.substr(0, rest.find(','));
+    rest.remove_prefix(std::min(name.size() + 1, rest.size()));
+    if (name == "+counts") {
+      options.counts = true;
+    } else {
+      options.layers.emplace_back(name);
+    }
+  }
+  if (const std::string_view most = setting("TENSORGLASS_TRACE_EVENTS"); !most.empty()) {
+    const char* end = most.data() + most.size();
+    const auto [stop, error] = std::from_chars(most.data(), end, options.most_events);
+    TORCH_CHECK_VALUE(error == std::errc() && stop == end,
+                      "TENSORGLASS_TRACE_EVENTS should be a count, not ", most);
+  }
+  return options;
+}
+
+}  // namespace
+
+LayerMask layers_of(const TraceOptions& options) {
+  const LayerMask counts = c10::trace::impl::bit_of(c10::trace::Layer::Counts);
+  return layers_named(options.layers) | (options.counts ? counts : 0);
+}
+
+void trace_until_exit(const TraceOptions& options) {
+  if (options.path == "-") return add_listener(new StderrListener(layers_of(options)));
+  auto tape = std::make_unique<Tape>(layers_of(options), options.most_events);
+  start_tape(*tape, options.path);
+  static auto* const tapes = new std::vector<std::unique_ptr<Tape>>;
+  tapes->push_back(std::move(tape));
+}
+
+void start_trace_from_environment() {
+  if (setting("TENSORGLASS_TRACE").empty()) return;
+  // This runs before main, where nobody could catch an exception.
+  try {
+    trace_until_exit(options_from_environment());
+  } catch (const c10::Error& error) {
+    std::fprintf(stderr, "TensorGlass: TENSORGLASS_TRACE is ignored: %s\n", error.what());
+  }
+}
+
+}  // namespace glass::impl

@@ -1,0 +1,18 @@
+/// \file
+/// Traces a whole program that knows nothing of tracing.
+#pragma once
+
+#include <glass/Trace.h>
+
+namespace glass::impl {
+
+/// Records from now until the program ends. The path `-` prints each line on stderr as it happens.
+void trace_until_exit(const TraceOptions& options);
+
+/// Acts on `TENSORGLASS_TRACE`, `TENSORGLASS_TRACE_LAYERS` and `TENSORGLASS_TRACE_EVENTS`.
+void start_trace_from_environment();
+
+/// The layers that `options` ask for.
+c10::trace::impl::LayerMask layers_of(const TraceOptions& options);
+
+}  // namespace glass::impl
