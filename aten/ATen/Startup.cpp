@@ -1,6 +1,7 @@
 #include <ATen/DeviceCall.h>
 #include <ATen/Parallel.h>
 #include <ATen/Startup.h>
+#include <ATen/autocast/Policies.h>
 #include <ATen/native/cpu/Kernels.h>
 
 namespace at::impl {
@@ -8,6 +9,7 @@ namespace at::impl {
 void initialize_aten() {
   register_schemas();
   register_kernels();
+  autocast::impl::register_policies();
   native::cpu::register_kernels();
   initialize_threads();
   check_streams_from_environment();

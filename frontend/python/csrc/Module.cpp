@@ -1,5 +1,6 @@
 // The entry point of `tensorglass._C`, and the functions that belong nowhere else.
 #include <ATen/ATen.h>
+#include <python/csrc/Autocast.h>
 #include <python/csrc/Autograd.h>
 #include <python/csrc/Devices.h>
 #include <python/csrc/DispatchMode.h>
@@ -105,6 +106,7 @@ Ref make_module() {
   check(PyModule_AddType(module, &tensor_base_type));
   check(PyModule_AddType(module, generator_type()));
   add_operators(module);
+  add_autocast(module);
   add_autograd(module);
   add_devices(module);
   add_custom_functions(module);

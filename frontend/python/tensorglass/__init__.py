@@ -42,6 +42,8 @@ from tensorglass.random import (
 )
 from tensorglass.autograd import enable_grad, inference_mode, no_grad, set_grad_enabled
 from tensorglass.autograd.anomaly_mode import is_anomaly_check_nan_enabled, is_anomaly_enabled
+from tensorglass.amp import GradScaler, autocast
+from tensorglass.amp._switches import *
 from tensorglass.utils.dlpack import from_dlpack, to_dlpack
 from tensorglass._missing import compile
 from tensorglass._ops import ops

@@ -3,53 +3,60 @@
 namespace torch::optim {
 namespace {
 
-const SGDOptions& checked(const OptimizerOptions& settings) {
-  const auto* options = dynamic_cast<const SGDOptions*>(&settings);
-  TORCH_CHECK(options != nullptr, "SGD: a parameter group has the settings of another optimizer");
-  TORCH_CHECK(options->lr() >= 0 && options->momentum() >= 0 && options->weight_decay() >= 0,
-              "SGD: none of lr (", options->lr(), "), momentum (", options->momentum(),
-              ") and weight_decay (", options->weight_decay(), ") may be negative");
-  TORCH_CHECK(!options->nesterov() || (options->momentum() > 0 && options->dampening() == 0),
+void check_sgd(const OptimizerOptions& settings) {
+  const auto& options = impl::options_as<SGDOptions>(settings, "SGD");
+  impl::check_not_negative("SGD", {{"lr", options.lr()},
+                                   {"momentum", options.momentum()},
+                                   {"weight_decay", options.weight_decay()}});
+  TORCH_CHECK(!options.nesterov() || (options.momentum() > 0 && options.dampening() == 0),
               "SGD: Nesterov's method needs some momentum and no dampening");
-  return *options;
 }
 
 }  // namespace
 
-SGD::SGD(const std::vector<OptimizerParamGroup>& param_groups, const SGDOptions& defaults)
-    : Optimizer(param_groups, checked(defaults).clone()) {}
-
-Tensor SGD::step(LossClosure closure) {
-  Tensor loss;
-  if (closure) {
-    const AutoGradMode recording(true);
-    loss = closure();
-  }
-  // A bad setting in any group stops the step before a parameter has moved.
-  for (const OptimizerParamGroup& group : param_groups_) checked(group.options());
-  const NoGradGuard no_grad;
-  for (const OptimizerParamGroup& group : param_groups_) {
-    const SGDOptions& options = checked(group.options());
-    for (const Tensor& parameter : group.params()) {
-      if (parameter.grad().defined()) update(parameter, options);
-    }
-  }
-  return loss;
+std::vector<impl::Field> SGDOptions::list_fields() {
+  return {{"lr", &lr_},
+          {"momentum", &momentum_},
+          {"dampening", &dampening_},
+          {"weight_decay", &weight_decay_},
+          {"nesterov", &nesterov_},
+          {"maximize", &maximize_, /*is_optional=*/true}};
 }
 
-void SGD::update(const Tensor& parameter, const SGDOptions& options) {
-  Tensor direction = parameter.grad();
-  if (options.weight_decay() != 0) direction = direction.add(parameter, options.weight_decay());
-  if (options.momentum() != 0) {
-    std::unique_ptr<OptimizerParamState>& state = state_[parameter.unsafeGetTensorImpl()];
-    if (!state) state = std::make_unique<SGDParamState>();
-    Tensor& velocity = static_cast<SGDParamState&>(*state).momentum_buffer();
-    velocity = velocity.defined()
-                   ? velocity.mul_(options.momentum()).add_(direction, 1 - options.dampening())
-                   : direction.clone();
-    direction = options.nesterov() ? direction.add(velocity, options.momentum()) : velocity;
+std::vector<impl::Field> SGDParamState::list_fields() {
+  return {{"momentum_buffer", &momentum_buffer_}};
+}
+
+SGD::SGD(const std::vector<OptimizerParamGroup>& param_groups, const SGDOptions& defaults)
+    : BuiltInOptimizer(param_groups, defaults, check_sgd, impl::make_state<SGDParamState>) {}
+
+SGD::SGD(std::vector<Tensor> params, const SGDOptions& defaults)
+    : SGD(std::vector{OptimizerParamGroup(std::move(params))}, defaults) {}
+
+void SGD::update(TensorList parameters, TensorList grads, const OptimizerOptions& settings) {
+  const auto& options = static_cast<const SGDOptions&>(settings);
+  const auto move = [&](TensorList moved, TensorList slopes, TensorList velocities, bool is_first) {
+    at::_fused_sgd_(moved, slopes, velocities, options.weight_decay(), options.momentum(),
+                    options.lr(), options.dampening(), options.nesterov(), options.maximize(),
+                    is_first);
+  };
+  if (options.momentum() == 0) return move(parameters, grads, {}, false);
+
+  // A velocity starts as the first gradient, which parameters may get at different steps.
+  std::vector<Tensor> under_way, slopes, velocities;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    Tensor& velocity = state_of<SGDParamState>(parameters[i]).momentum_buffer();
+    if (velocity.defined()) {
+      under_way.push_back(parameters[i]);
+      slopes.push_back(grads[i]);
+      velocities.push_back(velocity);
+    } else {
+      const Tensor first = at::zeros_like(parameters[i]);
+      move(parameters[i], grads[i], first, true);
+      velocity = first;
+    }
   }
-  parameter.add_(direction, -options.lr());
+  if (!under_way.empty()) move(under_way, slopes, velocities, false);
 }
 
 }  // namespace torch::optim

@@ -2,16 +2,14 @@
 /// Stochastic gradient descent, with momentum.
 #pragma once
 
-#include <torch/optim/optimizer.h>
+#include <torch/optim/impl/BuiltIn.h>
 
 namespace torch::optim {
 
 /// The settings of SGD.
-struct SGDOptions : OptimizerCloneableOptions<SGDOptions> {
-  /// Plain descent at this learning rate.
+struct SGDOptions : impl::BuiltInOptions<SGDOptions> {
+  /// The usual settings, at this learning rate.
   SGDOptions(double lr) : lr_(lr) {}
-  double get_lr() const override { return lr(); }
-  void set_lr(double rate) override { lr(rate); }
 
   /// The learning rate.
   TORCH_ARG(double, lr);
@@ -23,27 +21,30 @@ struct SGDOptions : OptimizerCloneableOptions<SGDOptions> {
   TORCH_ARG(double, weight_decay) = 0;
   /// Whether to look ahead along the momentum, as Nesterov's method does.
   TORCH_ARG(bool, nesterov) = false;
+  /// Whether to climb the gradient. libtorch lacks this.
+  TORCH_ARG(bool, maximize) = false;
+
+  std::vector<impl::Field> list_fields() override;
 };
 
 /// What SGD remembers about a parameter.
-struct SGDParamState : OptimizerParamState {
+struct SGDParamState : impl::BuiltInState<SGDParamState> {
   /// The running sum of its gradients.
   TORCH_ARG(Tensor, momentum_buffer);
+
+  std::vector<impl::Field> list_fields() override;
 };
 
 /// Moves each parameter against its gradient.
-class SGD : public Optimizer {
+class SGD : public impl::BuiltInOptimizer {
  public:
   /// An optimizer of several groups.
   explicit SGD(const std::vector<OptimizerParamGroup>& param_groups, const SGDOptions& defaults);
   /// An optimizer of one group.
-  explicit SGD(std::vector<Tensor> params, const SGDOptions& defaults)
-      : SGD(std::vector{OptimizerParamGroup(std::move(params))}, defaults) {}
-
-  Tensor step(LossClosure closure = nullptr) override;
+  explicit SGD(std::vector<Tensor> params, const SGDOptions& defaults);
 
  private:
-  void update(const Tensor& parameter, const SGDOptions& options);
+  void update(TensorList parameters, TensorList grads, const OptimizerOptions& settings) override;
 };
 
 }  // namespace torch::optim

@@ -44,6 +44,9 @@ class OutputArchive final {
   /// Adds each value of `other` as `prefix.key`, as a `state_dict` names them. libtorch lacks this.
   void merge(const std::string& prefix, const OutputArchive& other);
 
+  /// The dict of what has been written. libtorch lacks this.
+  const c10::IValue& entries() const { return entries_; }
+
   /// Writes a file. If that fails, an older file of the same name is left whole.
   void save_to(const std::string& filename);
   /// Writes to a stream, which need not be able to seek.

@@ -1,0 +1,44 @@
+// The choices are PyTorch's, since they decide the dtypes that a program sees.
+#include <ATen/autocast/Policies.h>
+
+namespace at::autocast::impl {
+
+// [cpu]
+std::span<const PolicyRow> cpu_policies() {
+  static constexpr PolicyRow kRows[] = {
+      {Policy::Lower,
+       "addmm baddbmm bmm linear matmul mm prelu scaled_dot_product_attention "
+       "conv1d conv1d.padding conv2d conv2d.padding conv_transpose1d conv_transpose2d.input"},
+      {Policy::Float,
+       "binary_cross_entropy binary_cross_entropy_with_logits cross_entropy_loss huber_loss "
+       "kl_div l1_loss mse_loss nll_loss nll_loss2d smooth_l1_loss prod prod.dim_int trace "
+       "reflection_pad1d reflection_pad2d replication_pad1d replication_pad2d replication_pad3d"},
+      {Policy::Widest, "cat index_copy stack"},
+  };
+  return kRows;
+}
+// [cpu]
+
+std::span<const PolicyRow> accelerator_policies() {
+  static constexpr PolicyRow kRows[] = {
+      {Policy::Lower,
+       "addmm addmv baddbmm bmm einsum linear matmul mm mv prelu scaled_dot_product_attention "
+       "conv1d conv2d conv_transpose1d conv_transpose2d.input convolution "
+       "gru_cell lstm_cell rnn_relu_cell rnn_tanh_cell"},
+      {Policy::Float,
+       "acos asin cosh exp expm1 log log10 log1p log2 logsumexp reciprocal rsqrt sinh softplus tan "
+       "pow.Scalar pow.Tensor_Scalar pow.Tensor_Tensor norm.Scalar norm.ScalarOpt_dim "
+       "cosine_similarity group_norm layer_norm native_layer_norm rms_norm "
+       "binary_cross_entropy_with_logits huber_loss kl_div l1_loss mse_loss nll_loss nll_loss2d "
+       "smooth_l1_loss upsample_bilinear2d upsample_linear1d upsample_nearest1d upsample_nearest2d "
+       "_upsample_nearest_exact1d _upsample_nearest_exact2d"},
+      {Policy::FloatResult,
+       "cumprod cumsum linalg_vector_norm log_softmax.int prod prod.dim_int softmax.int sum "
+       "sum.dim_IntList"},
+      {Policy::Widest, "addcdiv addcmul atan2 bilinear dot index_put scatter_add tensordot"},
+      {Policy::Refuse, "binary_cross_entropy"},
+  };
+  return kRows;
+}
+
+}  // namespace at::autocast::impl

@@ -1,0 +1,19 @@
+"""Optimizers: rules that move parameters against their gradients."""
+
+from typing import Any
+
+from tensorglass import _missing
+from tensorglass.optim import lr_scheduler
+from tensorglass.optim.adadelta import Adadelta
+from tensorglass.optim.adagrad import Adagrad
+from tensorglass.optim.adam import Adam
+from tensorglass.optim.adamw import AdamW
+from tensorglass.optim.optimizer import Optimizer
+from tensorglass.optim.rmsprop import RMSprop
+from tensorglass.optim.sgd import SGD
+
+__all__ = ["SGD", "Adadelta", "Adagrad", "Adam", "AdamW", "Optimizer", "RMSprop", "lr_scheduler"]
+
+
+def __getattr__(name: str) -> Any:
+    return _missing.submodule_or_error(__name__, name)

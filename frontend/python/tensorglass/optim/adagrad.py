@@ -1,0 +1,58 @@
+"""Adagrad, of Duchi, Hazan and Singer."""
+
+from tensorglass._tensor import Tensor
+from tensorglass.optim._built_in import BuiltInOptimizer, Group, Tensors, new_count, ops
+from tensorglass.optim.optimizer import ParamsT
+
+
+class Adagrad(BuiltInOptimizer):
+    """Divides each gradient by the root of the sum of all its squares so far."""
+
+    _not_negative = ("lr", "lr_decay", "weight_decay", "initial_accumulator_value", "eps")
+    _state_names = ("sum",)
+
+    def __init__(
+        self,
+        params: ParamsT,
+        lr: float | Tensor = 1e-2,
+        lr_decay: float = 0,
+        weight_decay: float = 0,
+        initial_accumulator_value: float = 0,
+        eps: float = 1e-10,
+        foreach: bool | None = None,
+        *,
+        maximize: bool = False,
+        differentiable: bool = False,
+        fused: bool | None = None,
+    ) -> None:
+        defaults = {
+            "lr": lr,
+            "lr_decay": lr_decay,
+            "eps": eps,
+            "weight_decay": weight_decay,
+            "initial_accumulator_value": initial_accumulator_value,
+            "foreach": foreach,
+            "maximize": maximize,
+            "differentiable": differentiable,
+            "fused": fused,
+        }
+        super().__init__(params, defaults)
+        for group in self.param_groups:
+            for parameter in group["params"]:
+                self.state[parameter]["step"] = new_count()
+            self._kept("sum", group["params"], initial_accumulator_value)
+
+    def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
+        counts = self._count_step(params)
+        sums = self._kept("sum", params, self.defaults["initial_accumulator_value"])
+        ops._fused_adagrad_(
+            params,
+            grads,
+            sums,
+            counts,
+            lr=float(group["lr"]),
+            lr_decay=float(group["lr_decay"]),
+            weight_decay=float(group["weight_decay"]),
+            eps=float(group["eps"]),
+            maximize=bool(group["maximize"]),
+        )

@@ -1,0 +1,64 @@
+"""Adam, of Kingma and Ba."""
+
+from tensorglass._tensor import Tensor
+from tensorglass.optim._built_in import BuiltInOptimizer, Group, Tensors, ops
+from tensorglass.optim.optimizer import ParamsT
+
+
+class Adam(BuiltInOptimizer):
+    """Moves each element by its mean gradient over the root of its mean square."""
+
+    _not_negative = ("lr", "eps", "weight_decay")
+    _state_names = ("exp_avg", "exp_avg_sq", "max_exp_avg_sq")
+
+    def __init__(
+        self,
+        params: ParamsT,
+        lr: float | Tensor = 1e-3,
+        betas: tuple[float | Tensor, float | Tensor] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        amsgrad: bool = False,
+        *,
+        foreach: bool | None = None,
+        maximize: bool = False,
+        capturable: bool = False,
+        differentiable: bool = False,
+        fused: bool | None = None,
+        decoupled_weight_decay: bool = False,
+    ) -> None:
+        if len(betas) != 2 or not all(0 <= float(beta) < 1 for beta in betas):
+            raise ValueError(f"betas should be two numbers, at least 0 and below 1, not {betas}")
+        defaults = {
+            "lr": lr,
+            "betas": betas,
+            "eps": eps,
+            "weight_decay": weight_decay,
+            "amsgrad": amsgrad,
+            "maximize": maximize,
+            "foreach": foreach,
+            "capturable": capturable,
+            "differentiable": differentiable,
+            "fused": fused,
+            "decoupled_weight_decay": decoupled_weight_decay,
+        }
+        super().__init__(params, defaults)
+
+    def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
+        counts = self._count_step(params)
+        update = ops._fused_adamw_ if group["decoupled_weight_decay"] else ops._fused_adam_
+        update(
+            params,
+            grads,
+            self._kept("exp_avg", params),
+            self._kept("exp_avg_sq", params),
+            self._kept("max_exp_avg_sq", params) if group["amsgrad"] else [],
+            counts,
+            beta1=float(group["betas"][0]),
+            beta2=float(group["betas"][1]),
+            lr=float(group["lr"]),
+            weight_decay=float(group["weight_decay"]),
+            eps=float(group["eps"]),
+            amsgrad=bool(group["amsgrad"]),
+            maximize=bool(group["maximize"]),
+        )

@@ -1,0 +1,60 @@
+"""RMSprop, of Tieleman and Hinton."""
+
+from tensorglass._tensor import Tensor
+from tensorglass.optim._built_in import BuiltInOptimizer, Group, Tensors, ops
+from tensorglass.optim.optimizer import ParamsT
+
+
+class RMSprop(BuiltInOptimizer):
+    """Divides each gradient by the root of its running mean square."""
+
+    _not_negative = ("lr", "alpha", "eps", "weight_decay", "momentum")
+    _state_names = ("square_avg", "momentum_buffer", "grad_avg")
+
+    def __init__(
+        self,
+        params: ParamsT,
+        lr: float | Tensor = 1e-2,
+        alpha: float = 0.99,
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        momentum: float = 0,
+        centered: bool = False,
+        capturable: bool = False,
+        foreach: bool | None = None,
+        maximize: bool = False,
+        differentiable: bool = False,
+    ) -> None:
+        defaults = {
+            "lr": lr,
+            "momentum": momentum,
+            "alpha": alpha,
+            "eps": eps,
+            "centered": centered,
+            "weight_decay": weight_decay,
+            "capturable": capturable,
+            "foreach": foreach,
+            "maximize": maximize,
+            "differentiable": differentiable,
+        }
+        super().__init__(params, defaults)
+
+    def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
+        self._count_step(params)
+        squares = self._kept("square_avg", params)
+        velocities = self._kept("momentum_buffer", params) if group["momentum"] > 0 else []
+        means = self._kept("grad_avg", params) if group["centered"] else []
+        ops._fused_rmsprop_(
+            params,
+            grads,
+            squares,
+            means,
+            velocities,
+            lr=float(group["lr"]),
+            alpha=float(group["alpha"]),
+            eps=float(group["eps"]),
+            weight_decay=float(group["weight_decay"]),
+            momentum=float(group["momentum"]),
+            centered=bool(group["centered"]),
+            maximize=bool(group["maximize"]),
+        )
