@@ -30,6 +30,7 @@ tensorglass_suite(autograd_test autograd)
 tensorglass_suite(device_test device)
 tensorglass_suite(optim_test optim)
 target_compile_definitions(optim_test PRIVATE OPTIM_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/optim/fixtures")
+tensorglass_suite(data_test data)
 tensorglass_suite(frontend_test frontend)
 
 set_source_files_properties(aten/operators/Table.cpp PROPERTIES COMPILE_DEFINITIONS

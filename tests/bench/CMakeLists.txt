@@ -11,6 +11,12 @@ else()
 endif()
 
 find_package(benchmark REQUIRED)
+find_package(ZLIB REQUIRED)
+add_executable(loader_bench DataLoader.cpp)
+target_compile_features(loader_bench PRIVATE cxx_std_20)
+target_compile_options(loader_bench PRIVATE -Wall -Wextra)
+target_link_libraries(loader_bench PRIVATE ${library} benchmark::benchmark ZLIB::ZLIB)
+
 add_executable(tensorglass_bench Workloads.cpp)
 target_compile_features(tensorglass_bench PRIVATE cxx_std_20)
 target_compile_options(tensorglass_bench PRIVATE -Wall -Wextra)

@@ -82,6 +82,15 @@ TEST_F(Mnist, GivesItemsByIndex) {
   EXPECT_RAISES(IndexError, set.get(2), "MNIST", "item 2");
 }
 
+TEST_F(Mnist, GatheredBatchIsTheStackOfNormalizedItems) {
+  using data::transforms::Stack;
+  auto items = MNIST(root_).map(data::transforms::Normalize<>(0.3, 0.35));
+  const data::Example<> stacked = Stack<>().apply_batch(items.get_batch({1, 0, 1}));
+  const data::Example<> gathered = items.map(Stack<>()).get_batch({1, 0, 1});
+  EXPECT_SAME(gathered.data, stacked.data);
+  EXPECT_SAME(gathered.target, stacked.target);
+}
+
 TEST_F(Mnist, MissingOrUnreadableFileIsNamed) {
   EXPECT_ERROR(MNIST(root_, MNIST::Mode::kTest), "MNIST", root_ + "/t10k-images-idx3-ubyte");
   std::filesystem::create_directory(root_ + "/t10k-images-idx3-ubyte");

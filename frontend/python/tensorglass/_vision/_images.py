@@ -70,7 +70,8 @@ def to_pixels(image: Any) -> Tensor:
     dtype = {"I": torch.int32, "F": torch.float32}.get(image.mode, torch.uint8)
     dense = torch.empty(image.height, image.width, len(image.getbands()), dtype=dtype, device="cpu")
     ctypes.memmove(dense.data_ptr(), image.tobytes(), dense.nbytes)
-    return dense.permute(2, 0, 1).clone(memory_format=torch.contiguous_format)
+    planes: Tensor = dense.permute(2, 0, 1).clone(memory_format=torch.contiguous_format)
+    return planes
 
 
 def as_png(pixels: Tensor) -> bytes:

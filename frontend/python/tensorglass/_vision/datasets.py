@@ -7,6 +7,7 @@ from typing import Any
 
 import tensorglass as torch
 from tensorglass import _C, _missing
+from tensorglass._C import Generator
 from tensorglass._tensor import Tensor
 from tensorglass._vision import _files, _images, transforms
 from tensorglass.utils.data import Dataset
@@ -166,9 +167,9 @@ class FakeData(_LabelledImages):
     def __getitem__(self, index: int) -> tuple[Any, Any]:
         if index >= self.size:
             raise IndexError(f"FakeData: there is no item {index} among {self.size}")
-        generator = torch.Generator().manual_seed(int(index) + self.random_offset)
-        noise = torch.randn(tuple(self.image_size), generator=generator)
-        target = int(torch.randint(self.num_classes, (1,), generator=generator))
+        generator = Generator().manual_seed(int(index) + self.random_offset)
+        noise = torch.randn(tuple(self.image_size), generator=generator, device="cpu")
+        target = int(torch.randint(self.num_classes, (1,), generator=generator, device="cpu"))
         pixels = (noise * 255).int().byte()  # It wraps round.
         return self._item(_images.to_image(pixels.view(-1, *pixels.shape[-2:])), target)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import tensorglass as torch
-from tensorglass import _missing, _numpy
+from tensorglass import _C, _creation, _missing, _numpy
 from tensorglass._tensor import Tensor
 from tensorglass._vision import _images
 
@@ -44,7 +44,7 @@ class Lambda(_Transform):
 
 
 def _scaled(pixels: Tensor) -> Tensor:
-    return pixels.to(torch.get_default_dtype()).div_(255) if pixels.dtype == torch.uint8 else pixels
+    return pixels.to(_C.get_default_dtype()).div_(255) if pixels.dtype == torch.uint8 else pixels
 
 
 class ToTensor(_Transform):
@@ -58,7 +58,7 @@ class ToTensor(_Transform):
         if pic.ndim not in (2, 3):
             raise ValueError(f"ToTensor: an array of shape {pic.shape} is not an image")
         planes = pic[None] if pic.ndim == 2 else pic.transpose(2, 0, 1)
-        return _scaled(torch.from_numpy(planes.copy()))
+        return _scaled(_creation.from_numpy(planes.copy()))
 
 
 class Normalize(_Transform):
@@ -75,13 +75,15 @@ class Normalize(_Transform):
         if tensor.dim() < 3:
             raise ValueError(f"Normalize: the sizes {list(tensor.shape)} have no channels")
         mean, std = (
-            torch.as_tensor(value, dtype=tensor.dtype, device=tensor.device)
+            _creation.as_tensor(value, dtype=tensor.dtype, device=tensor.device)
             for value in (self.mean, self.std)
         )
         if not std.all():
             raise ValueError(f"Normalize: cannot divide by the std {self.std}")
         mean, std = (value.view(-1, 1, 1) if value.dim() == 1 else value for value in (mean, std))
-        return (tensor if self.inplace else tensor.clone()).sub_(mean).div_(std)
+        result: Tensor = tensor if self.inplace else tensor.clone()
+        result.sub_(mean).div_(std)
+        return result
 
 
 def _height_and_width(owner: str, img: Any) -> tuple[int, int]:
@@ -104,8 +106,9 @@ def _resampler(old: int, new: int) -> Tensor:
     scale = old / new
     centres = (torch.arange(new, dtype=torch.float64) + 0.5) * scale
     distances = (torch.arange(old, dtype=torch.float64) + 0.5 - centres[:, None]).abs()
-    weights = (1 - distances / max(scale, 1)).clamp(min=0)
-    return weights / weights.sum(1, keepdim=True)
+    weights: Tensor = (1 - distances / max(scale, 1)).clamp(min=0)
+    weights /= weights.sum(1, keepdim=True)
+    return weights
 
 
 class Resize(_Transform):

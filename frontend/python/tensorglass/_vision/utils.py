@@ -17,7 +17,8 @@ def __getattr__(name: str) -> Any:
 
 def _stretched(values: Tensor, value_range: tuple[float, float] | None) -> Tensor:
     low, high = value_range or (float(values.min()), float(values.max()))
-    return (values.clamp(low, high) - low) / max(high - low, 1e-5)
+    clamped: Tensor = values.clamp(low, high)
+    return (clamped - low) / max(high - low, 1e-5)
 
 
 def make_grid(
@@ -49,7 +50,8 @@ def make_grid(
         images = torch.cat([_stretched(group, value_range) for group in groups])
     count, channels, height, width = images.shape
     if count == 1:
-        return images[0]
+        only: Tensor = images[0]
+        return only
 
     columns = min(nrow, count)
     down, across = height + padding, width + padding

@@ -37,3 +37,15 @@ Example<> MNIST::get(size_t index) {
 }
 
 }  // namespace torch::data::datasets
+
+namespace torch::data::detail {
+
+std::optional<Example<>> Gather<datasets::MNIST>::batch(const datasets::MNIST& set,
+                                                        ArrayRef<size_t> indices) {
+  std::optional<Tensor> images = gather_rows(set.images(), indices);
+  std::optional<Tensor> targets = gather_rows(set.targets(), indices);
+  if (!images || !targets) return std::nullopt;
+  return Example<>(*std::move(images), *std::move(targets));
+}
+
+}  // namespace torch::data::detail

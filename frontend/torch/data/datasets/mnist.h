@@ -36,3 +36,10 @@ class MNIST : public Dataset<MNIST> {
 };
 
 }  // namespace torch::data::datasets
+
+namespace torch::data::detail {
+template <>
+struct Gather<datasets::MNIST> {
+  static std::optional<Example<>> batch(const datasets::MNIST& set, ArrayRef<size_t> indices);
+};
+}  // namespace torch::data::detail

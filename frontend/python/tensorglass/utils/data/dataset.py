@@ -206,5 +206,5 @@ def random_split(
             f"random_split: {list(lengths)} are neither counts that sum to the data set's {total} "
             "items, nor fractions that sum to 1"
         )
-    order = iter(torch.randperm(total, generator=generator).tolist())
+    order = iter(torch.randperm(total, generator=generator, device="cpu").tolist())
     return [Subset(dataset, list(itertools.islice(order, count))) for count in counts]

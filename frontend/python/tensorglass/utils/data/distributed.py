@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import tensorglass as torch
+from tensorglass._C import Generator
 from tensorglass.utils.data.sampler import Sampler, _batch_count, _numbers
 
 _Index = TypeVar("_Index", covariant=True)
@@ -48,10 +49,12 @@ class DistributedSampler(Sampler[_Index]):
 
     def __iter__(self) -> Iterator[Any]:
         size = len(self.dataset)
-        share = (torch.arange(self.num_samples) * self.num_replicas + self.rank) % max(size, 1)
+        share = (
+            torch.arange(self.num_samples, device="cpu") * self.num_replicas + self.rank
+        ) % max(size, 1)
         if self.shuffle:
-            generator = torch.Generator().manual_seed(self.seed + self.epoch)
-            share = torch.randperm(size, generator=generator)[share]
+            generator = Generator().manual_seed(self.seed + self.epoch)
+            share = torch.randperm(size, generator=generator, device="cpu")[share]
         return _numbers(share)
 
     def __len__(self) -> int:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import Any, Generic, TypeVar
 
 import tensorglass as torch
+from tensorglass import _creation
 from tensorglass._C import Generator
 from tensorglass._tensor import Tensor
 
@@ -19,7 +20,7 @@ _PIECE = 4096
 
 
 def _draw_seed(generator: Generator | None = None) -> int:
-    return int(torch.empty((), dtype=torch.int64).random_(generator=generator))
+    return int(torch.empty((), dtype=torch.int64, device="cpu").random_(generator=generator))
 
 
 def _numbers(indices: Tensor) -> Iterator[int]:
@@ -95,9 +96,9 @@ class RandomSampler(Sampler[int]):
         # The last round is drawn even if none of it is wanted, which a shared generator can tell.
         for count in itertools.chain(itertools.repeat(step, rounds), [rest]):
             if self.replacement:
-                yield from torch.randint(size, (count,), generator=generator).tolist()
+                yield from torch.randint(size, (count,), generator=generator, device="cpu").tolist()
             else:
-                yield from _numbers(torch.randperm(size, generator=generator)[:count])
+                yield from _numbers(torch.randperm(size, generator=generator, device="cpu")[:count])
 
     # [shuffle]
 
@@ -113,7 +114,7 @@ class SubsetRandomSampler(Sampler[int]):
         self.generator = generator
 
     def __iter__(self) -> Iterator[int]:
-        order = torch.randperm(len(self), generator=self.generator)
+        order = torch.randperm(len(self), generator=self.generator, device="cpu")
         yield from map(self.indices.__getitem__, _numbers(order))
 
     def __len__(self) -> int:
@@ -132,7 +133,7 @@ class WeightedRandomSampler(Sampler[int]):
     ) -> None:
         _check_count("WeightedRandomSampler", "num_samples", num_samples)
         _check_flag("WeightedRandomSampler", "replacement", replacement)
-        self.weights = torch.as_tensor(weights, dtype=torch.float64)
+        self.weights = _creation.as_tensor(weights, dtype=torch.float64, device="cpu")
         if self.weights.dim() != 1:
             raise ValueError(
                 "WeightedRandomSampler: give one weight for each item, not a tensor with sizes "

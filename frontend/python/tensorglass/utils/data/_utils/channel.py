@@ -45,7 +45,7 @@ def _write_tensor(file: IO[bytes], tensor: Tensor) -> Any:
 
 
 def _read_tensor(file: Any, offset: int, geometry: Any, dtype: Any, requires_grad: bool) -> Tensor:
-    tensor = torch.empty_strided(*geometry, dtype=dtype, device="cpu")
+    tensor: Tensor = torch.empty_strided(*geometry, dtype=dtype, device="cpu")
     file.seek(offset)
     file.readinto(_memory_of(tensor))
     return tensor.requires_grad_() if requires_grad else tensor

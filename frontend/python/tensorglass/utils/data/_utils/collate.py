@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, MutableMapping, MutableSequence, 
 from typing import Any
 
 import tensorglass as torch
-from tensorglass import _numpy
+from tensorglass import _creation, _numpy
 from tensorglass._tensor import Tensor
 
 _Rules = dict[Any, Callable[..., Any]]
@@ -43,17 +43,18 @@ def _map_leaves(change: Callable[[Any], Any], value: Any) -> Any:
 
 def collate_tensor_fn(batch: Sequence[Tensor], *, collate_fn_map: _Rules | None = None) -> Tensor:
     """Stacks tensors along a new first dimension."""
-    return torch.stack(batch)
+    stacked: Tensor = torch.stack(batch)
+    return stacked
 
 
 def collate_float_fn(batch: Sequence[float], *, collate_fn_map: _Rules | None = None) -> Tensor:
     """Python's floats are doubles, and stay so."""
-    return torch.tensor(batch, dtype=torch.float64)
+    return _creation.tensor(batch, dtype=torch.float64)
 
 
 def collate_int_fn(batch: Sequence[int], *, collate_fn_map: _Rules | None = None) -> Tensor:
     """Integers give int64, and booleans bool."""
-    return torch.tensor(batch)
+    return _creation.tensor(batch)
 
 
 def collate_str_fn(batch: Sequence[str], *, collate_fn_map: _Rules | None = None) -> Any:
@@ -84,9 +85,9 @@ def collate(batch: Sequence[Any], *, collate_fn_map: _Rules | None = None) -> An
 
     # NumPy is not in the table, since naming its types would mean importing it.
     if _numpy.is_array(first):
-        return join([torch.as_tensor(array) for array in batch])
+        return join([_creation.as_tensor(array) for array in batch])
     if _numpy.is_number(first):
-        return torch.as_tensor(batch)
+        return _creation.as_tensor(batch)
     if isinstance(first, Mapping):
         return _like(first, {key: join([item[key] for item in batch]) for key in first})
     if isinstance(first, Sequence) and not isinstance(first, str):
@@ -110,7 +111,7 @@ def default_collate(batch: Sequence[Any]) -> Any:
 def default_convert(data: Any) -> Any:
     """Turns NumPy's arrays and numbers into tensors. A loader with no batch size applies it."""
     if (_numpy.is_array(data) and data.dtype.kind not in "OSU") or _numpy.is_number(data):
-        return torch.as_tensor(data)
+        return _creation.as_tensor(data)
     return _map_leaves(default_convert, data)
 
 

@@ -14,8 +14,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import tensorglass as torch
-from tensorglass import _numpy
+from tensorglass import _creation, _numpy
 from tensorglass._tensor import Tensor
 from tensorglass.utils.data._utils import collate
 
@@ -32,7 +31,11 @@ def as_rows(indices: Sequence[Any], size: int) -> Tensor | None:
         if not indices or not all(_numpy.is_number(i) and i.dtype.kind in "iu" for i in indices):
             return None
         indices = list(map(int, indices))
-    return torch.tensor(indices) if min(indices) >= 0 and max(indices) < size else None
+    return (
+        _creation.tensor(indices, device="cpu")
+        if min(indices) >= 0 and max(indices) < size
+        else None
+    )
 
 
 def can_gather(tensor: Any) -> bool:

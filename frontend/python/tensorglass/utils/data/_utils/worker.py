@@ -12,7 +12,8 @@ import traceback
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-import tensorglass as torch
+from tensorglass import _C
+from tensorglass.random import manual_seed
 from tensorglass.utils.data._utils.fetch import Fetcher
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class Outcome(enum.Enum):
 def _seed_everything(info: WorkerInfo) -> None:
     """Forked workers start with equal generators, and would all draw the same numbers."""
     random.seed(info.seed)
-    torch.manual_seed(info.seed)
+    manual_seed(info.seed)
     if (numpy := sys.modules.get("numpy")) is not None:
         high, low = divmod(info.seed - info.id, 1 << 32)
         numpy.random.seed(numpy.random.SeedSequence([info.id, low, high, 0]).generate_state(4))
@@ -100,7 +101,7 @@ def run(
     # Ctrl-C goes to the whole process group. The caller decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    torch.set_num_threads(1)
+    _C.set_num_threads(1)
     _seed_everything(info)
 
     # [serve]
