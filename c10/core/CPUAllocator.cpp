@@ -1,6 +1,7 @@
 #include <c10/core/CPUAllocator.h>
 #include <c10/util/ForkSafeMutex.h>
 #include <c10/util/SmallObjectPool.h>
+#include <sys/mman.h>
 
 #include <bit>
 #include <cstdint>
@@ -13,6 +14,7 @@ namespace c10 {
 namespace {
 
 constexpr size_t kAlignment = 64;
+constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kSmallestCached = size_t{32} << 10;
 constexpr size_t kMostCachedBlocks = 128;
 #ifdef C10_SANITIZED
@@ -88,7 +90,14 @@ size_t round_for_cache(size_t bytes) {
 
 void* system_allocate(size_t bytes) {
   void* block = nullptr;
-  return posix_memalign(&block, kAlignment, bytes) == 0 ? block : nullptr;
+  const bool is_huge = bytes >= 2 * kHugePage;
+  if (posix_memalign(&block, is_huge ? kHugePage : kAlignment, bytes) != 0) return nullptr;
+#ifdef MADV_HUGEPAGE
+  // One fault then maps 2 MiB and not 4 KiB, and one entry of the processor's table covers it. This
+  // is only advice, so a refusal does no harm.
+  if (is_huge) madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+  return block;
 }
 
 Header* allocate_block(size_t nbytes) {

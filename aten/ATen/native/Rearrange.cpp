@@ -1,8 +1,9 @@
 // Operators that copy the elements of one tensor to other places.
 #include <ATen/NativeFunctions.h>
+#include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
-#include <ATen/native/IndexedView.h>
 #include <ATen/native/ViewGeometry.h>
+#include <ATen/native/stubs/Pointwise.h>
 
 #include <algorithm>
 
@@ -26,10 +27,11 @@ Tensor triangle(const Tensor& self, int64_t diagonal, bool is_lower) {
   TORCH_CHECK(self.dim() >= 2, "the sizes ", self.sizes(), " are not those of matrices");
   Tensor result = self.clone(MemoryFormat::Contiguous);
   if (self.numel() == 0) return result;
-  const TensorOptions longs = self.options().dtype(kLong);
+  const bool is_narrow = self.size(-2) + self.size(-1) < INT32_MAX;
+  const TensorOptions counts = self.options().dtype(is_narrow ? kInt : kLong);
   const int64_t first = std::clamp(diagonal, -self.size(-2), self.size(-1));
-  const Tensor on_diagonal = at::arange(first, first + self.size(-2), longs).unsqueeze(1);
-  const Tensor columns = at::arange(self.size(-1), longs);
+  const Tensor on_diagonal = at::arange(first, first + self.size(-2), counts).unsqueeze(1);
+  const Tensor columns = at::arange(self.size(-1), counts);
   return result.masked_fill_(is_lower ? columns > on_diagonal : columns < on_diagonal, 0);
 }
 
@@ -37,16 +39,29 @@ Tensor triangle(const Tensor& self, int64_t diagonal, bool is_lower) {
 
 Tensor flip(const Tensor& self, IntArrayRef dims) {
   const DimSet flipped(dims, self.dim());
-  // A stride cannot be negative, so the flipped dimensions are walked by offsets.
-  ViewGeometry origin(self);
-  Tensor offsets = at::zeros({}, self.options().dtype(kLong));
-  for (int64_t d = 0; d < self.dim() && self.numel() > 0; ++d) {
-    offsets = offsets.unsqueeze(-1);
-    if (!flipped.has(d)) continue;
-    const int64_t step = std::exchange(origin.strides[d], 0) * self.element_size();
-    offsets = offsets.add(at::arange(self.size(d) - 1, -1, -1, offsets.options()), step);
+  Tensor result = at::empty_like(self);
+  if (self.numel() == 0) return result;
+
+  // A tensor's strides cannot be negative, but a loop's can. A third operand, which stands still
+  // along the flipped dimensions and is never read, tells those apart once they have been merged.
+  ViewGeometry marker(result);
+  for (int64_t d = 0; d < self.dim(); ++d) {
+    if (flipped.has(d)) marker.strides[d] = 0;
   }
-  return IndexedView{origin.view_of(self), offsets}.read(at::empty_like(self));
+  const Tensor marks = marker.view_of(result);
+  TensorIteratorConfig config;
+  config.add_output(result).add_input(self).add_input(marks);
+  impl::LoopPlan plan =
+      TensorIterator(config.resize_outputs(false).set_check_mem_overlap(false)).plan();
+  impl::LoopOperand& source = plan.operands[1];
+  for (size_t d = 0; d < plan.shape.size() && source.data != nullptr; ++d) {
+    if (plan.operands[2].strides[d] != 0) continue;
+    source.data += (plan.shape[d] - 1) * source.strides[d];
+    source.strides[d] = -source.strides[d];
+  }
+  plan.operands.pop_back();
+  copy_stub(self.device(), plan);
+  return result;
 }
 
 Tensor fliplr(const Tensor& self) {
@@ -114,8 +129,9 @@ Tensor repeat_interleave(const Tensor& repeats, std::optional<int64_t> output_si
               "the repeats cannot be negative, nor overflow a 64-bit size");
   const auto total = repeats.sum().item<int64_t>();
   check_output_size(output_size, total);
-  return at::searchsorted(ends, at::arange(total, ends.options()), repeats.scalar_type() == kInt,
-                          /*right=*/true);
+  // An element's source is the number of runs that end at or before it.
+  Tensor steps = ends.new_zeros(total + 1).index_add_(0, ends, at::ones_like(ends));
+  return steps.narrow(0, 0, total).cumsum(0, repeats.scalar_type());
 }
 
 Tensor repeat_interleave(const Tensor& self, const Tensor& repeats, std::optional<int64_t> dim,

@@ -1,13 +1,15 @@
-// Matrix products: the BLAS for reals, and a plain loop for integers and for tiny matrices.
+// Matrix products: picks who does each, and shares a stack of them among threads.
 #include <ATen/Parallel.h>
+#include <ATen/native/cpu/Contraction.h>
 #include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/simd/Blocks.h>
 #include <cblas.h>
 
 namespace at::native::cpu {
 namespace {
 
-// Below this many multiplications, the BLAS spends longer setting up than the plain loop takes.
-constexpr int64_t kTinyProduct = 512;
+// Below this many multiplications, anything else spends longer setting up than a plain loop takes.
+constexpr int64_t kTinyProduct = 128;
 // Below this many, a stack is shared among threads by whole products.
 constexpr int64_t kSmallProduct = int64_t{1} << 21;
 
@@ -44,28 +46,73 @@ class Product {
         alpha_(problem.alpha.to_unchecked<T>()),
         beta_(problem.beta.to_unchecked<T>()) {}
 
+  // [choose]
   void run() const {
     if constexpr (std::is_floating_point_v<T>) {
-      if (p_.m * p_.n * p_.k > kTinyProduct) return with_blas();
+      if (p_.m * p_.n * p_.k > kTinyProduct) {
+        // Our blocks were measured against the BLAS with vectors of 32 bytes and more.
+        const bool has_wide_vectors = simd::block_kernels<T>().lanes * sizeof(T) >= 32;
+        return has_wide_vectors && p_.m > 1 && p_.n > 1 ? with_blocks() : with_blas();
+      }
     }
     parallel_for(0, p_.m, 1 + internal::GRAIN_SIZE / (p_.n * p_.k + 1),
                  [this](int64_t begin, int64_t end) { with_loop(begin, end); });
   }
+  // [choose]
 
  private:
+  // Whichever way b lies, the innermost loop runs along it.
   void with_loop(int64_t begin, int64_t end) const {
+    constexpr int64_t kRun = 64;
+    const int64_t k = p_.k;
     for (int64_t i = begin; i < end; ++i) {
-      for (int64_t j = 0; j < p_.n; ++j) {
-        T sum = 0;
-        for (int64_t l = 0; l < p_.k; ++l) sum += a_(i, l) * b_(l, j);
-        c_(i, j) = beta_ == 0 ? alpha_ * sum : alpha_ * sum + beta_ * c_(i, j);
+      for (int64_t first = 0; first < p_.n; first += kRun) {
+        const int64_t count = std::min(kRun, p_.n - first);
+        T sums[kRun];
+        if (b_.transposed || count < 8) {
+          for (int64_t j = 0; j < count; ++j) {
+            T sum = 0;
+            for (int64_t l = 0; l < k; ++l) sum += a_(i, l) * b_(l, first + j);
+            sums[j] = sum;
+          }
+        } else {
+          std::fill_n(sums, count, T{0});
+          for (int64_t l = 0; l < k; ++l) {
+            const T left = a_(i, l);
+            const T* right = &b_(l, first);
+            for (int64_t j = 0; j < count; ++j) sums[j] += left * right[j];
+          }
+        }
+        T* out = &c_(i, first);
+        for (int64_t j = 0; j < count; ++j) {
+          out[j] = beta_ == 0 ? alpha_ * sums[j] : alpha_ * sums[j] + beta_ * out[j];
+        }
       }
+    }
+  }
+
+  // The transpose of c is the product of the other two transposes, the other way round. That form
+  // copies a and c where this one copies b, and runs its vectors along the rows of c.
+  void with_blocks() const {
+    const auto [m, n, k] = std::array{p_.m, p_.n, p_.k};
+    const simd::BlockKernels<T>& kernels = simd::block_kernels<T>();
+    // Costs are in multiplications: copying an element takes about 3, and transposing it 8.
+    const int64_t plain_cost = k * (m * kernels.padded(n) + n * (b_.transposed ? 8 : 3));
+    const int64_t flipped_cost =
+        k * (n * kernels.padded(m) + m * (a_.transposed ? 3 : 8)) + m * n * (beta_ == 0 ? 8 : 16);
+    if (plain_cost <= flipped_cost) {
+      contract<T>({m, n, k, a_.data, a_.row_stride, a_.column_stride, b_.data, b_.row_stride,
+                   b_.column_stride, c_.data, c_.row_stride, 1, alpha_, beta_});
+    } else {
+      contract<T>({n, m, k, b_.data, b_.column_stride, b_.row_stride, a_.data, a_.column_stride,
+                   a_.row_stride, c_.data, 1, c_.row_stride, alpha_, beta_});
     }
   }
 
   void with_blas() const {
     const auto [m, n, k] =
         std::array{static_cast<int>(p_.m), static_cast<int>(p_.n), static_cast<int>(p_.k)};
+    impl::apply_thread_count();
     // gemm copies its operands into blocks first, which one row or column never repays.
     if (n == 1) return times_vector(a_, m, k, a_.transposed, b_.data, b_.row_stride, c_.row_stride);
     if (m == 1) return times_vector(b_, n, k, !b_.transposed, a_.data, a_.column_stride, 1);
@@ -100,8 +147,8 @@ class Product {
 
 template <class T>
 void run_stack(const GemmProblem& problem) {
+  if (problem.batch == 1) return Product<T>(problem, 0).run();
   const int64_t work = problem.m * problem.n * problem.k + 1;
-  if (work > kTinyProduct) impl::apply_thread_count();
   const bool by_products = work < kSmallProduct || problem.batch % get_num_threads() == 0;
   parallel_for(0, problem.batch, by_products ? 1 + internal::GRAIN_SIZE / work : problem.batch,
                [&](int64_t begin, int64_t end) {

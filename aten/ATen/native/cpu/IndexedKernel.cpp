@@ -1,54 +1,94 @@
 // Moves elements by offsets. See Note [Indices become offsets].
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/simd/Runs.h>
 
 #include <cstring>
 
 namespace at::native::cpu {
 namespace {
 
-int64_t offset_at(char* const* data, const int64_t* strides, int64_t i) {
-  return *reinterpret_cast<const int64_t*>(data[2] + i * strides[2]);
-}
+// A row's pointers and strides, held by value so that no store can be thought to change them.
+struct Row {
+  Row(char** data, const int64_t* strides)
+      : to(data[0]),
+        from(data[1]),
+        offsets(data[2]),
+        to_step(strides[0]),
+        from_step(strides[1]),
+        offset_step(strides[2]) {}
+
+  int64_t offset(int64_t i) const {
+    return *reinterpret_cast<const int64_t*>(offsets + i * offset_step);
+  }
+  // One offset for a whole contiguous row is the case of an embedding.
+  bool is_whole(int64_t bytes) const {
+    return offset_step == 0 && to_step == bytes && from_step == bytes;
+  }
+
+  char* to;
+  const char* from;
+  const char* offsets;
+  int64_t to_step;
+  int64_t from_step;
+  int64_t offset_step;
+};
 
 template <size_t kBytes, bool kMovesSource>
 void copy_row(char** data, const int64_t* strides, int64_t count) {
-  constexpr auto kStep = static_cast<int64_t>(kBytes);
-  // One offset for a whole contiguous row is the case of an embedding.
-  const bool whole_row = strides[2] == 0 && strides[0] == kStep && strides[1] == kStep;
-  for (int64_t i = 0; i < (whole_row ? 1 : count); ++i) {
-    const int64_t offset = offset_at(data, strides, i);
-    char* to = data[0] + i * strides[0] + (kMovesSource ? 0 : offset);
-    const char* from = data[1] + i * strides[1] + (kMovesSource ? offset : 0);
-    if (whole_row) {
-      std::memmove(to, from, static_cast<size_t>(count) * kBytes);
-    } else {
-      std::memmove(to, from, kBytes);
-    }
+  const Row row(data, strides);
+  if (row.is_whole(kBytes)) {
+    return simd::run_kernels().copy(row.to + (kMovesSource ? 0 : row.offset(0)),
+                                    row.from + (kMovesSource ? row.offset(0) : 0), count * kBytes);
+  }
+  for (int64_t i = 0; i < count; ++i) {
+    std::memmove(row.to + i * row.to_step + (kMovesSource ? 0 : row.offset(i)),
+                 row.from + i * row.from_step + (kMovesSource ? row.offset(i) : 0), kBytes);
   }
 }
 
 template <class T>
 void accumulate_row(char** data, const int64_t* strides, int64_t count) {
-  constexpr auto kStep = static_cast<int64_t>(sizeof(T));
-  if (strides[2] == 0 && strides[0] == kStep && strides[1] == kStep) {
-    T* to = reinterpret_cast<T*>(data[0] + offset_at(data, strides, 0));
-    const T* from = reinterpret_cast<const T*>(data[1]);
+  const Row row(data, strides);
+  if (row.is_whole(sizeof(T))) {
+    T* to = reinterpret_cast<T*>(row.to + row.offset(0));
+    const T* from = reinterpret_cast<const T*>(row.from);
     for (int64_t i = 0; i < count; ++i) to[i] = static_cast<T>(to[i] + from[i]);
     return;
   }
   for (int64_t i = 0; i < count; ++i) {
-    T& to = *reinterpret_cast<T*>(data[0] + i * strides[0] + offset_at(data, strides, i));
-    to = static_cast<T>(to + *reinterpret_cast<const T*>(data[1] + i * strides[1]));
+    T& to = *reinterpret_cast<T*>(row.to + i * row.to_step + row.offset(i));
+    to = static_cast<T>(to + *reinterpret_cast<const T*>(row.from + i * row.from_step));
   }
 }
 
 template <class T>
 void multiply_row(char** data, const int64_t* strides, int64_t count) {
+  const Row row(data, strides);
   for (int64_t i = 0; i < count; ++i) {
-    T& to = *reinterpret_cast<T*>(data[0] + i * strides[0] + offset_at(data, strides, i));
-    to = convert<T>(to * *reinterpret_cast<const T*>(data[1] + i * strides[1]));
+    T& to = *reinterpret_cast<T*>(row.to + i * row.to_step + row.offset(i));
+    to = convert<T>(to * *reinterpret_cast<const T*>(row.from + i * row.from_step));
   }
+}
+
+// Reads whole rows into a result that is too large for the caches. Returns whether that applies.
+bool stream_rows(const impl::LoopPlan& plan) {
+  const auto bytes = static_cast<int64_t>(elementSize(plan.operands[0].dtype));
+  const auto& operands = plan.operands;
+  if (operands[0].strides[0] != bytes || operands[1].strides[0] != bytes ||
+      operands[2].strides[0] != 0 || plan.shape[0] * bytes < 512 ||
+      !simd::outgrows_caches(2 * plan.numel() * bytes)) {
+    return false;
+  }
+  const simd::RunKernels& runs = simd::run_kernels();
+  parallel_for(0, plan.numel(), internal::GRAIN_SIZE, [&](int64_t begin, int64_t end) {
+    plan.for_each_row(begin, end, [&](char** data, const int64_t* strides, int64_t count) {
+      const Row row(data, strides);
+      runs.stream(row.to, row.from + row.offset(0), count * bytes);
+    });
+    runs.end_streams();
+  });
+  return true;
 }
 
 [[noreturn]] void fail_index(int64_t index, const IndexedDim& target) {
@@ -64,16 +104,20 @@ void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target) {
   const int64_t lowest = target.allows_negative ? -target.size : 0;
   plan.parallel_for_each_row(
       internal::GRAIN_SIZE, [&](char** data, const int64_t* strides, int64_t count) {
-        for (int64_t i = 0; i < count; ++i) {
-          const int64_t index = *reinterpret_cast<const int64_t*>(data[1] + i * strides[1]);
-          if (index < lowest || index >= target.size) fail_index(index, target);
-          *reinterpret_cast<int64_t*>(data[0] + i * strides[0]) +=
-              (index < 0 ? index + target.size : index) * target.byte_stride;
+        const IndexedDim own = target;
+        const auto [offsets, offset_step] = std::pair(data[0], strides[0]);
+        const auto [indices, index_step] = std::pair(data[1], strides[1]);
+        for (int64_t i = 0, least = lowest; i < count; ++i) {
+          const int64_t index = *reinterpret_cast<const int64_t*>(indices + i * index_step);
+          if (index < least || index >= own.size) fail_index(index, target);
+          *reinterpret_cast<int64_t*>(offsets + i * offset_step) +=
+              (index < 0 ? index + own.size : index) * own.byte_stride;
         }
       });
 }
 
 void indexed_kernel(Indexed access, const impl::LoopPlan& plan) {
+  if (access == Indexed::Read && stream_rows(plan)) return;
   const auto row = visit_dtype(plan.operands[0].dtype, [&]<class T>() {
     if (access == Indexed::Accumulate) return &accumulate_row<T>;
     if (access == Indexed::Multiply) return &multiply_row<T>;

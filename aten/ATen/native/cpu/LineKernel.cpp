@@ -110,6 +110,18 @@ template <class T, class Reaches>
 void scan_extremes(const Lines& lines, T* out, int64_t* places, Reaches reaches) {
   const T* in = static_cast<const T*>(lines.data);
   for_each_block(lines, [&](int64_t offset, int64_t /*line*/, int64_t width) {
+    if (lines.inner == 1) {
+      T best = in[offset];
+      for (int64_t i = 0, place = 0; i < lines.length; ++i) {
+        if (functors::is_nan(in[offset + i]) || reaches(in[offset + i], best)) {
+          best = in[offset + i];
+          place = i;
+        }
+        out[offset + i] = best;
+        places[offset + i] = place;
+      }
+      return;
+    }
     for (int64_t i = 0; i < lines.length; ++i, offset += lines.inner) {
       for (int64_t j = offset; j < offset + width; ++j) {
         const bool wins = i == 0 || functors::is_nan(in[j]) || reaches(in[j], out[j - lines.inner]);

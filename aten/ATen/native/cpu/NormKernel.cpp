@@ -253,8 +253,7 @@ class Normalizer {
           moments = {centre, rows_.sum_row(x, nullptr, centre, count), count};
         }
         const double error = save(row, moments, count, forward.eps);
-        rows_.map_row(out, x, nullptr, normalizing_map(row, error, 1, 0), count);
-        if (weight_ != nullptr || bias != nullptr) rows_.weigh(out, out, weight_, bias, count);
+        rows_.map_and_weigh(out, x, normalizing_map(row, error, 1, 0), weight_, bias, count);
       }
     });
   }

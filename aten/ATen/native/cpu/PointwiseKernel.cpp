@@ -3,6 +3,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/Tile.h>
+#include <ATen/native/cpu/simd/Runs.h>
 #include <ATen/native/cpu/simd/Simd.h>
 
 namespace at::native::cpu {
@@ -51,8 +52,15 @@ class TiledLoop {
       access.buffered =
           !as_is || operand.constant || operand.strides[0] != bytes || (one_call_ && !rows_join);
       any_buffered |= access.buffered;
-      any_transposed |= access.row_stride > 0 && access.row_stride < operand.strides[0];
+      any_transposed |=
+          access.row_stride != 0 && std::abs(access.row_stride) < std::abs(operand.strides[0]);
     }
+
+    // A copy that converts nothing goes straight from tensor to tensor.
+    only_moves_ = kernel.is_conversion && kernel.out == kernel.in[0];
+    streams_ =
+        writes && !accesses_[0].buffered && columns >= kSquareSide && result_outgrows_caches();
+    if (streams_) accesses_[0].buffered = any_buffered = true;
 
     // Where an operand lies across the loop, a square tile uses the whole of each line it fetches.
     const int64_t elements = any_buffered && !any_transposed ? kBufferedRun : kTileElements;
@@ -77,53 +85,100 @@ class TiledLoop {
     bool buffered;
   };
 
+  // Writing in place finds each line in the cache already.
+  bool result_outgrows_caches() const {
+    int64_t bytes = 0;
+    for (const impl::LoopOperand& operand : plan_.operands) {
+      if (&operand != &plan_.operands[0] && operand.data == plan_.operands[0].data) return false;
+      auto own = static_cast<int64_t>(elementSize(operand.dtype));
+      for (size_t d = 0; d < plan_.shape.size(); ++d) {
+        if (operand.strides[d] != 0) own *= plan_.shape[d];
+      }
+      bytes += own;
+    }
+    return simd::outgrows_caches(bytes);
+  }
+
+  // `in` has contiguous rows.
+  static void stream_tile(const Tile& out, const char* in, int64_t in_stride) {
+    const auto stream = simd::run_kernels().stream;
+    for (int64_t r = 0; r < out.rows; ++r) {
+      stream(out.data + r * out.row_stride, in + r * in_stride, out.columns * out.column_stride);
+    }
+  }
+
   void run_tiles(int64_t begin, int64_t end) const {
     const size_t count = plan_.operands.size();
     TileBuffer buffers[kMostOperands];
     Tile tiles[kMostOperands] = {};
     for (size_t k = 1; k < count; ++k) {
       if (const auto& constant = plan_.operands[k].constant) {
-        fill_buffer(buffers[k], tile_columns_ * tile_rows_, *constant, accesses_[k].conversion);
+        fill_buffer(buffers[k], only_moves_ && !streams_ ? 1 : tile_columns_ * tile_rows_,
+                    *constant, accesses_[k].conversion);
       }
     }
 
     const int64_t across = divide_up(plan_.shape[0], tile_columns_);
     const int64_t down = divide_up(rows_, tile_rows_);
+    int64_t column = begin % across * tile_columns_;
+    int64_t row = begin / across % down * tile_rows_;
+    int64_t plane = begin / across / down;
     for (int64_t index = begin; index < end; ++index) {
-      const int64_t column = index % across * tile_columns_;
-      const int64_t row = index / across % down * tile_rows_;
       const int64_t columns = std::min(tile_columns_, plan_.shape[0] - column);
       const int64_t rows = std::min(tile_rows_, rows_ - row);
-
-      char* data[kMostOperands];
-      int64_t steps[kMostOperands];
+      bool is_loaded[kMostOperands];
       for (size_t k = 0; k < count; ++k) {
         const impl::LoopOperand& operand = plan_.operands[k];
-        const Access& access = accesses_[k];
-        const int64_t offset = plan_.offset_of(operand, index / across / down, 2) +
-                               row * access.row_stride + column * operand.strides[0];
-        const Tile tile{operand.data + offset, operand.strides[0], access.row_stride, columns,
-                        rows};
+        char* data = operand.data + plan_.offset_of(operand, plane, 2) +
+                     row * accesses_[k].row_stride + column * operand.strides[0];
         // A broadcast operand often shows the same tile again.
-        const bool is_loaded =
-            tile.data == tiles[k].data && columns == tiles[k].columns && rows == tiles[k].rows;
-        if (k > 0 && access.buffered && !operand.constant && !is_loaded)
-          load_tile(buffers[k], tile, access.conversion);
-        tiles[k] = tile;
-        data[k] = access.buffered ? buffers[k].bytes : tile.data;
-        steps[k] = access.buffered
-                       ? columns * static_cast<int64_t>(elementSize(access.conversion.computed))
-                       : access.row_stride;
+        is_loaded[k] = operand.constant || (data == tiles[k].data && columns == tiles[k].columns &&
+                                            rows == tiles[k].rows);
+        tiles[k] = {data, operand.strides[0], accesses_[k].row_stride, columns, rows};
       }
+      run_tile(tiles, buffers, is_loaded);
 
-      for (int64_t r = 0; r < (one_call_ ? 1 : rows); ++r) {
-        const void* inputs[kMostOperands];
-        for (size_t k = 1; k < count; ++k) inputs[k - 1] = data[k] + r * steps[k];
-        function_(data[0] + r * steps[0], inputs, one_call_ ? rows * columns : columns,
-                  parameters_);
-      }
-      if (writes_ && accesses_[0].buffered)
-        store_tile(tiles[0], buffers[0], accesses_[0].conversion);
+      if ((column += columns) < plan_.shape[0]) continue;
+      column = 0;
+      if ((row += rows) < rows_) continue;
+      row = 0;
+      ++plane;
+    }
+    if (streams_) simd::run_kernels().end_streams();
+  }
+
+  void run_tile(const Tile* tiles, TileBuffer* buffers, const bool* is_loaded) const {
+    const size_t count = plan_.operands.size();
+    const Tile& out = tiles[0];
+    if (only_moves_ && !streams_) {
+      const Tile constant{buffers[1].bytes, 0, 0, out.columns, out.rows};
+      return copy_tile(out, plan_.operands[1].constant ? constant : tiles[1],
+                       static_cast<int64_t>(elementSize(plan_.operands[0].dtype)));
+    }
+
+    char* data[kMostOperands];
+    int64_t steps[kMostOperands];
+    for (size_t k = 0; k < count; ++k) {
+      const Access& access = accesses_[k];
+      if (k > 0 && access.buffered && !is_loaded[k])
+        load_tile(buffers[k], tiles[k], access.conversion);
+      data[k] = access.buffered ? buffers[k].bytes : tiles[k].data;
+      steps[k] = access.buffered
+                     ? out.columns * static_cast<int64_t>(elementSize(access.conversion.computed))
+                     : access.row_stride;
+    }
+    if (only_moves_) return stream_tile(out, data[1], steps[1]);
+
+    for (int64_t r = 0; r < (one_call_ ? 1 : out.rows); ++r) {
+      const void* inputs[kMostOperands];
+      for (size_t k = 1; k < count; ++k) inputs[k - 1] = data[k] + r * steps[k];
+      function_(data[0] + r * steps[0], inputs, one_call_ ? out.rows * out.columns : out.columns,
+                parameters_);
+    }
+    if (streams_) {
+      stream_tile(out, data[0], steps[0]);
+    } else if (writes_ && accesses_[0].buffered) {
+      store_tile(out, buffers[0], accesses_[0].conversion);
     }
   }
 
@@ -135,6 +190,8 @@ class TiledLoop {
   int64_t rows_;
   Access accesses_[kMostOperands];
   bool one_call_;  // Whether a tile is contiguous in every operand or buffer.
+  bool only_moves_;
+  bool streams_;  // Whether results go to memory past the caches.
   int64_t tile_columns_;
   int64_t tile_rows_;
 };

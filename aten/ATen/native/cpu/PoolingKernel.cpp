@@ -1,10 +1,103 @@
 // Shares pooling and resampling among threads: forward by rows, and backward, where windows add
 // into the same pixels, by whole images.
 #include <ATen/native/cpu/NetworkKernels.h>
+#include <ATen/native/cpu/Scratch.h>
+#include <ATen/native/cpu/Tile.h>
+#include <ATen/native/cpu/simd/Blocks.h>
 #include <ATen/native/cpu/simd/NetworkRows.h>
+
+#include <limits>
 
 namespace at::native::cpu {
 namespace {
+
+// The plain loop. The first of equals stays, and a NaN always wins.
+template <class T>
+void max_pool_plainly(const MaxPoolProblem& p) {
+  using Limits = std::numeric_limits<T>;
+  const WindowAxis& rows = p.windows.rows;
+  const WindowAxis& columns = p.windows.columns;
+  const int64_t count = p.outer * p.windows.positions() * p.inner;
+  parallel_for(0, count, grain_for(32 + p.windows.taps()), [&](int64_t begin, int64_t end) {
+    for (int64_t at = begin; at < end; ++at) {
+      const int64_t x = at / p.inner % columns.positions;
+      const int64_t y = at / p.inner / columns.positions % rows.positions;
+      const T* image = static_cast<const T*>(p.images) + at % p.inner +
+                       at / p.inner / p.windows.positions() * p.windows.pixels() * p.inner;
+      T best = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+      int64_t place = -1;
+      const auto [down, across] = std::pair(rows.taps_inside(y), columns.taps_inside(x));
+      for (int64_t i = down.begin; i < down.end; ++i) {
+        for (int64_t j = across.begin; j < across.end; ++j) {
+          const int64_t pixel = rows.coordinate(y, i) * columns.size + columns.coordinate(x, j);
+          const T candidate = image[pixel * p.inner];
+          if (place >= 0 && candidate <= best) continue;
+          if (place >= 0 && best != best && candidate == candidate) continue;  // NOLINT(misc-*)
+          best = candidate;
+          place = pixel;
+        }
+      }
+      static_cast<T*>(p.maxima)[at] = best;
+      p.indices[at] = place;
+    }
+  });
+}
+
+// Copies a band of a few planes side by side, and pools them all at once. It applies to reals,
+// unless the rows of one window are too large to copy.
+template <class T>
+void max_pool(const MaxPoolProblem& p) {
+  constexpr int64_t kBandPixels = 512;
+  constexpr int64_t kMostPixels = int64_t{1} << 17;
+  const WindowAxis& rows = p.windows.rows;
+  const WindowAxis& columns = p.windows.columns;
+  const int64_t band =
+      std::clamp<int64_t>(kBandPixels / (rows.stride * columns.size), 1, rows.positions);
+  const int64_t lines =
+      std::min(rows.size, rows.coordinate(band - 1, rows.taps - 1) + rows.padding + 1);
+  if (lines * columns.size > kMostPixels || p.windows.pixels() > INT32_MAX)
+    return max_pool_plainly<T>(p);
+
+  std::vector<Interval> column_taps(columns.positions);
+  for (int64_t x = 0; x < columns.positions; ++x) column_taps[x] = columns.taps_inside(x);
+  const int64_t lanes = simd::block_kernels<T>().lanes;
+  const bool planes_last = p.inner > 1;
+  const int64_t planes = planes_last ? p.inner : p.outer;
+  const int64_t bundles = (planes + lanes - 1) / lanes;
+  const int64_t bands = (rows.positions + band - 1) / band;
+  const int64_t tasks = (planes_last ? p.outer : 1) * bands * bundles;
+
+  parallel_for(0, tasks, grain_for(lines * columns.size * lanes), [&](int64_t begin, int64_t end) {
+    const Scratch<T> pixels(lines * columns.size * lanes);
+    const Scratch<T> maxima(band * columns.positions * lanes);
+    const Scratch<int64_t> indices(band * columns.positions * lanes);
+    std::fill_n(pixels.data(), lines * columns.size * lanes, T{0});
+    for (int64_t task = begin; task < end; ++task) {
+      // Tasks follow the order of memory.
+      const int64_t plane = (planes_last ? task % bundles : task / bands) * lanes;
+      const int64_t y = (planes_last ? task / bundles : task) % bands * band;
+      const int64_t example = task / bands / bundles;
+      const int64_t count = std::min(lanes, planes - plane);
+      const auto part = [&]<class E>(E* array, int64_t size, int64_t first) {
+        return planes_last
+                   ? Strided<E>{array + (example * size + first) * planes + plane, planes, 1}
+                   : Strided<E>{array + plane * size + first, 1, size};
+      };
+      const Interval some{y, std::min(rows.positions, y + band)};
+      const int64_t top = std::clamp<int64_t>(rows.coordinate(y, 0), 0, rows.size);
+      copy_matrix<T>({pixels.data(), lanes, 1},
+                     part(static_cast<T*>(p.images), p.windows.pixels(), top * columns.size),
+                     std::min(lines, rows.size - top) * columns.size, count);
+      simd::max_pool_lanes(p.dtype, {p.windows, column_taps.data(), some, top, pixels.data(),
+                                     maxima.data(), indices.data()});
+      const Interval found{some.begin * columns.positions, some.end * columns.positions};
+      copy_matrix<T>(part(static_cast<T*>(p.maxima), p.windows.positions(), found.begin),
+                     {maxima.data(), lanes, 1}, found.length(), count);
+      copy_matrix<int64_t>(part(p.indices, p.windows.positions(), found.begin),
+                           {indices.data(), lanes, 1}, found.length(), count);
+    }
+  });
+}
 
 template <class T>
 void route_gradients(const MaxPoolProblem& problem, int64_t begin, int64_t end) {
@@ -34,10 +127,9 @@ int64_t row_cost(const ResampleProblem& problem) {
 }  // namespace
 
 void max_pool_kernel(const MaxPoolProblem& problem) {
-  const Windows& windows = problem.windows;
-  parallel_for(0, problem.outer * windows.rows.positions,
-               grain_for(windows.columns.positions * problem.inner * windows.taps()),
-               [&](int64_t begin, int64_t end) { simd::max_pool_rows(problem, begin, end); });
+  if (problem.outer * problem.inner == 0) return;
+  if (problem.dtype == kLong) return max_pool_plainly<int64_t>(problem);
+  (problem.dtype == kFloat ? max_pool<float> : max_pool<double>)(problem);
 }
 
 void max_pool_backward_kernel(const MaxPoolProblem& problem) {

@@ -1,4 +1,6 @@
 #include <ATen/native/cpu/Tile.h>
+#include <ATen/native/cpu/simd/Blocks.h>
+#include <ATen/native/cpu/simd/Runs.h>
 #include <ATen/native/cpu/simd/Simd.h>
 
 #include <algorithm>
@@ -17,35 +19,57 @@ Tile transposed(const Tile& tile) {
   return {tile.data, tile.row_stride, tile.column_stride, tile.rows, tile.columns};
 }
 
-template <class Word>
-void copy_words(const Tile to, const Tile from) {
-  constexpr auto kBytes = static_cast<int64_t>(sizeof(Word));
-  for (int64_t r = 0; r < to.rows; ++r) {
-    char* out = to.data + r * to.row_stride;
-    const char* in = from.data + r * from.row_stride;
-    Word word;
-    if (to.column_stride == kBytes && from.column_stride == kBytes) {
-      std::memcpy(out, in, static_cast<size_t>(to.columns * kBytes));
-    } else if (to.column_stride == kBytes && from.column_stride == 0) {
-      std::memcpy(&word, in, sizeof word);
-      for (int64_t c = 0; c < to.columns; ++c) std::memcpy(out + c * kBytes, &word, sizeof word);
-    } else {
-#pragma GCC unroll 4
-      for (int64_t c = 0; c < to.columns; ++c) {
-        std::memcpy(out + c * to.column_stride, in + c * from.column_stride, sizeof word);
-      }
+// Rows are often so short that a call would cost more than the copy.
+void copy_rows(const Tile& to, const Tile& from, int64_t length) {
+  constexpr int64_t kChunk = 16;
+  const bool is_short = length >= kChunk && length <= 4 * kChunk;
+  const auto copy = simd::run_kernels().copy;
+  char* out = to.data;
+  const char* in = from.data;
+  for (int64_t r = to.rows; r > 0; --r, out += to.row_stride, in += from.row_stride) {
+    if (!is_short) {
+      copy(out, in, length);
+      continue;
+    }
+    std::memmove(out + length - kChunk, in + length - kChunk, kChunk);
+    for (int64_t i = 0; i < 3 * kChunk && i + kChunk < length; i += kChunk) {
+      std::memmove(out + i, in + i, kChunk);
     }
   }
 }
 
-// `tensor` is whichever of the two is not a buffer. It is walked in its own order, since the buffer
-// is in the cache whatever the order; but a very short inner loop would be all overhead.
-void copy_tile(const Tile& to, const Tile& from, const Tile& tensor, ScalarType dtype) {
-  const bool lies_by_columns = tensor.row_stride > 0 && tensor.row_stride < tensor.column_stride;
-  const bool flip = tensor.rows >= 8 && (lies_by_columns || tensor.columns < 8);
-  const auto copy =
-      visit_dtype(dtype, []<class T>() { return &copy_words<std::array<char, sizeof(T)>>; });
-  copy(flip ? transposed(to) : to, flip ? transposed(from) : from);
+// `kStep` is the source's stride in elements. With that known, the loop is vectorised.
+template <class Word, int64_t kStep>
+void gather_words(char* out, const char* in, int64_t count) {
+  constexpr auto kBytes = static_cast<int64_t>(sizeof(Word));
+  for (int64_t c = 0; c < count; ++c) {
+    Word word;
+    std::memcpy(&word, in + c * kStep * kBytes, kBytes);
+    std::memcpy(out + c * kBytes, &word, kBytes);
+  }
+}
+
+template <class Word>
+void copy_words(const Tile to, const Tile from) {
+  constexpr auto kBytes = static_cast<int64_t>(sizeof(Word));
+  const bool is_dense = to.column_stride == kBytes && to.columns >= 8;
+  const auto fill = simd::run_kernels().fill;
+  for (int64_t r = 0; r < to.rows; ++r) {
+    char* out = to.data + r * to.row_stride;
+    const char* in = from.data + r * from.row_stride;
+    if (is_dense && from.column_stride == 0) {
+      fill(out, in, kBytes, to.columns * kBytes);
+    } else if (is_dense && from.column_stride == 2 * kBytes) {
+      gather_words<Word, 2>(out, in, to.columns);
+    } else if (is_dense && from.column_stride == -kBytes) {
+      gather_words<Word, -1>(out, in, to.columns);
+    } else {
+#pragma GCC unroll 4
+      for (int64_t c = 0; c < to.columns; ++c) {
+        std::memmove(out + c * to.column_stride, in + c * from.column_stride, kBytes);
+      }
+    }
+  }
 }
 
 void convert_run(void* out, ScalarType to, const void* in, ScalarType from, int64_t count) {
@@ -70,16 +94,47 @@ bool has_long_rows(const Tile& tile, ScalarType dtype) {
 
 }  // namespace
 
+void copy_tile(const Tile& to, const Tile& from, int64_t bytes) {
+  const auto has_rows = [&](const Tile& tile) {
+    return tile.column_stride == bytes && tile.columns > 1;
+  };
+  const auto has_columns = [&](const Tile& tile) { return has_rows(transposed(tile)); };
+  if (has_rows(to) && has_columns(from) && !has_rows(from)) {
+    return simd::transposer(bytes)(to.data, to.row_stride, from.data, from.column_stride,
+                                   to.columns, to.rows);
+  }
+  if (has_columns(to) && has_rows(from) && !has_rows(to)) {
+    return simd::transposer(bytes)(to.data, to.column_stride, from.data, from.row_stride, to.rows,
+                                   to.columns);
+  }
+  if (has_rows(to) && has_rows(from) && (to.columns * bytes >= 16 || to.rows < 8)) {
+    return copy_rows(to, from, to.columns * bytes);
+  }
+  if (has_columns(to) && has_columns(from)) {
+    return copy_rows(transposed(to), transposed(from), to.rows * bytes);
+  }
+
+  // The inner loop takes the shorter steps, unless it would be so brief as to be all overhead.
+  const bool lies_by_columns =
+      to.row_stride + std::abs(from.row_stride) < to.column_stride + std::abs(from.column_stride);
+  const bool flip = to.rows >= 8 && ((lies_by_columns && to.row_stride > 0) || to.columns < 8);
+  const auto copy = bytes == 4   ? copy_words<uint32_t>
+                    : bytes == 8 ? copy_words<uint64_t>
+                    : bytes == 2 ? copy_words<uint16_t>
+                                 : copy_words<uint8_t>;
+  copy(flip ? transposed(to) : to, flip ? transposed(from) : from);
+}
+
 void load_tile(TileBuffer& buffer, const Tile& tile, Conversion conversion) {
   const auto [stored, via, computed] = conversion;
   if (conversion.loads_as_is())
-    return copy_tile(dense_like(tile, buffer.bytes, stored), tile, tile, stored);
+    return copy_tile(dense_like(tile, buffer.bytes, stored), tile, bytes_of(stored));
 
   TileBuffer gathered;
   Tile source = tile;
   if (!has_long_rows(tile, stored)) {
     source = dense_like(tile, gathered.bytes, stored);
-    copy_tile(source, tile, tile, stored);
+    copy_tile(source, tile, bytes_of(stored));
   }
   if (via == stored || via == computed) {
     return convert_tile(dense_like(tile, buffer.bytes, computed), computed, source, stored);
@@ -106,7 +161,7 @@ void store_tile(const Tile& tile, TileBuffer& buffer, Conversion conversion) {
   if (has_long_rows(tile, stored))
     return convert_tile(tile, stored, dense_like(tile, current, dtype), dtype);
   convert_to(stored);
-  copy_tile(tile, dense_like(tile, current, stored), tile, stored);
+  copy_tile(tile, dense_like(tile, current, stored), bytes_of(stored));
 }
 
 void fill_buffer(TileBuffer& buffer, int64_t count, const Scalar& value, Conversion conversion) {
@@ -115,7 +170,10 @@ void fill_buffer(TileBuffer& buffer, int64_t count, const Scalar& value, Convers
           ? value
           : visit_dtype(conversion.via, [&]<class T>() { return Scalar(value.to_unchecked<T>()); });
   visit_dtype(conversion.computed, [&]<class T>() {
-    std::fill_n(reinterpret_cast<T*>(buffer.bytes), count, rounded.to_unchecked<T>());
+    const T element = rounded.to_unchecked<T>();
+    if (count <= 64) return void(std::fill_n(reinterpret_cast<T*>(buffer.bytes), count, element));
+    simd::run_kernels().fill(buffer.bytes, reinterpret_cast<const char*>(&element), sizeof(T),
+                             count * sizeof(T));
   });
 }
 

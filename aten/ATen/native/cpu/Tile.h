@@ -43,6 +43,30 @@ struct Conversion {
   bool stores_as_is() const { return stored == via && stored == computed; }
 };
 
+/// Copies between two tiles of one size, of any extent, whose elements have `bytes` bytes.
+void copy_tile(const Tile& to, const Tile& from, int64_t bytes);
+
+/// A matrix of `T`, with its strides in elements.
+template <class T>
+struct Strided {
+  T* data;
+  int64_t row_stride;
+  int64_t column_stride;
+
+  operator Strided<const T>() const { return {data, row_stride, column_stride}; }
+};
+
+/// The same as copy_tile(), for matrices of a known type.
+template <class T>
+void copy_matrix(Strided<T> to, Strided<const T> from, int64_t rows, int64_t columns) {
+  constexpr auto kBytes = static_cast<int64_t>(sizeof(T));
+  const auto tile = [&](Strided<const T> matrix) {
+    return Tile{reinterpret_cast<char*>(const_cast<T*>(matrix.data)), matrix.column_stride * kBytes,
+                matrix.row_stride * kBytes, columns, rows};
+  };
+  copy_tile(tile(to), tile(from), kBytes);
+}
+
 /// Gathers `tile` into `buffer`, row after row.
 void load_tile(TileBuffer& buffer, const Tile& tile, Conversion conversion);
 

@@ -83,14 +83,17 @@ class Convolution {
     }
   }
 
+  // An image, or the filters, as the kernel takes them.
+  Tensor prepared(const Tensor& tensor) const { return for_kernel(tensor, kernel_order()); }
+
   // Works out the one of the three arrays that has these sizes. The other two have been through
-  // for_kernel(); the place of the unknown is left undefined.
+  // prepared(); the place of the unknown is left undefined.
   Tensor solve(Unknown unknown, IntArrayRef sizes, Tensor images, Tensor filters, Tensor responses,
                const Tensor& bias = {}) const {
     Tensor& result = unknown == Unknown::Images    ? images
                      : unknown == Unknown::Filters ? filters
                                                    : responses;
-    result = detail::empty(sizes, kernel_dtype(dtype_), device_);
+    result = detail::empty(sizes, kernel_dtype(dtype_), device_, kernel_order());
     if (images.numel() == 0 || responses.numel() == 0) {
       result.zero_();
     } else if (!device_.is_meta()) {
@@ -98,10 +101,11 @@ class Convolution {
                             filters.numel() / filters.size(0)}) <= INT_MAX,
                   "images with sizes ", images.sizes(), " and filters with sizes ", filters.sizes(),
                   " are too large for the BLAS");
-      convolution_stub(device_, unknown,
-                       {result.scalar_type(), windows_, images.size(0), groups_, filters.size(1),
-                        filters.size(0) / groups_, images.data_ptr(), filters.data_ptr(),
-                        responses.data_ptr(), data_or_null(bias)});
+      convolution_stub(
+          device_, unknown,
+          {result.scalar_type(), windows_, images.size(0), groups_, filters.size(1),
+           filters.size(0) / groups_, images.data_ptr(), filters.data_ptr(), responses.data_ptr(),
+           data_or_null(bias), kernel_order() == MemoryFormat::ChannelsLast});
     }
     return dense_as(result, dtype_, order_);
   }
@@ -110,6 +114,10 @@ class Convolution {
   DimVector result_sizes;
 
  private:
+  MemoryFormat kernel_order() const {
+    return isFloatingType(dtype_) ? order_ : MemoryFormat::Contiguous;
+  }
+
   ScalarType dtype_;
   Device device_;
   int64_t groups_;
@@ -174,8 +182,8 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const std::optiona
     check_alike(input, *bias, "bias");
     check_sizes(*bias, relation.result_channels, "bias");
   }
-  const Tensor known = for_kernel(input);
-  const Tensor filters = for_kernel(weight);
+  const Tensor known = relation.prepared(input);
+  const Tensor filters = relation.prepared(weight);
   const Tensor offsets = for_kernel_if_given(bias);
   const IntArrayRef sizes = relation.result_sizes;
   return transposed ? relation.solve(Unknown::Images, sizes, {}, filters, known, offsets)
@@ -192,24 +200,26 @@ std::tuple<Tensor, Tensor, Tensor> convolution_backward(const Tensor& grad_outpu
   const Convolution relation(input, weight, stride, padding, dilation, transposed, output_padding,
                              groups);
   check_gradient(grad_output, input, relation.result_sizes);
-  const Tensor grad = for_kernel(grad_output);
+  const Tensor grad = relation.prepared(grad_output);
 
   Tensor grad_input;
   Tensor grad_weight;
   Tensor grad_bias;
   if (output_mask[0]) {
-    const Tensor filters = for_kernel(weight);
+    const Tensor filters = relation.prepared(weight);
     grad_input = transposed ? relation.solve(Unknown::Responses, input.sizes(), grad, filters, {})
                             : relation.solve(Unknown::Images, input.sizes(), {}, filters, grad);
   }
   if (output_mask[1]) {
-    const Tensor known = for_kernel(input);
+    const Tensor known = relation.prepared(input);
     grad_weight = relation.solve(Unknown::Filters, weight.sizes(), transposed ? grad : known, {},
                                  transposed ? known : grad);
   }
   if (output_mask[2]) {
-    grad_bias = grad.numel() == 0 ? input.new_zeros(relation.result_channels)
-                                  : as_dtype(grad.flatten(2).sum({0, 2}), input.scalar_type());
+    grad_bias = grad.numel() == 0
+                    ? input.new_zeros(relation.result_channels)
+                    : as_dtype(grad.dim() == 4 ? grad.sum({0, 2, 3}) : grad.sum({0, 2}),
+                               input.scalar_type());
   }
   return {grad_input, grad_weight, grad_bias};
 }

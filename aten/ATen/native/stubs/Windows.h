@@ -57,6 +57,11 @@ struct Windows {
   int64_t pixels() const { return rows.size * columns.size; }
   int64_t taps() const { return rows.taps * columns.taps; }
   int64_t positions() const { return rows.positions * columns.positions; }
+  /// Whether each position sees just its own pixel.
+  bool is_pointwise() const {
+    return taps() == 1 && rows.stride * columns.stride == 1 &&
+           rows.padding + columns.padding == 0 && positions() == pixels();
+  }
 };
 
 /// Contiguous Float, Double or Long `images`, [planes, pixels], and what each tap sees of them at
@@ -98,6 +103,9 @@ struct ConvolutionProblem {
   void* filters;         ///< [groups, filter_count, channels, taps]
   void* responses;       ///< [batch, groups, filter_count, positions]
   const void* bias;      ///< Added to each plane of unknown images or responses; may be null.
+  /// Whether the channels or filters, with their groups, come last in all three arrays. Never so
+  /// for Long.
+  bool channels_last = false;
 };
 
 inline constinit DispatchStub<ConvolutionUnknown, const ConvolutionProblem&> convolution_stub(

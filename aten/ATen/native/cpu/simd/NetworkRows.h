@@ -7,8 +7,19 @@
 
 namespace at::native::simd {
 
-/// Does the rows of maxima `[begin, end)`, which are counted through all the images.
-void max_pool_rows(const MaxPoolProblem& problem, int64_t begin, int64_t end);
+/// Max pooling of as many planes as a vector has lanes. Every array is made of whole vectors.
+struct LanePooling {
+  const Windows& windows;
+  const Interval* column_taps;  ///< The taps that are inside the image, at each position in a row.
+  Interval rows;                ///< Those of the maxima to find.
+  int64_t first_line;           ///< The row of the image with which `pixels` starts.
+  const void* pixels;
+  void* maxima;
+  int64_t* indices;
+};
+
+/// For Float or Double, and planes of fewer than 2^31 pixels.
+void max_pool_lanes(ScalarType dtype, const LanePooling& pooling);
 
 /// Does the rows of the result `[begin, end)`, which are counted through all the images.
 void resample_rows(const ResampleProblem& problem, int64_t begin, int64_t end);
@@ -45,11 +56,9 @@ struct StatisticsRows {
   void (*map_columns)(T* out, const T* x, const T* g, Affine<const T*> maps, int64_t count);
   /// `x * weight + bias`, where either of those may be null.
   void (*weigh)(T* out, const T* x, const T* weight, const T* bias, int64_t count);
-  /// Replaces a row by its softmax, and returns the logarithm of the divisor. A row of minus
-  /// infinities becomes zeros, and gives 0.
-  T (*softmax)(T* row, int64_t count);
-  /// Replaces each `x` by `exp(x - shift)`.
-  void (*exponentiate)(T* row, T shift, int64_t count);
+  /// map_row() with no `g`, and then weigh(), in one pass.
+  void (*map_and_weigh)(T* out, const T* x, Affine<T> map, const T* weight, const T* bias,
+                        int64_t count);
 };
 
 /// The loops for the instruction set in use.

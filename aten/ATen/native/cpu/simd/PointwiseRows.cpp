@@ -75,7 +75,7 @@ struct Row<Functor, T, Result (Functor::*)(Args...) const> {
     if constexpr (std::integral<T> && requires { Functor::kDivides; })
       result.validate = refuse_zero_divisor<T>;
     result.takes_exact_numbers = requires { Functor::kTakesExactNumbers; };
-    result.is_costly = kHasTwin;
+    result.is_costly = kHasTwin && !kIsCheapTwin<Functor>;
     return result;
   }
   static constexpr RowKernel kKernel = kernel(std::index_sequence_for<Args...>());

@@ -11,7 +11,7 @@
 #define HWY_TARGET_INCLUDE "ATen/native/cpu/simd/ReduceRows.cpp"
 #include <hwy/foreach_target.h>  // It includes this file again for each target.
 // After foreach_target.h, as everything that is compiled for each target must be.
-#include <hwy/highway.h>
+#include <ATen/native/cpu/simd/VectorMath-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace at::native::simd::HWY_NAMESPACE {
@@ -38,7 +38,10 @@ T value_of(const Partial& partial) {
 template <class T>
 struct Sum {
   static constexpr T kIdentity = 0;
-  static T fold(T a, T b) { return a + b; }
+  template <class V>
+  static HWY_INLINE V fold(V a, V b) {
+    return a + b;
+  }
   static void merge(Partial& total, const Partial& later) {
     // Knuth's two-sum recovers exactly what the addition rounded away.
     const double sum = total.real + later.real;
@@ -52,7 +55,10 @@ struct Sum {
 template <class T>
 struct Prod {
   static constexpr T kIdentity = 1;
-  static T fold(T a, T b) { return a * b; }
+  template <class V>
+  static HWY_INLINE V fold(V a, V b) {
+    return a * b;
+  }
   static void merge(Partial& total, const Partial& later) {
     total.real *= later.real;
     total.integer *= later.integer;
@@ -71,73 +77,131 @@ struct Extreme {
     return (kLargest ? later > earlier : later < earlier) | (is_nan(later) & !is_nan(earlier));
   }
   static T fold(T a, T b) { return ((kLargest ? b > a : b < a) | is_nan(b)) ? b : a; }
+  static HWY_INLINE Vec<T> fold(Vec<T> a, Vec<T> b)
+    requires std::floating_point<T>
+  {
+    return kLargest ? maximum(b, a) : minimum(b, a);
+  }
   static void merge(Partial& total, const Partial& later) {
     if (beats(value_of<T>(later), value_of<T>(total))) total = later;
   }
 };
 
+// Folds the halves of a vector together until one lane is left.
 template <class Fold, class T>
-HWY_INLINE T fold_block(const T* in, int64_t count) {
-  constexpr int64_t kWidth = 128 / sizeof(T);
-  T total = Fold::kIdentity;
-  int64_t i = 0;
-  if (count >= kWidth) {
-    T lanes[kWidth];
-    for (; i < kWidth; ++i) lanes[i] = in[i];
-    for (; i + kWidth <= count; i += kWidth) {
-#pragma omp simd
-      for (int64_t j = 0; j < kWidth; ++j) lanes[j] = Fold::fold(lanes[j], in[i + j]);
-    }
-#pragma GCC unroll 8
-    for (int64_t half = kWidth / 2; half > 0; half /= 2) {
-#pragma omp simd
-      for (int64_t j = 0; j < half; ++j) lanes[j] = Fold::fold(lanes[j], lanes[j + half]);
-    }
-    total = lanes[0];
+HWY_INLINE T fold_lanes(Vec<T> vector) {
+#if HWY_TARGET != HWY_SCALAR
+#pragma GCC unroll 4
+  for (int64_t left = kLanes<T>; left > 1; left /= 2) {
+    vector = Fold::fold(ConcatEven(Tag<T>(), vector, vector), ConcatOdd(Tag<T>(), vector, vector));
   }
-  for (; i < count; ++i) total = Fold::fold(total, in[i]);
+#endif
+  return hn::GetLane(vector);
+}
+
+// [fold]
+template <class Fold, std::floating_point T>
+HWY_INLINE T fold_block(const T* in, int64_t count) {
+  // Four vectors of totals, so that each step need not wait for the one before.
+  constexpr int64_t kStep = kLanes<T>;
+  Vec<T> a = splat(Fold::kIdentity);
+  Vec<T> b = a;
+  Vec<T> c = a;
+  Vec<T> d = a;
+  int64_t i = 0;
+  for (; i + 4 * kStep <= count; i += 4 * kStep) {
+    a = Fold::fold(a, load(in + i));
+    b = Fold::fold(b, load(in + i + kStep));
+    c = Fold::fold(c, load(in + i + 2 * kStep));
+    d = Fold::fold(d, load(in + i + 3 * kStep));
+  }
+  for (; i + kStep <= count; i += kStep) a = Fold::fold(a, load(in + i));
+  if (i < count) b = Fold::fold(b, load_some(in + i, count - i, Fold::kIdentity));
+  return fold_lanes<Fold, T>(Fold::fold(Fold::fold(a, b), Fold::fold(c, d)));
+}
+// [fold]
+
+// The compiler may reorder the arithmetic of integers, and so vectorises this by itself.
+template <class Fold, std::integral T>
+HWY_INLINE T fold_block(const T* in, int64_t count) {
+  T total = Fold::kIdentity;
+  for (int64_t i = 0; i < count; ++i) total = Fold::fold(total, in[i]);
   return total;
+}
+
+// The first place of `value`, which is there.
+template <class T>
+HWY_INLINE int64_t place_of(T value, const T* in, int64_t count) {
+  int64_t place = 0;
+  for (; place + kLanes<T> <= count && !is_nan(value); place += kLanes<T>) {
+    const intptr_t lane = hn::FindFirstTrue(Tag<T>(), load(in + place) == splat(value));
+    if (lane >= 0) return place + lane;
+  }
+  while (in[place] != value && !is_nan(in[place])) ++place;
+  return place;
 }
 
 template <class Fold, class T, bool kFindsPlace>
 void fold_row(Partial& total, const void* data, int64_t count, int64_t first) {
-  constexpr int64_t kBlock = kTermsInALane * 128 / sizeof(T);
+  constexpr int64_t kBlock = kTermsInALane * 4 * (std::floating_point<T> ? kLanes<T> : 64);
   for (int64_t start = 0; start < count; start += kBlock) {
     const T* in = static_cast<const T*>(data) + start;
     const T value = fold_block<Fold>(in, std::min(kBlock, count - start));
     int64_t place = 0;
     if constexpr (kFindsPlace) {
       if (!Fold::beats(value, value_of<T>(total))) continue;
-      while (in[place] != value && !is_nan(in[place])) ++place;
+      place = place_of(value, in, std::min(kBlock, count - start));
     }
     Fold::merge(total, partial_of(value, first + start + place));
+  }
+}
+
+template <class Fold>
+struct FoldFive {
+  template <class V>
+  HWY_INLINE V operator()(V total, V a, V b, V c, V d) const {
+    return Fold::fold(total, Fold::fold(Fold::fold(a, b), Fold::fold(c, d)));
+  }
+};
+
+template <class Fold, class T>
+HWY_INLINE void fold_rows_into(T* lanes, const T* in, int64_t columns, int64_t rows,
+                               int64_t stride) {
+  int64_t r = 0;
+  for (; r + 4 <= rows; r += 4, in += 4 * stride) {
+    if constexpr (std::floating_point<T>) {
+      map_vectors(lanes, columns, FoldFive<Fold>(), lanes, in, in + stride, in + 2 * stride,
+                  in + 3 * stride);
+    } else {
+      for (int64_t j = 0; j < columns; ++j) {
+        lanes[j] = FoldFive<Fold>()(lanes[j], in[j], in[j + stride], in[j + 2 * stride],
+                                    in[j + 3 * stride]);
+      }
+    }
+  }
+  for (; r < rows; ++r, in += stride) {
+    for (int64_t j = 0; j < columns; ++j) lanes[j] = Fold::fold(lanes[j], in[j]);
   }
 }
 
 template <class Fold, class T>
 void fold_columns(Partial* totals, const void* data, int64_t columns, int64_t rows, int64_t stride,
                   int64_t /*first*/) {
-  const auto row = [&](int64_t r) {
-    return reinterpret_cast<const T*>(static_cast<const char*>(data) + r * stride);
-  };
+  const T* in = static_cast<const T*>(data);
+  stride /= static_cast<int64_t>(sizeof(T));
+  // Narrow rows that lie end to end are taken several at a time, as one wide row.
+  const int64_t joined = stride == columns && columns < 32 && rows >= 1024 ? 16 : 1;
   T lanes[kMostColumns];
-  for (int64_t r = 0; r < rows;) {
-    const int64_t end = std::min(rows, r + 4 * kTermsInALane);
-    std::fill_n(lanes, columns, Fold::kIdentity);
-    for (; r + 4 <= end; r += 4) {
-      const T *a = row(r), *b = row(r + 1), *c = row(r + 2),
-              *d = row(r + 3);  // NOLINT(*-isolate-*)
-#pragma omp simd
-      for (int64_t j = 0; j < columns; ++j) {
-        lanes[j] = Fold::fold(lanes[j], Fold::fold(Fold::fold(a[j], b[j]), Fold::fold(c[j], d[j])));
-      }
+  while (rows > 0) {
+    const int64_t together = rows >= joined ? joined : 1;
+    const int64_t count = std::min(rows / together, 4 * kTermsInALane);
+    std::fill_n(lanes, together * columns, Fold::kIdentity);
+    fold_rows_into<Fold>(lanes, in, together * columns, count, together * stride);
+    for (const T* lane = lanes; lane < lanes + together * columns; lane += columns) {
+      for (int64_t j = 0; j < columns; ++j) Fold::merge(totals[j], partial_of(lane[j]));
     }
-    for (; r < end; ++r) {
-      const T* a = row(r);
-#pragma omp simd
-      for (int64_t j = 0; j < columns; ++j) lanes[j] = Fold::fold(lanes[j], a[j]);
-    }
-    for (int64_t j = 0; j < columns; ++j) Fold::merge(totals[j], partial_of(lanes[j]));
+    in += count * together * stride;
+    rows -= count * together;
   }
 }
 

@@ -5,17 +5,11 @@
 #define HWY_TARGET_INCLUDE "ATen/native/cpu/simd/SoftmaxRows.cpp"
 #include <hwy/foreach_target.h>  // It includes this file again for each target.
 // After foreach_target.h, as everything that is compiled for each target must be.
-#include <ATen/native/cpu/simd/VectorMath-inl.h>
+#include <ATen/native/cpu/simd/SoftmaxSteps-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace at::native::simd::HWY_NAMESPACE {
 namespace {
-
-template <class T>
-struct ExpLess {
-  T shift;
-  HWY_INLINE Vec<T> operator()(Vec<T> x) const { return exp(x - splat(shift)); }
-};
 
 template <class T>
 struct LogSoftmaxGradient {
@@ -26,6 +20,26 @@ struct LogSoftmaxGradient {
 };
 
 template <class T>
+struct SoftmaxGradient {
+  T total;
+  HWY_INLINE Vec<T> operator()(Vec<T> grad, Vec<T> y) const { return y * (grad - splat(total)); }
+};
+
+// See Note [Long sums].
+template <class T>
+T dot(const T* a, const T* b, int64_t count) {
+  double total = 0;
+  for (int64_t i = 0; i < count;) {
+    const int64_t end = std::min(count, i + kSummedTogether<T>);
+    const int64_t odd = (end - i) % kLanes<T>;
+    Vec<T> sums = load_some(a + i, odd, T{0}) * load_some(b + i, odd, T{0});
+    for (i += odd; i < end; i += kLanes<T>) sums = hn::MulAdd(load(a + i), load(b + i), sums);
+    total += sum_of_lanes(sums);
+  }
+  return static_cast<T>(total);
+}
+
+template <class T>
 T fold(const ReduceKernel& kernel, const T* row, int64_t length) {
   Partial total = kernel.identity;
   kernel.row(total, row, length, 0);
@@ -34,7 +48,6 @@ T fold(const ReduceKernel& kernel, const T* row, int64_t length) {
 
 template <class T>
 void rows_of(const SoftmaxProblem& problem, int64_t begin, int64_t end) {
-  const ReduceKernel& largest = reduce_kernel(Reduce::Max, problem.dtype);
   const ReduceKernel& sum = reduce_kernel(Reduce::Sum, problem.dtype);
   const int64_t n = problem.length;
   for (int64_t row = begin; row < end; ++row) {
@@ -45,22 +58,17 @@ void rows_of(const SoftmaxProblem& problem, int64_t begin, int64_t end) {
 
     if (grad == nullptr) {
       // Taking off the largest changes nothing, and keeps the exponentials from overflowing.
-      const T shift = fold(largest, in, n);
-      map_vectors(out, n, ExpLess<T>{shift}, in);
-      const T total = fold(sum, out, n);
+      const T shift = largest_of(in, n);
+      const T total = exponentiate(out, in, shift, n);
       if (problem.logarithm) {
-        const T log_total = std::log(total);
-        for (int64_t i = 0; i < n; ++i) out[i] = in[i] - shift - log_total;
+        map_vectors(out, n, ScaleAndShift<T>{shift, 1, -std::log(total)}, in);
       } else {
-        const T scale = 1 / total;
-        for (int64_t i = 0; i < n; ++i) out[i] *= scale;
+        map_vectors(out, n, ScaleAndShift<T>{0, 1 / total, 0}, out);
       }
     } else if (problem.logarithm) {
       map_vectors(out, n, LogSoftmaxGradient<T>{fold(sum, grad, n)}, grad, in);
     } else {
-      for (int64_t i = 0; i < n; ++i) out[i] = grad[i] * in[i];
-      const T total = fold(sum, out, n);
-      for (int64_t i = 0; i < n; ++i) out[i] = in[i] * (grad[i] - total);
+      map_vectors(out, n, SoftmaxGradient<T>{dot(grad, in, n)}, grad, in);
     }
   }
 }

@@ -1,10 +1,8 @@
-// The sums and maps that normalisation and attention are made of.
+// The sums and maps that normalisation is made of.
 //
 // Sums are kept in doubles and taken about a centre near the mean, so that neither a long row nor a
 // large mean costs precision.
 #include <ATen/native/cpu/simd/NetworkRows.h>
-
-#include <limits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ATen/native/cpu/simd/StatisticsRows.cpp"
@@ -19,11 +17,6 @@ namespace {
 HWY_INLINE Vec<double> load_doubles(const double* in) { return hn::LoadU(Tag<double>(), in); }
 HWY_INLINE Vec<double> load_doubles(const float* in) {
   return hn::PromoteTo(Tag<double>(), hn::LoadU(hn::Rebind<float, Tag<double>>(), in));
-}
-
-template <class V>
-HWY_INLINE Lane<V> sum_of_lanes(V vector) {
-  return hn::GetLane(hn::SumOfLanes(Tag<Lane<V>>(), vector));
 }
 
 struct VectorSums {
@@ -95,39 +88,18 @@ void weigh(T* out, const T* x, const T* weight, const T* bias, int64_t count) {
 }
 
 template <class T>
-struct ShiftedExp {
-  T shift;
-  HWY_INLINE Vec<T> operator()(Vec<T> x) const { return exp(x - splat(shift)); }
-};
-
-template <class T>
-void exponentiate(T* row, T shift, int64_t count) {
-  map_vectors(row, count, ShiftedExp<T>{shift}, row);
-}
-
-template <class T>
-T softmax(T* row, int64_t count) {
-  // The maximum may drop a NaN, which still reaches the total through its exponential.
-  constexpr T kLowest = -std::numeric_limits<T>::infinity();
-  Vec<T> maxima = splat(kLowest);
-  int64_t i = 0;
-  for (; i + kLanes<T> <= count; i += kLanes<T>) {
-    maxima = hn::Max(maxima, hn::LoadU(Tag<T>(), row + i));
+void map_and_weigh(T* out, const T* x, Affine<T> map, const T* weight, const T* bias,
+                   int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    const T mapped = (x[i] - map.centre) * map.x_scale + map.shift;
+    const T weighted = weight != nullptr ? mapped * weight[i] : mapped;
+    out[i] = bias != nullptr ? weighted + bias[i] : weighted;
   }
-  T largest = hn::GetLane(hn::MaxOfLanes(Tag<T>(), maxima));
-  for (; i < count; ++i) largest = std::max(largest, row[i]);
-
-  const T shift = largest == kLowest ? 0 : largest;
-  exponentiate(row, shift, count);
-  const auto total = static_cast<T>(sum_row<T>(row, nullptr, 0, count).plain);
-  if (total == 0) return 0;
-  map_row<T>(row, row, nullptr, {0, 1 / total, 0, 0}, count);
-  return shift + std::log(total);
 }
 
 template <class T>
-constexpr StatisticsRows<T> kRows = {sum_row<T>, add_to_columns<T>, map_row<T>,     map_columns<T>,
-                                     weigh<T>,   softmax<T>,        exponentiate<T>};
+constexpr StatisticsRows<T> kRows = {sum_row<T>,     add_to_columns<T>, map_row<T>,
+                                     map_columns<T>, weigh<T>,          map_and_weigh<T>};
 
 }  // namespace
 

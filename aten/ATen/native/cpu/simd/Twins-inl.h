@@ -92,6 +92,99 @@ AT_TWIN(Mish, (x * mish_gate(x)))
 AT_TWIN(LogSigmoid, hn::IfThenElseZero(x < splat(T{0}), x) - log1p(exp(hn::Neg(hn::Abs(x)))))
 #undef AT_TWIN
 
+/// A twin that is only there to rule out branches, and costs no more than an addition.
+template <class Functor>
+inline constexpr bool kIsCheapTwin = false;
+template <class T>
+inline constexpr bool kIsCheapTwin<functors::Clamp<T>> = true;
+template <class T>
+inline constexpr bool kIsCheapTwin<functors::Hardtanh<T>> = true;
+
+template <std::floating_point T>
+HWY_INLINE Vec<T> twin(const functors::Clamp<T>& /*functor*/, Vec<T> x, Vec<T> low, Vec<T> high) {
+  return minimum(maximum(x, low), high);
+}
+
+template <std::floating_point T>
+HWY_INLINE Vec<T> twin(const functors::Hardtanh<T>& functor, Vec<T> x) {
+  return minimum(maximum(x, splat(functor.low)), splat(functor.high));
+}
+
+/// SLEEF's hyperbolic functions give up a little before the result overflows.
+template <class Functor, class V>
+HWY_INLINE V unless_huge(const Functor& functor, V x, V result) {
+  const auto is_huge = hn::Abs(x) > splat(Lane<V>{88});
+  if (hn::AllFalse(Tag<Lane<V>>(), is_huge)) return result;
+  return hn::IfThenElse(is_huge, lane_by_lane(functor, x), result);
+}
+
+template <class T>
+HWY_INLINE Vec<T> twin(const functors::Sinh<T>& functor, Vec<T> x) {
+  return unless_huge(functor, x, library::sinh(x));
+}
+
+template <class T>
+HWY_INLINE Vec<T> twin(const functors::Cosh<T>& functor, Vec<T> x) {
+  return unless_huge(functor, x, library::cosh(x));
+}
+
+template <class T>
+HWY_INLINE Vec<T> twin(const functors::Atan2<T>& /*functor*/, Vec<T> y, Vec<T> x) {
+  return library::atan2(y, x);
+}
+
+template <class T>
+HWY_INLINE Vec<T> twin(const functors::Hypot<T>& /*functor*/, Vec<T> x, Vec<T> y) {
+  return library::hypot(x, y);
+}
+
+template <std::floating_point T>
+HWY_INLINE Vec<T> twin(const functors::Pow<T>& /*functor*/, Vec<T> base, Vec<T> exponent) {
+  return library::pow(base, exponent);
+}
+
+/// A fused multiply-add finds what is left with no rounding, so long as the whole quotient is small
+/// enough to be exact. Division may round that up by one, and then the rest is negative.
+template <class V>
+HWY_INLINE V fmod(V a, V b) {
+  using T = Lane<V>;
+  const V quotient = hn::Trunc(hn::Abs(a / b));
+  const auto is_exact = hn::And(quotient < splat(T{0x1p22}), hn::IsFinite(b));
+  if (!HWY_NATIVE_FMA || !hn::AllTrue(Tag<T>(), is_exact)) {
+    return lane_by_lane(functors::Fmod<T>(), a, b);
+  }
+  const V rest = hn::NegMulAdd(quotient, hn::Abs(b), hn::Abs(a));
+  const V mended = hn::NegMulAdd(quotient - splat(T{1}), hn::Abs(b), hn::Abs(a));
+  return hn::CopySign(hn::IfThenElse(rest < splat(T{0}), mended, rest), a);
+}
+
+template <class V>
+HWY_INLINE auto has_other_sign(V rest, V divisor) {
+  const V zero = splat(Lane<V>{0});
+  return hn::AndNot(rest == zero, hn::Xor(rest < zero, divisor < zero));
+}
+
+template <std::floating_point T>
+HWY_INLINE Vec<T> twin(const functors::Fmod<T>& /*functor*/, Vec<T> a, Vec<T> b) {
+  return fmod(a, b);
+}
+
+template <std::floating_point T>
+HWY_INLINE Vec<T> twin(const functors::Remainder<T>& /*functor*/, Vec<T> a, Vec<T> b) {
+  const Vec<T> rest = fmod(a, b);
+  return hn::IfThenElse(has_other_sign(rest, b), rest + b, rest);
+}
+
+template <std::floating_point T>
+HWY_INLINE Vec<T> twin(const functors::DivFloor<T>& /*functor*/, Vec<T> a, Vec<T> b) {
+  const Vec<T> zero = splat(T{0});
+  const Vec<T> rest = fmod(a, b);
+  const Vec<T> quotient =
+      hn::Round((a - rest) / b) - hn::IfThenElseZero(has_other_sign(rest, b), splat(T{1}));
+  return hn::IfThenElse(b == zero, a / b,
+                        hn::IfThenElse(quotient == zero, hn::CopySign(zero, a / b), quotient));
+}
+
 template <class T>
 HWY_INLINE Vec<T> twin(const functors::Logit<T>& functor, Vec<T> x) {
   const Vec<T> low = splat(functor.low);

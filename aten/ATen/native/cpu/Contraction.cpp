@@ -1,0 +1,312 @@
+// Cuts a contraction into parts for the threads, and each part into blocks for the caches.
+#include <ATen/Parallel.h>
+#include <ATen/native/cpu/Contraction.h>
+#include <ATen/native/cpu/Scratch.h>
+#include <ATen/native/cpu/Tile.h>
+#include <ATen/native/cpu/simd/Blocks.h>
+#include <ATen/native/stubs/Windows.h>
+
+#include <cstring>
+
+namespace at::native::cpu {
+
+Walk::Walk(std::initializer_list<Level> levels) : levels_{{1, 1}} {
+  for (auto level = std::rbegin(levels); level != std::rend(levels); ++level) {
+    Level& inner = levels_[count_ - 1];
+    if (level->size == 1) continue;
+    if (inner.size == 1) {
+      inner = *level;
+    } else if (level->stride == inner.size * inner.stride) {
+      inner.size *= level->size;
+    } else {
+      levels_[count_++] = *level;
+    }
+  }
+}
+
+int64_t Walk::offset(int64_t index) const {
+  int64_t total = 0;
+  for (int i = 0; i + 1 < count_; index /= levels_[i++].size) {
+    total += index % levels_[i].size * levels_[i].stride;
+  }
+  return total + index * levels_[count_ - 1].stride;
+}
+
+void Walk::list(int64_t* offsets, int64_t first, int64_t count) const {
+  const int64_t step = stride();
+  int64_t at = offset(first);
+  if (count_ == 1) {
+    for (int64_t i = 0; i < count; ++i, at += step) offsets[i] = at;
+    return;
+  }
+  // The digits are counted up and carried, since runs may be too short to repay a division.
+  const auto [inner, middle] = std::pair(levels_[0], levels_[1]);
+  int64_t x = first % inner.size;
+  int64_t y = first / inner.size % middle.size;
+  for (int64_t i = 0; i < count; ++i) {
+    offsets[i] = at;
+    at += step;
+    if (++x < inner.size) continue;
+    x = 0;
+    at += middle.stride - inner.size * step;
+    if (++y < middle.size || count_ == 2) continue;
+    y = 0;
+    at += levels_[2].stride - middle.size * middle.stride;
+  }
+}
+
+namespace {
+
+constexpr int64_t kMostSteps = 1024;
+constexpr int64_t kChunkRows = 48;  // A multiple of the rows of every block of sums.
+// A block of b and one of c stay in the second-level cache together.
+constexpr int64_t kBlockBytes = int64_t{192} << 10;
+
+int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+// The length, a multiple of `unit`, that cuts `count` into equal pieces of at most about `most`.
+int64_t even_length(int64_t count, int64_t most, int64_t unit = 1) {
+  const int64_t length = count <= most ? count : divide_up(count, divide_up(count, most));
+  return unit == 1 ? length : divide_up(length, unit) * unit;
+}
+
+// Calls `visit(piece)` for the pieces of `whole` that are `length` long, or less at its end.
+template <class Visit>
+void in_pieces(Interval whole, int64_t length, Visit visit) {
+  for (int64_t begin = whole.begin; begin < whole.end; begin += length) {
+    visit(Interval{begin, std::min(whole.end, begin + length)});
+  }
+}
+
+// Calls `visit(run)` for the pieces of `whole` along which `walk` keeps its stride.
+template <class Visit>
+void in_runs(Interval whole, const Walk& walk, Visit visit) {
+  while (whole.length() > 0) {
+    const Interval run{whole.begin,
+                       whole.begin + std::min(whole.length(), walk.run_from(whole.begin))};
+    visit(run);
+    whole.begin = run.end;
+  }
+}
+
+// One thread's share.
+template <class T>
+class Part {
+ public:
+  explicit Part(const Contraction<T>& problem)
+      : p_(problem), writes_directly_(problem.c_column_stride == 1 || problem.columns == 1) {}
+
+  // [blocks]
+  void run(Interval rows, Interval columns, Interval steps) {
+    constexpr int64_t kBlock = kBlockBytes / sizeof(T);
+    constexpr int64_t kLine = 64 / sizeof(T);
+    const int64_t width =
+        even_length(columns.length(), (writes_directly_ ? 12 : 8) * kLine, kernels_.lanes);
+    const int64_t depth = even_length(steps.length(), std::min(kMostSteps, kBlock / width));
+    const int64_t height =
+        writes_directly_ ? rows.length() : even_length(rows.length(), kBlock / width, kChunkRows);
+    panel_width_ = even_length(width, kernels_.panel_columns, kernels_.lanes);
+    lay_out(width, depth, height);
+
+    in_pieces(columns, width, [&](Interval across) {
+      in_pieces(rows, height, [&](Interval down) {
+        if (!writes_directly_ && p_.beta != 0) move_sums(down, across, /*stores=*/false);
+        in_pieces(steps, depth, [&](Interval terms) {
+          if (down.begin == rows.begin || depth < steps.length()) take_terms(terms, across);
+          in_pieces(down, kChunkRows, [&](Interval chunk) {
+            multiply_chunk(chunk, chunk.begin - down.begin, across, terms,
+                           terms.begin == steps.begin);
+          });
+        });
+        if (!writes_directly_) move_sums(down, across, /*stores=*/true);
+      });
+    });
+  }
+  // [blocks]
+
+ private:
+  void lay_out(int64_t width, int64_t depth, int64_t height) {
+    const int64_t panels = divide_up(width, panel_width_) * panel_width_ * depth;
+    const int64_t sums = writes_directly_ ? 0 : width * height;
+    panels_ =
+        reinterpret_cast<T*>(thread_scratch((panels + sums + kChunkRows * depth) * sizeof(T)));
+    sums_ = panels_ + panels;
+    gathered_ = sums_ + sums;
+    sums_stride_ = width;
+  }
+
+  // Readies a block of b as panels, in the order in which they will be read.
+  void take_terms(Interval terms, Interval across) {
+    p_.a_steps.list(a_steps_, terms.begin, terms.length());
+    const int64_t stride = p_.b_steps.stride();
+    b_in_place_ = p_.b_column_stride == 1 && across.length() == kernels_.padded(across.length()) &&
+                  p_.b_steps.run_from(terms.begin) >= terms.length() &&
+                  stride * terms.length() * sizeof(T) <= kBlockBytes / 4;
+    if (b_in_place_) return;
+    T* panel = panels_;
+    in_pieces(across, panel_width_, [&](Interval columns) {
+      const int64_t padded = kernels_.padded(columns.length());
+      if (padded > columns.length()) std::fill_n(panel, padded * terms.length(), T{0});
+      in_runs(terms, p_.b_steps, [&](Interval run) {
+        copy_matrix<T>({panel + (run.begin - terms.begin) * padded, padded, 1},
+                       {b_at(run.begin, columns.begin), stride, p_.b_column_stride}, run.length(),
+                       columns.length());
+      });
+      panel += panel_width_ * terms.length();
+    });
+  }
+
+  const T* b_at(int64_t step, int64_t column) const {
+    return p_.b + p_.b_steps.offset(step) + column * p_.b_column_stride;
+  }
+
+  void multiply_chunk(Interval chunk, int64_t row_in_block, Interval across, Interval terms,
+                      bool is_first) {
+    int64_t a_rows[kChunkRows];
+    int64_t c_rows[kChunkRows];
+    simd::PanelProduct<T> product{.rows = chunk.length(),
+                                  .columns = 0,
+                                  .steps = terms.length(),
+                                  .a = p_.a,
+                                  .a_rows = a_rows,
+                                  .a_steps = a_steps_,
+                                  .b = nullptr,
+                                  .b_stride = 0,
+                                  .c = nullptr,
+                                  .c_rows = c_rows,
+                                  .alpha = p_.alpha,
+                                  .beta = is_first ? p_.beta : T{1}};
+    p_.a_rows.list(a_rows, chunk.begin, chunk.length());
+    if (should_gather(chunk, across)) gather(product, a_rows);
+    if (writes_directly_) {
+      p_.c_rows.list(c_rows, chunk.begin, chunk.length());
+    } else {
+      Walk(sums_stride_).list(c_rows, row_in_block, chunk.length());
+    }
+    in_pieces(across, panel_width_, [&](Interval columns) {
+      const int64_t skipped = columns.begin - across.begin;
+      product.columns = columns.length();
+      product.b =
+          b_in_place_ ? b_at(terms.begin, columns.begin) : panels_ + skipped * terms.length();
+      product.b_stride = b_in_place_ ? p_.b_steps.stride() : kernels_.padded(columns.length());
+      product.c = writes_directly_ ? p_.c + columns.begin : sums_ + skipped;
+      product.bias = is_first && p_.bias != nullptr ? p_.bias + columns.begin : nullptr;
+      kernels_.multiply(product);
+    });
+  }
+
+  // Where each step of a is far from the last, the lines that a block reads would be few bytes of
+  // use each, and would compete for the same few places in the cache.
+  bool should_gather(Interval chunk, Interval across) const {
+    return p_.a_rows.stride() == 1 && p_.a_steps.stride() * sizeof(T) >= 1024 &&
+           p_.a_rows.run_from(chunk.begin) >= chunk.length() && across.length() > kernels_.lanes;
+  }
+
+  void gather(simd::PanelProduct<T>& product, int64_t* a_rows) {
+    for (int64_t step = 0; step < product.steps; ++step) {
+      std::memcpy(gathered_ + step * kChunkRows, p_.a + a_rows[0] + a_steps_[step],
+                  product.rows * sizeof(T));
+      gathered_steps_[step] = step * kChunkRows;
+    }
+    Walk(1).list(a_rows, 0, product.rows);
+    product.a = gathered_;
+    product.a_steps = gathered_steps_;
+  }
+
+  // Where the columns of c are not contiguous, sums are kept in a buffer and then transposed.
+  void move_sums(Interval down, Interval across, bool stores) const {
+    in_runs(down, p_.c_rows, [&](Interval run) {
+      const Strided<T> buffer{sums_ + (run.begin - down.begin) * sums_stride_, sums_stride_, 1};
+      const Strided<T> c{p_.c + p_.c_rows.offset(run.begin) + across.begin * p_.c_column_stride,
+                         p_.c_rows.stride(), p_.c_column_stride};
+      copy_matrix<T>(stores ? c : buffer, stores ? buffer : c, run.length(), across.length());
+    });
+  }
+
+  const Contraction<T>& p_;
+  const simd::BlockKernels<T>& kernels_ = simd::block_kernels<T>();
+  bool writes_directly_;
+  bool b_in_place_ = false;
+  int64_t panel_width_ = 0;
+  int64_t sums_stride_ = 0;
+  T* panels_ = nullptr;
+  T* sums_ = nullptr;
+  T* gathered_ = nullptr;
+  int64_t a_steps_[kMostSteps];
+  int64_t gathered_steps_[kMostSteps];
+};
+
+// The `index`th of `parts` nearly equal pieces of `count`, cut at multiples of `unit`.
+Interval share(int64_t count, int64_t parts, int64_t index, int64_t unit) {
+  const int64_t units = divide_up(count, unit);
+  return {std::min(count, units * index / parts * unit),
+          std::min(count, units * (index + 1) / parts * unit)};
+}
+
+// With few sums of many terms, each thread sums some of the terms, and those are added at the end.
+template <class T>
+void share_steps(const Contraction<T>& p, int64_t parts) {
+  const int64_t elements = p.rows * p.columns;
+  const Scratch<T> partial(parts * elements);
+  parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t index = begin; index < end; ++index) {
+      Contraction<T> own = p;
+      own.c = partial.data() + index * elements;
+      own.c_rows = p.columns;
+      own.c_column_stride = 1;
+      own.beta = 0;
+      if (index > 0) own.bias = nullptr;
+      Part<T>(own).run({0, p.rows}, {0, p.columns}, share(p.steps, parts, index, 1));
+    }
+  });
+  T* total = partial.data();
+  for (int64_t index = 1; index < parts; ++index) {
+    for (int64_t i = 0; i < elements; ++i) total[i] += total[index * elements + i];
+  }
+  for (int64_t row = 0; row < p.rows; ++row, total += p.columns) {
+    T* out = p.c + p.c_rows.offset(row);
+    for (int64_t j = 0; j < p.columns; ++j, out += p.c_column_stride) {
+      *out = p.beta == 0 ? total[j] : total[j] + p.beta * *out;
+    }
+  }
+}
+
+}  // namespace
+
+template <class T>
+void contract_alone(const Contraction<T>& problem) {
+  Part<T>(problem).run({0, problem.rows}, {0, problem.columns}, {0, problem.steps});
+}
+
+template <class T>
+void contract(const Contraction<T>& p) {
+  const int64_t lanes = simd::block_kernels<T>().lanes;
+  const int64_t work = p.rows * std::max(p.columns, lanes) * p.steps;
+  const int64_t parts = std::min<int64_t>(work / kProductGrain, get_num_threads());
+  if (parts <= 1 || in_parallel_region()) return contract_alone(p);
+  if (p.steps >= 1024 * parts && std::max(p.rows, p.columns) <= 128 * parts) {
+    return share_steps(p, parts);
+  }
+
+  // Threads that share columns each copy the same b, so the parts are made as square as can be.
+  int64_t across = 1;
+  for (int64_t candidate = 2; candidate <= parts; ++candidate) {
+    const auto edges = [&](int64_t count) { return p.rows * count / parts + p.columns / count; };
+    const bool fits = parts % candidate == 0 && p.columns >= candidate * lanes;
+    if (fits && edges(candidate) <= edges(across)) across = candidate;
+  }
+  parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t index = begin; index < end; ++index) {
+      const Interval rows = share(p.rows, parts / across, index / across, 2);
+      const Interval columns = share(p.columns, across, index % across, lanes);
+      if (rows.length() > 0) Part<T>(p).run(rows, columns, {0, p.steps});
+    }
+  });
+}
+
+template void contract(const Contraction<float>&);
+template void contract(const Contraction<double>&);
+template void contract_alone(const Contraction<float>&);
+template void contract_alone(const Contraction<double>&);
+
+}  // namespace at::native::cpu

@@ -1,0 +1,38 @@
+/// \file
+/// The three ways in which the CPU convolves. `convolution_kernel` picks among them.
+#pragma once
+
+#include <ATen/native/stubs/Windows.h>
+
+namespace at::native::cpu {
+
+/// Copies what each tap sees into a matrix, and multiplies. Vectors run along the positions. It
+/// takes any dtype, but not channels-last order.
+void convolve_by_patches(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
+
+/// Multiplies the image where it lies. Vectors run along the filters or the channels.
+void convolve_in_place(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
+
+/// For groups of one channel. Vectors run along the groups.
+void convolve_depthwise(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
+
+/// The strides, in elements, of an array of images, of filters or of responses.
+struct PlaneStrides {
+  PlaneStrides(int64_t planes, int64_t rows, int64_t columns, bool planes_last)
+      : outer(planes * rows * columns),
+        plane(planes_last ? 1 : rows * columns),
+        column(planes_last ? planes : 1),
+        row(columns * column) {}
+
+  int64_t outer;
+  int64_t plane;
+  int64_t column;
+  int64_t row;
+};
+
+/// The length of an axis with the padding that any window reaches.
+inline int64_t padded_size(const WindowAxis& axis) {
+  return axis.padding + std::max(axis.size, axis.coordinate(axis.positions - 1, axis.taps - 1) + 1);
+}
+
+}  // namespace at::native::cpu

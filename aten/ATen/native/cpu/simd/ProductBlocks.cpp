@@ -1,0 +1,198 @@
+// The loops in which products, convolutions and attention spend their time.
+//
+// A processor can multiply faster than it can load. So a block of sums is kept in registers, where
+// each element that is loaded serves a whole row or column of the block.
+#include <ATen/native/cpu/simd/Blocks.h>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ATen/native/cpu/simd/ProductBlocks.cpp"
+#include <hwy/foreach_target.h>  // It includes this file again for each target.
+// After foreach_target.h, as everything that is compiled for each target must be.
+#include <ATen/native/cpu/simd/VectorMath-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace at::native::simd::HWY_NAMESPACE {
+namespace {
+
+// The sums take three quarters of the registers, of which there are 32 or 16.
+constexpr int kPanelVectors = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 4 : 2;
+
+// Writes a block of finished sums, whose first row is `first`.
+template <int kVectors, class T>
+HWY_NOINLINE void write_sums(const PanelProduct<T>& p, int64_t first, int rows,
+                             const Vec<T> (*sums)[kVectors]) {
+  constexpr int kLast = kVectors - 1;
+  const int64_t rest = p.columns - kLast * kLanes<T>;
+  const bool is_ragged = rest < kLanes<T>;
+  const bool adds = p.beta != 0;
+  const Vec<T> alpha = splat(p.alpha);
+  const Vec<T> beta = splat(p.beta);
+  Vec<T> bias[kVectors];
+  for (int v = 0; v < kVectors; ++v) {
+    bias[v] = p.bias == nullptr ? splat(T{0})
+              : v == kLast      ? load_some(p.bias + v * kLanes<T>, rest, T{0})
+                                : load(p.bias + v * kLanes<T>);
+  }
+  T* const c = p.c;
+  const int64_t* const c_rows = p.c_rows + first;
+  for (int r = 0; r < rows; ++r) {
+    T* out = c + c_rows[r];
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v, out += kLanes<T>) {
+      const Vec<T> value = hn::MulAdd(sums[r][v], alpha, bias[v]);
+      if (v == kLast && is_ragged) {
+        store_some(adds ? hn::MulAdd(load_some(out, rest, T{0}), beta, value) : value, out, rest);
+      } else {
+        store(adds ? hn::MulAdd(load(out), beta, value) : value, out);
+      }
+    }
+  }
+}
+
+template <int kRows, int kVectors, class T>
+HWY_NOINLINE void multiply_block(const PanelProduct<T>& p, int64_t first) {
+  const T* a[kRows];
+  Vec<T> sums[kRows][kVectors];
+#pragma GCC unroll 8
+  for (int r = 0; r < kRows; ++r) {
+    a[r] = p.a + p.a_rows[first + r];
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) {
+      sums[r][v] = splat(T{0});
+      __builtin_prefetch(p.c + p.c_rows[first + r] + v * kLanes<T>, 1);
+    }
+  }
+
+  // [block]
+  const T* b = p.b;
+  for (int64_t step = 0; step < p.steps; ++step, b += p.b_stride) {
+    const int64_t offset = p.a_steps[step];
+    Vec<T> right[kVectors];
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) right[v] = load(b + v * kLanes<T>);
+#pragma GCC unroll 8
+    for (int r = 0; r < kRows; ++r) {
+      const Vec<T> left = splat(a[r][offset]);
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+    }
+  }
+  // [block]
+
+  // The sums are handed on as a copy. If their own address were taken, they would live in memory.
+  Vec<T> finished[kRows][kVectors];
+#pragma GCC unroll 8
+  for (int r = 0; r < kRows; ++r) {
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) finished[r][v] = sums[r][v];
+  }
+  write_sums<kVectors>(p, first, kRows, finished);
+}
+
+template <class T, int kVectors = kPanelVectors>
+void multiply(const PanelProduct<T>& p) {
+  if constexpr (kVectors > 1) {
+    if (p.columns <= (kVectors - 1) * kLanes<T>) return multiply<T, kVectors - 1>(p);
+  }
+  constexpr int kRows = kVectors == kPanelVectors ? 6 : 8;
+  int64_t row = 0;
+  for (; row + kRows <= p.rows; row += kRows) multiply_block<kRows, kVectors>(p, row);
+  for (; row + 4 <= p.rows; row += 4) multiply_block<4, kVectors>(p, row);
+  for (; row + 2 <= p.rows; row += 2) multiply_block<2, kVectors>(p, row);
+  if (row < p.rows) multiply_block<1, kVectors>(p, row);
+}
+
+// out[i] = start + the sum over j of pixels[own[i] + other[j]] * factors[j], for `kCount` of i.
+// Several sums advance together, since each addition must wait for the one before it.
+template <int kCount, class T>
+HWY_INLINE void correlate(T* out, const T* starts, int64_t start_step, const T* pixels,
+                          const int64_t* own, const int64_t* other, const T* factors,
+                          int64_t terms) {
+  const T* seen[kCount];
+  Vec<T> sums[kCount];
+#pragma GCC unroll 8
+  for (int i = 0; i < kCount; ++i) {
+    seen[i] = pixels + own[i];
+    sums[i] = splat(T{0});
+  }
+  for (int64_t j = 0; j < terms; ++j) {
+    const Vec<T> factor = load(factors + j * kLanes<T>);
+#pragma GCC unroll 8
+    for (int i = 0; i < kCount; ++i)
+      sums[i] = hn::MulAdd(load(seen[i] + other[j]), factor, sums[i]);
+  }
+#pragma GCC unroll 8
+  for (int i = 0; i < kCount; ++i)
+    store(sums[i] + load(starts + i * start_step), out + i * kLanes<T>);
+}
+
+template <class T>
+void correlate_all(T* out, int64_t count, const T* starts, int64_t start_step, const T* pixels,
+                   const int64_t* own, const int64_t* other, const T* factors, int64_t terms) {
+  int64_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    correlate<4>(out + i * kLanes<T>, starts + i * start_step, start_step, pixels, own + i, other,
+                 factors, terms);
+  }
+  for (; i < count; ++i) {
+    correlate<1>(out + i * kLanes<T>, starts + i * start_step, start_step, pixels, own + i, other,
+                 factors, terms);
+  }
+}
+
+template <class T>
+void find_responses(const LaneConvolution<T>& p, const T* bias) {
+  correlate_all(p.responses, p.positions, bias, 0, p.pixels, p.position_offsets, p.tap_offsets,
+                p.weights, p.taps);
+}
+
+template <class T>
+void add_to_weights(const LaneConvolution<T>& p) {
+  correlate_all(p.weights, p.taps, p.weights, kLanes<T>, p.pixels, p.tap_offsets,
+                p.position_offsets, p.responses, p.positions);
+}
+
+template <class T>
+void add_to_pixels(const LaneConvolution<T>& convolution) {
+  const LaneConvolution<T> p = convolution;  // A copy, which the stores cannot be changing.
+  for (int64_t tap = 0; tap < p.taps; ++tap) {
+    const Vec<T> weight = load(p.weights + tap * kLanes<T>);
+    T* const seen = p.pixels + p.tap_offsets[tap];
+    for (int64_t i = 0; i < p.positions; ++i) {
+      T* pixel = seen + p.position_offsets[i];
+      store(hn::MulAdd(load(p.responses + i * kLanes<T>), weight, load(pixel)), pixel);
+    }
+  }
+}
+
+template <class T>
+constexpr BlockKernels<T> kKernels = {kLanes<T>,        (kPanelVectors * kLanes<T>),
+                                      multiply<T>,      find_responses<T>,
+                                      add_to_pixels<T>, add_to_weights<T>};
+
+}  // namespace
+
+const BlockKernels<float>* float_blocks() { return &kKernels<float>; }
+const BlockKernels<double>* double_blocks() { return &kKernels<double>; }
+
+}  // namespace at::native::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace at::native::simd {
+
+HWY_EXPORT(float_blocks);
+HWY_EXPORT(double_blocks);
+
+template <>
+const BlockKernels<float>& block_kernels() {
+  return *HWY_DYNAMIC_DISPATCH(float_blocks)();
+}
+
+template <>
+const BlockKernels<double>& block_kernels() {
+  return *HWY_DYNAMIC_DISPATCH(double_blocks)();
+}
+
+}  // namespace at::native::simd
+#endif
