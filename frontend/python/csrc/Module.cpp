@@ -5,6 +5,7 @@
 #include <python/csrc/Devices.h>
 #include <python/csrc/DispatchMode.h>
 #include <python/csrc/Expose.h>
+#include <python/csrc/Formats.h>
 #include <python/csrc/Interchange.h>
 #include <python/csrc/NestedLists.h>
 #include <python/csrc/Operator.h>
@@ -112,6 +113,7 @@ Ref make_module() {
   add_custom_functions(module);
   add_dispatch_modes(module);
   add_saved_tensors(module);
+  add_formats(module);
   add_interchange(module);
   return module;
 }

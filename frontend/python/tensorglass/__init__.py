@@ -32,6 +32,7 @@ from tensorglass._default_device import *
 from tensorglass._streams import Event, Stream
 from tensorglass._switches import *
 from tensorglass.storage import UntypedStorage
+from tensorglass.storage import STORAGE_CLASSES as _STORAGE_CLASSES, TypedStorage, UntypedStorage
 from tensorglass.random import (
     default_generator,
     get_rng_state,
@@ -47,11 +48,13 @@ from tensorglass.amp._switches import *
 from tensorglass.utils.dlpack import from_dlpack, to_dlpack
 from tensorglass._missing import compile
 from tensorglass._ops import ops
+from tensorglass.serialization import load, save
 from tensorglass.functional import *
 
 #: The release of PyTorch whose API this follows, since that is what scripts compare against.
 __version__ = "2.14.1+tensorglass"
 newaxis = None
+globals().update({_class.__name__: _class for _class in _STORAGE_CLASSES.values()})
 
 
 def __getattr__(name: str) -> _Any:

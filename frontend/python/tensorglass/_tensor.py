@@ -386,7 +386,9 @@ class Tensor(TensorBase):
         return {name: value for name, value in vars(self).items() if name != "_hooks"}
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        return _rebuild, self._recipe(), self._attributes() or None
+        from tensorglass._utils import reduce_tensor
+
+        return reduce_tensor(self)
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> "Tensor":
         if not self.is_leaf:
@@ -433,6 +435,18 @@ def _rebuild(
     result: Tensor = Tensor._make_subclass(
         cls, elements.as_strided(sizes, strides, offset), requires_grad
     )
+    return result
+
+
+def _rebuild_from_type_v2(
+    rebuild: Callable[..., Tensor], cls: type[Tensor], arguments: tuple[Any, ...], state: Any
+) -> Tensor:
+    # A pickle calls this for a tensor that has a class or attributes of its own.
+    from tensorglass._utils import restore_attributes
+
+    plain = rebuild(*arguments)
+    result: Tensor = Tensor._make_subclass(cls, plain, plain.requires_grad)
+    restore_attributes(result, state)
     return result
 
 

@@ -122,6 +122,9 @@ class Size(tuple[int, ...]):
     def __new__(cls, sizes: Iterable[int] = ()) -> "Size":
         return super().__new__(cls, map(operator.index, sizes))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Size, (tuple(self),)
+
     def numel(self) -> int:
         """The number of elements in a tensor of these sizes."""
         return math.prod(self)

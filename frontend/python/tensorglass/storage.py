@@ -1,6 +1,7 @@
 """The bytes under a tensor."""
 
 import ctypes
+import io
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +67,22 @@ class UntypedStorage:
         """A copy."""
         return self._of(self._bytes.clone())
 
+    def to(self, *, device: _types.DeviceLike, non_blocking: bool = False) -> "UntypedStorage":
+        """The storage on `device`; itself, if it is there already."""
+        here = self._bytes
+        moved = here.to(device, non_blocking=non_blocking)
+        return self if moved is here else self._of(moved)
+
+    def cpu(self) -> "UntypedStorage":
+        """The storage on the CPU."""
+        return self.to(device="cpu")
+
+    def cuda(
+        self, device: _types.DeviceLike | None = None, non_blocking: bool = False
+    ) -> "UntypedStorage":
+        """The storage on a GPU."""
+        return self.to(device="cuda" if device is None else device, non_blocking=non_blocking)
+
     def fill_(self, value: int) -> "UntypedStorage":
         """Sets every byte."""
         self._bytes.fill_(value)
@@ -111,3 +128,53 @@ def _rebuild(content: bytes | int, device: str) -> UntypedStorage:
     storage = UntypedStorage(len(content))
     ctypes.memmove(storage.data_ptr(), content, len(content))
     return UntypedStorage._of(storage._bytes.to(device))
+
+
+class TypedStorage:
+    """A storage and a dtype, which is how a checkpoint describes one."""
+
+    dtype: _types.dtype
+
+    def __init__(self, *, wrap_storage: UntypedStorage, dtype: _types.dtype | None = None) -> None:
+        self._untyped_storage = wrap_storage
+        self.dtype = dtype or type(self).dtype
+
+    def untyped(self) -> UntypedStorage:
+        """The bytes."""
+        return self._untyped_storage
+
+    @property
+    def device(self) -> _types.device:
+        """Where the bytes are."""
+        return self._untyped_storage.device
+
+    def size(self) -> int:
+        """How many elements there are."""
+        return self._untyped_storage.nbytes() // self.dtype.itemsize
+
+    __len__ = size
+
+    def tolist(self) -> list[Any]:
+        """The elements as numbers."""
+        owner = self._untyped_storage._owner
+        return list(_C._tensor_over(owner, self.dtype, 0, (self.size(),), (1,)).tolist())
+
+
+def _storage_class(dtype: _types.dtype) -> type[TypedStorage]:
+    members = {"dtype": dtype, "__module__": "tensorglass"}
+    return type(f"{dtype._legacy_name}Storage", (TypedStorage,), members)
+
+
+#: `FloatStorage` and its kin, whose names stand for dtypes in a checkpoint.
+STORAGE_CLASSES = {
+    dtype: _storage_class(dtype)
+    for dtype in vars(_constants).values()
+    if isinstance(dtype, _types.dtype)
+}
+
+
+def _load_from_bytes(content: bytes) -> Any:
+    # PyTorch pickles a storage outside a checkpoint as this call, on a checkpoint of its own.
+    from tensorglass.serialization import load
+
+    return load(io.BytesIO(content))

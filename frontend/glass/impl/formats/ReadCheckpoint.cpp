@@ -110,6 +110,9 @@ class Builder {
       case Recipe::Tensor:
       case Recipe::UntypedTensor: {
         TORCH_CHECK(argument(0).kind == Kind::Persistent, "a tensor in it has no storage");
+        const size_t flags = recipe == Recipe::Tensor ? 6 : 7;
+        TORCH_CHECK(given <= flags || argument(flags).items.empty(),
+                    "a tensor in it is lazily negated; save it after resolve_neg()");
         const c10::ScalarType dtype = recipe == Recipe::Tensor ? StorageId::from(argument(0)).dtype
                                                                : dtype_named(argument(6));
         const at::Tensor tensor =

@@ -1,0 +1,113 @@
+"""How a tensor is pickled, and the functions that a pickle calls to make it again.
+
+Files hold these names and arguments. Each checks what it is given, since that comes from a file.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tensorglass import _C, _types
+from tensorglass._tensor import Tensor, _rebuild_from_type_v2
+from tensorglass.storage import TypedStorage
+
+
+def reduce_tensor(tensor: Any) -> tuple[Any, ...]:
+    """The call that makes `tensor` again, as a function and its arguments."""
+    from tensorglass.nn.parameter import Parameter
+
+    keeps_own_state = hasattr(tensor, "__setstate__") and hasattr(tensor, "__getstate__")
+    state: Any = tensor.__getstate__() if keeps_own_state else tensor._attributes()
+    if issubclass(type(tensor), Parameter):
+        given = (_C._make_subclass(Tensor, tensor), tensor.requires_grad, OrderedDict[Any, Any]())
+        if state:
+            return _rebuild_parameter_with_state, (*given, state)
+        return _rebuild_parameter, given
+    rebuild: Callable[..., Tensor] = _rebuild_meta_tensor_no_storage
+    layout = (tuple(tensor.shape), tensor.stride(), tensor.requires_grad)
+    arguments: tuple[Any, ...] = (tensor.dtype, *layout)
+    if not tensor.is_meta:
+        rebuild = _rebuild_tensor_v2
+        storage = TypedStorage(wrap_storage=tensor.untyped_storage(), dtype=tensor.dtype)
+        arguments = (storage, tensor.storage_offset(), *layout, OrderedDict())
+    if type(tensor) is Tensor and not state:
+        return rebuild, arguments
+    return _rebuild_from_type_v2, (rebuild, type(tensor), arguments, state)
+
+
+def restore_attributes(target: Any, state: Any) -> None:
+    """Gives an object its pickled state, as `pickle` would."""
+    if hasattr(type(target), "__setstate__"):
+        target.__setstate__(state)
+        return
+    attributes, slots = state if isinstance(state, tuple) else (state, None)
+    if attributes:
+        vars(target).update(attributes)
+    for name, value in (slots or {}).items():
+        if name.startswith("__"):
+            raise TypeError("a pickle may not set a special attribute")
+        setattr(target, name, value)
+
+
+def _rebuild_tensor(
+    storage: TypedStorage, storage_offset: int, size: Sequence[int], stride: Sequence[int]
+) -> Tensor:
+    return _rebuild_tensor_v2(storage, storage_offset, size, stride, False, None)
+
+
+def _rebuild_tensor_v2(
+    storage: TypedStorage,
+    storage_offset: int,
+    size: Sequence[int],
+    stride: Sequence[int],
+    requires_grad: bool,
+    backward_hooks: object,
+    metadata: dict[str, bool] | None = None,
+) -> Tensor:
+    dtype: Any = getattr(storage, "dtype", None)
+    return _rebuild_tensor_v3(
+        storage, storage_offset, size, stride, requires_grad, backward_hooks, dtype, metadata
+    )
+
+
+def _rebuild_tensor_v3(
+    storage: TypedStorage,
+    storage_offset: int,
+    size: Sequence[int],
+    stride: Sequence[int],
+    requires_grad: bool,
+    backward_hooks: object,
+    dtype: _types.dtype,
+    metadata: dict[str, bool] | None = None,
+) -> Tensor:
+    if not isinstance(storage, TypedStorage):
+        raise TypeError(f"a tensor is made from a storage, not from a {type(storage).__name__}")
+    if not isinstance(size, (tuple, list)) or not isinstance(stride, (tuple, list)):
+        raise TypeError("the sizes and strides of a tensor are not tuples")
+    if metadata:
+        raise RuntimeError("a tensor in it is lazily negated; save it after resolve_neg()")
+    tensor = _C._tensor_over(storage.untyped()._owner, dtype, storage_offset, size, stride)
+    return tensor.requires_grad_(requires_grad)
+
+
+def _rebuild_meta_tensor_no_storage(
+    dtype: _types.dtype, size: Sequence[int], stride: Sequence[int], requires_grad: bool
+) -> Tensor:
+    tensor: Tensor = _C._functions.empty_strided(size, stride, dtype=dtype, device="meta")
+    return tensor.requires_grad_(requires_grad)
+
+
+def _rebuild_parameter(data: Tensor, requires_grad: bool, backward_hooks: object) -> Tensor:
+    from tensorglass.nn.parameter import Parameter
+
+    if not isinstance(data, Tensor):
+        raise TypeError(f"a parameter is made from a tensor, not from a {type(data).__name__}")
+    return Parameter(data, requires_grad)
+
+
+def _rebuild_parameter_with_state(
+    data: Tensor, requires_grad: bool, backward_hooks: object, state: Any
+) -> Tensor:
+    parameter = _rebuild_parameter(data, requires_grad, backward_hooks)
+    restore_attributes(parameter, state)
+    return parameter

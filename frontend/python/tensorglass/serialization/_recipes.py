@@ -1,0 +1,161 @@
+"""What each name on the allow-list makes in Python. The list itself is in AllowList.cpp.
+
+A name is never imported. Even a harmless class can do harm with arguments that a file chooses, as
+`bytearray(10**12)` would, so each recipe takes only the arguments that a pickler writes.
+"""
+
+import collections
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from tensorglass import _tensor, _types, _utils
+from tensorglass.serialization import _numpy_recipes
+from tensorglass.storage import STORAGE_CLASSES, UntypedStorage
+
+
+class Recipe(NamedTuple):
+    """One allowed name. Whatever it has no function for is refused."""
+
+    value: Any  #: What the name stands for as an argument.
+    make: Callable[..., Any] | None = None
+    set_state: Callable[[Any, Any], None] | None = None
+
+
+def _of(kind: type | tuple[type, ...], value: Any) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"a recipe was given a {type(value).__name__}")
+    return value
+
+
+def _set_attributes(target: Any, state: Any) -> None:
+    vars(target).update(_of(dict, state))
+
+
+def _container(kind: type) -> Callable[..., Any]:
+    return lambda items=[]: kind(_of((list, dict), items))
+
+
+def _bytes(kind: type) -> Callable[..., Any]:
+    def make(content: Any = b"", encoding: str = "latin1") -> Any:
+        if encoding not in ("latin1", "latin-1"):
+            raise ValueError("bytes are spelled in an encoding other than Latin-1")
+        return kind(content.encode(encoding) if isinstance(content, str) else _of(bytes, content))
+
+    return make
+
+
+_TENSOR_MAKERS: tuple[Callable[..., Any], ...] = (
+    _utils._rebuild_tensor,
+    _utils._rebuild_tensor_v2,
+    _utils._rebuild_tensor_v3,
+    _utils._rebuild_meta_tensor_no_storage,
+)
+
+
+def _subclass(make: Any, cls: Any, arguments: Any, state: Any) -> Any:
+    if not any(make is maker for maker in _TENSOR_MAKERS):
+        raise TypeError("a subclass of Tensor is made from something other than a tensor")
+    return _tensor._rebuild_from_type_v2(make, cls, _of(tuple, arguments), state)
+
+
+def _untagged(container: Any, tag: str = "") -> Any:
+    return _of((list, dict), container)
+
+
+@functools.cache
+def _torch_recipes() -> dict[str, Recipe]:
+    from tensorglass.nn.parameter import Parameter
+
+    table = {
+        "torch._tensor._rebuild_from_type_v2": Recipe(_subclass, _subclass),
+        "torch.Tensor": Recipe(_tensor.Tensor),
+        "torch.nn.parameter.Parameter": Recipe(Parameter),
+        "torch.storage.UntypedStorage": Recipe(UntypedStorage),
+        "torch.Size": Recipe(_types.Size, lambda sizes: _types.Size(_of((tuple, list), sizes))),
+        "torch.device": Recipe(
+            _types.device, lambda name, index=None: _types.device(_of(str, name), index)
+        ),
+        "collections.OrderedDict": Recipe(
+            collections.OrderedDict, _container(collections.OrderedDict), _set_attributes
+        ),
+        "collections.Counter": Recipe(collections.Counter, _container(collections.Counter)),
+        "_codecs.encode": Recipe(_bytes(bytes), _bytes(bytes)),
+    }
+    for make in (*_TENSOR_MAKERS, _utils._rebuild_parameter, _utils._rebuild_parameter_with_state):
+        table[f"torch._utils.{make.__name__}"] = Recipe(make, make)
+    for dtype, cls in STORAGE_CLASSES.items():
+        table[str(dtype)] = Recipe(dtype)
+        table[f"torch.{cls.__name__}"] = Recipe(cls)
+    for module in ("builtins", "__builtin__"):
+        for kind in (set, frozenset):
+            table[f"{module}.{kind.__name__}"] = Recipe(kind, _container(kind))
+        for raw in (bytes, bytearray):
+            table[f"{module}.{raw.__name__}"] = Recipe(raw, _bytes(raw))
+        table[f"{module}.complex"] = Recipe(complex, complex)
+    for item in ("bool", "double", "int", "tensor"):
+        table[f"torch.jit._pickle.build_{item}list"] = Recipe(_untagged, _untagged)
+    table["torch.jit._pickle.restore_type_tag"] = Recipe(_untagged, _untagged)
+    return table
+
+
+def find(name: str) -> Recipe | None:
+    """The recipe for a name on the allow-list."""
+    if name.startswith("__torch__."):  # libtorch's modules become dicts of their attributes.
+        return Recipe(name, lambda: {}, _fill_record)
+    if name.startswith("numpy."):
+        parts = _numpy_recipes.find(name)
+        return None if parts is None else Recipe(*parts)
+    return _torch_recipes().get(name)
+
+
+def _fill_record(record: dict[str, Any], state: Any) -> None:
+    record.update(state if isinstance(state, dict) else {"state": state})
+
+
+class Recipes:
+    """What the extension asks while it builds the objects of one pickle."""
+
+    def __init__(self, added: dict[str, Any], storage: Callable[..., Any]) -> None:
+        self._added = added
+        self.storage = storage
+
+    @staticmethod
+    def integer(content: bytes) -> int:
+        """An integer of more than 64 bits."""
+        return int.from_bytes(content, "little", signed=True)
+
+    def resolve(self, name: str) -> Any:
+        """What `name` stands for."""
+        recipe = find(name)
+        return self._added[name] if recipe is None else recipe.value
+
+    def make(self, name: str, arguments: tuple[Any, ...], keywords: Any, is_new: bool) -> Any:
+        """The result of calling `name`, or only its `__new__`."""
+        recipe = find(name)
+        if recipe is None:
+            target = self._added[name]
+            if is_new:
+                return target.__new__(target, *arguments, **keywords or {})
+            return target(*arguments)
+        if recipe.make is None or keywords:
+            raise TypeError(f"it calls {name}, which it may only name")
+        return recipe.make(*arguments)
+
+    def finish(self, name: str, made: Any, appended: Any, assigned: Any, state: Any) -> None:
+        """Gives an object its items and its state."""
+        recipe = find(name)
+        if recipe is not None and (appended or (assigned and not isinstance(made, dict))):
+            raise TypeError(f"it adds items to what {name} made")
+        for item in appended or ():
+            made.append(item)
+        for key, value in (assigned or {}).items():
+            made[key] = value
+        if state is None:
+            return
+        if recipe is None:
+            _utils.restore_attributes(made, state)
+        elif recipe.set_state is None:
+            raise TypeError(f"it sets the state of what {name} made")
+        else:
+            recipe.set_state(made, state)

@@ -1,0 +1,53 @@
+"""The classes and functions that the caller adds to the allow-list."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+#: A class or a function, alone or with the dotted name that files use for it.
+Global: TypeAlias = Callable[..., Any] | tuple[Callable[..., Any], str]
+
+_added: list[Global] = []
+
+
+def _named(entry: Global) -> tuple[str, Callable[..., Any]]:
+    if isinstance(entry, tuple) and len(entry) == 2 and isinstance(entry[1], str):
+        return entry[1], entry[0]
+    if isinstance(entry, tuple) or not hasattr(entry, "__qualname__"):
+        raise TypeError(f"expected a class, a function, or one of those and a name, not {entry!r}")
+    package, dot, rest = f"{entry.__module__}.{entry.__qualname__}".partition(".")
+    return ("torch" if package == "tensorglass" else package) + dot + rest, entry
+
+
+def by_name() -> dict[str, Callable[..., Any]]:
+    """What has been added, under the names that files use."""
+    return dict(map(_named, _added))
+
+
+def add_safe_globals(safe_globals: Iterable[Global]) -> None:
+    """Lets `load` make instances of these classes and call these functions, with any arguments."""
+    for entry in safe_globals:
+        _named(entry)
+        if entry not in _added:
+            _added.append(entry)
+
+
+def get_safe_globals() -> list[Global]:
+    """What has been added."""
+    return list(_added)
+
+
+def clear_safe_globals() -> None:
+    """Takes back all that has been added."""
+    _added.clear()
+
+
+@contextlib.contextmanager
+def safe_globals(safe_globals: Iterable[Global]) -> Iterator[None]:
+    """Like `add_safe_globals`, until the end of a `with` block."""
+    new = [entry for entry in safe_globals if entry not in _added]
+    try:
+        add_safe_globals(new)
+        yield
+    finally:
+        _added[:] = [entry for entry in _added if entry not in new]
