@@ -12,8 +12,6 @@ find_package(absl REQUIRED CONFIG)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 find_library(TENSORGLASS_SLEEF_LIBRARY sleef REQUIRED)
-find_library(TENSORGLASS_MINIZIP_LIBRARY minizip REQUIRED)
-find_path(TENSORGLASS_MINIZIP_INCLUDE_DIR minizip/unzip.h REQUIRED)
 find_path(TENSORGLASS_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
 
 # Debian keeps several builds of OpenBLAS side by side. The OpenMP one shares our thread pool.
@@ -23,7 +21,7 @@ find_path(TENSORGLASS_BLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-openmp ope
 
 set(TENSORGLASS_PRIVATE_LIBRARIES
     absl::flat_hash_map PkgConfig::Highway ${TENSORGLASS_SLEEF_LIBRARY} ${TENSORGLASS_BLAS_LIBRARY}
-    OpenMP::OpenMP_CXX ${TENSORGLASS_MINIZIP_LIBRARY} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+    OpenMP::OpenMP_CXX ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 
 # GCC comes with libbacktrace, which reads a program's debug information. Without it, a trace names
 # the functions of C++ call sites, and not their lines.

@@ -41,8 +41,7 @@ tensorglass_layer(tensorglass_autograd BELOW tensorglass_aten INCLUDE ${root}
 tensorglass_layer(tensorglass_frontend BELOW tensorglass_autograd INCLUDE ${root}/frontend
                   FOLDERS ${root}/frontend/torch ${root}/frontend/glass
                   GENERATED ${TENSORGLASS_GENERATED_FRONTEND})
-target_include_directories(tensorglass_frontend SYSTEM PRIVATE ${TENSORGLASS_MINIZIP_INCLUDE_DIR}
-                           ${TENSORGLASS_JSON_INCLUDE_DIR})
+target_include_directories(tensorglass_frontend SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 
 # The kernels are built for AVX-512, AVX2 and the baseline on x86, and for NEON on Arm.
 target_include_directories(tensorglass_aten SYSTEM PRIVATE ${TENSORGLASS_BLAS_INCLUDE_DIR})

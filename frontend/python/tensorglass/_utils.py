@@ -18,8 +18,9 @@ def reduce_tensor(tensor: Any) -> tuple[Any, ...]:
 
     keeps_own_state = hasattr(tensor, "__setstate__") and hasattr(tensor, "__getstate__")
     state: Any = tensor.__getstate__() if keeps_own_state else tensor._attributes()
+    hooks: OrderedDict[int, object] = OrderedDict()  # They are never saved.
     if issubclass(type(tensor), Parameter):
-        given = (_C._make_subclass(Tensor, tensor), tensor.requires_grad, OrderedDict[Any, Any]())
+        given = (_C._make_subclass(Tensor, tensor), tensor.requires_grad, hooks)
         if state:
             return _rebuild_parameter_with_state, (*given, state)
         return _rebuild_parameter, given
@@ -29,7 +30,7 @@ def reduce_tensor(tensor: Any) -> tuple[Any, ...]:
     if not tensor.is_meta:
         rebuild = _rebuild_tensor_v2
         storage = TypedStorage(wrap_storage=tensor.untyped_storage(), dtype=tensor.dtype)
-        arguments = (storage, tensor.storage_offset(), *layout, OrderedDict())
+        arguments = (storage, tensor.storage_offset(), *layout, hooks)
     if type(tensor) is Tensor and not state:
         return rebuild, arguments
     return _rebuild_from_type_v2, (rebuild, type(tensor), arguments, state)

@@ -125,7 +125,7 @@ class UntypedStorage:
 def _rebuild(content: bytes | int, device: str) -> UntypedStorage:
     if isinstance(content, int):
         return UntypedStorage(content, device=device)
-    storage = UntypedStorage(len(content))
+    storage = UntypedStorage(len(content), device="cpu")
     ctypes.memmove(storage.data_ptr(), content, len(content))
     return UntypedStorage._of(storage._bytes.to(device))
 

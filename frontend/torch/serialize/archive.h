@@ -41,6 +41,12 @@ class OutputArchive final {
   void write(const std::string& key, OutputArchive& nested_archive);
   /// @}
 
+  /// The same as write().
+  template <class... Ts>
+  void operator()(Ts&&... ts) {
+    write(std::forward<Ts>(ts)...);
+  }
+
   /// Adds each value of `other` as `prefix.key`, as a `state_dict` names them. libtorch lacks this.
   void merge(const std::string& prefix, const OutputArchive& other);
 
@@ -86,6 +92,12 @@ class InputArchive final {
   void read(const std::string& key, at::Tensor& tensor, bool is_buffer = false);
   void read(const std::string& key, InputArchive& archive);
   /// @}
+
+  /// The same as read().
+  template <class... Ts>
+  void operator()(Ts&&... ts) {
+    read(std::forward<Ts>(ts)...);
+  }
 
   /// \name Reading a value, or returning false if there is none of that name and kind
   /// @{

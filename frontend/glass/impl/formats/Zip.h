@@ -1,9 +1,9 @@
 /// \file
 /// The zip archive that holds the records of a `.pt` file.
 ///
-/// minizip reads the directory. The records themselves go straight between the file and their
-/// storages. We write archives ourselves, since minizip seeks back over what it has written, which
-/// a pipe or a compressor cannot do.
+/// Records go straight between the file and their storages, and zlib does the checksums and the
+/// inflating. No zip library suits: Debian 12's minizip misreads every size and offset past 4 GiB,
+/// and libzip brings in libcrypto.
 ///
 /// In PyTorch: `PyTorchStreamReader` and `PyTorchStreamWriter`,
 /// caffe2/serialize/inline_container.h.
@@ -15,6 +15,8 @@
 #include <map>
 
 namespace glass::impl {
+
+inline constexpr uint64_t kMaxZipDirectory = uint64_t{1} << 28;
 
 struct ZipRecord {
   std::string name;

@@ -1,100 +1,107 @@
+// The fields are those of PKWARE's APPNOTE.TXT, in its order.
 #include <glass/impl/formats/Zip.h>
-#include <minizip/unzip.h>
 #include <zlib.h>
 
 #include <algorithm>
-#include <exception>
 #include <vector>
 
 namespace glass::impl {
 namespace {
 
-// A Source as minizip wants it: with a position, with a buffer since it reads byte by byte, and
-// with no exception passing through its C frames.
-class Cursor {
+constexpr const char* kDamaged = "it is truncated or corrupt: ";
+
+// Takes numbers and text off the front of some bytes.
+class Fields {
  public:
-  explicit Cursor(Source& source) : source_(source) {}
+  explicit Fields(std::string_view bytes) : rest_(bytes) {}
 
-  zlib_filefunc64_def functions() {
-    zlib_filefunc64_def table{};
-    table.opaque = this;
-    table.zopen64_file = [](void* self, const void*, int) { return self; };
-    table.zread_file = [](void* self, void*, void* into, uLong count) -> uLong {
-      return static_cast<Cursor*>(self)->read(static_cast<char*>(into), count);
-    };
-    table.ztell64_file = [](void* self, void*) -> ZPOS64_T {
-      return static_cast<Cursor*>(self)->position_;
-    };
-    table.zseek64_file = [](void* self, void*, ZPOS64_T offset, int origin) {
-      return static_cast<Cursor*>(self)->seek(offset, origin);
-    };
-    table.zclose_file = [](void*, void*) { return 0; };
-    table.zerror_file = [](void*, void*) { return 1; };  // Asked only after a short read.
-    return table;
+  bool empty() const { return rest_.empty(); }
+  std::string_view take(size_t count) {
+    TORCH_CHECK(count <= rest_.size(), kDamaged, "its zip directory ends within an entry");
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
   }
-
-  // Throws unless a call of minizip went well.
-  void check(bool succeeded, const char* problem) const {
-    if (failure_) std::rethrow_exception(failure_);
-    TORCH_CHECK(succeeded, "it is truncated or corrupt: ", problem);
+  uint64_t number(size_t bytes) {
+    uint64_t value = 0;
+    take(bytes).copy(reinterpret_cast<char*>(&value), bytes);
+    return value;
   }
 
  private:
-  long seek(uint64_t offset, int origin) {
-    if (origin == ZLIB_FILEFUNC_SEEK_CUR) offset += position_;
-    if (origin == ZLIB_FILEFUNC_SEEK_END) offset += source_.size();
-    position_ = std::min(offset, source_.size());
-    return position_ == offset ? 0 : -1;
-  }
-
-  size_t read(char* into, size_t count) try {
-    count = std::min<uint64_t>(count, source_.size() - position_);
-    if (position_ < window_start_ || position_ + count > window_start_ + window_.size()) {
-      const uint64_t wanted = std::max<uint64_t>(count, 512);
-      window_ = source_.read_text(position_, std::min(wanted, source_.size() - position_), "");
-      window_start_ = position_;
-    }
-    window_.copy(into, count, position_ - window_start_);
-    position_ += count;
-    return count;
-  } catch (const std::exception&) {
-    failure_ = std::current_exception();
-    return 0;
-  }
-
-  Source& source_;
-  uint64_t position_ = 0;
-  std::string window_;
-  uint64_t window_start_ = 0;
-  std::exception_ptr failure_;
+  std::string_view rest_;
 };
 
-ZipRecord current_record(unzFile archive, const Cursor& cursor) {
-  constexpr const char* kBadEntry = "an entry of its zip directory cannot be read";
-  unz_file_info64 info{};
-  const auto get_info = [&](char* name, uLong room) {
-    return unzGetCurrentFileInfo64(archive, &info, name, room, nullptr, 0, nullptr, 0) == UNZ_OK;
-  };
-  cursor.check(get_info(nullptr, 0), kBadEntry);
-  std::string name(info.size_filename, '\0');
-  cursor.check(get_info(name.data(), name.size()), kBadEntry);
+// A note at the end says where the directory is. Only a comment may follow it.
+std::string read_directory(Source& source) {
+  constexpr uint64_t kNote = 22;
+  constexpr uint64_t kLocator = 20;
+  constexpr const char* kWhat = "its zip directory";
+  const uint64_t tail_start = source.size() - std::min(source.size(), kNote + UINT16_MAX);
+  const std::string tail = source.read_text(tail_start, source.size() - tail_start, kWhat);
+  const size_t found = tail.size() < kNote ? tail.npos : tail.rfind("PK\5\6", tail.size() - kNote);
+  TORCH_CHECK(found != tail.npos, kDamaged,
+              "it starts as a zip archive, but does not end with a directory");
+  const uint64_t note = tail_start + found;
+  uint64_t size = source.read_number<uint32_t>(note + 12, kWhat);
+  uint64_t start = source.read_number<uint32_t>(note + 16, kWhat);
 
-  const bool is_deflated = info.compression_method == Z_DEFLATED;
-  TORCH_CHECK((info.flag & 1) == 0, "its record ", shown(name), " is encrypted");
-  TORCH_CHECK(is_deflated || info.compression_method == 0, "its record ", shown(name),
-              " is compressed by method ", info.compression_method, "; only deflate can be read");
-  cursor.check(is_deflated || info.compressed_size == info.uncompressed_size,
-               "a record that is not compressed has two different sizes");
-  cursor.check(unzOpenCurrentFile2(archive, nullptr, nullptr, /*raw=*/1) == UNZ_OK,
-               "a record is not where its zip directory says, or not as that describes it");
-  const uint64_t offset = unzGetCurrentFileZStreamPos64(archive);
-  unzCloseCurrentFile(archive);
-  return {std::move(name),
-          offset,
-          info.compressed_size,
-          info.uncompressed_size,
-          static_cast<uint32_t>(info.crc),
-          is_deflated};
+  // A locator just before the note leads to a second note, with 64-bit numbers.
+  if (note >= kLocator && source.has(note - kLocator, "PK\6\7")) {
+    const auto long_note = source.read_number<uint64_t>(note - kLocator + 8, kWhat);
+    TORCH_CHECK(source.has(long_note, "PK\6\6"), kDamaged, kWhat, " is not where it should be");
+    size = source.read_number<uint64_t>(long_note + 40, kWhat);
+    start = source.read_number<uint64_t>(long_note + 48, kWhat);
+  }
+  TORCH_CHECK(size <= kMaxZipDirectory, kWhat, " claims ", size, " bytes, and the limit is ",
+              kMaxZipDirectory);
+  return source.read_text(start, size, kWhat);
+}
+
+// A number that does not fit in 32 bits is all ones, and is given in the extra field of type 1.
+void widen(Fields extras, std::initializer_list<uint64_t*> numbers) {
+  while (!extras.empty()) {
+    const uint64_t type = extras.number(2);
+    Fields content(extras.take(extras.number(2)));
+    for (uint64_t* number : numbers)
+      if (type == 1 && *number == UINT32_MAX) *number = content.number(8);
+  }
+}
+
+ZipRecord take_record(Fields& directory, Source& source) {
+  TORCH_CHECK(directory.take(4) == "PK\1\2", kDamaged, "its zip directory has a bad entry");
+  ZipRecord record{};
+  directory.take(4);  // Versions.
+  const uint64_t flags = directory.number(2);
+  const uint64_t method = directory.number(2);
+  directory.take(4);  // The time.
+  record.checksum = static_cast<uint32_t>(directory.number(4));
+  record.stored_size = directory.number(4);
+  record.size = directory.number(4);
+  const uint64_t name_bytes = directory.number(2);
+  const uint64_t extra_bytes = directory.number(2);
+  const uint64_t comment_bytes = directory.number(2);
+  directory.take(8);  // The disk and the attributes.
+  uint64_t header = directory.number(4);
+  record.name = directory.take(name_bytes);
+  widen(Fields(directory.take(extra_bytes)), {&record.size, &record.stored_size, &header});
+  directory.take(comment_bytes);
+
+  const std::string what = "its record " + shown(record.name);
+  record.is_deflated = method == Z_DEFLATED;
+  TORCH_CHECK((flags & 1) == 0, what, " is encrypted");
+  TORCH_CHECK(record.is_deflated || method == 0, what, " is compressed by method ", method,
+              "; only deflate can be read");
+  TORCH_CHECK(record.is_deflated || record.stored_size == record.size, kDamaged, what,
+              " has two different sizes");
+
+  // The bytes follow a header of their own, whose last fields say how much more of it there is.
+  const std::string lead = source.read_text(header, 30, what);
+  Fields own(lead);
+  TORCH_CHECK(own.take(26).starts_with("PK\3\4"), kDamaged, what, " is not where it should be");
+  record.offset = header + lead.size() + own.number(2) + own.number(2);
+  source.require(record.offset, record.stored_size, what);
+  return record;
 }
 
 uint32_t checksum_of(uint32_t so_far, const char* bytes, size_t count) {
@@ -104,22 +111,13 @@ uint32_t checksum_of(uint32_t so_far, const char* bytes, size_t count) {
 }  // namespace
 
 ZipReader::ZipReader(Source& source) : source_(source) {
-  Cursor cursor(source);
-  zlib_filefunc64_def functions = cursor.functions();
-  const std::unique_ptr<void, int (*)(unzFile)> archive(unzOpen2_64("", &functions), unzClose);
-  cursor.check(archive != nullptr, "it starts as a zip archive, but does not end with a directory");
-  unz_global_info64 whole{};
-  unzGetGlobalInfo64(archive.get(), &whole);
-
+  const std::string bytes = read_directory(source);
   uint64_t total = 0;
-  for (uint64_t index = 0; index < whole.number_entry; ++index) {
-    const int status = (index == 0 ? unzGoToFirstFile : unzGoToNextFile)(archive.get());
-    cursor.check(status == UNZ_OK, "its zip directory has fewer entries than it claims");
-    const ZipRecord record = current_record(archive.get(), cursor);
-    source.require(record.offset, record.stored_size, "the record " + shown(record.name));
+  for (Fields directory(bytes); !directory.empty();) {
+    const ZipRecord record = take_record(directory, source);
     // Records that overlapped would let a small file fill any amount of memory.
     total += record.stored_size;
-    cursor.check(total <= source.size(), "its records overlap");
+    TORCH_CHECK(total <= source.size(), kDamaged, "its records overlap");
     TORCH_CHECK(records_.emplace(record.name, record).second, "it has two records called ",
                 shown(record.name));
   }

@@ -40,7 +40,7 @@ _HOOK_TABLES = (
 
 def _empty_module() -> dict[str, Any]:
     members: dict[str, Any] = {"_parameters": {}, "_buffers": {}, "_modules": {}}
-    hooks = {name: collections.OrderedDict[int, Hook]() for name in _HOOK_TABLES}
+    hooks: dict[str, dict[int, Hook]] = {name: collections.OrderedDict() for name in _HOOK_TABLES}
     return {"training": True, "_non_persistent_buffers_set": set(), **members, **hooks}
 
 
