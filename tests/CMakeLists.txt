@@ -43,6 +43,8 @@ target_link_libraries(small_program PRIVATE tensorglass)
 add_dependencies(frontend_test small_program)
 target_link_libraries(frontend_test PRIVATE ZLIB::ZLIB)
 
+add_subdirectory(gdb)
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/install/CMakeLists.txt)
   add_subdirectory(install)
 endif()
