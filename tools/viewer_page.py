@@ -18,8 +18,13 @@ SOURCE_FOLDERS = ("c10", "aten", "autograd", "frontend/torch/data")
 SOURCE_ENDINGS = (".h", ".cpp", ".yaml")
 
 
+def packed(text: bytes) -> str:
+    """`text` gzipped and in base64, which is how the page carries data."""
+    return base64.b64encode(gzip.compress(text, 6, mtime=0)).decode()
+
+
 def library_text(generated: Path | None) -> str:
-    """The source and the book, as gzipped JSON in base64."""
+    """The source and the book, as packed JSON."""
     paths = [path for folder in SOURCE_FOLDERS for path in (ROOT / folder).rglob("*")]
     paths = [path for path in paths if path.suffix in SOURCE_ENDINGS]
     paths += [*ROOT.glob("docs/book/*.md"), *ROOT.glob("docs/book/figures/*.svg")]
@@ -28,7 +33,7 @@ def library_text(generated: Path | None) -> str:
         wrappers = generated.glob("autograd/VariableType_*.cpp")
         files |= {f"generated/autograd/{path.name}": path for path in wrappers}
     texts = {name: path.read_text(encoding="utf-8") for name, path in sorted(files.items())}
-    return base64.b64encode(gzip.compress(json.dumps(texts).encode(), 6, mtime=0)).decode()
+    return packed(json.dumps(texts).encode())
 
 
 def page_halves(generated: Path | None) -> tuple[str, str]:
@@ -69,10 +74,7 @@ def main() -> None:
     parser.add_argument("--generated", type=Path, help="the build's folder of generated code")
     options = parser.parse_args()
     head, tail = page_halves(options.generated)
-    if options.trace is None:
-        text = as_cpp(head, tail)
-    else:
-        text = head + options.trace.read_text(encoding="utf-8").replace("<", "\\u003c") + tail
+    text = head + packed(options.trace.read_bytes()) + tail if options.trace else as_cpp(head, tail)
     options.output.parent.mkdir(parents=True, exist_ok=True)
     options.output.write_text(text, encoding="utf-8")
 

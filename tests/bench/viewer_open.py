@@ -44,6 +44,7 @@ def record(path: Path) -> None:
 
 def time_to_open(page: Page, path: Path) -> float:
     """Milliseconds from the start of loading until the finished page has been painted."""
+    page.set_default_timeout(300_000)
     page.goto(path.resolve().as_uri())
     page.wait_for_selector("body[data-ready]")
     painted = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
@@ -72,7 +73,7 @@ def main() -> None:
             if not last:
                 page.close()
         events = page.evaluate("trace.events.length")
-        print(f"{events:,} events in {path.stat().st_size / 2**20:.0f} MiB")
+        print(f"{events:,} events in {path.stat().st_size / 2**20:.1f} MiB")
         print(f"{'milliseconds':32}{'median':>8}{'worst':>8}")
         times = {"open": openings} | {name: time_action(page, js) for name, js in ACTIONS.items()}
         for name, samples in times.items():

@@ -77,8 +77,8 @@ const axis = {
       pen.fillRect(left, top, Math.max(1, right - left - 0.5), height);
       if (right - left < 28) continue;
       pen.fillStyle = pen.colour("on-colour");
-      const text = clipped(shortName(event.name), Math.floor((right - left - 6) / 6));
-      pen.fillText(text, left + 3, top + height / 2 + 0.5);
+      const text = clipped(shortName(event.name), Math.floor((right - left - 5) / 6.5));
+      pen.fillText(text, left + 3, top + height / 2 + 0.5, right - left - 5);
     }
   },
 
@@ -101,7 +101,7 @@ const axis = {
   },
 
   drawTicks(pen, width, y) {
-    const rough = ((this.to - this.from) * 110) / width;
+    const rough = ((this.to - this.from) * 80) / width;
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = power * [1, 2, 5, 10].find((multiple) => power * multiple >= rough);
     const [unit, name] = this.to >= 1e6 ? [1e6, "s"] : this.to >= 1e3 ? [1e3, "ms"] : [1, "µs"];

@@ -22,11 +22,9 @@ async function main() {
   root.dataset.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   byId("theme").onclick = toggleTheme;
   try {
-    trace = new Trace(JSON.parse(byId("trace").textContent));
+    trace = new Trace(await unpackJson("trace"));
   } catch (error) {
     return showNothing(`This trace cannot be read: ${error.message}.`);
-  } finally {
-    byId("trace").remove();
   }
 
   const { program = "", dropped, failure } = trace.about;

@@ -19,8 +19,8 @@ const timeline = {
     this.lanes = this.lanes.filter((lane) => lane.length);
 
     this.canvas = html("canvas", { "aria-label": "Timeline" });
-    this.zoom = html("button", { onclick: () => this.toggleZoom() });
-    setChildren(byId("timeline"), this.canvas, this.zoom);
+    byId("timeline").append(this.canvas);
+    byId("zoom").onclick = () => this.toggleZoom();
     axis.attach(this.canvas, (ts, y) => {
       const lane = this.lanes[Math.floor((y - this.LANE) / this.LANE)] ?? [];
       return axis.boxAt(lane, ts, this.canvas.clientWidth) ?? eventAtTime(ts);
@@ -39,11 +39,11 @@ const timeline = {
     const pen = penFor(this.canvas, width, height);
     axis.drawTicks(pen, width, 7);
     this.lanes.forEach((lane, i) => {
-      axis.drawBoxes(pen, lane, width, (i + 1) * this.LANE, this.LANE - 1, (event) => colourOf(event));
+      axis.drawBoxes(pen, lane, width, (i + 1) * this.LANE, this.LANE - 1, colourOf);
     });
     axis.drawCursor(pen, width, height);
-    this.zoom.textContent = axis.isZoomed ? "Show all" : "Zoom here";
+    byId("zoom").textContent = axis.isZoomed ? "show all" : "zoom in";
     const { id } = cursor.event;
-    byId("position").textContent = `event ${grouped(id + 1)} of ${grouped(trace.events.length)}`;
+    byId("position").textContent = `${grouped(id + 1)} of ${grouped(trace.events.length)} ·`;
   },
 };

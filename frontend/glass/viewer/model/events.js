@@ -114,17 +114,22 @@ function groupOf(kind, name, members) {
   return group;
 }
 
-/** Gathers neighbours that came from one line. What has no line, such as a free, joins the last. */
+/**
+ * Gathers neighbours that came from one line. Of the moments that have no line, a free belongs to
+ * the call before it, and a birth, such as that of a wrapped number, to the call after it.
+ */
 function underLines(events) {
+  const siteOf = ({ kind, site }) => (kind === "region" ? undefined : site);
+  const isPrelude = (event) => !event.site && /_new$|^copy$/.test(event.kind);
   const runs = [];
-  for (const event of events) {
+  let next = 0; // The first event from here on that is no prelude.
+  events.forEach((event, i) => {
+    for (next = Math.max(next, i); next < events.length - 1 && isPrelude(events[next]); ) next++;
     const run = runs.at(-1);
-    const site = event.kind === "region" ? undefined : event.site;
-    const isRegion = event.kind === "region" || run?.members[0].kind === "region";
-    const isAnnouncement = event.kind === "copy" || event.kind === "batch_wait";
-    if (run && !isRegion && (site ? site === run.site : !isAnnouncement)) run.members.push(event);
+    const site = siteOf(events[next]) ?? (event.dur === 0 ? run?.site : undefined);
+    if (run && site === run.site) run.members.push(event);
     else runs.push({ site, members: [event] });
-  }
+  });
   return runs.flatMap(({ site, members }) =>
     site ? Object.assign(groupOf("line", siteText(site), members), { site }) : members,
   );

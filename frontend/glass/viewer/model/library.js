@@ -5,11 +5,7 @@ const library = {
   files: undefined, // A Map from path to text, once it has been unpacked.
 
   async unpack() {
-    const packed = atob(byId("library").textContent);
-    const bytes = new Uint8Array(packed.length);
-    for (let i = 0; i < bytes.length; i++) bytes[i] = packed.charCodeAt(i);
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-    this.files = new Map(Object.entries(await new Response(stream).json()));
+    this.files = new Map(Object.entries(await unpackJson("library")));
   },
 
   /** {file, line} of the first match of `pattern` in the files whose path matches `paths`. */

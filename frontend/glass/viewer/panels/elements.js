@@ -1,8 +1,7 @@
 // One tensor's elements, drawn over its storage. A cell has the same colour and number in both.
 "use strict";
 
-const GRID_ROWS = 6;
-const STRIP_ROWS = 3;
+const CELL_HEIGHT = 21;
 
 definePanel("upper", "Elements", {
   index: [], // The element that the reader points at.
@@ -36,25 +35,24 @@ definePanel("upper", "Elements", {
   },
 
   /** A page of the last two dimensions, around the chosen index. */
-  grid(across) {
+  grid(across, down) {
     const { sizes } = this.geometry;
     const page = (d, length) => {
       if (d < 0) return [undefined];
       const first = this.index[d] - (this.index[d] % length);
       return Array.from({ length: Math.min(length, sizes[d] - first) }, (_, i) => first + i);
     };
-    const [rows, columns] = [page(sizes.length - 2, GRID_ROWS), page(sizes.length - 1, across - 2)];
+    const [rows, columns] = [page(sizes.length - 2, down), page(sizes.length - 1, across - 2)];
     const cell = (...last) => {
       const index = [...this.index.slice(0, -2), ...last.filter((i) => i !== undefined)];
       return this.cell(this.geometry.placeOf(index), index);
     };
     const ruler = (number) => html("span.ruler", String(number ?? ""));
-    const goesOn = (shown, d) => d >= 0 && shown.at(-1) < sizes[d] - 1;
+    const goesOn = columns.at(-1) < sizes.at(-1) - 1;
     return html(
       "div.cells",
-      sizes.length > 0 && html("div", ruler(), columns.map(ruler), goesOn(columns, sizes.length - 1) && ruler("…")),
+      sizes.length > 0 && html("div", ruler(), columns.map(ruler), goesOn && ruler("…")),
       rows.map((row) => html("div", ruler(row), columns.map((column) => cell(row, column)))),
-      goesOn(rows, sizes.length - 2) && html("div", ruler("⋮")),
     );
   },
 
@@ -93,9 +91,8 @@ definePanel("upper", "Elements", {
   },
 
   layoutText() {
-    const { isContiguous, repeats, numel, storageLength } = this.geometry;
-    const order = isContiguous ? "Contiguous" : repeats ? "A stride of 0 repeats elements" : "Not contiguous";
-    return `${order}: ${counted(numel, "element")} over a storage of ${grouped(storageLength)}.`;
+    const { isContiguous, repeats } = this.geometry;
+    return isContiguous ? "contiguous" : repeats ? "a stride of 0 repeats elements" : "not contiguous";
   },
 
   draw(body, tools) {
@@ -117,26 +114,29 @@ definePanel("upper", "Elements", {
     const head = html(
       "p",
       html("span.mono", `${shapeText(tensor)} strides ${listText(tensor.strides)} offset ${geometry.offset}`),
-      html("br"),
-      html("span.faint", this.layoutText()),
+      html("span.faint", ` ${this.layoutText()}`),
     );
     if (!geometry.numel) return setChildren(body, head);
 
     const width = body.clientWidth - 24;
     const cellWidth = Math.max(26, String(geometry.storageLength).length * 7 + 8);
     const across = Math.max(4, Math.floor(width / (cellWidth + 2)));
-    const room = across * STRIP_ROWS;
+    const lines = Math.max(4, Math.floor((body.clientHeight - 140) / CELL_HEIGHT));
+    const down = clamp(tensor.sizes.at(-2) ?? 1, 1, Math.ceil(lines / 2));
+    const room = across * (lines - down);
     const place = geometry.placeOf(this.index);
     const first = geometry.storageLength <= room ? 0 : place - (place % across);
     const length = clamp(geometry.storageLength - first, 0, room);
-    const isPaged = tensor.sizes.length > 2 || tensor.sizes.at(-1) > across - 2 || tensor.sizes.at(-2) > GRID_ROWS;
-    this.formula = html("p.formula.mono");
+    const isPaged = tensor.sizes.length > 2 || tensor.sizes.at(-1) > across - 2 || tensor.sizes.at(-2) > down;
+    const inStorage = `Storage s${tensor.storage}, with room for ${counted(geometry.storageLength, "element")}`;
+    this.formula = html("span.formula.mono");
     body.style.setProperty("--cell", `${cellWidth}px`);
+    body.classList.add("elements");
     setChildren(
       body,
       head,
-      section(["Where each element lies", isPaged && this.indexInputs()], this.grid(across), this.formula),
-      section(`Storage s${tensor.storage}`, length < geometry.storageLength && this.coverage(width, first, length)),
+      section([this.formula, isPaged && this.indexInputs()], this.grid(across, down)),
+      section(inStorage, length < geometry.storageLength && this.coverage(width, first, length)),
       this.strip(first, length),
     );
     this.point(this.index);

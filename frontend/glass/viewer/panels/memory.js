@@ -42,7 +42,7 @@ function whyAlive(storage, now) {
   const savers = [...new Set(savesOf(storage, now).map(({ owner }) => owner))];
   if (savers.length) return say`saved by ${nodeLink(savers[0])}${savers.length > 1 && ` +${savers.length - 1}`}`;
   const viewers = storage.tensors.filter((tensor) => tensor.isAliveAt(now));
-  return viewers.length ? `a handle to ${viewers.slice(0, 2).map(({ name }) => name).join(", ")}` : "being made";
+  return viewers.length ? `a handle to ${viewers.slice(0, 2).map(({ name }) => name).join(", ")}` : "just allocated";
 }
 
 function holderRow(storage, now) {

@@ -27,7 +27,7 @@ function objectBox(kind, { x, y, width, height }, title, tag, lines) {
     { transform: `translate(${x} ${y})` },
     svg("title", [title, ...lines].join("\n")),
     svg("rect", { width, height, rx: 6 }),
-    svg("text.name", { x: 8, y: 15 }, clipped(title, room - tag.length)),
+    svg("text.name", { x: 8, y: 15 }, clipped(title, Math.floor((width - 20 - tag.length * 6) / 7.2))),
     svg("text.tag", { x: width - 8, y: 15 }, tag),
     lines.map((line, i) => svg("text.mono", { x: 8, y: 30 + 13 * i }, clipped(line, room))),
   );
@@ -52,7 +52,9 @@ function drawImpl(tensor, role, top, columns) {
   notes.push(seen?.version && `version ${seen.version}`);
   const lines = seen ? [shapeText(seen), notes.filter(Boolean).join(" ")] : [tensor.dtype];
   const place = { ...columns.impl, y: middle - IMPL_HEIGHT / 2, height: IMPL_HEIGHT };
-  const title = role ? `${role}: ${tensor.name}` : tensor.name;
+  const isUnnamed = !tensor.label && !tensor.gradientOf;
+  const kin = isUnnamed && tensor.original && `${tensor.base ? "view" : "alias"} of ${(tensor.base ?? tensor.original).name}`;
+  const title = [tensor.name, isUnnamed ? (role ?? kin) : undefined].filter(Boolean).join(" · ");
   const box = objectBox("impl", place, title, count ? `count ${count}` : "freed", lines);
   const open = () => {
     choosePanel("Elements");
@@ -63,8 +65,8 @@ function drawImpl(tensor, role, top, columns) {
   const { x, width } = columns.handle;
   const drawHandle = ({ text, kind }, i) => {
     const y = middle + (i - (handles.length - 1) / 2) * HANDLE_PITCH;
-    const shown = clipped(text, Math.floor(width / 6.4));
-    const length = Math.min(width, shown.length * 6.2 + 16);
+    const shown = clipped(text, Math.floor((width - 10) / 5.9));
+    const length = Math.min(width, shown.length * 5.9 + 16);
     return svg(
       `g.handle.${kind}`,
       svg("title", text),
@@ -88,7 +90,7 @@ function drawFamily(storage, roles, top, columns) {
   bottom = Math.max(bottom, top + IMPL_HEIGHT + 6);
   const middle = (top + bottom - 6) / 2;
   const count = present.filter((tensor) => tensor.died > cursor.now).length;
-  const lines = [`${byteText(storage.bytesAt(cursor.now))} on ${storage.device}`];
+  const lines = [`${byteText(storage.bytesAt(cursor.now))}, ${storage.device}`];
   const tag = storage.died <= cursor.now ? "freed" : `count ${count}`;
   const box = objectBox("storage", { ...columns.storage, y: middle - 19, height: 38 }, `s${storage.id}`, tag, lines);
   fill(box, [], [{ classes: lifeClasses(storage), onclick: () => select(makerOf(storage)) }]);
@@ -102,7 +104,7 @@ definePanel("upper", "Objects", {
 
   storages(roles) {
     if (this.scope === "In this step" && roles.size) {
-      const touched = [...roles.keys()].filter((tensor) => tensor.born <= cursor.now);
+      const touched = largestFirst(roles.keys(), (tensor) => tensor === cursor.tensor || roles.get(tensor) === "result");
       return [...new Set(touched.map((tensor) => tensor.storage).filter(Boolean))].slice(0, 16);
     }
     const alive = [...objects.storages.values()].filter((storage) => storage.isAliveAt(cursor.now));
@@ -121,7 +123,7 @@ definePanel("upper", "Objects", {
 
     const width = clamp(body.clientWidth - 24, 460, 860);
     const column = (from, to) => ({ x: from * width, width: (to - from) * width - 1 });
-    const columns = { handle: column(0, 0.27), impl: column(0.32, 0.71), storage: column(0.76, 1) };
+    const columns = { handle: column(0, 0.28), impl: column(0.32, 0.74), storage: column(0.78, 1) };
     const heading = (text, { x, width }) => svg("text.heading", { x: x + width / 2, y: 10 }, text);
     let top = 20;
     const families = storages.map((storage) => {

@@ -21,10 +21,17 @@ function coloured(line, tokens) {
   return [pieces, line.slice(done)];
 }
 
-function listing({ file, line }, [first, last]) {
+function listing({ file, line }, [first, last], isNarrow) {
   const tokens = file.endsWith(".yaml") ? YAML_TOKENS : CPP_TOKENS;
-  const row = (text, i) =>
-    html("div", { "data-line": first + i, classes: [first + i === line && "marked"] }, coloured(text, tokens));
+  let above; // The indent of the line before.
+  const row = (text, i) => {
+    // A line that is aligned under a bracket has no room for that in a narrow pane.
+    const own = Math.max(0, text.search(/\S/));
+    const indent = isNarrow && own > above + 4 ? above + 4 : own;
+    if (indent === own && text) above = own;
+    const look = { "data-line": first + i, style: `--indent: ${indent}`, classes: [first + i === line && "marked"] };
+    return html("div", look, coloured(text.slice(own - indent), tokens));
+  };
   return html("div.listing", library.linesOf(file).slice(first - 1, last).map(row));
 }
 
@@ -37,5 +44,5 @@ function showFile(place) {
 function excerpt(place) {
   const path = link(`${place.file}:${place.line}`, () => showFile(place));
   path.title = "Show the whole file";
-  return html("figure.excerpt", html("figcaption", path), listing(place, library.extentAround(place)));
+  return html("figure.excerpt", html("figcaption", path), listing(place, library.extentAround(place), true));
 }
