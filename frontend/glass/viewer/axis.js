@@ -65,14 +65,13 @@ const axis = {
 
   /** Draws events that do not overlap as boxes. Of those that share a pixel, it draws one. */
   drawBoxes(pen, events, width, top, height, colourOf) {
-    let painted = -1;
-    const first = Math.max(0, countUpTo(events, this.from, (event) => event.ts) - 1);
-    for (let i = first; i < events.length && events[i].ts <= this.to; i++) {
+    const runningAt = (ts) => countUpTo(events, ts, (event) => event.ts) - 1;
+    for (let i = Math.max(0, runningAt(this.from)); events[i]?.ts <= this.to; ) {
       const event = events[i];
-      const right = Math.min(width, this.x(event.ts + event.dur, width));
-      if (right < 0 || right < painted) continue;
       const left = Math.max(0, this.x(event.ts, width));
-      painted = left + Math.max(1, right - left);
+      const right = Math.min(width, this.x(event.ts + event.dur, width));
+      i = Math.max(i + 1, runningAt(this.time(left + 1, width)));
+      if (right < 0) continue;
       pen.fillStyle = pen.colour(colourOf(event));
       pen.fillRect(left, top, Math.max(1, right - left - 0.5), height);
       if (right - left < 28) continue;
