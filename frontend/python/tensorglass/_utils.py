@@ -103,7 +103,8 @@ def _rebuild_parameter(data: Tensor, requires_grad: bool, backward_hooks: object
 
     if not isinstance(data, Tensor):
         raise TypeError(f"a parameter is made from a tensor, not from a {type(data).__name__}")
-    return Parameter(data, requires_grad)
+    parameter: Tensor = Parameter(data, requires_grad)
+    return parameter
 
 
 def _rebuild_parameter_with_state(

@@ -82,6 +82,7 @@ def _torch_recipes() -> dict[str, Recipe]:
         "collections.Counter": Recipe(collections.Counter, _container(collections.Counter)),
         "_codecs.encode": Recipe(_bytes(bytes), _bytes(bytes)),
     }
+    make: Any
     for make in (*_TENSOR_MAKERS, _utils._rebuild_parameter, _utils._rebuild_parameter_with_state):
         table[f"torch._utils.{make.__name__}"] = Recipe(make, make)
     for dtype, cls in STORAGE_CLASSES.items():

@@ -24,7 +24,6 @@ class _Storages:
         self.saved: list[Tensor] = []
         self._keys: dict[object, int] = {}
 
-    # [identify]
     def identify(self, storage: UntypedStorage, dtype: _types.dtype) -> tuple[Any, ...]:
         """What stands in the pickle for `storage`."""
         numel, spare = divmod(storage.nbytes(), dtype.itemsize)
@@ -32,7 +31,6 @@ class _Storages:
         key = self._keys.setdefault((storage._cdata, numel == 0 and dtype), len(self.saved))
         if key == len(self.saved):
             self.saved.append(_C._tensor_over(storage._owner, dtype, 0, (numel,), (1,)))
-        # [identify]
         if self.saved[key].dtype is not dtype:
             raise RuntimeError(
                 f"two tensors see one storage as {self.saved[key].dtype} and as {dtype}, "
