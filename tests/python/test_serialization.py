@@ -149,6 +149,8 @@ def test_safe_globals_add_classes_for_a_while():
     assert serialization.get_safe_globals() == []
     with pytest.raises(pickle.UnpicklingError, match="Settings"):
         torch.load(saved(value))
+    with serialization.safe_globals([collections.defaultdict, int]):
+        assert torch.load(saved(collections.defaultdict(int, a=1)))["b"] == 0
     with serialization.safe_globals([torch.nn.Linear]):
         assert torch.load(saved(torch.nn.Linear(2, 3)))(torch.ones(2)).shape == (3,)
 

@@ -24,6 +24,8 @@ def default_restore_location(storage: UntypedStorage, location: _types.DeviceLik
     try:
         return storage.to(device=location)
     except (RuntimeError, AssertionError) as error:
+        if type(error).__name__ == "OutOfMemoryError":
+            raise
         raise RuntimeError(
             f"a storage cannot be put on the device {str(location)!r} ({error}); "
             "map_location='cpu' loads everything onto the CPU"

@@ -1,6 +1,7 @@
 """The classes and functions that the caller adds to the allow-list."""
 
 import contextlib
+import pickle
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
@@ -21,7 +22,14 @@ def _named(entry: Global) -> tuple[str, Callable[..., Any]]:
 
 def by_name() -> dict[str, Callable[..., Any]]:
     """What has been added, under the names that files use."""
-    return dict(map(_named, _added))
+    named = dict(map(_named, _added))
+    for name, value in list(named.items()):
+        if name.startswith(("builtins.", "copyreg.", "functools.")):
+            # Protocol 2 has Python 2's names, such as `__builtin__.long` for `int`.
+            lines = pickle.dumps(value, 2).split(b"\n")
+            if len(lines) == 3:
+                named.setdefault(f"{lines[0][3:].decode()}.{lines[1].decode()}", value)
+    return named
 
 
 def add_safe_globals(safe_globals: Iterable[Global]) -> None:
