@@ -1,8 +1,9 @@
 #include <c10/util/StringUtil.h>
 #include <glass/impl/Describe.h>
+#include <glass/impl/Escape.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <cmath>
 
 namespace glass::impl {
 namespace {
@@ -68,7 +69,7 @@ std::string bytes_text(int64_t bytes) {
   size_t unit = 0;
   int64_t scale = 1024;
   for (; bytes / scale >= 1024 && unit + 1 < std::size(kUnits); scale *= 1024) ++unit;
-  const auto tenths = static_cast<int64_t>(10.0 * bytes / scale + 0.5);  // NOLINT: it is positive
+  const int64_t tenths = std::llround(10.0 * static_cast<double>(bytes) / scale);
   return str(tenths / 10, ".", tenths % 10, " ", kUnits[unit]);
 }
 
@@ -76,19 +77,19 @@ std::string counted(int64_t count, std::string_view noun) {
   return str(count, " ", noun, count == 1 ? "" : "s");
 }
 
-std::string in_quotes(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : text) {
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : valid_utf8(text)) {
+    constexpr const char* kDigits = "0123456789abcdef";
     if (static_cast<unsigned char>(c) < 0x20 || c == 0x7f) {
-      char escape[8];
-      std::snprintf(escape, sizeof escape, "\\x%02x", static_cast<unsigned char>(c));
-      result += escape;
+      result += {'\\', 'x', kDigits[c >> 4], kDigits[c & 15]};
     } else {
-      if (c == '"' || c == '\\') result += '\\';
       result += c;
     }
   }
-  return result + "\"";
+  return result;
 }
+
+std::string in_quotes(std::string_view text) { return '"' + printable(text) + '"'; }
 
 }  // namespace glass::impl

@@ -18,7 +18,9 @@ std::string call_text(const Event& op, bool in_full = false);
 std::string bytes_text(int64_t bytes);
 /// Such as "1 node" or "3 nodes".
 std::string counted(int64_t count, std::string_view noun);
-/// A user's text in quotes, with nothing in it that could break a line or steer a terminal.
+/// A user's text, with nothing in it that could break a line or steer a terminal.
+std::string printable(std::string_view text);
+/// The same, in quotes.
 std::string in_quotes(std::string_view text);
 
 /// Calls `visit` for each TENSOR in `value`, however deep.

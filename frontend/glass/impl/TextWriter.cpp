@@ -109,8 +109,7 @@ std::string TextWriter::lines(const Event& event) {
   std::string text;
   if (const std::string site = event.site.str(); in_full_ && !site.empty() && site != last_site_) {
     last_site_ = site;
-    const std::string safe = in_quotes(site);
-    text += str(margin, "# ", std::string_view(safe).substr(1, safe.size() - 2), "\n");
+    text += margin + "# " + printable(site) + "\n";
   }
   text += margin + describe(event);
   if (!in_full_) return text + "\n";

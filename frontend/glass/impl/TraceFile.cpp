@@ -3,9 +3,11 @@
 #include <glass/impl/JsonWriter.h>
 #include <glass/impl/TextWriter.h>
 #include <glass/impl/TraceFile.h>
+#include <glass/impl/formats/Sink.h>
+#include <glass/viewer/Page.h>
 #include <unistd.h>
 
-#include <cstring>
+#include <cstdio>
 #include <filesystem>
 
 namespace glass::impl {
@@ -16,7 +18,6 @@ namespace fs = std::filesystem;
 enum class Form : uint8_t { Text, Json, Html };
 
 Form form_of(const std::string& path) {
-  TORCH_CHECK_VALUE(path.find('\0') == std::string::npos, "the path of a trace holds a null byte");
   if (path.ends_with(".txt")) return Form::Text;
   if (path.ends_with(".json")) return Form::Json;
   TORCH_CHECK_VALUE(path.ends_with(".html"), "cannot tell which form of trace to write to ", path,
@@ -24,48 +25,24 @@ Form form_of(const std::string& path) {
   return Form::Html;
 }
 
-// A file beside the one that is wanted, which takes its place only once it is complete.
-class Draft {
- public:
-  explicit Draft(const std::string& path) : path_(path) {
-    std::error_code error;
-    target_ = fs::weakly_canonical(path, error);  // A link is written through, not replaced.
-    if (error) fail(error.value());
-    if (fs::exists(target_, error)) {
-      if (!fs::is_regular_file(target_, error)) fail(fs::is_directory(target_) ? EISDIR : EINVAL);
-      if (access(target_.c_str(), W_OK) != 0) fail(errno);
-    }
-    static constinit std::atomic<int> drafts = 0;
-    draft_ = target_.parent_path() / c10::str(".trace-", getpid(), "-", drafts++, ".part");
-    file_ = std::fopen(draft_.c_str(), "wxe");
-    if (file_ == nullptr) fail(errno);
+void write_file(const std::string& path, c10::function_ref<void(Sink)> write) {
+  try {
+    write_atomically(path, write);
+  } catch (const c10::Error& error) {
+    AT_ERROR("cannot write a trace to ", path, ": ", error.what_without_backtrace());
   }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
-    if (file_ != nullptr) std::fclose(file_);
-    unlink(draft_.c_str());
-  }
+}
 
-  void write(std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), file_) != text.size()) fail(errno);
+// Goes as far as to open the file, and then backs out, which leaves any older one as it is.
+void check_writable(const std::string& path) {
+  struct BackOut {};
+  // Opening a pipe waits for a reader, and closing it would send that away.
+  if (std::error_code ignored; fs::is_fifo(path, ignored)) return;
+  try {
+    write_file(path, [](Sink /*write*/) { throw BackOut(); });
+  } catch (const BackOut&) {  // NOLINT(bugprone-empty-catch): all is well
   }
-
-  void commit() {
-    if (std::fclose(std::exchange(file_, nullptr)) != 0) fail(errno);
-    if (std::rename(draft_.c_str(), target_.c_str()) != 0) fail(errno);
-  }
-
- private:
-  [[noreturn]] void fail(int code) const {
-    AT_ERROR("cannot write a trace to ", path_, ": ", std::strerror(code));
-  }
-
-  std::string path_;
-  fs::path target_;
-  fs::path draft_;
-  FILE* file_ = nullptr;
-};
+}
 
 struct Debt {
   Tape* tape;
@@ -127,25 +104,30 @@ bool install_handlers() {
 std::string tape_as_html(const Tape& tape) {
   std::string json;
   write_json(tape, [&](std::string_view piece) { json += piece; });
-  AT_ERROR("the viewer is not in this build; write the trace as .json or .txt");
+  return viewer_page(json);
 }
 
 void save_tape(const Tape& tape, const std::string& path) {
   const Form form = form_of(path);
-  Draft draft(path);
-  const auto write = [&](std::string_view piece) { draft.write(piece); };
-  switch (form) {
-    case Form::Text: write_text(tape, Detail::Full, write); break;
-    case Form::Json: write_json(tape, write); break;
-    case Form::Html: write(tape_as_html(tape)); break;
-  }
-  draft.commit();
+  write_file(path, [&](Sink write) {
+    constexpr size_t kBufferBytes = size_t{1} << 16;
+    std::string buffer;
+    const auto add = [&](std::string_view piece) {
+      if (buffer.append(piece).size() >= kBufferBytes) write(std::exchange(buffer, {}));
+    };
+    switch (form) {
+      case Form::Text: write_text(tape, Detail::Full, add); break;
+      case Form::Json: write_json(tape, add); break;
+      case Form::Html: write(tape_as_html(tape)); break;
+    }
+    write(buffer);
+  });
 }
 
 void start_tape(Tape& tape, const std::string& path) {
   if (!path.empty()) {
     form_of(path);
-    const Draft trial(path);
+    check_writable(path);
     [[maybe_unused]] static const bool installed = install_handlers();
     // The program may change its folder before it ends.
     Debt debt{&tape, fs::absolute(path), getpid()};

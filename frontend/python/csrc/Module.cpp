@@ -10,6 +10,7 @@
 #include <python/csrc/NestedLists.h>
 #include <python/csrc/Operator.h>
 #include <python/csrc/SavedTensors.h>
+#include <python/csrc/Tracing.h>
 #include <torch/detail/Idx.h>
 
 namespace glass::python {
@@ -114,6 +115,7 @@ Ref make_module() {
   add_dispatch_modes(module);
   add_saved_tensors(module);
   add_formats(module);
+  add_tracing(module);
   add_interchange(module);
   return module;
 }

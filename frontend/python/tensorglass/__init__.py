@@ -48,6 +48,8 @@ from tensorglass.utils.dlpack import from_dlpack, to_dlpack
 from tensorglass._missing import compile
 from tensorglass._ops import ops
 from tensorglass.serialization import load, save
+from tensorglass._explain import explain, graph
+from tensorglass._tracing import Trace, label, region, trace
 from tensorglass.functional import *
 
 #: The release of PyTorch whose API this follows, since that is what scripts compare against.

@@ -1,0 +1,173 @@
+#include <ATen/core/TensorBody.h>
+#include <glass/impl/Describe.h>
+#include <glass/impl/History.h>
+
+namespace glass::impl {
+
+using c10::str;
+
+History::History(const Tape& tape)
+    : tape_(tape), numbers_(tape.play([&](Event& event) { events.push_back(std::move(event)); })) {
+  for (const Event& event : events) note(event);
+  for (const Event& event : events) {
+    if (event.kind == "op") note_results(event);
+  }
+}
+
+void History::note(const Event& event) {
+  for_each_tensor(event.fields, [&](const Value& state) { note_state(state); });
+  const auto number = [&](const char* key) { return event[key].integer(); };
+  const auto tensor_in = [&](const char* key) { return event[key]["tensor"].integer(); };
+  const std::string& kind = event.kind;
+
+  if (kind == "tensor_new") {
+    Tensor& tensor = tensors[number("tensor")];
+    tensor.birth = &event;
+    tensor.storage = number("storage");
+    tensor.alias_of = number("alias_of");
+    Storage& storage = storages[tensor.storage];
+    if (storage.first_tensor == 0) storage.first_tensor = number("tensor");
+  } else if (kind == "tensor_free") {
+    tensors[number("tensor")].is_alive = false;
+  } else if (kind.starts_with("storage_")) {
+    Storage& storage = storages[number("storage")];
+    storage.bytes = number("bytes");
+    if (kind == "storage_new") storage.birth = &event;
+    if (kind == "storage_free") storage.death = &event;
+  } else if (kind == "view") {
+    tensors[tensor_in("view")].base = tensor_in("base");
+  } else if (kind == "label") {
+    tensors[tensor_in("target")].label = event.name;
+  } else if (kind == "grad") {
+    tensors[tensor_in("leaf")].grad = tensor_in("grad");
+  } else if (kind == "node") {
+    note_node(event);
+  } else if (kind == "save") {
+    nodes[number("node")].name = event["node_name"].text();
+    nodes[number("node")].saves.push_back(&event);
+  } else if (kind == "unsave" || kind == "node_free") {
+    nodes[number("node")].saves.clear();
+    nodes[number("node")].is_alive = kind == "unsave";
+  }
+}
+
+void History::note_state(const Value& state) {
+  Tensor& tensor = tensors[state["tensor"].integer()];
+  tensor.state = &state;
+  tensor.storage = state["storage"].integer();
+  Storage& storage = storages[tensor.storage];
+  storage.bytes = state["bytes"].integer();
+  if (storage.first_tensor == 0) storage.first_tensor = state["tensor"].integer();
+}
+
+void History::note_node(const Event& event) {
+  const int64_t number = event["node"].integer();
+  nodes[number].name = event.name;
+  tensors[event["result"]["tensor"].integer()].node = number;
+  if (!event["wraps"].is_null()) nodes[event["wraps"].integer()].owners.push_back(number);
+  for (const Value& edge : event["edges"].items()) {
+    if (edge.is_null()) continue;
+    Node& next = nodes[edge["node"].integer()];
+    next.name = edge["name"].text();
+    next.leaf = edge["leaf"]["tensor"].integer();
+    next.owners.push_back(number);
+  }
+}
+
+// Outer calls come first, so the first to return a tensor that it was not given is its maker.
+void History::note_results(const Event& op) {
+  for_each_tensor(op["outputs"], [&](const Value& result) {
+    const int64_t number = result["tensor"].integer();
+    Tensor& tensor = tensors[number];
+    bool was_given = tensor.birth != nullptr && tensor.birth->id < op.id;
+    for_each_tensor(op["inputs"],
+                    [&](const Value& input) { was_given |= input["tensor"].integer() == number; });
+    if (tensor.maker == nullptr && !was_given) tensor.maker = &op;
+  });
+}
+
+int64_t History::find(const at::Tensor& tensor) const {
+  using Of = c10::trace::Identity::Of;
+  TORCH_CHECK(tensor.defined(), "a trace knows nothing of an undefined tensor");
+  const auto known = tensors.find(numbers_.find(Of::Tensor, tensor.unsafeGetTensorImpl()));
+  // Since the trace stopped, another tensor may have taken the address.
+  const auto is_same = [&](const Tensor& seen) {
+    return seen.storage == numbers_.find(Of::Storage, tensor.storage().unsafeGetStorageImpl()) &&
+           (seen.state == nullptr ||
+            ((*seen.state)["dtype"].text() == toString(tensor.scalar_type()) &&
+             (*seen.state)["sizes"].integers() == tensor.sizes().vec()));
+  };
+  TORCH_CHECK_VALUE(known != tensors.end() && is_same(known->second),
+                    "the trace has not seen this ", tensor.scalar_type(), tensor.sizes(),
+                    tape_.dropped() > 0 ? ", perhaps because it dropped events"
+                                        : ": it must be made or used while the trace is recording");
+  return known->first;
+}
+
+int64_t History::find(std::string_view label) const {
+  const auto found = std::find_if(events.rbegin(), events.rend(), [&](const Event& event) {
+    return event.kind == "label" && event.name == label;
+  });
+  TORCH_CHECK_VALUE(found != events.rend(), "no tensor in the trace is labelled ",
+                    in_quotes(label));
+  return (*found)["target"]["tensor"].integer();
+}
+
+std::vector<const Event*> History::inside(const Event& event) const {
+  std::vector<const Event*> found;
+  for (size_t id = event.id + 1; id < events.size(); ++id) {
+    if (events[id].thread != event.thread) continue;
+    if (events[id].depth <= event.depth) break;
+    found.push_back(&events[id]);
+  }
+  return found;
+}
+
+std::vector<const Event*> History::callers(const Event& event) const {
+  std::vector<const Event*> found;
+  for (auto id = event.parent; id; id = events[*id].parent) {
+    if (events[*id].kind == "op" || events[*id].kind == "node_run") found.push_back(&events[*id]);
+  }
+  std::ranges::reverse(found);
+  return found;
+}
+
+std::string History::at_site(const Event& event) const {
+  for (std::optional<size_t> id = event.id; id; id = events[*id].parent) {
+    const Place& site = events[*id].site;
+    if (!site.str().empty()) return (site.line > 0 ? " at " : " in ") + printable(site.str());
+  }
+  return "";
+}
+
+std::string History::tensor_name(int64_t number) const {
+  const Tensor& tensor = tensors.at(number);
+  // An alias that no call returned, such as a saved tensor, goes by the label of its original.
+  const bool borrows_label = tensor.label.empty() && tensor.maker == nullptr &&
+                             tensors.contains(tensor.alias_of) &&
+                             !tensors.at(tensor.alias_of).label.empty();
+  return str(
+      "tensor #", number, tensor.label.empty() ? "" : " " + in_quotes(tensor.label),
+      tensor.state != nullptr ? " " + tensor_text(*tensor.state) : "",
+      borrows_label ? " (an alias of " + in_quotes(tensors.at(tensor.alias_of).label) + ")" : "");
+}
+
+std::string History::origin(const Event* birth) const {
+  if (birth == nullptr) return "older than the trace";
+  const std::vector<const Event*> calls = callers(*birth);
+  return (calls.empty() ? "made outside any operator" : "made by " + calls[0]->name) +
+         at_site(*birth);
+}
+
+std::string History::caveat(std::initializer_list<c10::trace::Layer> needed) const {
+  std::string text;
+  for (const c10::trace::Layer layer : needed) {
+    if ((tape_.layers & c10::trace::impl::bit_of(layer)) == 0)
+      text += str("(The layer ", name_of(layer), " was not recorded, so this may be wrong.)\n");
+  }
+  if (tape_.dropped() == 0) return text;
+  return str(text, "(The trace dropped ", counted(static_cast<int64_t>(tape_.dropped()), "event"),
+             ", so this holds only until then.)\n");
+}
+
+}  // namespace glass::impl
