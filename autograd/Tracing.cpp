@@ -34,6 +34,9 @@ void report_node(const Node& node, const Variable& result, Place place) {
 }
 
 void report_saved(Node& node, Place place) {
+  // Generated code is not in the repository, so nobody could look that line up.
+  if (std::string_view(place.file).find("generated/") != std::string_view::npos)
+    place = Place::here();
   node.for_each_saved([&](const char* name, SavedVariable& saved) {
     if (!saved.peek().defined()) return;
     Entry entry(Layer::Autograd, "save", name, place);

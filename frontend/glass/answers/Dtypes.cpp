@@ -42,12 +42,17 @@ bool is_real(const std::string& dtype) {
 
 int kind_of(const std::string& dtype) { return dtype == "Bool" ? 0 : is_real(dtype) ? 2 : 1; }
 
-// The plan of the loop that computed `tensor`. A copy's plan promotes nothing, and does not count.
+// The plan of the loop that computed `tensor` from the inputs of `op`. One that only copies, or
+// leaves an input out, as that of a bias before a product does, promoted nothing.
 const Event* plan_for(const History& history, const Event& op, int64_t tensor) {
+  size_t inputs = 0;
+  impl::for_each_tensor(op["inputs"], [&](const Value& /*input*/) { ++inputs; });
   for (const Event* event : history.inside(op)) {
     const std::vector<Value>& operands = (*event)["operands"].items();
-    if (event->kind == "plan" && operands.size() > 1 && operands[0]["tensor"].integer() == tensor)
-      return history.callers(*event).back()->name == "aten::copy_" ? nullptr : event;
+    if (event->kind != "plan" || operands.size() <= std::max<size_t>(inputs, 1) ||
+        operands[0]["tensor"].integer() != tensor)
+      continue;
+    return history.callers(*event).back()->name == "aten::copy_" ? nullptr : event;
   }
   return nullptr;
 }
@@ -132,7 +137,10 @@ std::string made_anew(const Event& op, const Event* plan, const std::vector<Oper
 
 Link explain_call(const History& history, const Event& op, int64_t tensor,
                   const std::string& dtype) {
-  if (op["inputs"]["dtype"].text() == dtype) return {"it was given that dtype as an argument"};
+  if (op["inputs"]["dtype"].text() == dtype) {
+    return {str("it was given that dtype as an argument",
+                op.name.starts_with("aten::empty.") ? ", perhaps by tensor(), from its data" : "")};
+  }
   for (const Event* event : history.inside(op)) {
     if (event->kind == "cast" && (*event)["to"].text() == dtype)
       return {"autocast runs " + event->name + " in " + dtype};

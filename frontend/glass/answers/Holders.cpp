@@ -71,8 +71,8 @@ class Holders {
   std::string of_tensor(int64_t number) const {
     const auto [first, last] = reasons_.equal_range(number);
     if (first == last) {
-      return "    the program holds it; it is " +
-             history_.origin(history_.tensors.at(number).birth) + "\n";
+      return "    the program holds it; " + history_.origin(history_.tensors.at(number).birth) +
+             "\n";
     }
     std::string text;
     size_t listed = 0;

@@ -135,7 +135,9 @@ std::vector<const Event*> History::callers(const Event& event) const {
 std::string History::at_site(const Event& event) const {
   for (std::optional<size_t> id = event.id; id; id = events[*id].parent) {
     const Place& site = events[*id].site;
-    if (!site.str().empty()) return (site.line > 0 ? " at " : " in ") + printable(site.str());
+    // The line where a region begins is not that of everything inside it.
+    if (events[*id].kind != "region" && !site.str().empty())
+      return (site.line > 0 ? " at " : " in ") + printable(site.str());
   }
   return "";
 }
