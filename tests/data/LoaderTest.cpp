@@ -143,6 +143,21 @@ TEST(Loader, TimeoutEndsTheWaitForAStuckWorker) {
   release.count_down();
 }
 
+TEST(Loader, TraceShowsEachBatchAndEachWait) {
+  for (const size_t workers : {0, 1}) {
+    const glass::Trace trace;
+    epoch(in_order(2, DataLoaderOptions().workers(workers)));
+    Values loads;
+    Values waits;
+    for (const glass::Event& event : trace.events()) {
+      if (event.kind == "batch") loads.push_back(event["batch"].integer());
+      if (event.kind == "batch_wait") waits.push_back(event["batch"].integer());
+    }
+    EXPECT_EQ(loads, (Values{0, 1}));
+    EXPECT_EQ(waits, workers > 0 ? loads : Values());
+  }
+}
+
 TEST(Loader, MisuseIsAnError) {
   EXPECT_ERROR(in_order(1, 0), "batch_size");
   EXPECT_ERROR(in_order(1, DataLoaderOptions().workers(1).max_jobs(0)), "max_jobs");

@@ -74,7 +74,9 @@ class DataLoaderBase {
     if (options_.workers == 0) {
       std::optional<BatchRequest> request = next_request();
       if (!request) return std::nullopt;
-      return dataset().get_batch(*std::move(request));
+      std::optional<Batch> batch;
+      epochs_.load_here([&] { batch = dataset().get_batch(*std::move(request)); });
+      return batch;
     }
     for (top_up(); epochs_.workers().pending() > 0;) {
       auto batch = epochs_.workers().template take<std::optional<Batch>>();

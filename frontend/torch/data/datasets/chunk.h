@@ -70,7 +70,7 @@ class ChunkDataset final
         options_(options.preloader_count(), options.batch_size(), options.cache_size(),
                  options.cross_chunk_shuffle_count()),
         preprocess_(std::move(preprocess)),
-        preloaders_(options.preloader_count(), "chunk preloader") {}
+        preloaders_(options.preloader_count(), data::detail::Workers::Product::Chunks) {}
 
   /// The next batch. Any thread may ask.
   BatchType get_batch(size_t batch_size) override {

@@ -1,3 +1,4 @@
+#include <c10/trace/Recorder.h>
 #include <c10/util/Exception.h>
 #include <torch/data/detail/epochs.h>
 
@@ -18,8 +19,8 @@ struct Epochs::Ticket {
 };
 
 Epochs::Epochs(const FullDataLoaderOptions& options)
-    : workers_(std::make_shared<Workers>(options.workers, "loader worker", options.enforce_ordering,
-                                         options.timeout)) {}
+    : workers_(std::make_shared<Workers>(options.workers, Workers::Product::Batches,
+                                         options.enforce_ordering, options.timeout)) {}
 
 Epochs::~Epochs() = default;
 
@@ -31,10 +32,19 @@ std::shared_ptr<Epochs::Ticket> Epochs::open() {
     last->is_current = false;
   }
   workers_->cancel();
+  loaded_here_ = 0;
   auto ticket = std::make_shared<Ticket>();
   ticket->workers = workers_;
   current_ = ticket;
   return ticket;
+}
+
+void Epochs::load_here(c10::function_ref<void()> load) {
+  const int64_t number = loaded_here_++;
+  const c10::trace::Span span([&] {
+    return c10::trace::Entry(c10::trace::Layer::Data, "batch", "load batch").add("batch", number);
+  });
+  load();
 }
 
 void Epochs::check(const Ticket& ticket) {

@@ -1,3 +1,4 @@
+#include <c10/trace/Recorder.h>
 #include <c10/util/Exception.h>
 #include <torch/data/detail/workers.h>
 
@@ -10,13 +11,15 @@
 
 namespace torch::data::detail {
 
+namespace trace = c10::trace;
+
 struct Workers::State {
   // [slots]
   enum class Stage : uint8_t { Queued, Running, Done };
   // A job keeps its place in the list from submit() to take(). That alone keeps the order.
   struct Slot {
     std::unique_ptr<Job> job;
-    size_t number;
+    int64_t number;
     Stage stage = Stage::Queued;
     std::exception_ptr failure = nullptr;
   };
@@ -29,6 +32,7 @@ struct Workers::State {
 
   // [serve]
   void serve(size_t worker) {
+    trace::name_thread(c10::str(makes_batches ? "loader worker " : "chunk preloader ", worker));
     std::unique_lock lock(mutex);
     while (true) {
       job_queued.wait(lock, [&] { return ending || first_at(Stage::Queued) != slots.end(); });
@@ -37,6 +41,12 @@ struct Workers::State {
       slot.stage = Stage::Running;
       lock.unlock();
       try {
+        trace::Span span;
+        if (trace::enabled() && makes_batches) {
+          span.open(trace::Entry(trace::Layer::Data, "batch", "load batch")
+                        .add("batch", slot.number)
+                        .add("worker", static_cast<int64_t>(worker)));
+        }
         slot.job->run(worker);
       } catch (...) {
         slot.failure = std::current_exception();
@@ -57,6 +67,7 @@ struct Workers::State {
                 timeout->count(), " ms for a worker");
   }
 
+  bool makes_batches = true;
   bool in_order = true;
   Timeout timeout;
   std::vector<std::thread> threads;
@@ -65,18 +76,18 @@ struct Workers::State {
   std::condition_variable job_queued;
   std::condition_variable job_done;
   std::list<Slot> slots;
-  size_t submitted = 0;
+  int64_t submitted = 0;
   bool ending = false;
 };
 
-Workers::Workers(size_t count, const char* name, bool in_order, Timeout timeout)
+Workers::Workers(size_t count, Product product, bool in_order, Timeout timeout)
     : state_(std::make_unique<State>()) {
+  state_->makes_batches = product == Product::Batches;
   state_->in_order = in_order;
   state_->timeout = timeout;
   try {
     for (size_t worker = 0; worker < count; ++worker) {
-      state_->threads.emplace_back(
-          [this, worker, label = c10::str(name, " ", worker)] { state_->serve(worker); });
+      state_->threads.emplace_back([this, worker] { state_->serve(worker); });
     }
   } catch (const std::exception& error) {
     join();
@@ -97,6 +108,11 @@ void Workers::push(std::unique_ptr<Job> job) {
 std::unique_ptr<Workers::Job> Workers::pop() {
   State& state = *state_;
   std::unique_lock lock(state.mutex);
+  trace::Span span;
+  if (trace::enabled() && state.makes_batches) {
+    span.open(trace::Entry(trace::Layer::Data, "batch_wait", "wait for batch")
+                  .add("batch", state.slots.front().number));
+  }
   auto ready = state.slots.end();
   state.await(lock, [&] {
     ready = state.first_at(State::Stage::Done);

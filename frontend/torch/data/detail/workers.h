@@ -11,6 +11,7 @@
 #include <torch/data/worker_exception.h>
 
 #include <chrono>
+#include <cstdint>
 #include <memory>
 #include <optional>
 
@@ -20,8 +21,11 @@ class Workers {
  public:
   using Timeout = std::optional<std::chrono::milliseconds>;
 
-  /// Starts `count` threads, which a trace calls `name` and a number.
-  Workers(size_t count, const char* name, bool in_order = true, Timeout timeout = {});
+  /// What the threads make. A trace names them by it, and reports each batch.
+  enum class Product : uint8_t { Batches, Chunks };
+
+  /// Starts `count` threads.
+  Workers(size_t count, Product product, bool in_order = true, Timeout timeout = {});
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers();

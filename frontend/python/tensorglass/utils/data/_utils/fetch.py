@@ -14,7 +14,8 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from tensorglass import _creation, _numpy
+import tensorglass as torch
+from tensorglass import _C, _numpy
 from tensorglass._tensor import Tensor
 from tensorglass.utils.data._utils import collate
 
@@ -31,11 +32,9 @@ def as_rows(indices: Sequence[Any], size: int) -> Tensor | None:
         if not indices or not all(_numpy.is_number(i) and i.dtype.kind in "iu" for i in indices):
             return None
         indices = list(map(int, indices))
-    return (
-        _creation.tensor(indices, device="cpu")
-        if min(indices) >= 0 and max(indices) < size
-        else None
-    )
+    if min(indices) < 0 or max(indices) >= size:
+        return None
+    return _C._tensor_from_data(indices, torch.int64)  # On the CPU, whatever the default device.
 
 
 def can_gather(tensor: Any) -> bool:
