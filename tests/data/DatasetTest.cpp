@@ -82,6 +82,20 @@ TEST(Gather, GivesWhatStackingTheItemsGives) {
   EXPECT_RAISES(IndexError, TensorDataset(images).map(Stack<TensorExample>()).get_batch({6}), "6");
 }
 
+TEST(Gather, ReadsRowsThatLieFarApart) {
+  const Tensor rows = arange(3000 * 1000, kInt).view({3000, 1000});
+  const Tensor picks = randint(3000, {150}, kLong);
+  picks.narrow(0, 0, 2).copy_(tensor({2999, 0}));
+  for (const int threads : {1, 3}) {
+    const ThreadCount count(threads);
+    for (const int64_t width : {1000, 40}) {
+      const Tensor expected = picks.view({-1, 1}) * 1000 + arange(7, width, kLong);
+      EXPECT_TRUE(equal(rows.slice(1, 7, width).index_select(0, picks), expected.to(kInt)));
+      EXPECT_TRUE(equal(rows.slice(1, 0, width).index({picks}).slice(1, 7), expected.to(kInt)));
+    }
+  }
+}
+
 TEST(Gather, IsOneCallEvenThroughASubset) {
   auto set = glass::Subset(TensorDataset(counting({6})), {5, 3, 1}).map(Stack<TensorExample>());
   const glass::Trace trace;

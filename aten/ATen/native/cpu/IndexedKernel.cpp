@@ -91,6 +91,39 @@ bool stream_rows(const impl::LoopPlan& plan) {
   return true;
 }
 
+// Reads whole rows that lie scattered over more memory than the caches hold, as a shuffled batch's
+// do. The processor cannot guess where the next row is, so it is told while this one is copied.
+// Returns whether that applies.
+bool read_scattered_rows(const impl::LoopPlan& plan) {
+  constexpr int64_t kLine = 64, kMostAhead = 4096, kCachedSpread = int64_t{8} << 20;
+  const impl::LoopOperand &to = plan.operands[0], &from = plan.operands[1];
+  const impl::LoopOperand& offsets = plan.operands[2];
+  const auto step = static_cast<int64_t>(elementSize(to.dtype));
+  const int64_t bytes = plan.shape[0] * step;
+  if (plan.shape.size() != 2 || plan.shape[1] < 2 || bytes < 2 * kLine || to.strides[0] != step ||
+      from.strides[0] != step || from.strides[1] != 0 || offsets.strides[0] != 0) {
+    return false;
+  }
+  const auto offset = [&](int64_t row) {
+    return *reinterpret_cast<const int64_t*>(offsets.data + row * offsets.strides[1]);
+  };
+  int64_t spread = 0;
+  for (int64_t row = 1; row < plan.shape[1] && spread <= kCachedSpread; ++row)
+    spread = std::max(spread, std::abs(offset(row) - offset(0)));
+  if (spread <= kCachedSpread) return false;
+
+  const int64_t grain = std::max<int64_t>(1, internal::GRAIN_SIZE / plan.shape[0]);
+  parallel_for(0, plan.shape[1], grain, [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      const char* next = from.data + offset(std::min(row + 1, end - 1));
+      for (int64_t ahead = 0; ahead < std::min(bytes, kMostAhead); ahead += kLine)
+        __builtin_prefetch(next + ahead, /*for writing=*/0, /*into the second level=*/2);
+      std::memmove(to.data + row * to.strides[1], from.data + offset(row), bytes);
+    }
+  });
+  return true;
+}
+
 [[noreturn]] void fail_index(int64_t index, const IndexedDim& target) {
   const std::string message = str("the index ", index, " is out of range for dimension ",
                                   target.dim, ", whose size is ", target.size);
@@ -117,7 +150,7 @@ void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target) {
 }
 
 void indexed_kernel(Indexed access, const impl::LoopPlan& plan) {
-  if (access == Indexed::Read && stream_rows(plan)) return;
+  if (access == Indexed::Read && (stream_rows(plan) || read_scattered_rows(plan))) return;
   const auto row = visit_dtype(plan.operands[0].dtype, [&]<class T>() {
     if (access == Indexed::Accumulate) return &accumulate_row<T>;
     if (access == Indexed::Multiply) return &multiply_row<T>;
