@@ -90,7 +90,7 @@ std::string with_package_renamed(std::string_view pickle, std::string_view from,
   bool text_is_on_top = false;
 
   for (std::string_view rest = pickle; !rest.empty();) {
-    const char* start = rest.data();
+    const std::string_view before = rest;
     const std::optional<Instruction> next = take_instruction(rest);
     TORCH_CHECK(next, "the pickle ends within an instruction");
     if (next->op == Op::Frame) continue;  // Frames are optional, and their lengths would change.
@@ -112,9 +112,9 @@ std::string with_package_renamed(std::string_view pickle, std::string_view from,
     text_is_on_top = next->is_text();
     const auto other = next->op == Op::Global ? renamed(next->operand, from, to) : std::nullopt;
     if (other) {
-      result.append(1, *start).append(*other);
+      result.append(1, before.front()).append(*other);
     } else {
-      result.append(start, rest.data());
+      result.append(before.substr(0, before.size() - rest.size()));
     }
   }
   return result;

@@ -171,7 +171,7 @@ NamedTensors read_safetensors(Source& source, c10::Device device) {
 
   // [tiling]
   // The tensors must cover the rest of the file exactly, so together they are no larger than it.
-  std::ranges::stable_sort(header.entries, {}, &Entry::offsets);
+  std::ranges::sort(header.entries, {}, &Entry::offsets);
   int64_t end = 0;
   for (const Entry& entry : header.entries) {
     TORCH_CHECK(entry.offsets->front() == end, "it is corrupt: ", shown(entry.name), " starts at ",
@@ -204,8 +204,9 @@ void write_safetensors(Sink sink, const NamedTensors& tensors, const Metadata& m
     items.push_back(&item);
   }
   // With the widest dtypes first, every tensor is aligned though none is padded.
-  std::ranges::stable_sort(items, std::greater(),
-                           [](const auto* item) { return item->value().element_size(); });
+  std::ranges::sort(items, {}, [](const auto* item) {
+    return std::pair(-static_cast<int>(item->value().element_size()), item);
+  });
 
   std::string header;
   for (const auto& item : metadata)
