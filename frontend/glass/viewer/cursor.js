@@ -63,8 +63,8 @@ function tensorsInFocus() {
   const add = (id, role) => found.has(objects.tensor(id)) || found.set(objects.tensor(id), role);
   const addFrom = (event) => event && forEachTensor(event, (seen, role) => add(seen.tensor, role));
   const { event } = cursor;
-  addFrom(event.enclosing("op"));
   addFrom(event);
+  addFrom(event.enclosing("op"));
   if (event.args.tensor) add(event.args.tensor);
   if (event.kind.startsWith("storage_")) {
     for (const tensor of objects.storage(event.args.storage).tensors.slice(0, 4)) add(tensor.id);
@@ -78,5 +78,5 @@ function tensorsInFocus() {
     for (const part of inside.slice(-4)) forEachTensor(part, (seen) => add(seen.tensor));
   }
   if (cursor.tensor) add(cursor.tensor.id);
-  return [...found];
+  return [...found].filter(([tensor]) => tensor.born <= cursor.now);
 }

@@ -3,10 +3,10 @@
 
 /** Gives each node its `graph`: a list of nodes, oldest first. Leaves do not join two graphs. */
 function findGraphs(objects) {
-  const inner = [...objects.nodes.values()].filter((node) => !node.leaf);
+  const inner = [...objects.nodes.values()].filter((node) => !node.leaf && !node.wrapper);
   const neighbours = new Map(inner.map((node) => [node, []]));
   for (const node of inner) {
-    for (const next of node.next.filter((other) => !other.leaf)) {
+    for (const next of node.next.filter((other) => neighbours.has(other))) {
       neighbours.get(node).push(next);
       neighbours.get(next).push(node);
     }

@@ -22,8 +22,8 @@ class TensorRecord extends Lifetime {
   label = undefined;
   original = undefined; // The tensor that this is a saved or detached alias of.
   base = undefined;
-  node = undefined; // Its grad_fn.
   gradientOf = undefined;
+  gradientHold = undefined; // Of a leaf, on its latest gradient.
   isParameter = false;
   sightings = []; // {at, event, tensor}: each TENSOR that describes it.
   counts = undefined; // Its `count` events.
@@ -78,6 +78,8 @@ class NodeRecord extends Lifetime {
   leaf = undefined; // For an AccumulateGrad.
   saves = []; // Holds, each with its `tensor`.
   runs = [];
+  wrapper = undefined; // The CopySlices that stands for it in the graph.
+  graph = undefined; // See graph_layout.js.
 }
 
 class Objects {
@@ -124,10 +126,13 @@ class Objects {
     return hold;
   }
 
-  #recordNode(event, { node: id, result, edges }) {
+  #recordNode(event, { node: id, edges, wraps }) {
     const node = Object.assign(this.node(id), { name: event.name, event });
     if (node.born < 0) node.born = event.id;
-    if (result) this.tensor(result.tensor).node ??= node;
+    if (wraps) {
+      this.node(wraps).wrapper = node;
+      node.saves = this.node(wraps).saves;
+    }
     for (const edge of edges.filter(Boolean)) {
       const target = this.node(edge.node);
       target.name = edge.name;

@@ -100,7 +100,7 @@ definePanel("upper", "Elements", {
     const candidates = tensorsInFocus().filter(([tensor]) => sighting(tensor) && !sighting(tensor).tensor.number);
     if (!candidates.length) return setChildren(body, nothingToShow("This step involves no tensor."));
     const wanted = candidates.find(([tensor]) => tensor === cursor.tensor);
-    const [record] = wanted ?? candidates.findLast(([, role]) => /^(source|view|result)$/.test(role)) ?? candidates[0];
+    const [record] = wanted ?? candidates.find(([, role]) => /^(source|view|target|saved|result)$/.test(role)) ?? candidates[0];
     const option = ([tensor, role], i) =>
       html("option", { value: i, selected: tensor === record && "" }, role ? `${role}: ${tensor.name}` : tensor.name);
     const onchange = ({ target }) => pickTensor(candidates[target.value][0]);
@@ -128,7 +128,10 @@ definePanel("upper", "Elements", {
     const first = geometry.storageLength <= room ? 0 : place - (place % across);
     const length = clamp(geometry.storageLength - first, 0, room);
     const isPaged = tensor.sizes.length > 2 || tensor.sizes.at(-1) > across - 2 || tensor.sizes.at(-2) > down;
-    const inStorage = `Storage s${tensor.storage}, with room for ${counted(geometry.storageLength, "element")}`;
+    const inStorage = [
+      `Storage s${tensor.storage} has ${counted(geometry.storageLength, "place")}`,
+      html("span.index", "cells show places, not values"),
+    ];
     this.formula = html("span.formula.mono");
     body.style.setProperty("--cell", `${cellWidth}px`);
     body.classList.add("elements");

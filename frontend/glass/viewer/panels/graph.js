@@ -16,7 +16,7 @@ function nodeInFocus() {
 
 /** A leaf belongs to many graphs, so the node that ran or was recorded just before it decides. */
 function innerNodeNear(node) {
-  if (node.graph) return node;
+  if ((node.wrapper ?? node).graph) return node.wrapper ?? node;
   const runs = trace.ofKind("node_run");
   for (let i = countUpTo(runs, cursor.now, ({ id }) => id); i-- > 0; ) {
     if (objects.node(runs[i].args.node).graph) return objects.node(runs[i].args.node);
@@ -47,7 +47,7 @@ function drawNode(node, { x, y }, state) {
   // A first click goes to where it is recorded, and the next to where it runs.
   const run = node.runs.find(({ id }) => id > cursor.event.id) ?? node.runs[0];
   const onclick = () => select(node.event && cursor.event !== node.event ? node.event : run);
-  const squeeze = title.length > 20 && { textLength: NODE.width - 10, lengthAdjust: "spacingAndGlyphs" };
+  const squeeze = title.length > 18 && { textLength: NODE.width - 10, lengthAdjust: "spacingAndGlyphs" };
   return svg(
     `g.node.${state}`,
     { transform: `translate(${x} ${y})`, onclick, classes: [node.leaf && "leaf"] },

@@ -69,7 +69,7 @@ function drawImpl(tensor, role, top, columns) {
     const length = Math.min(width, shown.length * 5.9 + 16);
     return svg(
       `g.handle.${kind}`,
-      svg("title", text),
+      svg("title", kind === "plain" ? "In your program, or the arguments of a call that is running" : text),
       svg("rect", { x: x + width - length, y: y - 8.5, width: length, height: 17, rx: 8.5 }),
       svg("text", { x: x + width - length / 2, y: y + 4 }, shown),
       curve(x + width, y, columns.impl.x, middle + (y - middle) / 3),
@@ -117,7 +117,7 @@ definePanel("upper", "Objects", {
       redraw();
     };
     tools.append(chooser(["In this step", "Largest alive"], this.scope, choose));
-    const roles = new Map(tensorsInFocus().filter(([tensor]) => tensor.born <= cursor.now));
+    const roles = new Map(tensorsInFocus());
     const storages = this.storages(roles);
     if (!storages.length) return setChildren(body, nothingToShow("No tensor exists yet."));
 

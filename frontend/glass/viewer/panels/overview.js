@@ -35,6 +35,18 @@ function memoryFinding() {
   return finding("Who holds the memory?", answer, trace.events[Math.max(0, peak.at)], "Memory");
 }
 
+function savedFinding() {
+  if (!memories.length) return null;
+  const [history] = memories;
+  const most = history.levels.reduce((best, next) => (next.parts[SAVED] > best.parts[SAVED] ? next : best));
+  const largest = history.holdersAt(most.at).find((storage) => purposeAt(storage, most.at) === SAVED);
+  if (!largest) return null;
+  const [{ owner, name, from }] = savesOf(largest, most.at);
+  const answer = say`Up to ${byteText(most.parts[SAVED])} at once. The largest is ${code(name)} of
+    ${code(shortName(owner.name))}, with ${byteText(largest.bytesAt(most.at))}.`;
+  return finding("What is saved for backward?", answer, trace.events[from], "Objects");
+}
+
 function copyFinding() {
   if (!trace.about.layers?.includes("tensor")) return null;
   const copies = largestFirst(trace.ofKind("copy"), (copy) => copy.args.bytes);
@@ -85,7 +97,7 @@ definePanel("words", "Overview", {
     const figure = (value, caption) => html("div", html("b", value), caption);
     const start = showcase();
     const tour = say`Follow ${code(shortName(start.name))} from your line down to its kernel.`;
-    const findings = [failureFinding, backwardFinding, memoryFinding, copyFinding, promotionFinding];
+    const findings = [failureFinding, backwardFinding, memoryFinding, savedFinding, copyFinding, promotionFinding];
     setChildren(
       body,
       html("p.sentence", say`This is what happened inside your program. Press ${html("kbd", "→")} to
@@ -99,6 +111,14 @@ definePanel("words", "Overview", {
       ),
       finding("What happens in one call?", tour, start),
       [...findings, timeFinding, streamFinding].map((find) => find()),
+      legend([
+        ["operator", "operators"],
+        ["dispatch", "dispatch keys"],
+        ["kernel", "kernels"],
+        ["object", "tensors and memory"],
+        ["autograd", "autograd"],
+        ["stream", "streams and loaders"],
+      ]),
     );
   },
 });

@@ -18,10 +18,9 @@ function streamLanes() {
 
 /** {from, to} for each wait: from where an event was reached to where the waiter went on. */
 function waitArrows() {
-  const markOf = ({ args }) => `${args.mark}`;
-  const reached = new Map(trace.ofKind("event_done").map((event) => [markOf(event), event]));
+  const reached = new Map(trace.ofKind("event_done").map((event) => [event.args.mark, event]));
   const waits = [...trace.ofKind("stall"), ...trace.ofKind("sync")];
-  return waits.filter((wait) => reached.has(markOf(wait))).map((to) => ({ from: reached.get(markOf(to)), to }));
+  return waits.map((to) => ({ from: reached.get(to.args.mark), to })).filter(({ from }) => from);
 }
 
 function drawArrow(pen, x1, y1, x2, y2) {

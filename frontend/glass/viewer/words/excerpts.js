@@ -87,25 +87,25 @@ function excerptsFor(event) {
   return pieces.filter(([, place]) => place && library.files.has(place.file));
 }
 
-// By kind, or else by layer: the chapters that would serve, the best first.
+// By kind, or else by layer.
 const CHAPTERS = new Map([
-  ["line", ["dispatcher"]],
-  ["operator", ["dispatcher"]],
-  ["dispatch", ["dispatcher"]],
-  ["kernel", ["kernels", "tensoriterator", "dispatcher"]],
-  ["iterator", ["tensoriterator", "scalar"]],
-  ["tensor_new", ["tensor"]],
-  ["tensor_free", ["tensor"]],
-  ["tensor", ["tensorimpl"]],
-  ["counts", ["tensor"]],
-  ["memory", ["tensorimpl"]],
-  ["autograd", ["autograd", "dispatcher"]],
-  ["autocast", ["autocast", "scalar"]],
-  ["data", ["data"]],
-  ["stream", ["stream"]],
+  ["line", "dispatcher"],
+  ["operator", "dispatcher"],
+  ["dispatch", "dispatcher"],
+  ["kernel", "dispatcher"],
+  ["iterator", "scalar"],
+  ["tensor_new", "tensor"],
+  ["tensor_free", "tensor"],
+  ["tensor", "tensorimpl"],
+  ["counts", "tensor"],
+  ["memory", "tensorimpl"],
+  ["autograd", "dispatcher"],
+  ["autocast", "autocast"],
+  ["data", "dataloader"],
+  ["stream", "streams"],
 ]);
 
 function chapterFor({ kind, layer }) {
-  const names = /^(block|segment)_/.test(kind) ? ["allocator"] : (CHAPTERS.get(kind) ?? CHAPTERS.get(layer));
-  return names?.map((name) => `docs/book/${name}.md`).find((path) => library.files.has(path));
+  const name = /^(block|segment)_/.test(kind) ? "allocator" : (CHAPTERS.get(kind) ?? CHAPTERS.get(layer));
+  return library.files.has(`${BOOK}${name}.md`) ? `${BOOK}${name}.md` : undefined;
 }

@@ -69,7 +69,7 @@ function storageLink(id) {
 }
 
 function nodeLink(node) {
-  return eventLink(node.event ?? node.runs[0], code(shortName(node.name)));
+  return eventLink(node.event ?? node.wrapper?.event ?? node.runs[0], code(shortName(node.name)));
 }
 
 /** What holds a tensor, in two or three words. */

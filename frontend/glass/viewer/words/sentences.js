@@ -50,7 +50,7 @@ function planSentence({ sizes, loop, dtype, operands }, { name }) {
     return say`The operands have one shape, dtype and layout, so no plan is needed: one flat loop
       covers the ${listText(sizes)} elements.`;
   }
-  const inputs = operands.filter(({ role }) => role !== "output");
+  const inputs = operands.filter(({ role }) => role !== "output" && role !== "number");
   const isBroadcast = inputs.some((operand) => String(operand.sizes) !== String(sizes));
   const isPromoted = inputs.some((operand) => operand.dtype !== dtype);
   const merged = loop.length < sizes.length && ", having merged dimensions that follow on in memory";
