@@ -32,10 +32,26 @@ function toggleTheme() {
 // How the help names the keys, what they do, and the action of each.
 const KEYS = [
   ["→ ←", "The next or previous event", { ArrowRight: () => step(1), ArrowLeft: () => step(-1) }],
-  ["↓ ↑", "The next or previous row, over closed branches", { ArrowDown: () => stepRows(1), ArrowUp: () => stepRows(-1) }],
-  ["PgDn PgUp", "Twenty rows on or back", { PageDown: () => stepRows(20), PageUp: () => stepRows(-20) }],
-  ["Home End", "The first or last row", { Home: () => stepRows(-Infinity), End: () => stepRows(Infinity) }],
-  ["n p", "The next or previous operator", { n: () => stepToOperator(1), p: () => stepToOperator(-1) }],
+  [
+    "↓ ↑",
+    "The next or previous row, over closed branches",
+    { ArrowDown: () => stepRows(1), ArrowUp: () => stepRows(-1) },
+  ],
+  [
+    "PgDn PgUp",
+    "Twenty rows on or back",
+    { PageDown: () => stepRows(20), PageUp: () => stepRows(-20) },
+  ],
+  [
+    "Home End",
+    "The first or last row",
+    { Home: () => stepRows(-Infinity), End: () => stepRows(Infinity) },
+  ],
+  [
+    "n p",
+    "The next or previous operator",
+    { n: () => stepToOperator(1), p: () => stepToOperator(-1) },
+  ],
   ["Enter", "Open or close the branch", { Enter: () => tree.toggle(cursor.event) }],
   ["Backspace", "Close the branch around this event", { Backspace: stepOut }],
   ["Space", "Play or pause", { " ": togglePlay }],
@@ -46,8 +62,17 @@ const KEYS = [
 ];
 
 function showKeys() {
-  const row = ([keys, text]) => html("tr", html("td", keys.split(" ").map((key) => [html("kbd", key), " "])), html("td", text));
-  const mouse = "On the timeline, the memory chart and the streams: click or drag to move, scroll to zoom, and hold Shift to pan.";
+  const row = ([keys, text]) =>
+    html(
+      "tr",
+      html(
+        "td",
+        keys.split(" ").map((key) => [html("kbd", key), " "]),
+      ),
+      html("td", text),
+    );
+  const mouse =
+    "On the timeline, the memory chart and the streams: click or drag to move, scroll to zoom, and hold Shift to pan.";
   showDialog("Keys", html("table", KEYS.map(row)), html("p", mouse));
 }
 

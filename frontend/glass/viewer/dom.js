@@ -31,7 +31,11 @@ function svg(selector, ...children) {
 
 /** A tagged template whose values may be elements. */
 function say(pieces, ...values) {
-  return fill(new DocumentFragment(), [], pieces.map((piece, i) => [piece, values[i]]));
+  return fill(
+    new DocumentFragment(),
+    [],
+    pieces.map((piece, i) => [piece, values[i]]),
+  );
 }
 
 const byId = (id) => document.getElementById(id);

@@ -24,7 +24,8 @@ const listText = (numbers) => `[${numbers.join(", ")}]`;
 const shapeText = (tensor) => tensor.dtype + (tensor.sizes ? listText(tensor.sizes) : "");
 const shortName = (name) => name.replace(/^(aten|torch::autograd)::/, "");
 const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
-const clipped = (text, most) => (text.length > most ? `${text.slice(0, Math.max(0, most - 1))}…` : text);
+const clipped = (text, most) =>
+  text.length > most ? `${text.slice(0, Math.max(0, most - 1))}…` : text;
 const siteText = (site) => (site.file ? `${fileName(site.file)}:${site.line}` : site.function);
 
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));

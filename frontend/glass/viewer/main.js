@@ -31,7 +31,10 @@ async function main() {
   byId("program").textContent = program;
   document.title = `${fileName(program) || "Trace"} · TensorGlass`;
   if (failure) notice("The program ended with an error: ", code(failure));
-  if (dropped) notice(`The record was full, so the last ${counted(dropped, "event was", "events were")} dropped.`);
+  if (dropped)
+    notice(
+      `The record was full, so the last ${counted(dropped, "event was", "events were")} dropped.`,
+    );
   if (!trace.events.length) return showNothing("Nothing happened while the trace was on.");
 
   objects = new Objects(trace);

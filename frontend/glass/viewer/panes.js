@@ -20,13 +20,24 @@ function buildPanes() {
       panel.body = html("div.body", { role: "tabpanel", "aria-label": panel.name });
     }
     const tools = html("span.tools");
-    const enlarge = html("button.enlarge", { title: "Enlarge or restore", "aria-label": "Enlarge" });
+    const enlarge = html("button.enlarge", {
+      title: "Enlarge or restore",
+      "aria-label": "Enlarge",
+    });
     enlarge.onclick = () => {
       element.classList.toggle("enlarged");
       redraw();
     };
-    const tabs = html("span.tabs", { role: "tablist" }, panels.map(({ tab }) => tab));
-    setChildren(element, html("div.bar", tabs, tools, enlarge), panels.map(({ body }) => body));
+    const tabs = html(
+      "span.tabs",
+      { role: "tablist" },
+      panels.map(({ tab }) => tab),
+    );
+    setChildren(
+      element,
+      html("div.bar", tabs, tools, enlarge),
+      panels.map(({ body }) => body),
+    );
     panes[name] = { panels, tools };
     choosePanel(panels[0].name, panels);
   }

@@ -8,16 +8,23 @@ function findEvents(query) {
   const has = (text) => text !== undefined && text.toLowerCase().includes(words);
   const found = new Set();
   for (const tensor of objects.tensors.values()) {
-    if (words !== `t${tensor.id}` && words !== `s${tensor.storage?.id}` && !has(tensor.label)) continue;
+    if (words !== `t${tensor.id}` && words !== `s${tensor.storage?.id}` && !has(tensor.label))
+      continue;
     for (const { event } of tensor.sightings) found.add(event);
   }
   // A name occurs thousands of times, so each is judged once.
   const verdicts = new Map();
-  const matches = (event) => entryOf(entryOf(verdicts, event.kind, () => new Map()), event.name, () => {
-    return has(event.name) || has(event.kind) || (event.kind === "copy" && has("hidden copy"));
-  });
+  const matches = (event) =>
+    entryOf(
+      entryOf(verdicts, event.kind, () => new Map()),
+      event.name,
+      () => {
+        return has(event.name) || has(event.kind) || (event.kind === "copy" && has("hidden copy"));
+      },
+    );
   const sites = new Set(trace.about.sites?.filter((site) => has(site.text) || has(siteText(site))));
-  const startsLine = ({ id, parent }) => parent?.kind === "line" && parent.id === id && sites.has(parent.site);
+  const startsLine = ({ id, parent }) =>
+    parent?.kind === "line" && parent.id === id && sites.has(parent.site);
   const hits = [];
   for (const event of trace.events) {
     if (startsLine(event)) hits.push(event.parent);
@@ -60,8 +67,16 @@ const search = {
     const row = (event, i) => {
       const [title, remark] = rowWords(event);
       const onpointerdown = () => this.go(first + i);
-      const look = { style: `--colour: var(--${colourOf(event)})`, "aria-selected": String(first + i === this.chosen) };
-      return html("div.row", look, { onpointerdown }, html("span.words", html("b", title), " ", remark));
+      const look = {
+        style: `--colour: var(--${colourOf(event)})`,
+        "aria-selected": String(first + i === this.chosen),
+      };
+      return html(
+        "div.row",
+        look,
+        { onpointerdown },
+        html("span.words", html("b", title), " ", remark),
+      );
     };
     const total = counted(this.hits.length, "match", "matches");
     const summary = this.chosen >= 0 ? `${grouped(this.chosen + 1)} of ${total}` : total;

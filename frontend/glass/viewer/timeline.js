@@ -9,10 +9,18 @@ const timeline = {
     const outermost = (tid, ...kinds) => {
       const all = kinds.flatMap((kind) => trace.ofKind(kind)).filter((event) => event.tid === tid);
       let covered = -1;
-      return all.sort((a, b) => a.id - b.id).filter((e) => e.id > covered && (covered = e.last) >= 0);
+      return all
+        .sort((a, b) => a.id - b.id)
+        .filter((e) => e.id > covered && (covered = e.last) >= 0);
     };
     const [first, ...others] = [...trace.threads.values()].filter(({ top }) => top.length);
-    const lanes = [["region"], ["backward", "batch", "batch_wait", "sync"], ["node_run"], ["op"], ["kernel"]];
+    const lanes = [
+      ["region"],
+      ["backward", "batch", "batch_wait", "sync"],
+      ["node_run"],
+      ["op"],
+      ["kernel"],
+    ];
     this.lanes = lanes.map((kinds) => outermost(first.tid, ...kinds));
     const busy = others.map(({ tid }) => outermost(tid, "batch", "backward", "op", "work"));
     this.lanes.push(...busy.filter((lane) => lane.length).slice(0, 3));

@@ -46,7 +46,8 @@ class TraceEvent {
 class Trace {
   constructor(json) {
     this.about = json?.otherData;
-    if (this.about?.format !== "tensorglass-trace") throw new Error("it is not a TensorGlass trace");
+    if (this.about?.format !== "tensorglass-trace")
+      throw new Error("it is not a TensorGlass trace");
     if (this.about.version !== FORMAT_VERSION) {
       throw new Error(`its format is version ${this.about.version}, not ${FORMAT_VERSION}`);
     }

@@ -31,7 +31,8 @@ const library = {
     const isYaml = file.endsWith(".yaml");
     let [first, last] = [line, line];
     while (first > Math.max(1, line - 8) && !/^[^\s}]/.test(at(first))) first--;
-    while (first > line - 10 && at(first - 1).startsWith("//") && !/\[\w+\]$/.test(at(first - 1))) first--;
+    while (first > line - 10 && at(first - 1).startsWith("//") && !/\[\w+\]$/.test(at(first - 1)))
+      first--;
     const isEnd = () => (isYaml ? at(last + 1) === "" : /^(\S.*)?};?$/.test(at(last)));
     while (last < Math.min(lines.length, first + 23) && !isEnd()) last++;
     return [first, last];

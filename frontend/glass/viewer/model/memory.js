@@ -27,7 +27,10 @@ function purposeAt(storage, now) {
 /** The changes that one storage makes: [id, purpose, bytes]. */
 function changesBy(storage) {
   const purpose = standingPurpose(storage);
-  const moments = [{ at: storage.born, bytes: storage.bytes }, { at: storage.died, bytes: 0 }];
+  const moments = [
+    { at: storage.born, bytes: storage.bytes },
+    { at: storage.died, bytes: 0 },
+  ];
   for (const event of storage.growth ?? []) moments.push({ at: event.id, bytes: event.args.bytes });
   for (const tensor of purpose === OTHER ? storage.tensors : []) {
     for (const { kind, from, until, owner } of tensor.holds) {
@@ -77,6 +80,8 @@ class MemoryHistory {
 function memoryHistories(trace, objects) {
   const devices = groupedBy(objects.storages.values(), (storage) => storage.device);
   devices.delete("meta");
-  const histories = [...devices].map(([name, storages]) => new MemoryHistory(name, storages, trace));
+  const histories = [...devices].map(
+    ([name, storages]) => new MemoryHistory(name, storages, trace),
+  );
   return largestFirst(histories, (history) => history.peak.total);
 }

@@ -195,7 +195,9 @@ class Objects {
         return node.saves.push(this.#hold(tensor, "saved", node, event, event.name));
       }
       case "unsave":
-        return this.node(args.node).saves.forEach((hold) => (hold.until = Math.min(hold.until, id)));
+        return this.node(args.node).saves.forEach(
+          (hold) => (hold.until = Math.min(hold.until, id)),
+        );
       case "node_run":
         return Object.assign(this.node(args.node), { name: event.name }).runs.push(event);
       case "node_free":

@@ -1,7 +1,16 @@
 // The arithmetic of a strided view, in both directions. Places count elements of the storage.
 "use strict";
 
-const ITEM_SIZES = { Bool: 1, Byte: 1, Char: 1, Short: 2, Half: 2, BFloat16: 2, Long: 8, Double: 8 };
+const ITEM_SIZES = {
+  Bool: 1,
+  Byte: 1,
+  Char: 1,
+  Short: 2,
+  Half: 2,
+  BFloat16: 2,
+  Long: 8,
+  Double: 8,
+};
 
 class Geometry {
   constructor({ sizes, strides, offset = 0, dtype, bytes }) {

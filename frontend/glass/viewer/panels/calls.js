@@ -95,13 +95,18 @@ function drawRowsInSight(body) {
   const rows = tree.rows.slice(first, first + Math.ceil(body.clientHeight / ROW_HEIGHT) + 8);
   const list = body.firstChild;
   list.style.paddingTop = `${first * ROW_HEIGHT}px`;
-  setChildren(list, rows.map((event, i) => treeRow(event, tree.depths[first + i])));
+  setChildren(
+    list,
+    rows.map((event, i) => treeRow(event, tree.depths[first + i])),
+  );
   tree.drawnAt = body.scrollTop;
 }
 
 definePanel("calls", "Calls", {
   draw(body, tools) {
-    tools.append(chooser(DETAILS, DETAILS[cursor.detail], (name) => setDetail(DETAILS.indexOf(name))));
+    tools.append(
+      chooser(DETAILS, DETAILS[cursor.detail], (name) => setDetail(DETAILS.indexOf(name))),
+    );
     if (!body.firstChild) {
       body.append(html("div.tree", { role: "tree" }));
       body.onscroll = () => body.scrollTop === tree.drawnAt || drawRowsInSight(body);
@@ -110,7 +115,8 @@ definePanel("calls", "Calls", {
     body.firstChild.style.height = `${tree.rows.length * ROW_HEIGHT}px`;
     if (tree.mustScroll) {
       const top = tree.rows.indexOf(cursor.event) * ROW_HEIGHT;
-      const isFar = Math.abs(top - body.scrollTop - body.clientHeight / 2) > body.clientHeight * 0.6;
+      const isFar =
+        Math.abs(top - body.scrollTop - body.clientHeight / 2) > body.clientHeight * 0.6;
       const [low, high] = [top + 3 * ROW_HEIGHT - body.clientHeight, top - 2 * ROW_HEIGHT];
       body.scrollTop = isFar ? top - body.clientHeight / 3 : clamp(body.scrollTop, low, high);
       tree.mustScroll = false;

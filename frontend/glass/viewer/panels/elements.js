@@ -13,7 +13,11 @@ definePanel("upper", "Elements", {
 
   cell(place, index) {
     const point = () => index && this.point(index);
-    const attributes = { "data-place": place, style: index && this.hueOf(index), onpointerenter: point };
+    const attributes = {
+      "data-place": place,
+      style: index && this.hueOf(index),
+      onpointerenter: point,
+    };
     const onclick = () => index && this.moveTo(index);
     return html(index ? "span.cell.used" : "span.cell", attributes, { onclick }, String(place));
   },
@@ -52,13 +56,22 @@ definePanel("upper", "Elements", {
     return html(
       "div.cells",
       sizes.length > 0 && html("div", ruler(), columns.map(ruler), goesOn && ruler("…")),
-      rows.map((row) => html("div", ruler(row), columns.map((column) => cell(row, column)))),
+      rows.map((row) =>
+        html(
+          "div",
+          ruler(row),
+          columns.map((column) => cell(row, column)),
+        ),
+      ),
     );
   },
 
   strip(first, length) {
     const places = Array.from({ length }, (_, i) => first + i);
-    return html("div.cells.strip", places.map((place) => this.cell(place, this.geometry.indexAt(place))));
+    return html(
+      "div.cells.strip",
+      places.map((place) => this.cell(place, this.geometry.indexAt(place))),
+    );
   },
 
   /** The whole of a long storage, shaded by how much of each part the tensor uses. */
@@ -71,40 +84,69 @@ definePanel("upper", "Elements", {
     pen.fillStyle = pen.colour("operator");
     for (let x = 0; x < width; x++) {
       // Samples at irrational spacings do not fall in step with any stride.
-      const placeOf = (i) => Math.floor(((x + (((x * 6 + i) * 0.618034) % 1)) / width) * storageLength);
-      pen.globalAlpha = sum([0, 1, 2, 3, 4, 5], (i) => (this.geometry.indexAt(placeOf(i)) ? 1 : 0)) / 6;
+      const placeOf = (i) =>
+        Math.floor(((x + (((x * 6 + i) * 0.618034) % 1)) / width) * storageLength);
+      pen.globalAlpha =
+        sum([0, 1, 2, 3, 4, 5], (i) => (this.geometry.indexAt(placeOf(i)) ? 1 : 0)) / 6;
       pen.fillRect(x, 3, 1, 10);
     }
     pen.globalAlpha = 1;
     pen.strokeStyle = pen.colour("text");
-    pen.strokeRect((first / storageLength) * width + 0.5, 0.5, Math.max(2, (length / storageLength) * width - 1), 15);
+    pen.strokeRect(
+      (first / storageLength) * width + 0.5,
+      0.5,
+      Math.max(2, (length / storageLength) * width - 1),
+      15,
+    );
     return canvas;
   },
 
   indexInputs() {
     const input = (size, d) => {
-      const onchange = ({ target }) => this.moveTo(this.index.with(d, clamp(Math.trunc(target.value) || 0, 0, size - 1)));
+      const onchange = ({ target }) =>
+        this.moveTo(this.index.with(d, clamp(Math.trunc(target.value) || 0, 0, size - 1)));
       const range = { min: 0, max: size - 1, value: this.index[d] };
-      return html("input", { type: "number", "aria-label": `Index in dimension ${d}`, onchange }, range);
+      return html(
+        "input",
+        { type: "number", "aria-label": `Index in dimension ${d}`, onchange },
+        range,
+      );
     };
     return html("span.index", "go to ", this.geometry.sizes.map(input));
   },
 
   layoutText() {
     const { isContiguous, repeats } = this.geometry;
-    return isContiguous ? "contiguous" : repeats ? "a stride of 0 repeats elements" : "not contiguous";
+    return isContiguous
+      ? "contiguous"
+      : repeats
+        ? "a stride of 0 repeats elements"
+        : "not contiguous";
   },
 
   draw(body, tools) {
-    const sighting = (tensor) => tensor.sightingAt(cursor.now) ?? tensor.original?.sightingAt(cursor.now);
-    const candidates = tensorsInFocus().filter(([tensor]) => sighting(tensor) && !sighting(tensor).tensor.number);
-    if (!candidates.length) return setChildren(body, nothingToShow("This step involves no tensor."));
+    const sighting = (tensor) =>
+      tensor.sightingAt(cursor.now) ?? tensor.original?.sightingAt(cursor.now);
+    const candidates = tensorsInFocus().filter(
+      ([tensor]) => sighting(tensor) && !sighting(tensor).tensor.number,
+    );
+    if (!candidates.length)
+      return setChildren(body, nothingToShow("This step involves no tensor."));
     const wanted = candidates.find(([tensor]) => tensor === cursor.tensor);
-    const [record] = wanted ?? candidates.find(([, role]) => /^(source|view|target|saved|result)$/.test(role)) ?? candidates[0];
+    const [record] =
+      wanted ??
+      candidates.find(([, role]) => /^(source|view|target|saved|result)$/.test(role)) ??
+      candidates[0];
     const option = ([tensor, role], i) =>
-      html("option", { value: i, selected: tensor === record && "" }, role ? `${role}: ${tensor.name}` : tensor.name);
+      html(
+        "option",
+        { value: i, selected: tensor === record && "" },
+        role ? `${role}: ${tensor.name}` : tensor.name,
+      );
     const onchange = ({ target }) => pickTensor(candidates[target.value][0]);
-    tools.append(html("select", { "aria-label": "Tensor", onchange }, candidates.slice(0, 50).map(option)));
+    tools.append(
+      html("select", { "aria-label": "Tensor", onchange }, candidates.slice(0, 50).map(option)),
+    );
 
     const { tensor } = sighting(record);
     const geometry = (this.geometry = new Geometry(tensor));
@@ -113,7 +155,10 @@ definePanel("upper", "Elements", {
     this.record = record;
     const head = html(
       "p",
-      html("span.mono", `${shapeText(tensor)} strides ${listText(tensor.strides)} offset ${geometry.offset}`),
+      html(
+        "span.mono",
+        `${shapeText(tensor)} strides ${listText(tensor.strides)} offset ${geometry.offset}`,
+      ),
       html("span.faint", ` ${this.layoutText()}`),
     );
     if (!geometry.numel) return setChildren(body, head);
@@ -127,7 +172,8 @@ definePanel("upper", "Elements", {
     const place = geometry.placeOf(this.index);
     const first = geometry.storageLength <= room ? 0 : place - (place % across);
     const length = clamp(geometry.storageLength - first, 0, room);
-    const isPaged = tensor.sizes.length > 2 || tensor.sizes.at(-1) > across - 2 || tensor.sizes.at(-2) > down;
+    const isPaged =
+      tensor.sizes.length > 2 || tensor.sizes.at(-1) > across - 2 || tensor.sizes.at(-2) > down;
     const inStorage = [
       `Storage s${tensor.storage} has ${counted(geometry.storageLength, "place")}`,
       html("span.index", "cells show places, not values"),

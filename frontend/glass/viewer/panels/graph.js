@@ -8,9 +8,14 @@ const MOST_NODES = 120;
 function nodeInFocus() {
   const { event } = cursor;
   if (event.args.node) return objects.node(event.args.node);
-  const latest = (kind) => trace.ofKind(kind)[countUpTo(trace.ofKind(kind), cursor.now, ({ id }) => id) - 1];
-  const [newest] = largestFirst([latest("node"), latest("node_run")].filter(Boolean), ({ id }) => id);
-  const found = event.enclosing("node_run") ?? newest ?? trace.ofKind("node")[0] ?? trace.ofKind("node_run")[0];
+  const latest = (kind) =>
+    trace.ofKind(kind)[countUpTo(trace.ofKind(kind), cursor.now, ({ id }) => id) - 1];
+  const [newest] = largestFirst(
+    [latest("node"), latest("node_run")].filter(Boolean),
+    ({ id }) => id,
+  );
+  const found =
+    event.enclosing("node_run") ?? newest ?? trace.ofKind("node")[0] ?? trace.ofKind("node_run")[0];
   return objects.node(found.args.node);
 }
 
@@ -47,14 +52,31 @@ function drawNode(node, { x, y }, state) {
   // A first click goes to where it is recorded, and the next to where it runs.
   const run = node.runs.find(({ id }) => id > cursor.event.id) ?? node.runs[0];
   const onclick = () => select(node.event && cursor.event !== node.event ? node.event : run);
-  const squeeze = title.length > 18 && { textLength: NODE.width - 10, lengthAdjust: "spacingAndGlyphs" };
+  const squeeze = title.length > 18 && {
+    textLength: NODE.width - 10,
+    lengthAdjust: "spacingAndGlyphs",
+  };
   return svg(
     `g.node.${state}`,
     { transform: `translate(${x} ${y})`, onclick, classes: [node.leaf && "leaf"] },
     svg("title", `${title}\n${nodeRemark(node)}`),
-    svg("rect", { x: -NODE.width / 2, width: NODE.width, height: NODE.height, rx: node.leaf ? 17 : 5 }),
-    svg("text.name", { y: 14 }, squeeze, title.length > 26 ? clipped(title.replace("Backward", "…"), 26) : title),
-    svg("text.remark", { y: 27, classes: [isReleased && "released"] }, clipped(nodeRemark(node), 26)),
+    svg("rect", {
+      x: -NODE.width / 2,
+      width: NODE.width,
+      height: NODE.height,
+      rx: node.leaf ? 17 : 5,
+    }),
+    svg(
+      "text.name",
+      { y: 14 },
+      squeeze,
+      title.length > 26 ? clipped(title.replace("Backward", "…"), 26) : title,
+    ),
+    svg(
+      "text.remark",
+      { y: 27, classes: [isReleased && "released"] },
+      clipped(nodeRemark(node), 26),
+    ),
   );
 }
 
@@ -81,11 +103,13 @@ definePanel("lower", "Graph", {
   /** Of a large graph, the nodes that were recorded around the one in focus. */
   layOut(inner) {
     const { graph } = inner;
-    const wanted = Math.round((graph.indexOf(inner) - MOST_NODES / 2) / (MOST_NODES / 3)) * (MOST_NODES / 3);
+    const wanted =
+      Math.round((graph.indexOf(inner) - MOST_NODES / 2) / (MOST_NODES / 3)) * (MOST_NODES / 3);
     const first = clamp(wanted, 0, Math.max(0, graph.length - MOST_NODES));
     if (graph === this.graph && first === this.first) return;
     const places = placeNodes(graph.slice(first, first + MOST_NODES));
-    const least = (field) => [...places.values()].reduce((low, place) => Math.min(low, place[field]), 0);
+    const least = (field) =>
+      [...places.values()].reduce((low, place) => Math.min(low, place[field]), 0);
     const [top, left] = [least("row"), least("column")];
     Object.assign(this, { graph, first, places, width: 0, height: 0 });
     for (const place of places.values()) {
@@ -103,15 +127,27 @@ definePanel("lower", "Graph", {
     this.layOut(inner);
     const { graph, places, width, height } = this;
     const part = graph.length > MOST_NODES && `${MOST_NODES} of ${grouped(graph.length)} nodes`;
-    tools.append(part ? html("small", part) : "", legend([["operator", "recorded"], ["autograd", "run"]]));
+    tools.append(
+      part ? html("small", part) : "",
+      legend([
+        ["operator", "recorded"],
+        ["autograd", "run"],
+      ]),
+    );
 
     const states = new Map([...places.keys()].map((node) => [node, nodeState(node, graph)]));
     const edges = [...places].map(([node, from]) =>
-      node.next.filter((next) => places.has(next)).map((next) => drawEdge(from, places.get(next), states.get(node))),
+      node.next
+        .filter((next) => places.has(next))
+        .map((next) => drawEdge(from, places.get(next), states.get(node))),
     );
     const nodes = [...places].map(([node, place]) => drawNode(node, place, states.get(node)));
     const scale = clamp((body.clientWidth - 24) / width, 0.75, 1);
-    const size = { width: width * scale, height: height * scale, viewBox: `0 0 ${width} ${height}` };
+    const size = {
+      width: width * scale,
+      height: height * scale,
+      viewBox: `0 0 ${width} ${height}`,
+    };
     setChildren(body, svg("svg.graph", size, arrowhead("flows"), edges, nodes));
 
     const { x, y } = places.get(focus) ?? places.get(inner);

@@ -5,7 +5,10 @@ const CHART = { height: 130, top: 18, bottom: 16 };
 
 /** For each column of pixels, the fullest level in it, so that no peak is lost. */
 function levelsAcross({ levels }, width) {
-  let next = Math.max(1, countUpTo(levels, axis.from, ({ ts }) => ts));
+  let next = Math.max(
+    1,
+    countUpTo(levels, axis.from, ({ ts }) => ts),
+  );
   return Array.from({ length: width }, (_, x) => {
     let fullest = levels[next - 1];
     for (const end = axis.time(x + 1, width); levels[next]?.ts <= end; next++) {
@@ -32,7 +35,11 @@ function drawMemoryChart(canvas, history, width) {
   pen.fillStyle = pen.colour("text");
   pen.textAlign = x > width / 2 ? "right" : "left";
   const text = `peak ${byteText(history.peak.total)}`;
-  pen.fillText(x > width / 2 ? `${text} ▾` : `▾ ${text}`, x + (x > width / 2 ? 3 : -3), CHART.top - 7);
+  pen.fillText(
+    x > width / 2 ? `${text} ▾` : `▾ ${text}`,
+    x + (x > width / 2 ? 3 : -3),
+    CHART.top - 7,
+  );
 }
 
 function whyAlive(storage, now) {
@@ -40,9 +47,15 @@ function whyAlive(storage, now) {
   if (purpose === PARAMETER) return "a parameter";
   if (purpose === GRADIENT) return "a gradient";
   const savers = [...new Set(savesOf(storage, now).map(({ owner }) => owner))];
-  if (savers.length) return say`saved by ${nodeLink(savers[0])}${savers.length > 1 && ` +${savers.length - 1}`}`;
+  if (savers.length)
+    return say`saved by ${nodeLink(savers[0])}${savers.length > 1 && ` +${savers.length - 1}`}`;
   const viewers = storage.tensors.filter((tensor) => tensor.isAliveAt(now));
-  return viewers.length ? `a handle to ${viewers.slice(0, 2).map(({ name }) => name).join(", ")}` : "just allocated";
+  return viewers.length
+    ? `a handle to ${viewers
+        .slice(0, 2)
+        .map(({ name }) => name)
+        .join(", ")}`
+    : "just allocated";
 }
 
 function holderRow(storage, now) {
@@ -53,10 +66,22 @@ function holderRow(storage, now) {
   const colour = PURPOSES[purposeAt(storage, now)][0];
   return html(
     "tr.pick",
-    { onclick: () => select(maker ?? cursor.event, namesake), title: maker?.site && siteText(maker.site) },
+    {
+      onclick: () => select(maker ?? cursor.event, namesake),
+      title: maker?.site && siteText(maker.site),
+    },
     html("td.number", byteText(storage.bytesAt(now))),
-    html("td.mono", html("i.swatch", { style: `background: var(--${colour})` }), isNamed ? namesake.name : seen ? shapeText(seen) : `s${storage.id}`),
-    html("td", maker ? code(maker.kind === "op" ? shortName(maker.name) : "new") : html("span.faint", "before the trace")),
+    html(
+      "td.mono",
+      html("i.swatch", { style: `background: var(--${colour})` }),
+      isNamed ? namesake.name : seen ? shapeText(seen) : `s${storage.id}`,
+    ),
+    html(
+      "td",
+      maker
+        ? code(maker.kind === "op" ? shortName(maker.name) : "new")
+        : html("span.faint", "before the trace"),
+    ),
     html("td", whyAlive(storage, now)),
   );
 }
@@ -71,7 +96,14 @@ definePanel("lower", "Memory", {
       redraw();
     };
     const history = memories.find(({ device }) => device === this.device) ?? memories[0];
-    if (memories.length > 1) tools.append(chooser(memories.map(({ device }) => device), history.device, set("device")));
+    if (memories.length > 1)
+      tools.append(
+        chooser(
+          memories.map(({ device }) => device),
+          history.device,
+          set("device"),
+        ),
+      );
     if (!body.firstChild) {
       body.append(html("canvas", { "aria-label": "Memory over time" }), html("div"));
       axis.attach(body.firstChild, eventAtTime);
@@ -86,9 +118,17 @@ definePanel("lower", "Memory", {
     setChildren(
       body.lastChild,
       legend(PURPOSES.map(([colour, name], i) => [colour, `${name} ${byteText(level.parts[i])}`])),
-      html("h3", `Who holds ${byteText(level.total)}`, chooser(["At the peak", "Now"], this.moment, set("moment"))),
-      table(["#size", "storage of", "made by", "alive as"], holders.slice(0, 12).map((storage) => holderRow(storage, now))),
-      rest.length > 0 && html("p.faint", `and ${byteText(restBytes)} in ${counted(rest.length, "smaller storage")}`),
+      html(
+        "h3",
+        `Who holds ${byteText(level.total)}`,
+        chooser(["At the peak", "Now"], this.moment, set("moment")),
+      ),
+      table(
+        ["#size", "storage of", "made by", "alive as"],
+        holders.slice(0, 12).map((storage) => holderRow(storage, now)),
+      ),
+      rest.length > 0 &&
+        html("p.faint", `and ${byteText(restBytes)} in ${counted(rest.length, "smaller storage")}`),
     );
   },
 });

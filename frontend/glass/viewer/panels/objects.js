@@ -6,7 +6,9 @@ const HANDLE_PITCH = 20;
 
 /** Whether it exists at some moment of the chosen event, and is not only a temporary inside it. */
 function isPresent(record) {
-  return record.isAliveAt(cursor.now) || (cursor.covers(record.died) && !cursor.covers(record.born));
+  return (
+    record.isAliveAt(cursor.now) || (cursor.covers(record.died) && !cursor.covers(record.born))
+  );
 }
 
 function lifeClasses(record) {
@@ -27,7 +29,11 @@ function objectBox(kind, { x, y, width, height }, title, tag, lines) {
     { transform: `translate(${x} ${y})` },
     svg("title", [title, ...lines].join("\n")),
     svg("rect", { width, height, rx: 6 }),
-    svg("text.name", { x: 8, y: 15 }, clipped(title, Math.floor((width - 20 - tag.length * 6) / 7.2))),
+    svg(
+      "text.name",
+      { x: 8, y: 15 },
+      clipped(title, Math.floor((width - 20 - tag.length * 6) / 7.2)),
+    ),
     svg("text.tag", { x: width - 8, y: 15 }, tag),
     lines.map((line, i) => svg("text.mono", { x: 8, y: 30 + 13 * i }, clipped(line, room))),
   );
@@ -39,7 +45,8 @@ function handlesOf(tensor) {
   const others = tensor.otherHandlesAt(cursor.now);
   const handles = holds.slice(0, 3).map((hold) => ({ text: holdText(hold), kind: hold.kind }));
   if (holds.length > 3) handles.push({ text: `${holds.length - 3} more`, kind: "base" });
-  if (others) handles.unshift({ text: others > 1 ? `Tensor × ${others}` : "Tensor", kind: "plain" });
+  if (others)
+    handles.unshift({ text: others > 1 ? `Tensor × ${others}` : "Tensor", kind: "plain" });
   return { handles, count: holds.length + others };
 }
 
@@ -48,19 +55,29 @@ function drawImpl(tensor, role, top, columns) {
   const height = Math.max(IMPL_HEIGHT, handles.length * HANDLE_PITCH);
   const middle = top + height / 2;
   const seen = (tensor.sightingAt(cursor.now) ?? tensor.original?.sightingAt(cursor.now))?.tensor;
-  const notes = [`strides ${listText(seen?.strides ?? [])}`, seen?.offset && `offset ${seen.offset}`];
+  const notes = [
+    `strides ${listText(seen?.strides ?? [])}`,
+    seen?.offset && `offset ${seen.offset}`,
+  ];
   notes.push(seen?.version && `version ${seen.version}`);
   const lines = seen ? [shapeText(seen), notes.filter(Boolean).join(" ")] : [tensor.dtype];
   const place = { ...columns.impl, y: middle - IMPL_HEIGHT / 2, height: IMPL_HEIGHT };
   const isUnnamed = !tensor.label && !tensor.gradientOf;
-  const kin = isUnnamed && tensor.original && `${tensor.base ? "view" : "alias"} of ${(tensor.base ?? tensor.original).name}`;
+  const kin =
+    isUnnamed &&
+    tensor.original &&
+    `${tensor.base ? "view" : "alias"} of ${(tensor.base ?? tensor.original).name}`;
   const title = [tensor.name, isUnnamed ? (role ?? kin) : undefined].filter(Boolean).join(" · ");
   const box = objectBox("impl", place, title, count ? `count ${count}` : "freed", lines);
   const open = () => {
     choosePanel("Elements");
     pickTensor(tensor);
   };
-  fill(box, [], [{ classes: [...lifeClasses(tensor), tensor === cursor.tensor && "picked"], onclick: open }]);
+  fill(
+    box,
+    [],
+    [{ classes: [...lifeClasses(tensor), tensor === cursor.tensor && "picked"], onclick: open }],
+  );
 
   const { x, width } = columns.handle;
   const drawHandle = ({ text, kind }, i) => {
@@ -69,7 +86,10 @@ function drawImpl(tensor, role, top, columns) {
     const length = Math.min(width, shown.length * 5.9 + 16);
     return svg(
       `g.handle.${kind}`,
-      svg("title", kind === "plain" ? "In your program, or the arguments of a call that is running" : text),
+      svg(
+        "title",
+        kind === "plain" ? "In your program, or the arguments of a call that is running" : text,
+      ),
       svg("rect", { x: x + width - length, y: y - 8.5, width: length, height: 17, rx: 8.5 }),
       svg("text", { x: x + width - length / 2, y: y + 4 }, shown),
       curve(x + width, y, columns.impl.x, middle + (y - middle) / 3),
@@ -80,7 +100,9 @@ function drawImpl(tensor, role, top, columns) {
 
 function drawFamily(storage, roles, top, columns) {
   const present = storage.tensors.filter((tensor) => isPresent(tensor) || roles.has(tensor));
-  const shown = largestFirst(present, (tensor) => roles.has(tensor)).slice(0, 6).sort((a, b) => a.id - b.id);
+  const shown = largestFirst(present, (tensor) => roles.has(tensor))
+    .slice(0, 6)
+    .sort((a, b) => a.id - b.id);
   let bottom = top;
   const impls = shown.map((tensor) => {
     const impl = drawImpl(tensor, roles.get(tensor), bottom, columns);
@@ -92,10 +114,18 @@ function drawFamily(storage, roles, top, columns) {
   const count = present.filter((tensor) => tensor.died > cursor.now).length;
   const lines = [`${byteText(storage.bytesAt(cursor.now))}, ${storage.device}`];
   const tag = storage.died <= cursor.now ? "freed" : `count ${count}`;
-  const box = objectBox("storage", { ...columns.storage, y: middle - 19, height: 38 }, `s${storage.id}`, tag, lines);
+  const box = objectBox(
+    "storage",
+    { ...columns.storage, y: middle - 19, height: 38 },
+    `s${storage.id}`,
+    tag,
+    lines,
+  );
   fill(box, [], [{ classes: lifeClasses(storage), onclick: () => select(makerOf(storage)) }]);
   const start = columns.impl.x + columns.impl.width;
-  const edges = impls.map(({ middle: y }) => curve(start, y, columns.storage.x, middle + (y - middle) / 12));
+  const edges = impls.map(({ middle: y }) =>
+    curve(start, y, columns.storage.x, middle + (y - middle) / 12),
+  );
   return { bottom: bottom + 8, parts: [edges, impls.map(({ parts }) => parts), box] };
 }
 
@@ -104,7 +134,10 @@ definePanel("upper", "Objects", {
 
   storages(roles) {
     if (this.scope === "In this step" && roles.size) {
-      const touched = largestFirst(roles.keys(), (tensor) => tensor === cursor.tensor || roles.get(tensor) === "result");
+      const touched = largestFirst(
+        roles.keys(),
+        (tensor) => tensor === cursor.tensor || roles.get(tensor) === "result",
+      );
       return [...new Set(touched.map((tensor) => tensor.storage).filter(Boolean))].slice(0, 16);
     }
     const alive = [...objects.storages.values()].filter((storage) => storage.isAliveAt(cursor.now));
@@ -136,6 +169,9 @@ definePanel("upper", "Objects", {
       heading("TensorImpl", columns.impl),
       heading("Storage", columns.storage),
     ];
-    setChildren(body, svg("svg.objects", { width, height: top }, arrowhead("owns"), headings, families));
+    setChildren(
+      body,
+      svg("svg.objects", { width, height: top }, arrowhead("owns"), headings, families),
+    );
   },
 });

@@ -14,7 +14,12 @@ function finding(question, answer, event, panel) {
     if (panel) choosePanel(panel);
     select(event);
   };
-  return html("button.finding", { onclick, disabled: !event && "" }, html("b", question), html("span", answer));
+  return html(
+    "button.finding",
+    { onclick, disabled: !event && "" },
+    html("b", question),
+    html("span", answer),
+  );
 }
 
 const whereabouts = ({ site }) => (site ? `, at ${siteText(site)}` : "");
@@ -24,13 +29,19 @@ function timeFinding() {
   if (!slowest) return null;
   const share = Math.round((100 * slowest.own) / (sum(operatorTimes(), ({ own }) => own) || 1));
   const answer = say`${code(shortName(slowest.name))} has ${String(share)}% of the operators' time.`;
-  return finding("Where does the time go?", answer, largestFirst(slowest.calls, (op) => op.dur)[0], "Time");
+  return finding(
+    "Where does the time go?",
+    answer,
+    largestFirst(slowest.calls, (op) => op.dur)[0],
+    "Time",
+  );
 }
 
 function memoryFinding() {
   if (!memories[0]?.peak.total) return null;
   const { peak, device } = memories[0];
-  const saved = peak.parts[SAVED] > 0 && `, and ${byteText(peak.parts[SAVED])} of that is saved for backward`;
+  const saved =
+    peak.parts[SAVED] > 0 && `, and ${byteText(peak.parts[SAVED])} of that is saved for backward`;
   const answer = say`The peak on ${code(device)} is ${byteText(peak.total)}${saved}.`;
   return finding("Who holds the memory?", answer, trace.events[Math.max(0, peak.at)], "Memory");
 }
@@ -38,8 +49,12 @@ function memoryFinding() {
 function savedFinding() {
   if (!memories.length) return null;
   const [history] = memories;
-  const most = history.levels.reduce((best, next) => (next.parts[SAVED] > best.parts[SAVED] ? next : best));
-  const largest = history.holdersAt(most.at).find((storage) => purposeAt(storage, most.at) === SAVED);
+  const most = history.levels.reduce((best, next) =>
+    next.parts[SAVED] > best.parts[SAVED] ? next : best,
+  );
+  const largest = history
+    .holdersAt(most.at)
+    .find((storage) => purposeAt(storage, most.at) === SAVED);
   if (!largest) return null;
   const [{ owner, name, from }] = savesOf(largest, most.at);
   const answer = say`Up to ${byteText(most.parts[SAVED])} at once. The largest is ${code(name)} of
@@ -59,7 +74,8 @@ function copyFinding() {
 }
 
 function promotionFinding() {
-  const differing = ({ args }) => args.operands.find((it) => it.role === "tensor" && it.dtype !== args.dtype);
+  const differing = ({ args }) =>
+    args.operands.find((it) => it.role === "tensor" && it.dtype !== args.dtype);
   const plans = trace.ofKind("plan").filter(differing);
   if (!plans.length) return null;
   const [first] = plans;
@@ -83,12 +99,19 @@ function streamFinding() {
   if (!work.length) return null;
   const answer = `${counted(streamLanes().length, "stream")} ran ${counted(work.length, "piece", "pieces")} of
     work, with ${counted(trace.ofKind("event_wait").length, "wait")} between them.`;
-  return finding("What ran on which stream?", answer, trace.ofKind("event_wait")[0] ?? work[0], "Streams");
+  return finding(
+    "What ran on which stream?",
+    answer,
+    trace.ofKind("event_wait")[0] ?? work[0],
+    "Streams",
+  );
 }
 
 function failureFinding() {
   const failed = trace.events.findLast((event) => event.args.failed && event.kind === "op");
-  return failed && finding("What failed?", say`${code(failed.name)}${whereabouts(failed)}.`, failed);
+  return (
+    failed && finding("What failed?", say`${code(failed.name)}${whereabouts(failed)}.`, failed)
+  );
 }
 
 definePanel("words", "Overview", {
@@ -97,11 +120,21 @@ definePanel("words", "Overview", {
     const figure = (value, caption) => html("div", html("b", value), caption);
     const start = showcase();
     const tour = say`Follow ${code(shortName(start.name))} from your line down to its kernel.`;
-    const findings = [failureFinding, backwardFinding, memoryFinding, savedFinding, copyFinding, promotionFinding];
+    const findings = [
+      failureFinding,
+      backwardFinding,
+      memoryFinding,
+      savedFinding,
+      copyFinding,
+      promotionFinding,
+    ];
     setChildren(
       body,
-      html("p.sentence", say`This is what happened inside your program. Press ${html("kbd", "→")} to
-        step through it, or click anything. Every panel follows.`),
+      html(
+        "p.sentence",
+        say`This is what happened inside your program. Press ${html("kbd", "→")} to
+        step through it, or click anything. Every panel follows.`,
+      ),
       html(
         "div.figures",
         figure(grouped(trace.ofKind("op").length), "operator calls"),

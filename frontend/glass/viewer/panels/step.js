@@ -6,12 +6,17 @@ function breadcrumbs(event) {
   for (let { parent } = event; parent; parent = parent.parent) {
     if (parent.kind !== "line" && parent.kind !== "key") path.unshift(parent);
   }
-  return html("nav", path.slice(-4).map((step) => [eventLink(step, clipped(rowWords(step)[0], 28)), " › "]));
+  return html(
+    "nav",
+    path.slice(-4).map((step) => [eventLink(step, clipped(rowWords(step)[0], 28)), " › "]),
+  );
 }
 
 function usersLine({ site }) {
   if (!site) return null;
-  const place = [site.file && siteText(site), site.function && `in ${site.function}`].filter(Boolean);
+  const place = [site.file && siteText(site), site.function && `in ${site.function}`].filter(
+    Boolean,
+  );
   const caption = html("figcaption", { title: site.file }, place.join(" "));
   return html("figure.yours", caption, site.text && html("div.mono", site.text.trim()));
 }
@@ -27,7 +32,13 @@ definePanel("words", "This step", {
       this.preferredExcerpt = name;
       redraw();
     };
-    const choices = excerpts.length > 1 && chooser(excerpts.map(([name]) => name), title, choose);
+    const choices =
+      excerpts.length > 1 &&
+      chooser(
+        excerpts.map(([name]) => name),
+        title,
+        choose,
+      );
     return section(["Our source", choices], excerpt(place));
   },
 
@@ -47,7 +58,8 @@ definePanel("words", "This step", {
         "h2",
         html("span.badge", colour, event.kind === "line" ? "your code" : event.layer),
         html("span.title", event.kind === "line" ? event.name : rowWords(event)[0]),
-        event.dur > 0 && html("small", timeText(event.dur), event.args.unfinished && ", unfinished"),
+        event.dur > 0 &&
+          html("small", timeText(event.dur), event.args.unfinished && ", unfinished"),
       ),
       description && html("p.description", description),
       html("p.sentence", sentenceFor(event)),

@@ -13,7 +13,9 @@ function streamLanes() {
     const ofKind = (wanted) => events.filter(({ kind }) => kind === wanted);
     return { name, work: ofKind("work"), stalls: ofKind("stall") };
   });
-  return (lanesOfStreams = lanes.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true })));
+  return (lanesOfStreams = lanes.sort((a, b) =>
+    a.name.localeCompare(b.name, "en", { numeric: true }),
+  ));
 }
 
 /** {from, to} for each wait: from where an event was reached to where the waiter went on. */
@@ -45,19 +47,33 @@ definePanel("upper", "Streams", {
     const calls = own("op").filter((op) => !op.parent?.enclosing("op"));
     this.lanes = [{ name: "your program", work: calls, stalls: own("sync") }, ...streamLanes()];
     this.arrows = waitArrows();
-    const colours = [["operator", "calls"], ["stream", "work"], ["idle", "waiting"], ["alarm", "what it waited for"]];
+    const colours = [
+      ["operator", "calls"],
+      ["stream", "work"],
+      ["idle", "waiting"],
+      ["alarm", "what it waited for"],
+    ];
     const hint = "A call only queues its work. Scroll to zoom, and click a box to go there.";
-    setChildren(body, html("canvas", { "aria-label": "Streams" }), legend(colours), html("p.faint", hint));
+    setChildren(
+      body,
+      html("canvas", { "aria-label": "Streams" }),
+      legend(colours),
+      html("p.faint", hint),
+    );
     const pick = (ts, y) => {
       const lane = this.lanes[Math.floor((y - STREAMS.top) / STREAMS.pitch)];
-      return lane && (axis.boxAt(lane.work, ts, this.width) ?? axis.boxAt(lane.stalls, ts, this.width));
+      return (
+        lane && (axis.boxAt(lane.work, ts, this.width) ?? axis.boxAt(lane.stalls, ts, this.width))
+      );
     };
     axis.attach(body.firstChild, pick, STREAMS.left);
   },
 
   middleOf(event) {
     const isOnStream = ["work", "stall", "event_done"].includes(event.kind);
-    const lane = isOnStream ? this.lanes.findIndex(({ name }) => name === streamText(event.args)) : 0;
+    const lane = isOnStream
+      ? this.lanes.findIndex(({ name }) => name === streamText(event.args))
+      : 0;
     return STREAMS.top + (lane + 0.5) * STREAMS.pitch;
   },
 
@@ -70,14 +86,21 @@ definePanel("upper", "Streams", {
   drawArrows(pen) {
     pen.strokeStyle = pen.fillStyle = pen.colour("alarm");
     pen.lineWidth = 1.25;
-    const inSight = this.arrows.filter(({ from, to }) => from.ts <= axis.to && to.ts + to.dur >= axis.from);
+    const inSight = this.arrows.filter(
+      ({ from, to }) => from.ts <= axis.to && to.ts + to.dur >= axis.from,
+    );
     const every = Math.ceil(inSight.length / 200);
     for (const { from, to } of inSight.filter((_, i) => i % every === 0)) {
       this.join(pen, from, from.ts, to, to.ts + to.dur);
     }
     // The chosen call is joined to the work that it queued.
     const { event } = cursor;
-    const queued = event.kind === "work" ? [queuingOf(event)] : event.kind === "enqueue" ? [event] : event.own("enqueue");
+    const queued =
+      event.kind === "work"
+        ? [queuingOf(event)]
+        : event.kind === "enqueue"
+          ? [event]
+          : event.own("enqueue");
     pen.strokeStyle = pen.fillStyle = pen.colour("text");
     pen.setLineDash([3, 3]);
     for (const enqueue of queued.slice(0, 8)) {

@@ -30,7 +30,9 @@ definePanel("lower", "Time", {
       { onclick: next, title: "Go to its next call" },
       html("td.mono.cut", shortName(name)),
       html("td.share", html("i", { style: `width: ${share}%` })),
-      [timeText(Math.max(0, own)), timeText(total), grouped(calls.length)].map((text) => html("td.number", text)),
+      [timeText(Math.max(0, own)), timeText(total), grouped(calls.length)].map((text) =>
+        html("td.number", text),
+      ),
     );
   },
 
@@ -39,8 +41,14 @@ definePanel("lower", "Time", {
       this.rows = new Map(operatorTimes().map((time) => [time.name, this.row(time)]));
       const note = `Own time leaves out the operators that it called. The times include the cost of
         tracing, which is most of a small call's.`;
-      const queued = trace.ofKind("work").length > 0 && " Work on a stream counts only as long as queuing it took.";
-      setChildren(body, table(["operator", "", "#own", "#in all", "#calls"], [...this.rows.values()]), html("p.faint", note, queued));
+      const queued =
+        trace.ofKind("work").length > 0 &&
+        " Work on a stream counts only as long as queuing it took.";
+      setChildren(
+        body,
+        table(["operator", "", "#own", "#in all", "#calls"], [...this.rows.values()]),
+        html("p.faint", note, queued),
+      );
     }
     body.querySelector(".current")?.classList.remove("current");
     this.rows.get(cursor.event.enclosing("op")?.name)?.classList.add("current");

@@ -13,7 +13,8 @@ function inlineMarkdown(text) {
     const [, words, target] = piece.match(/\[([^\]]+)\]\(([^)#]*)/);
     const content = library.files.get(BOOK + target);
     if (content === undefined) return inlineMarkdown(words);
-    if (!piece.startsWith("!")) return link(inlineMarkdown(words), () => showChapter(BOOK + target));
+    if (!piece.startsWith("!"))
+      return link(inlineMarkdown(words), () => showChapter(BOOK + target));
     return html("img", { alt: words, src: `data:image/svg+xml,${encodeURIComponent(content)}` });
   });
 }
@@ -24,12 +25,21 @@ function markdownBlock(block) {
   if (heading) return html(`h${heading[1].length}`, inlineMarkdown(heading[2]));
   if (block.startsWith("|")) {
     const row = (line, i) =>
-      html("tr", line.split(/(?<!\\)\|/).slice(1, -1).map((cell) => html(i ? "td" : "th", inlineMarkdown(cell))));
+      html(
+        "tr",
+        line
+          .split(/(?<!\\)\|/)
+          .slice(1, -1)
+          .map((cell) => html(i ? "td" : "th", inlineMarkdown(cell))),
+      );
     return html("table", lines.filter((_, i) => i !== 1).map(row));
   }
   if (!/^(-|\d+\.) /.test(block)) return html("p", inlineMarkdown(block));
   const items = block.split(/^(?:-|\d+\.) /m).slice(1);
-  return html(block.startsWith("-") ? "ul" : "ol", items.map((item) => html("li", inlineMarkdown(item))));
+  return html(
+    block.startsWith("-") ? "ul" : "ol",
+    items.map((item) => html("li", inlineMarkdown(item))),
+  );
 }
 
 function markdown(text) {
@@ -41,8 +51,12 @@ function markdown(text) {
       const row = (line) => [language === "cpp" ? coloured(line, CPP_TOKENS) : line, "\n"];
       return into.append(html("pre", lines.map(row)));
     }
-    for (const block of piece.replace(/<!--.*?-->/g, "").split(/\n\s*\n/).map((part) => part.trim())) {
-      if (block.startsWith("<details")) article.append((into = html("details", html("summary", "Answer"))));
+    for (const block of piece
+      .replace(/<!--.*?-->/g, "")
+      .split(/\n\s*\n/)
+      .map((part) => part.trim())) {
+      if (block.startsWith("<details"))
+        article.append((into = html("details", html("summary", "Answer"))));
       else if (block.startsWith("</details")) into = article;
       else if (block) into.append(markdownBlock(block));
     }

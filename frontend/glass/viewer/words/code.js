@@ -29,10 +29,20 @@ function listing({ file, line }, [first, last], isNarrow) {
     const own = Math.max(0, text.search(/\S/));
     const indent = isNarrow && own > above + 4 ? above + 4 : own;
     if (indent === own && text) above = own;
-    const look = { "data-line": first + i, style: `--indent: ${indent}`, classes: [first + i === line && "marked"] };
+    const look = {
+      "data-line": first + i,
+      style: `--indent: ${indent}`,
+      classes: [first + i === line && "marked"],
+    };
     return html("div", look, coloured(text.slice(own - indent), tokens));
   };
-  return html("div.listing", library.linesOf(file).slice(first - 1, last).map(row));
+  return html(
+    "div.listing",
+    library
+      .linesOf(file)
+      .slice(first - 1, last)
+      .map(row),
+  );
 }
 
 function showFile(place) {
@@ -44,5 +54,9 @@ function showFile(place) {
 function excerpt(place) {
   const path = link(`${place.file}:${place.line}`, () => showFile(place));
   path.title = "Show the whole file";
-  return html("figure.excerpt", html("figcaption", path), listing(place, library.extentAround(place), true));
+  return html(
+    "figure.excerpt",
+    html("figcaption", path),
+    listing(place, library.extentAround(place), true),
+  );
 }

@@ -12,7 +12,10 @@ function declarationOf(op) {
 
 function entryText(place) {
   const [first, last] = library.extentAround(place);
-  return library.linesOf(place.file).slice(first - 1, last).join("\n");
+  return library
+    .linesOf(place.file)
+    .slice(first - 1, last)
+    .join("\n");
 }
 
 /** The name of the entry that an operator belongs to: "add.Tensor" for "aten::add_.Tensor". */
@@ -33,7 +36,8 @@ function implementationOf(op) {
   if (!place) return null;
   const [, name, parameters] = entryText(place).match(/- func: (\w+)[^(]*\((.*)\) ->/);
   const named = [...parameters.matchAll(/(\w+)\S* (\w+)(?:=[^,]*)?(?:, |$)/g)];
-  const parameter = ([, type, word]) => `${/^(Tensor|Scalar)$/.test(type) ? `${type}[^,(){]*` : ""}\\b${word}\\b`;
+  const parameter = ([, type, word]) =>
+    `${/^(Tensor|Scalar)$/.test(type) ? `${type}[^,(){]*` : ""}\\b${word}\\b`;
   const attempts = [
     `${named.map(parameter).join("[^{;]*")}(, Output& into)?\\)`,
     named.slice(0, 2).map(parameter).join("[^{;]*"),
@@ -51,7 +55,9 @@ function implementationOf(op) {
 
 function formulaOf(op) {
   const name = op && declaredName(op);
-  return name && library.find(/derivatives\.yaml$/, new RegExp(`^- name: ${literally(name)}$`, "m"));
+  return (
+    name && library.find(/derivatives\.yaml$/, new RegExp(`^- name: ${literally(name)}$`, "m"))
+  );
 }
 
 function generated(pattern) {
@@ -60,7 +66,9 @@ function generated(pattern) {
 
 function wrapperOf(key, op) {
   const identifier = literally(op.name.replace("aten::", "").replace(".", "_"));
-  return generated(`^\\S.* ${key.startsWith("Autograd") ? "Autograd" : literally(key)}_${identifier}\\(`);
+  return generated(
+    `^\\S.* ${key.startsWith("Autograd") ? "Autograd" : literally(key)}_${identifier}\\(`,
+  );
 }
 
 function nodeExcerpts(node) {
@@ -68,7 +76,10 @@ function nodeExcerpts(node) {
   const type = node.leaf
     ? library.find(/AccumulateGrad\.cpp$/, /^variable_list AccumulateGrad::apply/m)
     : generated(`^struct ${own} final`);
-  return [["Formula", formulaOf(node.event?.enclosing("op"))], ["Node", type]];
+  return [
+    ["Formula", formulaOf(node.event?.enclosing("op"))],
+    ["Node", type],
+  ];
 }
 
 /** [title, {file, line}] for each piece, the most telling first. */
@@ -76,14 +87,22 @@ function excerptsFor(event) {
   const op = event.enclosing("op");
   const pieces = [];
   if (event.kind === "op") {
-    pieces.push(["Function", implementationOf(op)], ["Schema", declarationOf(op)], ["Gradient", formulaOf(op)]);
+    pieces.push(
+      ["Function", implementationOf(op)],
+      ["Schema", declarationOf(op)],
+      ["Gradient", formulaOf(op)],
+    );
   } else if (event.kind === "key" && op) {
-    const isImplementation = event.args.origin.startsWith("Composite") || /^(CPU|CUDA|Meta|Priv)/.test(event.name);
+    const isImplementation =
+      event.args.origin.startsWith("Composite") || /^(CPU|CUDA|Meta|Priv)/.test(event.name);
     pieces.push(["Kernel", isImplementation ? implementationOf(op) : wrapperOf(event.name, op)]);
   } else if (["node", "node_run", "save"].includes(event.kind)) {
     pieces.push(...nodeExcerpts(objects.node(event.args.node)));
   }
-  pieces.push([event.kind === "kernel" ? "Kernel" : "Reported by", trace.about.sources?.[event.args.src]]);
+  pieces.push([
+    event.kind === "kernel" ? "Kernel" : "Reported by",
+    trace.about.sources?.[event.args.src],
+  ]);
   return pieces.filter(([, place]) => place && library.files.has(place.file));
 }
 
@@ -106,6 +125,8 @@ const CHAPTERS = new Map([
 ]);
 
 function chapterFor({ kind, layer }) {
-  const name = /^(block|segment)_/.test(kind) ? "allocator" : (CHAPTERS.get(kind) ?? CHAPTERS.get(layer));
+  const name = /^(block|segment)_/.test(kind)
+    ? "allocator"
+    : (CHAPTERS.get(kind) ?? CHAPTERS.get(layer));
   return library.files.has(`${BOOK}${name}.md`) ? `${BOOK}${name}.md` : undefined;
 }

@@ -43,7 +43,10 @@ const ROW_WORDS = new Map(
     block_new: (a) => ["take block", byteText(a.bytes)],
     block_defer: (a) => ["defer block", byteText(a.bytes)],
     block_free: (a) => ["return block", byteText(a.bytes)],
-    count: (a, { name }) => [name, `${a.tensor ? nameOfTensor(a.tensor) : `s${a.storage}`} → ${a.count}`],
+    count: (a, { name }) => [
+      name,
+      `${a.tensor ? nameOfTensor(a.tensor) : `s${a.storage}`} → ${a.count}`,
+    ],
     node: (a, { name }) => ["record", shortName(name)],
     save: (a, { name }) => [`save ${name}`, valueText(a.saved)],
     unsave: (a, { name }) => ["release saved", shortName(name)],

@@ -35,11 +35,13 @@ function keyJob({ name, args }) {
   if (name.startsWith("Autograd")) {
     return "Autograd records a node if an argument requires a gradient, and passes the call on.";
   }
-  if (name.startsWith("Autocast")) return "Autocast picks the operands' dtype, and passes the call on.";
+  if (name.startsWith("Autocast"))
+    return "Autocast picks the operands' dtype, and passes the call on.";
   if (name === "ADInplaceOrView") {
     return "This kernel counts a write, or links a view to its base, so that backward stays right.";
   }
-  if (name === "BackendSelect") return "A factory has no tensor to go by, so its device picks the backend.";
+  if (name === "BackendSelect")
+    return "A factory has no tensor to go by, so its device picks the backend.";
   if (name === "Python") return "The call goes to a TorchDispatchMode.";
   if (name === "Meta") return "The Meta backend works out sizes and dtype, and touches no element.";
   return "This is the backend, the last stop: it checks the arguments and makes the result.";
@@ -53,7 +55,8 @@ function planSentence({ sizes, loop, dtype, operands }, { name }) {
   const inputs = operands.filter(({ role }) => role !== "output" && role !== "number");
   const isBroadcast = inputs.some((operand) => String(operand.sizes) !== String(sizes));
   const isPromoted = inputs.some((operand) => operand.dtype !== dtype);
-  const merged = loop.length < sizes.length && ", having merged dimensions that follow on in memory";
+  const merged =
+    loop.length < sizes.length && ", having merged dimensions that follow on in memory";
   return say`TensorIterator ${isBroadcast ? "broadcast the operands to" : "found the common sizes"}
     ${listText(sizes)}${isPromoted && `, promoted them to ${dtype},`} and planned a loop of
     ${listText(loop)}${merged}.`;
@@ -69,7 +72,8 @@ const SENTENCES = new Map(
       const what = e.site.line ? "This line of your program" : say`Your function ${code(e.name)}`;
       return say`${what} called ${sumOfOps(e)}, in ${timeText(e.dur)}.`;
     },
-    region: (a, e) => say`Your program named this stretch ${code(e.name)}. It called ${sumOfOps(e)}.`,
+    region: (a, e) =>
+      say`Your program named this stretch ${code(e.name)}. It called ${sumOfOps(e)}.`,
     label: (a, e) => say`Your program named a ${valueOrNothing(a.target)} ${code(e.name)}.`,
     op: (a, e) => say`${callerOf(e)} called ${code(e.name)}. ${outcomeOf(e)}`,
     key: (a, e) => say`The highest key ${e.parent?.kind === "key" ? "left" : "of the call"} is
@@ -77,7 +81,9 @@ const SENTENCES = new Map(
     kernel: (a, e) => say`The kernel ${code(e.name)} does the arithmetic on
       ${code(a.device)}${a.target && ` (${a.target})`}. It sees only pointers, sizes and strides, and
       may use ${counted(a.threads ?? 1, "thread")}.`,
-    parallel: (a) => say`${counted(a.items, "item")} were split among ${counted(a.threads, "thread")},
+    parallel: (
+      a,
+    ) => say`${counted(a.items, "item")} were split among ${counted(a.threads, "thread")},
       with at least ${grouped(a.grain)} for each.`,
     plan: planSentence,
     tensor_new: (a) => say`A new TensorImpl, ${tensorLink(a.tensor)}, looks at
@@ -103,7 +109,9 @@ const SENTENCES = new Map(
       ${code(a.device)}.`,
     block_new: (a) => say`The allocator answered a request for ${byteText(a.requested)} with a block
       of ${byteText(a.bytes)}, on ${onStream(a)}.`,
-    block_defer: (a) => say`A block of ${byteText(a.bytes)} was freed, but another stream may still be
+    block_defer: (
+      a,
+    ) => say`A block of ${byteText(a.bytes)} was freed, but another stream may still be
       using it, so it cannot be handed out until that stream has caught up.`,
     block_free: (a) => say`A block of ${byteText(a.bytes)} is back in the cache. Later work on
       ${onStream(a)} may reuse it at once, since a stream runs in order.`,
@@ -112,22 +120,35 @@ const SENTENCES = new Map(
     node: (a, e) => say`Autograd added ${code(shortName(e.name))} to the graph, as the
       ${code("grad_fn")} of ${tensorPhrase(a.result)}. In backward it will turn that tensor's gradient
       into ${counted(a.edges.filter(Boolean).length, "gradient")} for the arguments.`,
-    save: (a, e) => say`The formula of ${nodeLink(objects.node(a.node))} needs ${code(e.name)}, so the
+    save: (
+      a,
+      e,
+    ) => say`The formula of ${nodeLink(objects.node(a.node))} needs ${code(e.name)}, so the
       node keeps ${tensorPhrase(a.saved)}${a.saved && `, and ${byteText(a.saved.bytes)} of storage`},
       alive until backward.`,
-    unsave: (a) => say`${nodeLink(objects.node(a.node))} let go of the tensors that it saved. That is
+    unsave: (
+      a,
+    ) => say`${nodeLink(objects.node(a.node))} let go of the tensors that it saved. That is
       why a second backward pass needs ${code("retain_graph")}.`,
-    node_free: (a) => say`No tensor or later node leads to ${nodeLink(objects.node(a.node))} any more,
+    node_free: (
+      a,
+    ) => say`No tensor or later node leads to ${nodeLink(objects.node(a.node))} any more,
       so it is destroyed.`,
-    backward: (a) => say`The engine found ${counted(a.nodes, "node")} behind the result. It runs each
+    backward: (
+      a,
+    ) => say`The engine found ${counted(a.nodes, "node")} behind the result. It runs each
       once all its gradients have arrived, the latest first.`,
     node_run: (a, e) => {
       const node = objects.node(a.node);
-      if (node.leaf) return say`A gradient has reached the leaf ${tensorLink(node.leaf.id)}, and
+      if (node.leaf)
+        return say`A gradient has reached the leaf ${tensorLink(node.leaf.id)}, and
         ${code("AccumulateGrad")} puts it in its ${code("grad")}.`;
       const forward = node.event?.enclosing("op");
-      return say`The engine ran ${nodeLink(node)}${forward && say`, the derivative of
-        ${eventLink(forward)}`}. It took ${sumOfOps(e)} to turn the gradient of the result into those
+      return say`The engine ran ${nodeLink(node)}${
+        forward &&
+        say`, the derivative of
+        ${eventLink(forward)}`
+      }. It took ${sumOfOps(e)} to turn the gradient of the result into those
         of the arguments.`;
     },
     grad: (a) => {
@@ -142,27 +163,38 @@ const SENTENCES = new Map(
       ${a.cached ? "reused its earlier cast of" : "cast"} ${tensorPhrase(a.source)}.`,
     batch: (a) => say`${a.worker === undefined ? "The loader" : `Worker ${a.worker}`} made batch
       ${String(a.batch)}.`,
-    batch_wait: (a, e) => say`Your program waited ${timeText(e.dur)} for the workers to deliver batch
+    batch_wait: (
+      a,
+      e,
+    ) => say`Your program waited ${timeText(e.dur)} for the workers to deliver batch
       ${String(a.batch)}.`,
     enqueue: (a, e) => say`${code(e.name)} was queued on ${onStream(a)}. The program goes on without
       waiting for it${runOf(e) && say`, and it ${eventLink(runOf(e), "runs later")}`}.`,
-    work: (a, e) => say`${code(e.name)} ran on ${onStream(a)}${queuingOf(e) && say`,
-      ${timeText(Math.max(0, e.ts - queuingOf(e).ts))} after it ${eventLink(queuingOf(e), "was queued")}`}.`,
+    work: (a, e) =>
+      say`${code(e.name)} ran on ${onStream(a)}${
+        queuingOf(e) &&
+        say`,
+      ${timeText(Math.max(0, e.ts - queuingOf(e).ts))} after it ${eventLink(queuingOf(e), "was queued")}`
+      }.`,
     event_record: (a) => say`An event was queued on ${onStream(a)}. It will be reached once all the
       work before it there is done.`,
     event_done: (a) => say`All the work before an event on ${onStream(a)} is done, so whatever waits
       for that event may go on.`,
     event_wait: (a) => say`Work that is queued on ${onStream(a)} from now on will not start until an
       event has been reached. The program itself does not wait.`,
-    stall: (a, e) => say`For ${timeText(e.dur)}, ${onStream(a)} stood waiting for another stream's event.`,
-    sync: (a, e) => say`Your program waited ${timeText(e.dur)} for the ${e.name} on ${code(a.device)}.`,
+    stall: (a, e) =>
+      say`For ${timeText(e.dur)}, ${onStream(a)} stood waiting for another stream's event.`,
+    sync: (a, e) =>
+      say`Your program waited ${timeText(e.dur)} for the ${e.name} on ${code(a.device)}.`,
     race: (a) => say`The checker found two accesses that nothing orders: ${a.message}`,
   }),
 );
 
 const valueOrNothing = (tensor) => (tensor ? shapeText(tensor) : "tensor");
 const sameWork = (kind, { args }) =>
-  trace.ofKind(kind).find((other) => other.args.work === args.work && other.args.device === args.device);
+  trace
+    .ofKind(kind)
+    .find((other) => other.args.work === args.work && other.args.device === args.device);
 const runOf = (event) => sameWork("work", event);
 const queuingOf = (event) => sameWork("enqueue", event);
 

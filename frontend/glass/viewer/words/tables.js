@@ -6,26 +6,41 @@ const section = (title, ...content) => [html("h3", title), content];
 function argumentRows(name, value) {
   const holdsTensors = Array.isArray(value) && value.some((item) => item?.strides);
   if (holdsTensors) return value.slice(0, 12).map((item, i) => argumentRows(`${name}[${i}]`, item));
-  if (!value?.strides) return html("tr", html("td.faint", name), html("td.mono", { colspan: 3 }, valueText(value)));
-  const notes = [value.device, value.requires_grad && "requires grad", value.number && "a wrapped number"];
+  if (!value?.strides)
+    return html("tr", html("td.faint", name), html("td.mono", { colspan: 3 }, valueText(value)));
+  const notes = [
+    value.device,
+    value.requires_grad && "requires grad",
+    value.number && "a wrapped number",
+  ];
   return html(
     "tr",
     html("td.faint", name),
     html("td", tensorLink(value)),
-    html("td", html("span.mono", shapeText(value)), " ", html("small", notes.filter(Boolean).join(", "))),
+    html(
+      "td",
+      html("span.mono", shapeText(value)),
+      " ",
+      html("small", notes.filter(Boolean).join(", ")),
+    ),
     html("td.mono", listText(value.strides)),
   );
 }
 
 function argumentTable({ inputs, outputs = [] }) {
   const rows = Object.entries(inputs).map(([name, value]) => argumentRows(name, value));
-  return table(["", "tensor", "sizes", "strides"], [rows, outputs.map((value) => argumentRows("→", value))]);
+  return table(
+    ["", "tensor", "sizes", "strides"],
+    [rows, outputs.map((value) => argumentRows("→", value))],
+  );
 }
 
 /** Keys in the order in which they run. */
 function keyChips(keys, classesOf = () => []) {
   const names = keys ? keys.split(", ").reverse() : [];
-  return names.length ? names.map((key) => html("span.chip", { classes: classesOf(key) }, key)) : "none";
+  return names.length
+    ? names.map((key) => html("span.chip", { classes: classesOf(key) }, key))
+    : "none";
 }
 
 function keyArithmetic(op, current) {
@@ -33,7 +48,8 @@ function keyArithmetic(op, current) {
   if (keys === undefined) return [];
   const left = (current?.args.keys ?? keys).split(", ");
   const state = (key) => [key === current?.name && "current", !left.includes(key) && "spent"];
-  const row = (sign, text, chips) => html("tr", html("td.sign", sign), html("td.faint", text), html("td", chips));
+  const row = (sign, text, chips) =>
+    html("tr", html("td.sign", sign), html("td.faint", text), html("td", chips));
   const rows = [
     row("", "the tensors' keys", keyChips(from_tensors)),
     row("+", "this thread adds", keyChips(included)),
@@ -62,18 +78,38 @@ function nodeFacts(node) {
   const facts = [
     node.next.length > 0 && say`Its gradients go to ${listed(node.next.slice(0, 12).map(target))}.`,
     node.saves.length > 0 && say`It saved ${listed(node.saves.slice(0, 12).map(saved))}.`,
-    node.event && cursor.event !== node.event && eventLink(node.event, "Go to where it was recorded"),
-    node.runs.length > 0 && cursor.event.kind !== "node_run" && eventLink(node.runs[0], "Go to where it runs"),
+    node.event &&
+      cursor.event !== node.event &&
+      eventLink(node.event, "Go to where it was recorded"),
+    node.runs.length > 0 &&
+      cursor.event.kind !== "node_run" &&
+      eventLink(node.runs[0], "Go to where it runs"),
   ].filter(Boolean);
-  return facts.length ? section("The node", html("ul", facts.map((fact) => html("li", fact)))) : [];
+  return facts.length
+    ? section(
+        "The node",
+        html(
+          "ul",
+          facts.map((fact) => html("li", fact)),
+        ),
+      )
+    : [];
 }
 
 function callsInside(event) {
   const calls = event.own("op");
   const row = (op) =>
-    html("tr.pick", { onclick: () => select(op) }, html("td.mono", shortName(op.name)), html("td.number", timeText(op.dur)));
-  const more = calls.length > 12 && html("tr", html("td.faint", `and ${grouped(calls.length - 12)} more`));
-  return calls.length ? section("It called", html("table", html("tbody", calls.slice(0, 12).map(row), more))) : [];
+    html(
+      "tr.pick",
+      { onclick: () => select(op) },
+      html("td.mono", shortName(op.name)),
+      html("td.number", timeText(op.dur)),
+    );
+  const more =
+    calls.length > 12 && html("tr", html("td.faint", `and ${grouped(calls.length - 12)} more`));
+  return calls.length
+    ? section("It called", html("table", html("tbody", calls.slice(0, 12).map(row), more)))
+    : [];
 }
 
 function detailsFor(event) {
