@@ -38,6 +38,20 @@ TEST(Autocast, TheCacheEndsWithTheOutermostGuard) {
   EXPECT_EQ(copy.use_count(), 1);
 }
 
+TEST(Autocast, TheTraceHasEachCast) {
+  const Tensor w = ones({2, 2}, requires_grad());
+  const glass::Autocast region(kCPU);
+  glass::Trace trace;
+  w.mm(w);
+  trace.stop();
+  Strings casts;
+  for (const glass::Event& event : trace.events()) {
+    if (event.kind == "cast")
+      casts.push_back(str(event.name, " ", event["cached"].truth() ? 1 : 0));
+  }
+  EXPECT_EQ(casts, (Strings{"aten::mm 0", "aten::mm 1"}));
+}
+
 TEST(Autocast, EveryPolicyNamesAnOperator) {
   for (const auto rows : {autocast::impl::cpu_policies(), autocast::impl::accelerator_policies()}) {
     for (const autocast::impl::PolicyRow& row : rows) {

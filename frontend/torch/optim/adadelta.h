@@ -22,7 +22,7 @@ struct AdadeltaOptions : impl::BuiltInOptions<AdadeltaOptions> {
   /// Whether to climb the gradient. libtorch lacks this.
   TORCH_ARG(bool, maximize) = false;
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// What Adadelta remembers about a parameter.
@@ -34,7 +34,7 @@ struct AdadeltaParamState : impl::BuiltInState<AdadeltaParamState> {
   /// The running mean of the squares of its steps.
   TORCH_ARG(Tensor, acc_delta);
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// Scales each gradient by the size of recent steps over the size of recent gradients.

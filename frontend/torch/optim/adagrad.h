@@ -24,7 +24,7 @@ struct AdagradOptions : impl::BuiltInOptions<AdagradOptions> {
   /// Whether to climb the gradient. libtorch lacks this.
   TORCH_ARG(bool, maximize) = false;
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// What Adagrad remembers about a parameter.
@@ -34,7 +34,7 @@ struct AdagradParamState : impl::BuiltInState<AdagradParamState> {
   /// The sum of the squares of its gradients.
   TORCH_ARG(Tensor, sum);
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// Divides each gradient by the root of the sum of all its squares so far.

@@ -26,7 +26,7 @@ struct AdamOptions : impl::BuiltInOptions<AdamOptions> {
   /// Whether to climb the gradient. libtorch lacks this.
   TORCH_ARG(bool, maximize) = false;
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// What Adam remembers about a parameter.
@@ -40,7 +40,7 @@ struct AdamParamState : impl::BuiltInState<AdamParamState> {
   /// The largest of those so far, with `amsgrad`.
   TORCH_ARG(Tensor, max_exp_avg_sq);
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// Moves each element by its mean gradient over the root of its mean square.

@@ -26,7 +26,7 @@ struct AdamWOptions : impl::BuiltInOptions<AdamWOptions> {
   /// Whether to climb the gradient. libtorch lacks this.
   TORCH_ARG(bool, maximize) = false;
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// What AdamW remembers about a parameter.
@@ -40,7 +40,7 @@ struct AdamWParamState : impl::BuiltInState<AdamWParamState> {
   /// The largest of those so far, with `amsgrad`.
   TORCH_ARG(Tensor, max_exp_avg_sq);
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// Adam, but weight decay shrinks the parameter directly, and does not pass through the means.

@@ -26,7 +26,7 @@ struct RMSpropOptions : impl::BuiltInOptions<RMSpropOptions> {
   /// Whether to climb the gradient. libtorch lacks this.
   TORCH_ARG(bool, maximize) = false;
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// What RMSprop remembers about a parameter.
@@ -40,7 +40,7 @@ struct RMSpropParamState : impl::BuiltInState<RMSpropParamState> {
   /// The running mean of its gradients, with `centered`.
   TORCH_ARG(Tensor, grad_avg);
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// Divides each gradient by the root of its running mean square.

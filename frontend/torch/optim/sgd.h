@@ -24,7 +24,7 @@ struct SGDOptions : impl::BuiltInOptions<SGDOptions> {
   /// Whether to climb the gradient. libtorch lacks this.
   TORCH_ARG(bool, maximize) = false;
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// What SGD remembers about a parameter.
@@ -32,7 +32,7 @@ struct SGDParamState : impl::BuiltInState<SGDParamState> {
   /// The running sum of its gradients.
   TORCH_ARG(Tensor, momentum_buffer);
 
-  std::vector<impl::Field> list_fields() override;
+  std::vector<impl::Field> list_fields() override;  ///< For saving and comparing.
 };
 
 /// Moves each parameter against its gradient.

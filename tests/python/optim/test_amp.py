@@ -151,3 +151,54 @@ def test_a_scaler_refuses_half_gradients_and_can_be_off():
     off.step(optimizer)
     off.update()
     assert (w, off.state_dict()) == (0, {})
+
+
+def test_the_older_spellings_name_the_device_in_their_path():
+    with torch.cpu.amp.autocast():
+        assert (weight() @ weight()).dtype == torch.bfloat16
+    assert isinstance(torch.cpu.amp.GradScaler(4.0), torch.amp.GradScaler)
+    with pytest.warns(UserWarning, match="no CUDA"), torch.cuda.amp.autocast():
+        assert not torch.is_autocast_enabled()
+    with pytest.warns(UserWarning, match="no CUDA"):
+        assert not torch.cuda.amp.GradScaler().is_enabled()
+
+
+def test_an_accelerator_has_its_own_switch_and_policies():
+    w, f = torch.ones(2, 2, device="sim"), torch.nn.functional
+    with torch.autocast("cpu"):
+        assert (w @ w).dtype == torch.float32
+    with torch.autocast("sim"):
+        half = w @ w
+        lowered = [half, half.relu(), w.mv(w[0]), half.sum(dtype=torch.half), half.atan2(half)]
+        raised = [half.sum(), half.softmax(0), half.exp(), half.norm(), half**2, half.atan2(w)]
+        raised += [f.layer_norm(half, (2,)), f.cross_entropy(half, w[0].long()), f.normalize(half)]
+        assert {result.dtype for result in lowered} == {torch.float16}
+        assert {result.dtype for result in raised} == {torch.float32}
+        assert (weight() @ weight()).dtype == torch.float32
+        with pytest.raises(RuntimeError, match="with_logits"):
+            f.binary_cross_entropy(w, w)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("device", ["cpu", "sim"])
+def test_whole_models_train_in_mixed_precision(device, dtype):
+    torch.manual_seed(0)
+    nn = torch.nn
+    convolution = nn.Sequential(nn.Conv1d(3, 3, 3, padding=1), nn.BatchNorm1d(3), nn.PReLU())
+    block = nn.TransformerEncoderLayer(8, 2, 16, dropout=0)
+    recurrence, head = nn.LSTM(8, 8), nn.Linear(8, 4)
+    model = nn.ModuleList([convolution, block, recurrence, head]).to(device)
+    x, target = torch.randn(4, 3, 8).to(device), torch.randint(4, (12,)).to(device)
+    optimizer = torch.optim.AdamW(model.parameters(), lr=0.03)
+    scaler, losses = torch.amp.GradScaler(device, init_scale=256), []
+    for _ in range(25):
+        optimizer.zero_grad()
+        with torch.autocast(device, dtype):
+            scores = head(recurrence(block(convolution(x)))[0])
+            loss = nn.functional.cross_entropy(scores.flatten(0, 1), target)
+        scaler.scale(loss).backward()
+        scaler.step(optimizer)
+        scaler.update()
+        losses.append(loss.item())
+    assert scores.dtype == dtype
+    assert losses[-1] < losses[0] / 4

@@ -61,6 +61,16 @@ def test_strides_change_nothing(make, lay_out):
 
 
 @each_kind
+def test_an_asynchronous_device_takes_the_same_steps(make):
+    torch.manual_seed(0)
+    start, *grads = torch.randn(4, 5, 3)
+    on_device = run(
+        make([start.to("sim").t()]), [grad.t().contiguous().to("sim") for grad in grads]
+    )
+    assert torch.equal(on_device.cpu().t(), run(make([start]), grads))
+
+
+@each_kind
 def test_empty_and_zero_dim_parameters(make):
     assert run(make([torch.ones(0, 3)]), [torch.ones(0, 3)]).shape == (0, 3)
     single = run(make([torch.ones(1)]), torch.ones(2, 1))
@@ -100,7 +110,7 @@ def test_state_that_does_not_fit_changes_nothing():
     for source, message in [
         (other, r"exp_avg has shape \(3,\)"),
         (optim.Adam([leaf(1), leaf(2)]), r"have \[2\] parameters"),
-        (optim.SGD([leaf(1, 2)]), "another optimizer's"),
+        (optim.RMSprop([leaf(1, 2)]), "betas"),
     ]:
         with pytest.raises(ValueError, match=message):
             optimizer.load_state_dict(source.state_dict())

@@ -40,10 +40,11 @@ def is_autocast_enabled(device_type: str = "cuda") -> bool:
 def set_autocast_enabled(device_type: str | bool, enabled: bool | None = None) -> None:
     """Switches autocast on or off for a kind of device. Given only a bool, it means CUDA."""
     if isinstance(device_type, bool):
-        device_type, enabled = "cuda", device_type
-    if enabled is None:
+        _C._set_autocast_enabled("cuda", device_type)
+    elif enabled is None:
         raise TypeError("set_autocast_enabled needs to be told True or False")
-    _C._set_autocast_enabled(device_type, enabled)
+    else:
+        _C._set_autocast_enabled(device_type, enabled)
 
 
 is_autocast_cpu_enabled = partial(is_autocast_enabled, "cpu")

@@ -13,9 +13,9 @@ Group = dict[str, Any]
 Tensors = list[Tensor]
 ops = _C._functions
 
-# These choose among PyTorch's implementations of a step, and older files lack them.
-_FLAGS = ("maximize", "foreach", "capturable", "differentiable", "fused", "decoupled_weight_decay")
-_FLAGS += ("amsgrad", "nesterov", "centered")
+# Settings that are off unless they are given. Older files, and those from C++, lack some.
+_FLAGS = ["maximize", "foreach", "capturable", "differentiable", "fused", "decoupled_weight_decay"]
+_FLAGS += ["amsgrad", "nesterov", "centered"]
 
 
 class BuiltInOptimizer(Optimizer):
@@ -72,11 +72,12 @@ class BuiltInOptimizer(Optimizer):
         return counts
 
     def _check_loaded(self, groups: list[Group], state: dict[Tensor, Any]) -> None:
+        needed = [*self._not_negative, *({"betas", "dampening"} & self.defaults.keys())]
         for group in groups:
             for name in _FLAGS:
                 if name in self.defaults:
                     group.setdefault(name, None if name in ("foreach", "fused") else False)
-            if lacking := [name for name in self._not_negative if name not in group]:
+            if lacking := [name for name in needed if name not in group]:
                 raise ValueError(
                     f"the saved settings lack {lacking}; are they another optimizer's?"
                 )

@@ -136,15 +136,12 @@ class Optimizer:
         is_named = bool(names) or "param_names" in param_group
         if len(names) not in (0, len(items)) or (items and others_named - {is_named}):
             raise ValueError("either all of an optimizer's parameters have names, or none has")
-        for name, default in self.defaults.items():
-            if default is required and name not in param_group:
-                raise ValueError(f"this parameter group must give its own {name}")
+        inherited = {key: value for key, value in self.defaults.items() if key not in param_group}
+        if lacking := [key for key, value in inherited.items() if value is required]:
+            raise ValueError(f"this parameter group must give its own {', '.join(lacking)}")
 
         param_group["params"] = parameters
-        if names:
-            param_group["param_names"] = names
-        for name, default in self.defaults.items():
-            param_group.setdefault(name, default)
+        param_group.update({"param_names": names} if names else {}, **inherited)
         self.param_groups.append(param_group)
 
     def _check_new(self, parameters: list[Any]) -> None:
