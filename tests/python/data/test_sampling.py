@@ -161,3 +161,17 @@ def test_collation_keeps_the_structure(items, printed):
 def test_bad_input_is_named(call, kind, text):
     with pytest.raises(kind, match=text):
         call()
+
+
+def test_batches_are_pinned_for_an_accelerator(monkeypatch):
+    monkeypatch.setattr(torch.accelerator, "is_available", lambda: True)
+    (batch,) = DataLoader([{"x": [1.0], "name": "a"}], pin_memory=True)
+    assert (batch["x"][0].is_pinned(), batch["x"][0].tolist(), batch["name"]) == (True, [1], ["a"])
+
+
+def test_default_device_does_not_reach_the_shuffle():
+    dataset = data.TensorDataset(torch.arange(10))
+    torch.manual_seed(0)
+    with torch.device("meta"):
+        (batch,) = next(iter(DataLoader(dataset, 4, shuffle=True)))
+    assert batch.tolist() == [6, 7, 1, 4]

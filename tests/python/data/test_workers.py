@@ -210,6 +210,19 @@ def test_leaving_the_loop_stops_idle_and_busy_workers():
     assert multiprocessing.active_children() == []
 
 
+def test_trace_shows_each_batch_on_its_workers_thread():
+    with torch.trace() as trace:
+        list(loader_of(3, int))
+        list(data.DataLoader(range(1)))
+    loads = [event for event in trace.events() if event.kind == "batch"]
+    assert [(event.fields["batch"], event.fields.get("worker")) for event in loads] == [
+        *((0, 0), (1, 1), (2, 0)),
+        (0, None),
+    ]
+    assert loads[1].thread_name == "loader worker 1"
+    assert sum(event.kind == "batch_wait" for event in trace.events()) == 3
+
+
 def start_script(tmp_path, source):
     (tmp_path / "script.py").write_text(textwrap.dedent(source))
     return subprocess.Popen(

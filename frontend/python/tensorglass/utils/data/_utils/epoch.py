@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import tensorglass as torch
+from tensorglass import _tracing
 from tensorglass.utils.data._utils import collate
 from tensorglass.utils.data._utils.worker import Outcome
 from tensorglass.utils.data.sampler import _draw_seed
@@ -29,6 +30,7 @@ class Epoch:
         self._fetcher = loader._fetcher()
         self._sampler: Any = loader._index_sampler
         self._requests = self._new_requests()
+        self._given = 0  # How many batches the caller has had.
         # This is drawn even with no workers to seed, so their number does not change the shuffle.
         self._base_seed = _draw_seed(loader.generator)
         self._pins = loader.pin_memory and _has_accelerator()
@@ -46,6 +48,7 @@ class Epoch:
 
     def __next__(self) -> Any:
         batch = self._next_batch()
+        self._given += 1
         return collate._pinned(batch) if self._pins else batch
 
     def __len__(self) -> int:
@@ -65,7 +68,9 @@ class EpochInCaller(Epoch):
         self._fetcher.start_epoch()
 
     def _next_batch(self) -> Any:
-        return self._fetcher.fetch(next(self._requests))
+        request = next(self._requests)
+        with _tracing.span("data", "batch", "load batch", batch=self._given):
+            return self._fetcher.fetch(request)
 
 
 class EpochInWorkers(Epoch):
@@ -107,6 +112,7 @@ class EpochInWorkers(Epoch):
         while self._owed:
             self._take_reply()
         self._epoch += 1
+        self._given = 0
         self._requests = self._new_requests()
         self._ended: set[int] = set()  # The workers whose streams have run out.
         for number in list(range(self._count)) * self._ahead:
@@ -124,12 +130,18 @@ class EpochInWorkers(Epoch):
             raise RuntimeError("DataLoader: this epoch's workers have been stopped; start another")
         try:
             turn = [self._owed[0]] if self._in_order else self._owed
-            number = self._pool.wait(turn, self._timeout)
-            outcome, value, _ = self._pool.receive(number)
+            with _tracing.span("data", "batch_wait", "wait for batch", batch=self._given):
+                number = self._pool.wait(turn, self._timeout)
+                outcome, value, times = self._pool.receive(number)
             self._owed.remove(number)
         except BaseException:  # Such as Ctrl-C, after which a reply may be lost.
             self._pool.abort()
             raise
+        if times:  # A worker records nothing itself, but its clock is ours.
+            lane, (start, end) = f"loader worker {number}", times
+            _tracing.interval(
+                lane, start, end, "data", "batch", "load batch", batch=self._given, worker=number
+            )
         return number, outcome, value
 
     # [next]

@@ -117,10 +117,10 @@ def run(
                     fetcher.start_epoch()
                     current_epoch = epoch
                 batch = fetcher.fetch(request)
-                channel.send((Outcome.BATCH, batch, time.monotonic_ns() - started))
+                channel.send((Outcome.BATCH, batch, (started, time.monotonic_ns())))
             except Exception as error:
                 if fetcher.is_stream and isinstance(error, StopIteration):
-                    channel.send((Outcome.END_OF_STREAM, None, 0))
+                    channel.send((Outcome.END_OF_STREAM, None, None))
                 else:
-                    channel.send((Outcome.FAILURE, Failure(error, info.id), 0))
+                    channel.send((Outcome.FAILURE, Failure(error, info.id), None))
     # [serve]
