@@ -1,4 +1,5 @@
 #include <ATen/Parallel.h>
+#include <ATen/ThreadTeam.h>
 #include <c10/trace/Recorder.h>
 #include <c10/util/Exception.h>
 #include <omp.h>
@@ -38,13 +39,14 @@ void set_num_threads(int count) {
   if (!is_forked_child) thread_count = count;
 }
 
-int get_thread_num() { return omp_get_thread_num(); }
+int get_thread_num() { return impl::team::member(); }
 
-bool in_parallel_region() { return omp_in_parallel() != 0; }
+bool in_parallel_region() { return impl::team::is_inside(); }
 
 // OpenMP keeps its count for each thread that calls it.
 void impl::apply_thread_count() {
-  if (omp_get_max_threads() != get_num_threads()) omp_set_num_threads(get_num_threads());
+  const int wanted = team::blas_threads(get_num_threads());
+  if (omp_get_max_threads() != wanted) omp_set_num_threads(wanted);
 }
 
 void impl::split_among_threads(int64_t begin, int64_t end, int64_t grain,
@@ -61,18 +63,17 @@ void impl::split_among_threads(int64_t begin, int64_t end, int64_t grain,
     entry.add("items", end - begin).add("threads", std::min<int64_t>(threads, most_runs));
     trace::record(entry.add("grain", grain));
   }
-#pragma omp parallel num_threads(threads)
-  {
+  team::run(threads, [&](int member, int size) {
     // The team keeps its size even when some have nothing to do: libgomp ends spare threads.
-    const int64_t runs = std::min<int64_t>(omp_get_num_threads(), most_runs);
+    const int64_t runs = std::min<int64_t>(size, most_runs);
     const int64_t length = (end - begin - 1) / runs + 1;
-    const int64_t first = begin + omp_get_thread_num() * length;
+    const int64_t first = begin + member * length;
     try {
       if (first < end) body(first, std::min(end, first + length));
     } catch (...) {
       if (!failed.test_and_set()) failure = std::current_exception();
     }
-  }
+  });
   if (failure) std::rethrow_exception(failure);
 }
 

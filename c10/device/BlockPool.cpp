@@ -1,5 +1,6 @@
 #include <c10/device/BlockPool.h>
 #include <c10/device/OperatorScope.h>
+#include <c10/trace/Recorder.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -65,6 +66,16 @@ auto key_of(const Block& block) {
                     static_cast<const char*>(block.address));
 }
 
+void report(const char* kind, const Block& block, trace::Source source = trace::Source::here()) {
+  if (!trace::enabled()) return;
+  const std::string_view what = kind;
+  trace::Entry entry(trace::Layer::Memory, kind, what.substr(0, what.find('_')), source);
+  entry.add("device", block.segment->stream.device());
+  entry.add("address", reinterpret_cast<uintptr_t>(block.address)).add("bytes", block.bytes);
+  if (what == "block_new") entry.add("requested", block.requested);
+  trace::record(entry.add("stream", block.segment->stream.id()));
+}
+
 std::string in_mib(size_t bytes) {
   char text[40];
   std::snprintf(text, sizeof text, "%.2f MiB", static_cast<double>(bytes) / kMiB);
@@ -101,6 +112,7 @@ Block& BlockPool::allocate(size_t requested, const Stream& stream) {
   count(stats_.active, stats_.active_bytes, *block->segment, 1, block->bytes);
   count(stats_.requested_bytes, *block->segment, static_cast<int64_t>(requested));
   OperatorScope::note_allocation(block->address, requested);
+  report("block_new", *block);
   return *block;
 }
 
@@ -113,6 +125,7 @@ void BlockPool::free(Block& block) {
   if (block.other_streams.empty()) return recycle(block);
   block.state = Block::State::HeldBack;
   held_back_.push_back(&block);
+  report("block_defer", block);
 }
 
 void BlockPool::record_stream(Block& block, const Stream& stream) {
@@ -141,7 +154,9 @@ Block* BlockPool::add_segment(size_t bytes, const Stream& stream) {
   Segment& segment = segments_.back();
   ++stats_.num_device_alloc;
   count(stats_.segment, stats_.reserved_bytes, segment, 1, whole);
-  return &insert(segment.blocks.end(), segment, address, whole);
+  Block& block = insert(segment.blocks.end(), segment, address, whole);
+  report("segment_new", block);
+  return &block;
 }
 
 // [split]
@@ -155,6 +170,7 @@ void BlockPool::split(Block& block, size_t bytes) {
 
 // A block that comes back swallows its free neighbours.
 void BlockPool::recycle(Block& block) {
+  report("block_free", block);
   count(stats_.active, stats_.active_bytes, *block.segment, -1, block.bytes);
   count(stats_.requested_bytes, *block.segment, -static_cast<int64_t>(block.requested));
   std::list<Block>& blocks = block.segment->blocks;
@@ -199,6 +215,7 @@ void BlockPool::release_free_segments() {
     unlist(block);
     races::forget(Region(block.address, block.bytes));
     memory_.release(device_.index(), block.address, block.bytes);
+    report("segment_free", block);
     ++stats_.num_device_free;
     count(stats_.segment, stats_.reserved_bytes, segment, -1, block.bytes);
     return true;

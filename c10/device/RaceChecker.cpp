@@ -1,4 +1,5 @@
 #include <c10/device/RaceChecker.h>
+#include <c10/device/StreamEntry.h>
 #include <c10/util/ForkSafeMutex.h>
 
 #include <algorithm>
@@ -136,6 +137,10 @@ void check(std::string_view op, const std::optional<Stream>& stream,
     return std::string();
   });
   if (race.empty()) return;
+  if (trace::enabled()) {
+    const Stream where = stream.value_or(Stream(Stream::DEFAULT, kCPU));
+    trace::record(stream_entry("race", "race", where).add("message", race));
+  }
   AT_ERROR(race);
 }
 // [check]

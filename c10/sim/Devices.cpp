@@ -1,5 +1,6 @@
 #include <c10/device/Fork.h>
 #include <c10/device/OperatorScope.h>
+#include <c10/device/StreamEntry.h>
 #include <c10/sim/Devices.h>
 #include <c10/sim/Launch.h>
 
@@ -67,8 +68,13 @@ void enqueue(const Stream& stream, std::string name, std::function<void()> kerne
   WorkQueue& queue = queue_of(stream);
   impl::OperatorScope::before_launch(stream);
   const std::string_view op = impl::OperatorScope::current_name();
+  const uint64_t work = impl::next_work_number();
+  if (trace::enabled())
+    trace::record(impl::stream_entry("enqueue", name, stream).add("work", work));
 
   auto run = [=, name = std::move(name), kernel = std::move(kernel)] {
+    const trace::Span span(
+        [&] { return impl::stream_entry("work", name, stream).add("work", work); });
     try {
       kernel();
     } catch (Error& error) {

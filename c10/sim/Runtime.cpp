@@ -1,5 +1,6 @@
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 #include <c10/device/CachingAllocator.h>
+#include <c10/device/StreamEntry.h>
 #include <c10/sim/Devices.h>
 #include <c10/sim/Memory.h>
 #include <c10/sim/Runtime.h>
@@ -23,10 +24,16 @@ constinit std::atomic<uint64_t> streams_given[kDeviceCount] = {};
 struct Mark {
   Stream stream;
   WorkQueue::Ticket ticket;
+  uint64_t number;
   std::shared_ptr<Time> reached;  // The stream's thread writes it, perhaps after the event is gone.
 };
 
 Mark& mark_of(void* event) { return *static_cast<Mark*>(event); }
+
+trace::Entry describe(const char* kind, const char* name, const Stream& stream, const Mark& mark,
+                      trace::Source source = trace::Source::here()) {
+  return impl::stream_entry(kind, name, stream, source).add("mark", mark.number);
+}
 
 Device resolved(Device device) {
   if (!device.has_index()) device.set_index(current_device);
@@ -66,9 +73,16 @@ class Runtime final : public impl::DeviceGuardImplInterface {
   }
   void synchronizeStream(const Stream& stream) const override {
     WorkQueue& queue = queue_of(stream);
+    const trace::Span span([&] { return impl::stream_entry("sync", "stream", stream); });
     queue.wait_for(queue.last());
   }
-  void synchronizeDevice(DeviceIndex index) const override { wait_for_device(index); }
+  void synchronizeDevice(DeviceIndex index) const override {
+    const trace::Span span([&] {
+      return trace::Entry(trace::Layer::Stream, "sync", "device")
+          .add("device", Device(kPrivateUse1, index));
+    });
+    wait_for_device(index);
+  }
   void raiseKernelError(Device device) const override {
     for (StreamId id = 0; id <= kPoolSize; ++id) {
       if (const auto error = queue_of(Stream(Stream::UNSAFE, device, id)).take_error())
@@ -79,10 +93,15 @@ class Runtime final : public impl::DeviceGuardImplInterface {
   // [events]
   void record(void** event, const Stream& stream, EventFlag flag) const override {
     WorkQueue& queue = queue_of(stream);
-    Mark mark{stream, queue.last(), nullptr};
-    if (flag == EventFlag::BACKEND_DEFAULT) {
+    Mark mark{stream, queue.last(), impl::next_work_number(), nullptr};
+    if (trace::enabled()) trace::record(describe("event_record", "record", stream, mark));
+    // Nothing need be queued, unless someone wants to know when the mark is reached.
+    if (flag == EventFlag::BACKEND_DEFAULT || trace::enabled()) {
       mark.reached = std::make_shared<Time>();
-      const auto stamp = [reached = mark.reached] { *reached = std::chrono::steady_clock::now(); };
+      const auto stamp = [mark] {
+        *mark.reached = std::chrono::steady_clock::now();
+        if (trace::enabled()) trace::record(describe("event_done", "reached", mark.stream, mark));
+      };
       mark.ticket = queue.push({stamp, /*is_kernel=*/false});
     }
     if (*event == nullptr) *event = new Mark(mark);
@@ -92,7 +111,11 @@ class Runtime final : public impl::DeviceGuardImplInterface {
   // It is the stream's thread that waits. It has a copy, so recording again changes nothing.
   void block(void* event, const Stream& stream) const override {
     const Mark mark = mark_of(event);
-    const auto wait = [mark] { queue_of(mark.stream).wait_for(mark.ticket); };
+    if (trace::enabled()) trace::record(describe("event_wait", "wait", stream, mark));
+    const auto wait = [mark, stream] {
+      const trace::Span span([&] { return describe("stall", "wait", stream, mark); });
+      queue_of(mark.stream).wait_for(mark.ticket);
+    };
     queue_of(stream).push({wait, /*is_kernel=*/false});
   }
   // [events]
@@ -102,6 +125,7 @@ class Runtime final : public impl::DeviceGuardImplInterface {
   }
   void synchronizeEvent(void* event) const override {
     const Mark& mark = mark_of(event);
+    const trace::Span span([&] { return describe("sync", "event", mark.stream, mark); });
     queue_of(mark.stream).wait_for(mark.ticket);
   }
   double elapsedTime(void* start, void* end) const override {

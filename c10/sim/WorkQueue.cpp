@@ -1,4 +1,5 @@
 #include <c10/sim/WorkQueue.h>
+#include <c10/trace/Recorder.h>
 
 #include <thread>
 #include <utility>
@@ -22,6 +23,7 @@ WorkQueue::Ticket WorkQueue::push(Work work) {
 }
 
 void WorkQueue::serve() {
+  trace::name_thread(str(stream_.device(), " stream ", stream_.id()));
   std::unique_lock lock(mutex_);
   while (true) {
     work_arrived_.wait(lock, [&] { return !waiting_.empty(); });

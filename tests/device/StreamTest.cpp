@@ -78,6 +78,16 @@ TEST_P(Streams, EachThreadHasItsOwnCurrentStream) {
   });
 }
 
+TEST_P(Streams, LargeKernelsRunSideBySide) {
+  const ThreadCount threads(2);
+  const Stream side = new_stream();
+  const Tensor here = ones({1 << 18}, device()).sum();
+  const StreamGuard guard(side);
+  const Tensor there = ones({1 << 18}, device()).sum();
+  wait_stream(side, main_stream());
+  EXPECT_VALUES(here + there, 1 << 19);
+}
+
 TEST_P(Streams, ThePoolGoesRound) {
   const Stream first = new_stream();
   for (int i = 1; i < 32; ++i) EXPECT_NE(new_stream(), first);

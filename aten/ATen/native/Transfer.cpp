@@ -62,6 +62,11 @@ Tensor& transfer(Tensor& to, const Tensor& from, bool non_blocking) {
     return to.copy_(dense.copy_(from, non_blocking));
   }
 
+  // The host must not read pinned memory that an earlier copy may still be writing.
+  if (non_blocking && lies_in_pinned_memory(from) && from.is_non_overlapping_and_dense() &&
+      !lie_alike(to, from))
+    return to.copy_(from.to(to.device(), from.scalar_type(), non_blocking));
+
   // The source is put into the target's form on its own side. For an upload that must not wait,
   // that is done in pinned memory, which also leaves the caller free to change the original.
   Tensor source = from;

@@ -1,0 +1,57 @@
+#include <ATen/ThreadTeam.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <thread>
+#include <vector>
+
+#if defined(__SANITIZE_THREAD__)
+#define AT_PLAIN_THREADS
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define AT_PLAIN_THREADS
+#endif
+#endif
+
+namespace at::impl::team {
+
+#ifndef AT_PLAIN_THREADS
+
+void run(int threads, c10::function_ref<void(int, int)> body) {
+#pragma omp parallel num_threads(threads)
+  body(omp_get_thread_num(), omp_get_num_threads());
+}
+
+bool is_inside() { return omp_in_parallel() != 0; }
+
+int member() { return omp_get_thread_num(); }
+
+int blas_threads(int threads) { return threads; }
+
+#else
+
+namespace {
+constinit thread_local int own_number = -1;
+}  // namespace
+
+void run(int threads, c10::function_ref<void(int, int)> body) {
+  const auto take_part = [&](int number) {
+    omp_set_num_threads(1);
+    own_number = number;
+    body(number, threads);
+    own_number = -1;
+  };
+  std::vector<std::jthread> others;
+  for (int number = 1; number < threads; ++number) others.emplace_back(take_part, number);
+  take_part(0);
+}
+
+bool is_inside() { return own_number >= 0; }
+
+int member() { return std::max(own_number, 0); }
+
+int blas_threads(int /*threads*/) { return 1; }
+
+#endif
+
+}  // namespace at::impl::team
