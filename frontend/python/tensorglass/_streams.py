@@ -105,8 +105,9 @@ class Stream:
 class Event:
     """A mark in a stream, which the host or another stream can wait for.
 
-    Given no device, it is for the kind on which it is first recorded. `blocking` changes nothing,
-    since the host always sleeps while it waits.
+    Given no device, it is for the kind on which it is first recorded: by default the accelerator,
+    or else the simulated device if that is in use. `blocking` changes nothing, since the host
+    always sleeps while it waits.
     """
 
     __module__ = "tensorglass"
@@ -128,7 +129,9 @@ class Event:
 
     def record(self, stream: Stream | None = None) -> None:
         """Moves the mark to the end of what `stream`, or the current stream, has queued."""
-        stream = Stream._current(_types.device(self.device.type)) if stream is None else stream
+        if stream is None:
+            in_use = not self._is_bound and self.device == _types.CPU and _C._is_initialized("sim")
+            stream = Stream._current(_types.device("sim" if in_use else self.device.type))
         if not self._is_bound and isinstance(stream, Stream):
             self._handle = _C._new_event(stream.device, self._is_timed)
         _C._record_event(self._handle, stream)
