@@ -33,6 +33,9 @@ target_compile_definitions(formats_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE
 tensorglass_suite(optim_test optim)
 target_compile_definitions(optim_test PRIVATE OPTIM_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/optim/fixtures")
 tensorglass_suite(data_test data)
+tensorglass_suite(nn_test nn)
+set_source_files_properties(nn/CatalogueTest.cpp PROPERTIES COMPILE_DEFINITIONS
+                            CATALOGUE="${CMAKE_CURRENT_SOURCE_DIR}/nn/catalogue.txt")
 tensorglass_suite(frontend_test frontend)
 
 set_source_files_properties(aten/operators/Table.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -2,6 +2,12 @@ add_executable(fashion_mlp fashion_mlp.cpp)
 target_link_libraries(fashion_mlp PRIVATE TensorGlass::tensorglass)
 target_compile_options(fashion_mlp PRIVATE -Wall -Wextra)
 
+foreach(model resnet gpt2)
+  add_executable(${model} ${model}.cpp)
+  target_link_libraries(${model} PRIVATE TensorGlass::tensorglass)
+  target_compile_options(${model} PRIVATE -Wall -Wextra)
+endforeach()
+
 if(TENSORGLASS_TESTS)
   add_test(NAME Demo.ReachesEightyFivePercent COMMAND fashion_mlp)
   set_tests_properties(Demo.ReachesEightyFivePercent PROPERTIES

@@ -4,9 +4,11 @@
 
 #include <utility>
 
-/// A private member `name_`, a setter that returns the object, and getters.
+/// A private member `name_`, a setter that returns the object, and getters. The setter is a
+/// template only so that it is not compiled unless it is used.
 #define TORCH_ARG(T, name)                                                              \
  public:                                                                                \
+  template <class = void>                                                               \
   auto name(T new_##name) -> decltype(*this) {                                          \
     this->name##_ = std::move(new_##name);                                              \
     return *this;                                                                       \

@@ -37,6 +37,9 @@ class OrderedDict {
     std::pair<Key, Value> pair_;
   };
 
+  using Iterator = typename std::vector<Item>::iterator;             ///< Walks over the items.
+  using ConstIterator = typename std::vector<Item>::const_iterator;  ///< Only reads them.
+
   /// An empty one. Errors call its keys `key_description`.
   explicit OrderedDict(std::string key_description = "key")
       : key_description_(std::move(key_description)) {}
@@ -53,6 +56,20 @@ class OrderedDict {
     return items_.back().value();
   }
 
+  /// Adds the items of `other` at the end. Their keys must be new.
+  void update(const OrderedDict& other) {
+    for (const Item& item : other) insert(item.key(), item.value());
+  }
+  /// Removes the item of `key`, which must be there.
+  void erase(const Key& key) {
+    TORCH_CHECK(contains(key), "there is no ", key_description_, " called '", key, "'");
+    const size_t place = places_.extract(key).mapped();
+    items_.erase(items_.begin() + place);
+    for (size_t i = place; i < items_.size(); ++i) places_[items_[i].key()] = i;
+  }
+
+  /// What errors call its keys.
+  const std::string& key_description() const { return key_description_; }
   /// Whether an item has this key.
   bool contains(const Key& key) const { return places_.contains(key); }
   /// The value of `key`, or null.
@@ -81,8 +98,25 @@ class OrderedDict {
   auto end() const { return items_.end(); }
   size_t size() const { return items_.size(); }
   bool is_empty() const { return items_.empty(); }
+  Item& front() { return (*this)[size_t{0}]; }
+  const Item& front() const { return (*this)[size_t{0}]; }
+  Item& back() { return (*this)[size() - 1]; }
+  const Item& back() const { return (*this)[size() - 1]; }
+  void reserve(size_t capacity) { items_.reserve(capacity); }
+  void clear() {
+    items_.clear();
+    places_.clear();
+  }
+  bool operator==(const OrderedDict& other) const { return pairs() == other.pairs(); }
   /// @}
 
+  /// The keys and values, in order.
+  std::vector<std::pair<Key, Value>> pairs() const {
+    std::vector<std::pair<Key, Value>> result;
+    result.reserve(size());
+    for (const Item& item : items_) result.push_back(item.pair());
+    return result;
+  }
   /// The items, in order.
   const std::vector<Item>& items() const { return items_; }
   /// The keys, in order.

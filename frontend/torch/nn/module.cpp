@@ -1,6 +1,8 @@
 #include <c10/util/Demangle.h>
 #include <torch/nn/module.h>
 
+#include <algorithm>
+
 namespace torch::nn {
 namespace {
 
@@ -11,19 +13,37 @@ std::string checked_name(std::string name, const char* what) {
   return name;
 }
 
+std::string joined(const std::string& prefix, const std::string& name) {
+  return prefix.empty() ? name : prefix + "." + name;
+}
+
 }  // namespace
 
-const std::string& Module::name() const {
+Module::Module() : Module(std::string()) {}
+Module::Module(std::string name)
+    : parameters_("parameter"),
+      buffers_("buffer"),
+      children_("submodule"),
+      name_(std::move(name)) {}
+Module::Module(const Module&) = default;
+Module& Module::operator=(const Module&) = default;
+Module::~Module() = default;
+
+Module::ForwardDefaults Module::forward_defaults() const { return {}; }
+
+const std::string& Module::name() const noexcept {
   if (name_.empty()) name_ = demangle(typeid(*this).name());
   return name_;
 }
 
+// [register_parameter]
 Tensor& Module::register_parameter(std::string name, Tensor tensor, bool requires_grad) {
   name = checked_name(std::move(name), "parameter");
   TORCH_CHECK(!parameters_.contains(name), "there is a parameter called '", name, "' already");
   if (tensor.defined()) tensor.set_requires_grad(requires_grad);
   return parameters_.insert(std::move(name), std::move(tensor));
 }
+// [register_parameter]
 
 Tensor& Module::register_buffer(std::string name, Tensor tensor) {
   return buffers_.insert(checked_name(std::move(name), "buffer"), std::move(tensor));
@@ -35,48 +55,163 @@ bool Module::encloses(const Module& module) const {
          });
 }
 
-void Module::add_child(std::string name, std::shared_ptr<Module> module) {
+void Module::check_child(const std::string& name, const Module* module) const {
   TORCH_CHECK(module != nullptr, "the submodule '", name, "' is null");
   TORCH_CHECK(!module->encloses(*this), "the submodule '", name, "' would contain itself");
+}
+
+void Module::add_child(std::string name, std::shared_ptr<Module> module) {
+  check_child(name, module.get());
   children_.insert(checked_name(std::move(name), "submodule"), std::move(module));
 }
 
-void Module::collect(Tensors Module::* member, const std::string& prefix, bool recurse,
-                     Tensors& into) const {
+void Module::replace_child(const std::string& name, std::shared_ptr<Module> module) {
+  check_child(name, module.get());
+  children_[name] = std::move(module);
+}
+
+void Module::unregister_module(const std::string& name) { children_.erase(name); }
+
+// [walk]
+// Visits everything below this module. Visiting may replace a child, so the list is a copy.
+void Module::walk(const std::string& prefix, const NamedModulePointerApplyFunction& visit) const {
+  for (const auto& [name, child] : children_.pairs()) {
+    visit(joined(prefix, name), child);
+    child->walk(joined(prefix, name), visit);
+  }
+}
+
+Module::Tensors Module::collect_named(std::initializer_list<Tensors Module::*> members,
+                                      bool recurse) const {
+  Tensors result((this->**members.begin()).key_description());
+  const auto take = [&](const std::string& prefix, const Module& module) {
+    for (const auto member : members) {
+      for (const auto& item : module.*member) {
+        if (item->defined()) result.insert(joined(prefix, item.key()), *item);
+      }
+    }
+  };
+  take("", *this);
+  if (recurse) walk("", [&](const auto& name, const auto& module) { take(name, *module); });
+  return result;
+}
+// [walk]
+
+// The same without names, since a training loop asks at every step.
+void Module::collect(Tensors Module::* member, bool recurse, std::vector<Tensor>& into) const {
   for (const auto& item : this->*member) {
-    if (item.value().defined()) into.insert(prefix + item.key(), item.value());
+    if (item->defined()) into.push_back(*item);
   }
   if (!recurse) return;
-  for (const auto& child : children_)
-    child.value()->collect(member, prefix + child.key() + ".", true, into);
+  for (const auto& child : children_) child.value()->collect(member, true, into);
+}
+
+std::vector<Tensor> Module::parameters(bool recurse) const {
+  std::vector<Tensor> result;
+  collect(&Module::parameters_, recurse, result);
+  return result;
+}
+
+std::vector<Tensor> Module::buffers(bool recurse) const {
+  std::vector<Tensor> result;
+  collect(&Module::buffers_, recurse, result);
+  return result;
 }
 
 Module::Tensors Module::named_parameters(bool recurse) const {
-  Tensors result("parameter");
-  collect(&Module::parameters_, "", recurse, result);
-  return result;
+  return collect_named({&Module::parameters_}, recurse);
 }
 
 Module::Tensors Module::named_buffers(bool recurse) const {
-  Tensors result("buffer");
-  collect(&Module::buffers_, "", recurse, result);
+  return collect_named({&Module::buffers_}, recurse);
+}
+
+std::vector<std::shared_ptr<Module>> Module::children() const { return children_.values(); }
+
+OrderedDict<std::string, std::shared_ptr<Module>> Module::named_children() const {
+  return children_;
+}
+
+std::shared_ptr<Module> Module::shared_self() const {
+  const auto self = weak_from_this().lock();
+  TORCH_CHECK(self != nullptr, "no shared_ptr or holder owns this ", name(),
+              ", so none can be given out; make it with make_shared, or leave it out with "
+              "include_self = false");
+  return std::const_pointer_cast<Module>(self);
+}
+
+std::vector<std::shared_ptr<Module>> Module::modules(bool include_self) const {
+  return named_modules("", include_self).values();
+}
+
+OrderedDict<std::string, std::shared_ptr<Module>> Module::named_modules(
+    const std::string& name_prefix, bool include_self) const {
+  OrderedDict<std::string, std::shared_ptr<Module>> result("submodule");
+  if (include_self) result.insert(name_prefix, shared_self());
+  walk(name_prefix, [&](const auto& name, const auto& module) { result.insert(name, module); });
   return result;
 }
 
+void Module::apply(const ModuleApplyFunction& function) {
+  function(*this);
+  walk("", [&](const auto& /*name*/, const auto& module) { function(*module); });
+}
+
+void Module::apply(const ConstModuleApplyFunction& function) const {
+  function(*this);
+  walk("", [&](const auto& /*name*/, const auto& module) { function(*module); });
+}
+
+void Module::apply(const NamedModuleApplyFunction& function, const std::string& name_prefix) {
+  function(name_prefix, *this);
+  walk(name_prefix, [&](const auto& name, const auto& module) { function(name, *module); });
+}
+
+void Module::apply(const ConstNamedModuleApplyFunction& function,
+                   const std::string& name_prefix) const {
+  function(name_prefix, *this);
+  walk(name_prefix, [&](const auto& name, const auto& module) { function(name, *module); });
+}
+
+void Module::apply(const ModulePointerApplyFunction& function) const {
+  function(shared_self());
+  walk("", [&](const auto& /*name*/, const auto& module) { function(module); });
+}
+
+void Module::apply(const NamedModulePointerApplyFunction& function,
+                   const std::string& name_prefix) const {
+  function(name_prefix, shared_self());
+  walk(name_prefix, function);
+}
+
+// [train]
 void Module::train(bool on) {
   is_training_ = on;
   for (const auto& child : children_) child.value()->train(on);
 }
+// [train]
 
-void Module::zero_grad(bool set_to_none) { impl::clear_gradients(parameters(), set_to_none); }
-
-void Module::to(Device device, Dtype dtype, bool non_blocking) {
-  convert(TensorOptions(device).dtype(dtype), non_blocking);
+void Module::zero_grad(bool set_to_none) {
+  for (const auto& child : children_) child.value()->zero_grad(set_to_none);
+  impl::clear_gradients(parameters(/*recurse=*/false), set_to_none);
 }
 
-void Module::to(Dtype dtype, bool non_blocking) { convert(dtype, non_blocking); }
+// In each of these, convert() does the whole tree. A child is called only for what its own `to`
+// adds.
+void Module::to(Device device, Dtype dtype, bool non_blocking) {
+  convert(TensorOptions(device).dtype(dtype), non_blocking);
+  for (const auto& child : children_) child.value()->to(device, dtype, non_blocking);
+}
 
-void Module::to(Device device, bool non_blocking) { convert(device, non_blocking); }
+void Module::to(Dtype dtype, bool non_blocking) {
+  convert(dtype, non_blocking);
+  for (const auto& child : children_) child.value()->to(dtype, non_blocking);
+}
+
+void Module::to(Device device, bool non_blocking) {
+  convert(device, non_blocking);
+  for (const auto& child : children_) child.value()->to(device, non_blocking);
+}
 
 void Module::convert(TensorOptions options, bool non_blocking) {
   TORCH_CHECK_TYPE(isFloatingType(options.dtype().toScalarType()),
@@ -96,7 +231,9 @@ void Module::convert(TensorOptions options, bool non_blocking) {
     converted.push_back(tensor.to(
         tensor.is_floating_point() ? options : options.dtype(std::nullopt), non_blocking));
   }
-  for (size_t i = 0; i < tensors.size(); ++i) tensors[i].set_data(converted[i]);
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    if (!converted[i].is_same(tensors[i])) tensors[i].set_data(converted[i]);
+  }
 }
 
 void Module::pretty_print(std::ostream& out) const { out << name(); }

@@ -3,13 +3,20 @@
 ///
 /// `LinearImpl` is the module and `Linear` a shared pointer to it that can be constructed and
 /// called directly. Copies of a `Linear` are one layer with one set of weights.
+///
+/// Most of our own holders are aliases and not classes, so a program compiles only those it uses.
 #pragma once
 
-#include <c10/util/Exception.h>
+#include <torch/nn/impl/Hooks.h>
 
 #include <memory>
 #include <ostream>
 #include <type_traits>
+
+namespace torch::serialize {
+class InputArchive;
+class OutputArchive;
+}  // namespace torch::serialize
 
 /// Modules: functions that own their parameters.
 namespace torch::nn {
@@ -19,6 +26,7 @@ template <class Contained>
 class ModuleHolder {
  public:
   using ContainedType = Contained;  ///< The module's class.
+  using Impl = Contained;           ///< The same.
 
   /// Makes a module with its default constructor.
   ModuleHolder() : impl_(std::make_shared<Contained>()) {}
@@ -48,10 +56,15 @@ class ModuleHolder {
   Contained* operator->() const { return get(); }
   /// The module.
   Contained& operator*() const { return *get(); }
-  /// Calls the module's `forward`.
+  /// Calls the module's `forward`, with its hooks.
   template <class... Args>
   decltype(auto) operator()(Args&&... args) const {
-    return get()->forward(std::forward<Args>(args)...);
+    return impl::call_with_hooks(*get(), std::forward<Args>(args)...);
+  }
+  /// Subscripts the module, which is a container.
+  template <class Key>
+  decltype(auto) operator[](Key&& key) const {
+    return (*get())[std::forward<Key>(key)];
   }
 
  protected:
@@ -62,6 +75,22 @@ class ModuleHolder {
 template <class Contained>
 std::ostream& operator<<(std::ostream& out, const ModuleHolder<Contained>& module) {
   return out << *module;
+}
+
+/// Saves the module.
+template <class Contained>
+serialize::OutputArchive& operator<<(serialize::OutputArchive& archive,
+                                     const ModuleHolder<Contained>& module) {
+  module->save(archive);
+  return archive;
+}
+
+/// Loads the module.
+template <class Contained>
+serialize::InputArchive& operator>>(serialize::InputArchive& archive,
+                                    const ModuleHolder<Contained>& module) {
+  module->load(archive);
+  return archive;
 }
 
 }  // namespace torch::nn

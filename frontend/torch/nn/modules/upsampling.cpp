@@ -1,0 +1,58 @@
+#include <torch/nn/impl/Printer.h>
+#include <torch/nn/modules/upsampling.h>
+
+namespace torch::nn {
+
+Tensor functional::interpolate(const Tensor& input, const InterpolateFuncOptions& options) {
+  const int64_t axes = input.dim() - 2;
+  const std::string mode = enumtype::get_enum_name(options.mode());
+  TORCH_CHECK(options.size().has_value() != options.scale_factor().has_value(),
+              "interpolate: give either a size or a scale_factor");
+  const size_t count = options.size() ? options.size()->size() : options.scale_factor()->size();
+  TORCH_CHECK(static_cast<int64_t>(count) == axes, "interpolate: ", count,
+              " sizes or factors do not suit the axes of an input with sizes ", input.sizes());
+  TORCH_CHECK(!options.align_corners() || !(mode.starts_with("kNearest") || mode == "kArea"),
+              "interpolate: align_corners means nothing in the mode ", mode);
+  TORCH_CHECK_NOT_IMPLEMENTED(!options.antialias(), "interpolate: TensorGlass lacks antialiasing");
+
+  // The operators take either of these.
+  OptionalIntArrayRef size;
+  std::optional<ArrayRef<double>> factors;
+  DimVector rounded;
+  if (options.size()) {
+    size = IntArrayRef(*options.size());
+  } else if (options.recompute_scale_factor().value_or(false) || mode == "kArea") {
+    for (int64_t axis = 0; axis < axes; ++axis) {
+      rounded.push_back(
+          Scalar(static_cast<double>(input.size(2 + axis)) * (*options.scale_factor())[axis])
+              .toLong());
+    }
+    size = IntArrayRef(rounded);
+  } else {
+    factors = *options.scale_factor();
+  }
+
+  const bool corners = options.align_corners().value_or(false);
+  if (axes == 1) {
+    if (mode == "kNearest") return at::upsample_nearest1d(input, size, factors);
+    if (mode == "kNearestExact") return at::_upsample_nearest_exact1d(input, size, factors);
+    if (mode == "kLinear") return at::upsample_linear1d(input, size, corners, factors);
+    if (mode == "kArea") return at::adaptive_avg_pool1d(input, *size);
+  } else if (axes == 2) {
+    if (mode == "kNearest") return at::upsample_nearest2d(input, size, factors);
+    if (mode == "kNearestExact") return at::_upsample_nearest_exact2d(input, size, factors);
+    if (mode == "kBilinear") return at::upsample_bilinear2d(input, size, corners, factors);
+    if (mode == "kArea") return at::adaptive_avg_pool2d(input, *size);
+  }
+  TORCH_CHECK_NOT_IMPLEMENTED(false, "interpolate: TensorGlass has no mode ", mode,
+                              " for an input with sizes ", input.sizes());
+}
+
+void UpsampleImpl::pretty_print(std::ostream& out) const {
+  impl::Printer call(out, *this);
+  if (options.scale_factor()) call.add("scale_factor", ArrayRef<double>(*options.scale_factor()));
+  if (options.size()) call.add("size", IntArrayRef(*options.size()));
+  call.add("mode", enumtype::get_enum_name(options.mode()));
+}
+
+}  // namespace torch::nn
