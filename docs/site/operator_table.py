@@ -29,7 +29,27 @@ DTYPES = [name for group in GROUPS.values() for name in group]
 # Arguments of the layers that must suit each other, and so would not be found by trying. A tuple
 # stands for a tensor with those sizes.
 _ONE_EACH = {"stride": [1], "padding": [0], "dilation": [1], "output_padding": [0], "groups": 1}
+
+
+def _recurrent(name: str, gates: int) -> dict[str, dict[str, Any]]:
+    """The arguments of a recurrent layer of one feature, and of its cell."""
+    weight = (gates, 1)
+
+    def state(sizes: tuple[int, ...]) -> Any:
+        return [sizes, sizes] if name == "lstm" else sizes
+
+    layer = {"input": (1, 1, 1), "hx": state((1, 1, 1)), "params": [weight] * 2, "num_layers": 1}
+    cell = {"input": (1, 1), "hx": state((1, 1)), "w_ih": weight, "w_hh": weight}
+    return {name: layer, f"{name}_cell": cell}
+
+
 SUITED: dict[str, dict[str, Any]] = {
+    **_recurrent("gru", 3),
+    **_recurrent("lstm", 4),
+    **_recurrent("rnn_relu", 1),
+    **_recurrent("rnn_tanh", 1),
+    "bilinear": {"weight": (2, 2, 2)},
+    "instance_norm": {"input": (2, 2, 2), "use_input_stats": True},
     "col2im": {
         "self": (4, 1),
         **{name: [2, 2] for name in ("output_size", "kernel_size", "stride")},
@@ -99,10 +119,13 @@ def _choices(argument: Argument, rank: int, dtype: Any, device: str) -> list[Any
 
 def _calls(op: Operator, dtype: Any, device: str) -> Iterator[dict[str, Any]]:
     arguments = op.schema.arguments
-    suited = {
-        name: _torch().ones(value, dtype=dtype, device=device) if type(value) is tuple else value
-        for name, value in SUITED.get(op.schema.name, {}).items()
-    }
+
+    def made(value: Any) -> Any:
+        if type(value) is list:
+            return [made(item) for item in value]
+        return _torch().ones(value, dtype=dtype, device=device) if type(value) is tuple else value
+
+    suited = {name: made(value) for name, value in SUITED.get(op.schema.name, {}).items()}
     for rank in (2, 1, 3, 4):
         choices = [
             [suited[a.name]] if a.name in suited else _choices(a, rank, dtype, device)
