@@ -152,3 +152,13 @@ def test_argument_that_has_no_derivative_may_not_require_a_gradient():
     scores, weight = torch.ones(1, 2), torch.ones(2, requires_grad=True)
     with pytest.raises(RuntimeError, match="`weight` requires a gradient"):
         torch.ops.aten.nll_loss(scores, torch.tensor([0]), weight)
+
+
+def test_the_old_spelling_with_a_leading_scale_still_works():
+    x, y = torch.ones(2), torch.tensor([1.0, 2.0])
+    assert x.add_(2, y).tolist() == [3, 5]
+    assert torch.sub(x, 0.5, y).tolist() == [2.5, 4]
+    assert x.addcmul_(-1, y, y).tolist() == [2, 1]
+    assert x.addcdiv(3, y, y).tolist() == [5, 4]
+    with pytest.raises(TypeError):
+        x.add_("two", y)

@@ -104,3 +104,17 @@ def test_capsule_can_be_used_once():
     assert torch.from_dlpack(capsule).dtype is torch.bfloat16
     with pytest.raises(RuntimeError, match="used already"):
         torch.from_dlpack(capsule)
+
+
+def test_frombuffer_shares_a_buffer_and_keeps_it_from_being_resized():
+    buffer = bytearray([1, 0, 2, 0, 3, 0])
+    shared = torch.frombuffer(buffer, dtype=torch.int16, offset=2)
+    buffer[2] = 7
+    assert shared.tolist() == [7, 3]
+    with pytest.raises(BufferError):
+        buffer.clear()
+    with pytest.warns(UserWarning, match="copy"):
+        assert torch.frombuffer(bytes(buffer), dtype=torch.uint8, count=3).tolist() == [1, 0, 7]
+    for bad in ({"offset": 1}, {"offset": 6}, {"offset": -2}, {"count": 4}, {"count": 0}):
+        with pytest.raises(ValueError, match="6 bytes"):
+            torch.frombuffer(buffer, dtype=torch.int16, **bad)

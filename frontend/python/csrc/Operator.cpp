@@ -70,6 +70,23 @@ Ref offer_to_subclasses(PyObject* self, const Call& call) {
   return call_override(self, tuple_of(call.positional, Ref::borrow), keywords);
 }
 
+// Older scripts, and optimizers above all, write `x.add_(scale, y)` for `x.add_(y, alpha=scale)`.
+// This makes such a call again in today's spelling, and gives nothing for any other.
+Ref respell_leading_scale(PyObject* self, const Call& call) {
+  std::string_view name = overloads_of(self).name;
+  if (name.ends_with('_')) name.remove_suffix(1);
+  const bool takes_alpha = name == "add" || name == "sub";
+  if (!takes_alpha && name != "addcmul" && name != "addcdiv") return {};
+  const auto& given = call.positional;
+  if (given.size() != (takes_alpha ? 3U : 4U) || !call.keyword_names.empty() ||
+      !is_tensor(given[2]))
+    return {};
+  std::vector<PyObject*> arguments(given.begin(), given.end());
+  std::rotate(arguments.begin() + 1, arguments.begin() + 2, arguments.end());
+  const Ref keyword = Ref::steal(Py_BuildValue("(s)", takes_alpha ? "alpha" : "value"));
+  return Ref::steal(PyObject_Vectorcall(self, arguments.data(), arguments.size() - 1, keyword));
+}
+
 // [call]
 Ref resolve_and_run(PyObject* self, const Call& call) {
   Overloads& overloads = overloads_of(self);
@@ -85,6 +102,7 @@ Ref resolve_and_run(PyObject* self, const Call& call) {
     }
   }
   if (overloads.declines) return Ref::borrow(Py_NotImplemented);
+  if (Ref answer = respell_leading_scale(self, call)) return answer;
   fail_no_overload(overloads, call);
 }
 // [call]

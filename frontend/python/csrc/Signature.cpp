@@ -27,8 +27,15 @@ std::string_view canonical(std::string_view keyword) {
   return keyword;
 }
 
+// Parameter opts out, and is in most of a model's calls, so this asks CPython's cache of look-ups.
+bool may_intercept(PyTypeObject* type) {
+  if (type == package().tensor) return false;
+  static PyObject* const name = PyUnicode_InternFromString("__torch_function__");
+  return _PyType_Lookup(type, name) != Py_None;
+}
+
 const at::Tensor& note_tensor(PyObject* object, Match& match) {
-  match.saw_subclass |= Py_TYPE(object) != package().tensor;
+  match.saw_subclass |= may_intercept(Py_TYPE(object));
   match.largest = std::max(match.largest, unwrap(object).numel());
   return unwrap(object);
 }

@@ -33,7 +33,7 @@ struct Match {
 
   c10::Stack stack;
   bool requires_grad = false;
-  bool saw_subclass = false;  ///< Whether some tensor is not of the class Tensor itself.
+  bool saw_subclass = false;  ///< Whether some tensor's class may have a `__torch_function__`.
   int64_t largest = 0;        ///< The most elements in any tensor, given or asked for.
 };
 

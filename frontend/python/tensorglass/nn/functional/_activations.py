@@ -90,12 +90,12 @@ def threshold(input: Tensor, threshold: float, value: float, inplace: bool = Fal
 
 def softsign(input: Tensor) -> Tensor:
     """`x / (1 + |x|)`."""
-    return input / (input.abs() + 1)
+    return functions.div(input, input.abs() + 1)
 
 
 def tanhshrink(input: Tensor) -> Tensor:
     """`x - tanh(x)`."""
-    return input - input.tanh()
+    return functions.sub(input, input.tanh())
 
 
 def selu(input: Tensor, inplace: bool = False) -> Tensor:
@@ -192,4 +192,4 @@ def gumbel_softmax(
     if not hard:
         return soft
     one_hot = functions.zeros_like(soft).scatter_(dim, soft.argmax(dim, keepdim=True), 1.0)
-    return one_hot - soft.detach() + soft
+    return functions.add(one_hot - soft.detach(), soft)

@@ -106,4 +106,4 @@ def channel_shuffle(input: Tensor, groups: int) -> Tensor:
             f"images whose channels make {groups} groups"
         )
     grouped = input.unflatten(1, (groups, input.shape[1] // groups))
-    return grouped.transpose(1, 2).clone(memory_format=contiguous_format).flatten(1, 2)
+    return functions.flatten(grouped.transpose(1, 2).clone(memory_format=contiguous_format), 1, 2)

@@ -128,4 +128,4 @@ def local_response_norm(
         raise ValueError(f"local_response_norm: expected 3 dimensions or more, not {input.dim()}")
     squares = nn.pad(input.square().movedim(1, -1), (size // 2, (size - 1) // 2))
     means = squares.unfold(-1, size, 1).mean(-1).movedim(-1, 1)
-    return input / (means * alpha + k).pow(beta)
+    return functions.div(input, (means * alpha + k).pow(beta))

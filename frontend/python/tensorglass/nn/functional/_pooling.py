@@ -159,7 +159,7 @@ def lp_pool1d(
 ) -> Tensor:
     """The `norm_type`-th root of the sum of those powers, in each window of a signal."""
     means = avg_pool1d(input.pow(norm_type), kernel_size, stride or [], 0, ceil_mode)
-    return (means * kernel_size).pow(1 / norm_type)
+    return functions.pow(means * kernel_size, 1 / norm_type)
 
 
 def lp_pool2d(
@@ -172,7 +172,7 @@ def lp_pool2d(
     """The `norm_type`-th root of the sum of those powers, in each window of an image."""
     area = math.prod(kernel_size) if isinstance(kernel_size, Sequence) else kernel_size**2
     means = avg_pool2d(input.pow(norm_type), kernel_size, stride or [], 0, ceil_mode)
-    return (means * area).pow(1 / norm_type)
+    return functions.pow(means * area, 1 / norm_type)
 
 
 def _max_unpool(
@@ -191,7 +191,7 @@ def _max_unpool(
         raise ValueError(f"max_unpool{axes}d: {sizes} is not within a stride of {least}")
     zeros = input.new_zeros((*input.shape[:-axes], math.prod(sizes)))
     placed = zeros.scatter(-1, indices.flatten(-axes), input.flatten(-axes))
-    return placed.unflatten(-1, sizes)
+    return functions.unflatten(placed, -1, sizes)
 
 
 def max_unpool1d(

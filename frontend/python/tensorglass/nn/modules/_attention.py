@@ -65,7 +65,7 @@ class MultiheadAttention(Module):
         ]:
             for tensor in tensors:
                 if tensor is not None:
-                    fill(tensor)  # type: ignore[operator]
+                    fill(tensor)
 
     def forward(
         self,

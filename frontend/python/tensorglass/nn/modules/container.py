@@ -95,7 +95,7 @@ class Sequential(_Children):
         super().__init__()
         is_named = len(args) == 1 and isinstance(args[0], collections.OrderedDict)
         for name, module in args[0].items() if is_named else enumerate(args):
-            self.add_module(name if is_named else str(name), module)
+            self.add_module(str(name), module)
 
     def forward(self, input: Any) -> Any:
         for module in self:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tensorglass._tensor import Tensor
+from tensorglass.nn.functional._operators import functions
 from tensorglass.nn.modules._layer import settings
 from tensorglass.nn.modules.module import Module
 
@@ -18,7 +19,7 @@ class Flatten(Module):
         self.end_dim = end_dim
 
     def forward(self, input: Tensor) -> Tensor:
-        return input.flatten(self.start_dim, self.end_dim)
+        return functions.flatten(input, self.start_dim, self.end_dim)
 
     def extra_repr(self) -> str:
         return settings(self, "start_dim", "end_dim")
@@ -35,7 +36,7 @@ class Unflatten(Module):
         self.unflattened_size = unflattened_size
 
     def forward(self, input: Tensor) -> Tensor:
-        return input.unflatten(self.dim, self.unflattened_size)
+        return functions.unflatten(input, self.dim, self.unflattened_size)
 
     def extra_repr(self) -> str:
         return settings(self, "dim", "unflattened_size")

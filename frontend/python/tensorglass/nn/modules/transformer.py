@@ -5,10 +5,10 @@ import math
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from tensorglass import _C
 from tensorglass._tensor import Tensor
 from tensorglass.nn import functional as F
 from tensorglass.nn import init
+from tensorglass.nn.functional._operators import functions
 from tensorglass.nn.modules._layer import (
     Device,
     DType,
@@ -253,7 +253,7 @@ class Transformer(Module):
     ) -> None:
         super().__init__()
 
-        def build(stack: Any, layer: type[_Layer], count: int) -> Any:
+        def build(stack: Any, layer: Any, count: int) -> Any:
             widths = d_model, nhead, dim_feedforward
             options = dropout, activation, layer_norm_eps, batch_first, norm_first
             norm = LayerNorm(d_model, layer_norm_eps, True, bias, device, dtype)
@@ -276,8 +276,7 @@ class Transformer(Module):
         sz: int, device: Device = None, dtype: DType = None
     ) -> Tensor:
         """The mask that hides the future: minus infinity above the diagonal, and 0 elsewhere."""
-        hidden: Tensor = _C._functions.full((sz, sz), -math.inf, device=device, dtype=dtype)
-        return hidden.triu(1)
+        return functions.triu(functions.full((sz, sz), -math.inf, device=device, dtype=dtype), 1)
 
     def forward(
         self,

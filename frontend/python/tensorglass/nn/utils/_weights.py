@@ -1,21 +1,23 @@
 """The arithmetic of weight and spectral normalisation, which each come in two styles."""
 
+from collections.abc import Callable
 from typing import Any
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
 from tensorglass.autograd.grad_mode import no_grad
 from tensorglass.nn import functional as F
+from tensorglass.nn.functional._operators import functions
 from tensorglass.nn.parameter import Parameter
 
 
 def lengths(weight: Tensor, dim: int | None) -> Tensor:
     """The norm of each slice along `dim`. With None, or -1 as in PyTorch, that of the whole."""
-    norm: Any = _C._linalg.linalg_vector_norm
+    norm: Callable[..., Tensor] = _C._linalg.linalg_vector_norm
     if dim is None or dim == -1:
-        return norm(weight)  # type: ignore[no-any-return]
+        return norm(weight)
     others = [other for other in range(weight.dim()) if other != dim % weight.dim()]
-    return norm(weight, 2, others, keepdim=True) if others else weight.abs()
+    return norm(weight, 2, others, keepdim=True) if others else functions.abs(weight)
 
 
 def with_lengths(length: Tensor, direction: Tensor, dim: int | None) -> Tensor:
@@ -30,7 +32,7 @@ def output_dim(module: Any, dim: int | None) -> int:
 
 def as_matrix(weight: Tensor, dim: int) -> Tensor:
     """A row for each slice along `dim`."""
-    return weight.movedim(dim, 0).reshape(weight.shape[dim], -1)
+    return functions.reshape(weight.movedim(dim, 0), (weight.shape[dim], -1))
 
 
 def first_guesses(matrix: Tensor, eps: float) -> list[Tensor]:
@@ -48,7 +50,7 @@ def iterate(matrix: Tensor, first: Tensor, second: Tensor, steps: int, eps: floa
 
 def largest_singular_value(matrix: Tensor, left: Tensor, right: Tensor) -> Tensor:
     """The estimate from two vectors. They are copied, since the next call may move them."""
-    return left.clone().dot(matrix.mv(right.clone()))
+    return functions.dot(left.clone(), matrix.mv(right.clone()))
 
 
 def check_iterations(count: int) -> None:

@@ -1,10 +1,11 @@
 """Keeps gradients within bounds. `foreach` is accepted, and changes nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
 from tensorglass.autograd.grad_mode import no_grad
+from tensorglass.nn.functional._operators import functions
 
 __all__ = ["clip_grad_norm_", "clip_grad_value_", "clip_grads_with_norm_", "get_total_norm"]
 
@@ -27,13 +28,13 @@ def get_total_norm(
     foreach: bool | None = None,
 ) -> Tensor:
     """The norm that the tensors would have as one vector."""
-    norm, order = _C._linalg.linalg_vector_norm, float(norm_type)
+    norm: Callable[..., Tensor] = _C._linalg.linalg_vector_norm
+    order = float(norm_type)
     norms = [norm(tensor, order) for tensor in _listed(tensors)]
-    total: Tensor
     if norms:
-        total = norm(_C._functions.stack([each.to(norms[0].device) for each in norms]), order)
+        total = norm(functions.stack([each.to(norms[0].device) for each in norms]), order)
     else:
-        total = _C._functions.zeros(())
+        total = functions.zeros(())
     if error_if_nonfinite and not total.isfinite():
         raise RuntimeError(f"the total norm is {total.item()}, and error_if_nonfinite is set")
     return total
