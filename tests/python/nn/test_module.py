@@ -170,6 +170,12 @@ def test_a_copy_keeps_ties_and_shares_nothing(duplicate):
     assert model[0].weight.any()
 
 
+def test_a_pickle_names_classes_and_activations_by_their_public_paths():
+    content = pickle.dumps(nn.TransformerEncoderLayer(2, 1, 2), protocol=2)
+    assert b".nn.functional\nrelu" in content
+    assert b".nn.modules.activation\nMultiheadAttention" in content
+
+
 def test_a_model_is_freed_without_the_collector():
     gc.disable()
     try:

@@ -5,6 +5,7 @@ and arrange their arguments, and then call one.
 """
 
 # ruff: noqa: F403
+from types import FunctionType as _FunctionType
 from typing import Any as _Any
 
 from tensorglass import _missing
@@ -16,6 +17,11 @@ from tensorglass.nn.functional._layers import *
 from tensorglass.nn.functional._losses import *
 from tensorglass.nn.functional._normalization import *
 from tensorglass.nn.functional._pooling import *
+
+# A pickled model may hold one of these, such as its activation, and must name it as PyTorch does.
+for _function in list(globals().values()):
+    if isinstance(_function, _FunctionType):
+        _function.__module__ = __name__
 
 
 def __getattr__(name: str) -> _Any:

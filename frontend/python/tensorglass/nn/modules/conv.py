@@ -50,6 +50,7 @@ class _ConvNd(Module):
         self.output_padding = (0,) * self._axes
         self.padding_mode = padding_mode
         self._check_settings()
+        self._reversed_padding_repeated_twice = self._sides()  # PyTorch's pickles need this name.
         rows, columns = (
             (in_channels, out_channels) if self.transposed else (out_channels, in_channels)
         )
@@ -91,7 +92,8 @@ class _ConvNd(Module):
     def _conv_forward(self, input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         padding = self.padding
         if self.padding_mode != "zeros":
-            input, padding = F.pad(input, self._sides(), self.padding_mode), 0
+            sides = self._reversed_padding_repeated_twice
+            input, padding = F.pad(input, sides, self.padding_mode), 0
         convolve = type(self)._convolve
         return convolve(input, weight, bias, self.stride, padding, self.dilation, self.groups)
 

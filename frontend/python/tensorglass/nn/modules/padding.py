@@ -31,14 +31,15 @@ class _PadNd(Module):
 
     _axes: ClassVar[int]
     _mode: ClassVar[str] = "constant"
-    value: float | None = None
 
     def __init__(self, padding: PerAxis) -> None:
         super().__init__()
         self.padding = per_axis(padding, 2 * self._axes)
+        if self._mode == "constant":
+            self.value = 0.0
 
     def forward(self, input: Tensor) -> Tensor:
-        return F.pad(input, self.padding, self._mode, self.value)
+        return F.pad(input, self.padding, self._mode, vars(self).get("value"))
 
     def extra_repr(self) -> str:
         return str(self.padding)

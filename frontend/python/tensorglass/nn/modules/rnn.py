@@ -115,6 +115,15 @@ class RNNBase(Module):
         """The parameters of each layer and direction."""
         return [[getattr(self, name) for name in names] for names in self._all_weights]
 
+    def __getstate__(self) -> dict[str, Any]:
+        # PyTorch caches these two lists, and cannot load a pickle that lacks them.
+        names = [name for group in self._all_weights for name in group]
+        weights = [self._parameters.get(name) for name in names]
+        return {**vars(self), "_flat_weights_names": names, "_flat_weights": weights}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({k: v for k, v in state.items() if not k.startswith("_flat_weight")})
+
     def _first_states(self, hx: Any, like: Tensor, batch: int, is_batched: bool) -> list[Tensor]:
         widths = [self.proj_size or self.hidden_size, self.hidden_size][: 1 + (self.mode == "LSTM")]
         if hx is None:

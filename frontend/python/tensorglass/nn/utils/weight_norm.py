@@ -15,7 +15,7 @@ class WeightNorm(_weights.Recompute):
     suffixes = ("_g", "_v")
 
     def __init__(self, name: str, dim: int | None) -> None:
-        self.name, self.dim = name, dim
+        self.name, self.dim = name, -1 if dim is None else dim
 
     def compute_weight(self, module: Any) -> Tensor:
         length, direction = (getattr(module, self.name + suffix) for suffix in self.suffixes)
