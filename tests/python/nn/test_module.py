@@ -273,6 +273,13 @@ def test_a_parametrization_can_be_copied_assigned_to_and_removed():
     assert type(model) is nn.Linear and model.weight.tolist() == [[3, 4]]
 
 
+def test_packing_keeps_lengths_on_the_cpu_under_a_default_device():
+    with torch.device("sim:0"):
+        packed = nn.utils.rnn.pack_sequence([torch.ones(1, 2), torch.ones(3, 2)], False)
+        padded, lengths = nn.utils.rnn.pad_packed_sequence(nn.GRU(2, 4)(packed)[0])
+    assert (padded.device.type, lengths.device.type, lengths.tolist()) == ("sim", "cpu", [1, 3])
+
+
 def test_vendor_switches_keep_their_values_and_probes_say_no():
     with torch.backends.cudnn.flags(enabled=True, deterministic=True):
         assert torch.backends.cudnn.deterministic

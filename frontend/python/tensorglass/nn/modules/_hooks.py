@@ -77,7 +77,6 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-# [call]
 def call(module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Runs the pre-hooks, `forward` and the hooks, and sets the backward hooks up."""
 
@@ -100,9 +99,6 @@ def call(module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         _finish(after, run_after)
         raise
     return watch.outputs(result)
-
-
-# [call]
 
 
 def _run_before(hook: Hook, module: Any, args: Any, kwargs: Any) -> tuple[Any, Any]:

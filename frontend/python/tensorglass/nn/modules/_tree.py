@@ -38,7 +38,6 @@ class Tree:
                 return own[table][name]
         raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
 
-    # [setattr]
     def __setattr__(self, name: str, value: Any) -> None:
         own = self.__dict__
         if isinstance(value, Parameter):
@@ -57,8 +56,6 @@ class Tree:
             self.register_buffer(name, value, name not in self._non_persistent_buffers_set)
         else:
             super().__setattr__(name, value)
-
-    # [setattr]
 
     def __delattr__(self, name: str) -> None:
         if any(name in self.__dict__.get(table, ()) for table in _TABLES):

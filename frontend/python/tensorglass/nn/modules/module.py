@@ -75,7 +75,6 @@ class Module(Tree):
 
     forward: Callable[..., Any] = _no_forward
 
-    # [call]
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if (
             self._forward_hooks
@@ -86,8 +85,6 @@ class Module(Tree):
         ):
             return _hooks.call(self, args, kwargs)
         return self.forward(*args, **kwargs)
-
-    # [call]
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
         """Says once that nothing is compiled, as `torch.compile` does."""

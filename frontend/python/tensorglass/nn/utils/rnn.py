@@ -91,7 +91,8 @@ def pack_padded_sequence(
     enforce_sorted: bool = True,
 ) -> PackedSequence:
     """Packs [length, batch, ...]. With `enforce_sorted`, the longest must already come first."""
-    counts, order = as_tensor(lengths, _constants.int64), None
+    place = lengths.device if isinstance(lengths, Tensor) else "cpu"  # Not the default device.
+    counts, order = as_tensor(lengths, _constants.int64, place), None
     if not enforce_sorted:
         batch = 0 if batch_first else 1
         if counts.shape != (input.size(batch),):
