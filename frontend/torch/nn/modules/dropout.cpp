@@ -12,6 +12,16 @@ FuncOptions for_mode(const impl::Dropping& module) {
       .training(module.is_training());
 }
 
+// Whatever lacks a batch, channels and `axes` more dimensions is taken as one example.
+Tensor drop_channels(const Tensor& input, int64_t axes,
+                     const functional::DropoutFuncOptions& options) {
+  const bool is_batch = input.dim() == axes + 2;
+  Tensor batch = is_batch ? input : input.unsqueeze(0);
+  batch = options.inplace() ? at::feature_dropout_(batch, options.p(), options.training())
+                            : at::feature_dropout(batch, options.p(), options.training());
+  return is_batch ? batch : batch.squeeze(0);
+}
+
 }  // namespace
 
 namespace functional {
@@ -22,14 +32,11 @@ Tensor dropout(const Tensor& input, const DropoutFuncOptions& options) {
 }
 
 Tensor dropout2d(const Tensor& input, const Dropout2dFuncOptions& options) {
-  return options.inplace()
-             ? at::feature_dropout_(impl::writable(input), options.p(), options.training())
-             : at::feature_dropout(input, options.p(), options.training());
+  return drop_channels(input, 2, options);
 }
 
 Tensor dropout3d(const Tensor& input, const Dropout3dFuncOptions& options) {
-  return input.dim() == 5 ? dropout2d(input, options)
-                          : dropout2d(input.unsqueeze(0), options).squeeze(0);
+  return drop_channels(input, 3, options);
 }
 
 Tensor alpha_dropout(const Tensor& input, const AlphaDropoutFuncOptions& options) {

@@ -11,7 +11,8 @@ Tensor functional::interpolate(const Tensor& input, const InterpolateFuncOptions
   const size_t count = options.size() ? options.size()->size() : options.scale_factor()->size();
   TORCH_CHECK(static_cast<int64_t>(count) == axes, "interpolate: ", count,
               " sizes or factors do not suit the axes of an input with sizes ", input.sizes());
-  TORCH_CHECK(!options.align_corners() || !(mode.starts_with("kNearest") || mode == "kArea"),
+  const bool has_corners = !mode.starts_with("kNearest") && mode != "kArea";
+  TORCH_CHECK(!options.align_corners() || has_corners,
               "interpolate: align_corners means nothing in the mode ", mode);
   TORCH_CHECK_NOT_IMPLEMENTED(!options.antialias(), "interpolate: TensorGlass lacks antialiasing");
 
@@ -33,19 +34,20 @@ Tensor functional::interpolate(const Tensor& input, const InterpolateFuncOptions
   }
 
   const bool corners = options.align_corners().value_or(false);
+  const char* linear = axes == 1 ? "kLinear" : "kBilinear";
+  TORCH_CHECK_NOT_IMPLEMENTED((axes == 1 || axes == 2) && (!has_corners || mode == linear),
+                              "interpolate: TensorGlass has no mode ", mode,
+                              " for an input with sizes ", input.sizes());
   if (axes == 1) {
     if (mode == "kNearest") return at::upsample_nearest1d(input, size, factors);
     if (mode == "kNearestExact") return at::_upsample_nearest_exact1d(input, size, factors);
-    if (mode == "kLinear") return at::upsample_linear1d(input, size, corners, factors);
     if (mode == "kArea") return at::adaptive_avg_pool1d(input, *size);
-  } else if (axes == 2) {
-    if (mode == "kNearest") return at::upsample_nearest2d(input, size, factors);
-    if (mode == "kNearestExact") return at::_upsample_nearest_exact2d(input, size, factors);
-    if (mode == "kBilinear") return at::upsample_bilinear2d(input, size, corners, factors);
-    if (mode == "kArea") return at::adaptive_avg_pool2d(input, *size);
+    return at::upsample_linear1d(input, size, corners, factors);
   }
-  TORCH_CHECK_NOT_IMPLEMENTED(false, "interpolate: TensorGlass has no mode ", mode,
-                              " for an input with sizes ", input.sizes());
+  if (mode == "kNearest") return at::upsample_nearest2d(input, size, factors);
+  if (mode == "kNearestExact") return at::_upsample_nearest_exact2d(input, size, factors);
+  if (mode == "kArea") return at::adaptive_avg_pool2d(input, *size);
+  return at::upsample_bilinear2d(input, size, corners, factors);
 }
 
 void UpsampleImpl::pretty_print(std::ostream& out) const {
