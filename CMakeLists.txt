@@ -22,6 +22,7 @@ include(cmake/Codegen.cmake)
 include(cmake/Viewer.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Tracing.cmake)
+include(cmake/Cuda.cmake)
 if(NOT SKBUILD)  # A wheel holds the Python package and nothing else.
   include(cmake/Install.cmake)
 endif()

@@ -19,6 +19,8 @@ function(tensorglass_layer name)
   cmake_parse_arguments(ARG "" "BELOW;INCLUDE" "FOLDERS;GENERATED" ${ARGN})
   list(TRANSFORM ARG_FOLDERS APPEND /*.cpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARG_FOLDERS})
+  # These belong to cmake/Cuda.cmake.
+  list(FILTER sources EXCLUDE REGEX "/(c10|aten/ATen|aten/ATen/native)/cuda/")
   add_library(${name} OBJECT ${sources} ${ARG_GENERATED})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
   target_compile_features(${name} PUBLIC cxx_std_20)

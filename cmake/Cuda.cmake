@@ -1,0 +1,94 @@
+# The CUDA backend: a library of its own, beside the core, that registers itself as it loads.
+#
+# It gives the targets tensorglass_cuda and tensorglass_cuda_static, and the settings that tests need.
+
+# By default it is built where there is both a compiler for it and a GPU to run it.
+set(has_gpu OFF)
+if(NOT DEFINED TENSORGLASS_CUDA)
+  find_program(TENSORGLASS_NVIDIA_SMI nvidia-smi)
+  if(TENSORGLASS_NVIDIA_SMI)
+    execute_process(COMMAND ${TENSORGLASS_NVIDIA_SMI} --list-gpus OUTPUT_VARIABLE gpus ERROR_QUIET)
+    if(gpus MATCHES "GPU 0")
+      find_package(CUDAToolkit 12 QUIET)
+      find_path(TENSORGLASS_CUDNN_INCLUDE_DIR cudnn.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+      if(CUDAToolkit_NVCC_EXECUTABLE AND TENSORGLASS_CUDNN_INCLUDE_DIR)
+        set(has_gpu ON)
+      else()
+        message(WARNING "There is a GPU, but no CUDA Toolkit with cuDNN, so it will not be used.")
+      endif()
+    endif()
+  endif()
+endif()
+option(TENSORGLASS_CUDA "Build the CUDA backend" ${has_gpu})
+if(NOT TENSORGLASS_CUDA)
+  return()
+endif()
+
+find_package(CUDAToolkit 12 REQUIRED)
+find_path(TENSORGLASS_CUDNN_INCLUDE_DIR cudnn.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
+find_library(TENSORGLASS_CUDNN_LIBRARY cudnn HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+if(NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  if(has_gpu AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.24)
+    set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "The GPUs to compile for")
+  else()
+    set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs to compile for")
+  endif()
+endif()
+if(NOT DEFINED CMAKE_CUDA_COMPILER_LAUNCHER)
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
+endif()
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # It is linked by name below, so that tests can put in another.
+enable_language(CUDA)
+
+set(TENSORGLASS_CUDA_LIBRARIES CUDA::cublas ${TENSORGLASS_CUDNN_LIBRARY})
+set(cuda_folders ${root}/c10/cuda ${root}/aten/ATen/cuda ${root}/aten/ATen/native/cuda)
+list(TRANSFORM cuda_folders APPEND /*.cpp OUTPUT_VARIABLE host_patterns)
+list(TRANSFORM cuda_folders APPEND /*.cu OUTPUT_VARIABLE device_patterns)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS ${host_patterns})
+file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS ${device_patterns})
+
+# The two halves are apart because tests link the host's half against a stand-in for the driver.
+add_library(tensorglass_cuda_host OBJECT ${host_sources})
+target_compile_options(tensorglass_cuda_host PRIVATE ${TENSORGLASS_COMPILE_OPTIONS})
+set(cuda_parts tensorglass_cuda_host)
+if(device_sources)
+  add_library(tensorglass_cuda_kernels OBJECT ${device_sources})
+  # The shared functors call the standard library's constexpr functions.
+  target_compile_options(tensorglass_cuda_kernels PRIVATE
+    --expt-relaxed-constexpr --extended-lambda -Xfatbin=-compress-all
+    -Xcompiler=-Wall,-fvisibility-inlines-hidden)
+  target_compile_features(tensorglass_cuda_kernels PRIVATE cuda_std_20)
+  list(APPEND cuda_parts tensorglass_cuda_kernels)
+endif()
+foreach(part IN LISTS cuda_parts)
+  set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  target_compile_features(${part} PRIVATE cxx_std_20)
+  target_compile_definitions(${part} PRIVATE TENSORGLASS_BUILDING_LIBRARY)
+  target_include_directories(${part} PRIVATE ${root} ${root}/aten ${TENSORGLASS_GENERATED})
+  target_include_directories(${part} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
+                             ${TENSORGLASS_CUDNN_INCLUDE_DIR})
+  add_dependencies(${part} tensorglass_codegen)
+  list(APPEND cuda_objects $<TARGET_OBJECTS:${part}>)
+endforeach()
+
+add_library(tensorglass_cuda SHARED ${cuda_objects})
+add_library(tensorglass_cuda_static STATIC ${cuda_objects})
+target_link_libraries(tensorglass_cuda PUBLIC tensorglass)
+target_link_libraries(tensorglass_cuda_static PUBLIC tensorglass_static)
+foreach(library tensorglass_cuda tensorglass_cuda_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME tensorglass_cuda LINKER_LANGUAGE CXX)
+  target_link_libraries(${library} PUBLIC CUDA::cudart PRIVATE ${TENSORGLASS_CUDA_LIBRARIES})
+  add_library(TensorGlass::${library} ALIAS ${library})
+endforeach()
+set_target_properties(tensorglass_cuda PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_options(tensorglass_cuda PRIVATE LINKER:-Bsymbolic-functions)
+
+# A program that only says `kCUDA` refers to nothing in this library, so the linker must be told to
+# keep it. See Note [One initialiser].
+target_link_options(tensorglass_cuda INTERFACE
+  "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:TensorGlass::tensorglass_cuda>,--pop-state")
+target_link_options(tensorglass_cuda_static INTERFACE LINKER:--undefined=tensorglass_cuda_is_loaded)
