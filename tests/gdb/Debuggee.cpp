@@ -16,5 +16,7 @@ int main() {
   [[maybe_unused]] const c10::DispatchKeySet keys{
       c10::DispatchKey::CPU, c10::DispatchKey::ADInplaceOrView, c10::DispatchKey::AutogradCPU};
   [[maybe_unused]] const c10::IntArrayRef sizes = base.sizes();
+  // This puts autograd's class in the debug information, as a debug build of the library would.
+  [[maybe_unused]] const auto* history = torch::autograd::impl::get_autograd_meta(view);
   stop_here();
 }

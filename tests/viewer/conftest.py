@@ -13,6 +13,7 @@ def browser():
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         pytest.skip("Chromium is not installed")
+    api.expect.set_options(timeout=60_000)  # A busy machine is no failure.
     with api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
@@ -21,6 +22,7 @@ def browser():
 def show(browser):
     """Gives a page that has finished loading the file at a path."""
     page = browser.new_page(viewport={"width": 1440, "height": 900}, offline=True)
+    page.set_default_timeout(60_000)
     problems = []
     page.on("pageerror", lambda error: problems.append(error.stack))
     page.on("console", lambda note: note.type == "error" and problems.append(note.text))

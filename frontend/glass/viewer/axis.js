@@ -76,7 +76,10 @@ const axis = {
       pen.fillRect(left, top, Math.max(1, right - left - 0.5), height);
       if (right - left < 28) continue;
       pen.fillStyle = pen.colour("on-colour");
-      const text = clipped(shortName(event.name), Math.floor((right - left - 5) / 6.5));
+      const text = clipped(
+        event.kind === "sync" ? "synchronize" : shortName(event.name),
+        Math.floor((right - left - 5) / 6.5),
+      );
       pen.fillText(text, left + 3, top + height / 2 + 0.5, right - left - 5);
     }
   },
@@ -106,7 +109,7 @@ const axis = {
     const [unit, name] = this.to >= 1e6 ? [1e6, "s"] : this.to >= 1e3 ? [1e3, "ms"] : [1, "µs"];
     const decimals = Math.max(0, Math.ceil(-Math.log10(step / unit) - 1e-9));
     pen.fillStyle = pen.colour("faint");
-    for (let tick = Math.ceil(this.from / step); tick * step < this.to; tick++) {
+    for (let tick = Math.ceil(this.from / step); this.x(tick * step, width) < width - 44; tick++) {
       const x = this.x(tick * step, width);
       pen.fillRect(x, y - 5, 1, 10);
       pen.fillText(`${((tick * step) / unit).toFixed(decimals)} ${name}`, x + 4, y);

@@ -72,7 +72,8 @@ function showKeys() {
       html("td", text),
     );
   const mouse =
-    "On the timeline, the memory chart and the streams: click or drag to move, scroll to zoom, and hold Shift to pan.";
+    "On the timeline, the memory chart and the streams: click or drag to move, " +
+    "scroll to zoom, and hold Shift to pan.";
   showDialog("Keys", html("table", KEYS.map(row)), html("p", mouse));
 }
 

@@ -41,11 +41,12 @@ function select(event, tensor) {
   redraw();
 }
 
-/** The nearest event in that direction for which `test` holds. */
+/** The nearest event of the same thread, in that direction, for which `test` holds. */
 function neighbour(direction, test) {
   const isGroup = trace.events[cursor.event.id] !== cursor.event;
   let id = cursor.event.id + (isGroup && direction > 0 ? 0 : direction);
-  while (trace.events[id] && !test(trace.events[id])) id += direction;
+  const fits = (event) => event.tid === cursor.event.tid && test(event);
+  while (trace.events[id] && !fits(trace.events[id])) id += direction;
   return trace.events[id];
 }
 
@@ -72,6 +73,9 @@ function tensorsInFocus() {
   if (event.kind === "node_run" || event.kind === "unsave") {
     for (const { tensor } of objects.node(event.args.node).saves) add(tensor.id);
     event.own("grad").forEach(addFrom);
+    for (const made of event.own("op").flatMap(({ args }) => args.outputs?.flat() ?? [])) {
+      if (made?.strides && objects.tensor(made.tensor).isAliveAt(cursor.now)) add(made.tensor);
+    }
   }
   if (!found.size) {
     const inside = event.kind === "backward" ? event.own("grad") : event.own("op");

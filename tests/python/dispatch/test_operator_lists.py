@@ -4,7 +4,7 @@ import json
 
 import pytest
 import tensorglass as torch
-from snippets import FIXTURE, SNIPPETS, seen_by_mode
+from snippets import FIXTURE, SNIPPETS, inputs, seen_by_mode
 
 # PyTorch itself runs the second of each pair, unless a mode is watching.
 _IN_PLACE_SUM = ("mul.Tensor, add.Tensor", "mul.Tensor, add_.Tensor")
@@ -41,3 +41,27 @@ def expected(name):
 @pytest.mark.parametrize("name", SNIPPETS)
 def test_a_mode_sees_what_pytorchs_does(name):
     assert seen_by_mode(torch, SNIPPETS[name]) == expected(name)
+
+
+def below_autograd(events):
+    """The outermost operators that reached the backend."""
+    found = []
+    inside = set()  # The events that are part of one of those.
+    for event in events:
+        if event.parent in inside:
+            inside.add(event.id)
+        elif event.kind == "key" and event.name == "CPU":
+            inside.add(event.id)
+            call = event
+            while call.kind != "op":
+                call = events[call.parent]
+            found.append(call.name.removeprefix("aten::"))
+    return found
+
+
+@pytest.mark.parametrize("name", SNIPPETS)
+def test_the_trace_shows_what_pytorchs_mode_sees(name):
+    tensors = inputs(torch)
+    with torch.trace(layers=["operator", "dispatch"]) as trace:
+        SNIPPETS[name](torch, tensors)
+    assert below_autograd(trace.events()) == expected(name)

@@ -1,4 +1,4 @@
-// TensorGlass's own source and book, which the page carries compressed, and how to find things there.
+// TensorGlass's own source and book, which the page carries, and how to find things there.
 "use strict";
 
 const library = {

@@ -76,12 +76,12 @@ class MemoryHistory {
   }
 }
 
-/** One history for each device that has real memory, the fullest first. */
+/** One history for each device that has real memory, the busiest first. */
 function memoryHistories(trace, objects) {
   const devices = groupedBy(objects.storages.values(), (storage) => storage.device);
   devices.delete("meta");
   const histories = [...devices].map(
     ([name, storages]) => new MemoryHistory(name, storages, trace),
   );
-  return largestFirst(histories, (history) => history.peak.total);
+  return largestFirst(histories, (history) => history.levels.length);
 }

@@ -47,12 +47,12 @@ function nodeRemark(node) {
 }
 
 function drawNode(node, { x, y }, state) {
-  const title = node.leaf ? `${node.leaf.name}` : shortName(node.name);
+  const title = node.leaf ? nameOfLeaf(node) : shortName(node.name);
   const isReleased = node.saves.length > 0 && node.saves.every(({ until }) => until <= cursor.now);
   // A first click goes to where it is recorded, and the next to where it runs.
   const run = node.runs.find(({ id }) => id > cursor.event.id) ?? node.runs[0];
   const onclick = () => select(node.event && cursor.event !== node.event ? node.event : run);
-  const squeeze = title.length > 18 && {
+  const squeeze = title.length > 17 && {
     textLength: NODE.width - 10,
     lengthAdjust: "spacingAndGlyphs",
   };
@@ -92,7 +92,8 @@ function drawEdge(from, to, state) {
   } else {
     const side = Math.sign(from.x - to.x) || 1;
     const gutter = to.x + (side * NODE.across) / 2;
-    d += `${bend(start, from.y, gutter, from.y - gap)}V${end + gap}${bend(gutter, end + gap, to.x + side * 40, end)}`;
+    d += `${bend(start, from.y, gutter, from.y - gap)}V${end + gap}`;
+    d += bend(gutter, end + gap, to.x + side * 40, end);
   }
   return svg(`path.edge.${state}`, { d, "marker-end": "url(#flows)" });
 }

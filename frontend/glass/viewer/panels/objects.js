@@ -156,7 +156,7 @@ definePanel("upper", "Objects", {
 
     const width = clamp(body.clientWidth - 24, 460, 860);
     const column = (from, to) => ({ x: from * width, width: (to - from) * width - 1 });
-    const columns = { handle: column(0, 0.28), impl: column(0.32, 0.74), storage: column(0.78, 1) };
+    const columns = { handle: column(0, 0.28), impl: column(0.32, 0.72), storage: column(0.76, 1) };
     const heading = (text, { x, width }) => svg("text.heading", { x: x + width / 2, y: 10 }, text);
     let top = 20;
     const families = storages.map((storage) => {

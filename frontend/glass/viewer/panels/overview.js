@@ -5,8 +5,9 @@
 function showcase() {
   const candidates = [...trace.ofKind("node").slice(0, 50), ...trace.ofKind("kernel").slice(0, 50)];
   const calls = candidates.map((event) => event.enclosing("op")).filter(Boolean);
-  const isFull = (op) => op.own("kernel").length && op.own("node").length && op.own("save").length;
-  return calls.find(isFull) ?? calls[0] ?? trace.ofKind("op")[0] ?? trace.events[0];
+  const kinds = ["kernel", "enqueue", "node", "save"];
+  const [fullest] = largestFirst(calls, (op) => kinds.filter((kind) => op.own(kind).length).length);
+  return fullest ?? trace.ofKind("op")[0] ?? trace.events[0];
 }
 
 function finding(question, answer, event, panel) {
@@ -28,7 +29,8 @@ function timeFinding() {
   const [slowest] = operatorTimes();
   if (!slowest) return null;
   const share = Math.round((100 * slowest.own) / (sum(operatorTimes(), ({ own }) => own) || 1));
-  const answer = say`${code(shortName(slowest.name))} has ${String(share)}% of the operators' time.`;
+  const answer = say`${code(shortName(slowest.name))} has ${String(share)}% of the
+    operators' time.`;
   return finding(
     "Where does the time go?",
     answer,
@@ -97,8 +99,9 @@ function streamFinding() {
   if (race) return finding("Is there a race?", race.args.message, race);
   const work = trace.ofKind("work");
   if (!work.length) return null;
-  const answer = `${counted(streamLanes().length, "stream")} ran ${counted(work.length, "piece", "pieces")} of
-    work, with ${counted(trace.ofKind("event_wait").length, "wait")} between them.`;
+  const answer = `${counted(streamLanes().length, "stream")} ran
+    ${counted(work.length, "piece")} of work, with
+    ${counted(trace.ofKind("event_wait").length, "wait")} between them.`;
   return finding(
     "What ran on which stream?",
     answer,
@@ -138,7 +141,7 @@ definePanel("words", "Overview", {
       html(
         "div.figures",
         figure(grouped(trace.ofKind("op").length), "operator calls"),
-        figure(grouped(trace.ofKind("kernel").length), "kernels"),
+        figure(grouped(trace.ofKind("kernel").length + trace.ofKind("enqueue").length), "kernels"),
         figure(timeText(trace.end - trace.start), "in all"),
         figure(byteText(memories[0]?.peak.total ?? 0), "at the peak"),
       ),

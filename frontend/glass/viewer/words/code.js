@@ -2,8 +2,8 @@
 "use strict";
 
 const KEYWORDS = `auto bool break case catch class const constexpr continue default double else enum
-  explicit false final float for if inline int namespace nullptr override private public return static
-  struct switch template this throw true try using virtual void while`.split(/\s+/);
+  explicit false final float for if inline int namespace nullptr override private public return
+  static struct switch template this throw true try using virtual void while`.split(/\s+/);
 const CPP_TOKENS = new RegExp(
   String.raw`(//.*|/\*.*?\*/)|("(?:\\.|[^"\\])*")|\b(${KEYWORDS.join("|")})\b|\b(\d[\w.]*)`,
   "g",

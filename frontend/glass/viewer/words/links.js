@@ -17,6 +17,7 @@ const LAYER_COLOURS = new Map([
 
 function colourOf(event) {
   if (event.args.failed || event.kind === "copy" || event.kind === "race") return "alarm";
+  if (event.kind === "sync" || event.kind === "batch_wait") return "idle";
   return LAYER_COLOURS.get(event.layer) ?? "user";
 }
 

@@ -69,7 +69,10 @@ const ROW_WORDS = new Map(
   }),
 );
 
-const nameOfLeaf = (node) => node.leaf?.name ?? "";
+function nameOfLeaf({ leaf }) {
+  if (!leaf) return "";
+  return leaf.label ?? `${leaf.name} ${listText(leaf.sightings[0].tensor.sizes)}`;
+}
 
 function rowWords(event) {
   return ROW_WORDS.get(event.kind)?.(event.args, event) ?? [event.name, ""];

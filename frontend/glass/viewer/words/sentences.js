@@ -22,7 +22,8 @@ function outcomeOf(op) {
       : say`There was nothing to do, so it returned ${tensorPhrase(result)} itself.`;
   }
   if (isNew(objects.storage(result.storage))) {
-    return say`The result, ${tensorPhrase(result)}, has ${byteText(result.bytes)} of new memory.${rest}`;
+    return say`The result, ${tensorPhrase(result)}, has ${byteText(result.bytes)} of new
+      memory.${rest}`;
   }
   return say`The result, ${tensorPhrase(result)}, is a view: new sizes and strides over the same
     storage ${storageLink(result.storage)}, with no element copied.${rest}`;
@@ -79,8 +80,8 @@ const SENTENCES = new Map(
     key: (a, e) => say`The highest key ${e.parent?.kind === "key" ? "left" : "of the call"} is
       ${code(e.name)}, so the dispatcher runs that column of the operator's table. ${keyJob(e)}`,
     kernel: (a, e) => say`The kernel ${code(e.name)} does the arithmetic on
-      ${code(a.device)}${a.target && ` (${a.target})`}. It sees only pointers, sizes and strides, and
-      may use ${counted(a.threads ?? 1, "thread")}.`,
+      ${code(a.device)}${a.target && ` (${a.target})`}. It sees only pointers, sizes and
+      strides, and may use ${counted(a.threads ?? 1, "thread")}.`,
     parallel: (
       a,
     ) => say`${counted(a.items, "item")} were split among ${counted(a.threads, "thread")},
@@ -118,13 +119,13 @@ const SENTENCES = new Map(
     count: (a, e) => say`${a.tensor ? tensorLink(a.tensor) : storageLink(a.storage)}
       ${e.name === "retain" ? "gained" : "lost"} an owner, and now has ${String(a.count)}.`,
     node: (a, e) => say`Autograd added ${code(shortName(e.name))} to the graph, as the
-      ${code("grad_fn")} of ${tensorPhrase(a.result)}. In backward it will turn that tensor's gradient
-      into ${counted(a.edges.filter(Boolean).length, "gradient")} for the arguments.`,
+      ${code("grad_fn")} of ${tensorPhrase(a.result)}. In backward it will turn that tensor's
+      gradient into ${counted(a.edges.filter(Boolean).length, "gradient")} for the arguments.`,
     save: (
       a,
       e,
     ) => say`The formula of ${nodeLink(objects.node(a.node))} needs ${code(e.name)}, so the
-      node keeps ${tensorPhrase(a.saved)}${a.saved && `, and ${byteText(a.saved.bytes)} of storage`},
+      node keeps ${tensorPhrase(a.saved)}, and with it ${byteText(a.saved.bytes)} of storage,
       alive until backward.`,
     unsave: (
       a,
@@ -174,7 +175,8 @@ const SENTENCES = new Map(
       say`${code(e.name)} ran on ${onStream(a)}${
         queuingOf(e) &&
         say`,
-      ${timeText(Math.max(0, e.ts - queuingOf(e).ts))} after it ${eventLink(queuingOf(e), "was queued")}`
+      ${timeText(Math.max(0, e.ts - queuingOf(e).ts))} after it
+      ${eventLink(queuingOf(e), "was queued")}`
       }.`,
     event_record: (a) => say`An event was queued on ${onStream(a)}. It will be reached once all the
       work before it there is done.`,

@@ -1,0 +1,124 @@
+"""The viewer on traces that are odd, partial or full of markup."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import tensorglass as torch
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+ROOT = Path(__file__).parents[2]
+
+# Draws every panel at some events of each kind, and returns any text that shows a missing value.
+VISIT_EVERYTHING = """() => {
+  const panels = Object.values(panes).flatMap((pane) => pane.panels);
+  const some = (events) => [events[0], events[events.length >> 1], events.at(-1)];
+  const flaws = [];
+  for (const event of new Set([...trace.byKind.values(), trace.roots].flatMap(some))) {
+    select(event);
+    for (const panel of panels) {
+      choosePanel(panel.name);
+      panel.draw(panel.body, html("span"));
+      const words = panel.body.cloneNode(true);
+      words.querySelector(".listing")?.remove();
+      const flaw = words.textContent.match(/.{0,40}(NaN|\\[object|null|(?<!an )undefined).{0,40}/);
+      if (flaw) flaws.push(`${event.kind} in ${panel.name}: ${flaw[0]}`);
+    }
+  }
+  return flaws;
+}"""
+
+
+def varied_program(older):
+    with torch.region("forward"):
+        x = torch.randn(2, 3, 4, requires_grad=True)
+        y = x.clone()
+        y[0].mul_(2)
+        pieces = torch.cat([y, y.flip(0)]).max(1).values.split(2)
+        loss = (pieces[0] * older).sum() + torch.empty(0).sum()
+    torch.autograd.grad(loss, x, create_graph=True)[0].sum().add(loss).backward()
+    torch.empty(2).resize_(50).as_strided((5, 5), (1, 1)).expand(2, 5, 5).contiguous()
+    torch.ones(2, device="meta") + 1
+    torch.ones(4, device="sim:0").cpu()
+    with pytest.raises(RuntimeError):
+        x.view(5)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"counts": True}, {"most_events": 70}, {"layers": ["autograd"]}, {"layers": ["memory"]}],
+    ids=str,
+)
+def test_every_panel_draws_every_kind_of_event(show, tmp_path, options):
+    older = torch.ones(4, requires_grad=True).exp()
+    with torch.trace(tmp_path / "varied.html", **options):
+        varied_program(older)
+    assert show(tmp_path / "varied.html").evaluate(VISIT_EVERYTHING) == []
+
+
+def test_markup_in_labels_and_lines_stays_text(show, tmp_path):
+    text = "</script><!--<img src=x onerror=document.body.remove()>&amp;"
+    with torch.trace(tmp_path / "markup.html"), torch.region(text):
+        torch.label(torch.ones(2, requires_grad=True), text).exp().sum().backward()  # <img src=y>
+    page = show(tmp_path / "markup.html")
+    expect(page.locator("[data-kind=region] b")).to_have_text(text)
+    expect(page.locator("[data-kind=line] b")).to_contain_text("# <img src=y>")
+    expect(page.locator(".node.leaf title")).to_contain_text(text)
+    assert page.evaluate(VISIT_EVERYTHING) == []
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_it_says_that_events_were_dropped(show, tmp_path):
+    with torch.trace(tmp_path / "full.html", most_events=5) as trace:
+        torch.ones(2).exp()
+    notice = show(tmp_path / "full.html").get_by_role("alert")
+    expect(notice).to_contain_text(f"the last {trace.dropped()} events were dropped")
+
+
+def test_an_empty_trace_says_so(show, tmp_path):
+    with torch.trace(tmp_path / "empty.html"):
+        pass
+    expect(show(tmp_path / "empty.html").locator(".empty")).to_contain_text("Nothing happened")
+
+
+def page_from_json(text, folder):
+    (folder / "it.json").write_text(text)
+    command = [sys.executable, ROOT / "tools/viewer_page.py", "it.html", "--trace", "it.json"]
+    subprocess.check_call(command, cwd=folder)
+    return folder / "it.html"
+
+
+def test_a_kept_trace_of_version_1_still_opens(show, tmp_path):
+    text = (ROOT / "tests/python/tracing/version1.json").read_text()
+    assert show(page_from_json(text, tmp_path)).evaluate(VISIT_EVERYTHING) == []
+
+
+def test_a_newer_format_is_refused(show, tmp_path):
+    about = {"format": "tensorglass-trace", "version": 2}
+    page = show(page_from_json(json.dumps({"traceEvents": [], "otherData": about}), tmp_path))
+    expect(page.locator(".empty")).to_contain_text("version 2, not 1")
+
+
+def test_a_long_trace_has_elements_only_for_what_is_in_sight(show, tmp_path):
+    with torch.trace(tmp_path / "long.html"):
+        x = torch.ones(1, requires_grad=True)
+        for _ in range(1000):
+            x = x.neg()
+    page = show(tmp_path / "long.html")
+    page.keyboard.press("End")
+    expect(page.locator(".tree [aria-selected=true]")).to_be_in_viewport()
+    expect(page.locator("#pane-lower .tools")).to_contain_text("120 of 1,000 nodes")
+    assert page.locator(".tree .row").count() < 60
+
+
+def test_it_runs_inside_a_notebooks_frame(show, tmp_path):
+    with torch.trace() as trace:
+        torch.ones(2).exp()
+    notebook = tmp_path / "notebook.html"
+    notebook.write_text(f"<meta charset=utf-8><body data-ready>{trace._repr_html_()}", "utf-8")
+    frame = show(notebook).frame_locator("iframe")
+    frame.get_by_role("button", name="What happens in one call?").click()
+    expect(frame.locator(".listing .marked")).to_contain_text("ones(")
