@@ -50,6 +50,17 @@ target_link_libraries(frontend_test PRIVATE ZLIB::ZLIB)
 
 add_subdirectory(gdb)
 
+# The trace's suite starts a program that has debug information, and ends it in several ways.
+tensorglass_suite(trace_test trace)
+add_executable(traced_program trace/programs/Traced.cpp)
+target_compile_options(traced_program PRIVATE ${test_options} -g1)
+target_link_libraries(traced_program PRIVATE tensorglass)
+add_dependencies(trace_test traced_program)
+if(TENSORGLASS_BACKTRACE)
+  set_source_files_properties(trace/FilesTest.cpp PROPERTIES
+                              COMPILE_DEFINITIONS TENSORGLASS_HAS_BACKTRACE)
+endif()
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/install/CMakeLists.txt)
   add_subdirectory(install)
 endif()

@@ -9,10 +9,10 @@ foreach(model resnet gpt2)
 endforeach()
 
 if(TENSORGLASS_TESTS)
-  add_test(NAME Demo.ReachesEightyFivePercent COMMAND fashion_mlp)
+  add_test(NAME Demo.ReachesEightyFivePercent COMMAND fashion_mlp --trace step.html)
   set_tests_properties(Demo.ReachesEightyFivePercent PROPERTIES
     ENVIRONMENT OMP_NUM_THREADS=1  # On a busy machine, threads spend their time waiting.
-    PASS_REGULAR_EXPRESSION "run node AddmmBackward0.*Test accuracy: (8[5-9]|9[0-9])\\.")
+    PASS_REGULAR_EXPRESSION "run node AddmmBackward0.*Test accuracy: (8[5-9]|9[0-9])\\..*open step.html")
   add_test(NAME Demo.FailsWithoutItsData COMMAND fashion_mlp ${CMAKE_CURRENT_BINARY_DIR}/missing)
   set_tests_properties(Demo.FailsWithoutItsData PROPERTIES WILL_FAIL ON)
 endif()

@@ -1,6 +1,8 @@
 // Trains a two-layer network on Fashion-MNIST, and then shows what one step does inside.
 //
-//     fashion_mlp [FOLDER]    The folder holds the four IDX files, gzipped or not.
+//     fashion_mlp [--trace FILE] [FOLDER]
+//
+// The folder holds the four IDX files, gzipped or not. A FILE that ends in .html gets the viewer.
 #include <glass/Trace.h>
 #include <torch/torch.h>
 #include <unistd.h>
@@ -27,9 +29,19 @@ struct Net : torch::nn::Module {
 
 double train_step(Net& net, torch::optim::SGD& optimizer, const torch::Tensor& images,
                   const torch::Tensor& targets) {
-  optimizer.zero_grad();
-  const torch::Tensor loss = torch::nll_loss(net.forward(images), targets);
-  loss.backward();
+  // Regions and labels show in a trace, and do nothing without one.
+  torch::Tensor loss;
+  {
+    const glass::Region region("forward");
+    loss = torch::nll_loss(net.forward(images), targets);
+    glass::label(loss, "loss");
+  }
+  {
+    const glass::Region region("backward");
+    optimizer.zero_grad();
+    loss.backward();
+  }
+  const glass::Region region("update");
   optimizer.step();
   return loss.item<double>();
 }
@@ -50,9 +62,19 @@ void show_progress(int epoch, size_t done, size_t total, double loss) {
   std::fflush(stdout);
 }
 
-void run(const std::string& folder) {
-  const MNIST train(folder);
-  const MNIST test(folder, MNIST::Mode::kTest);
+MNIST load(const std::string& folder, MNIST::Mode mode) {
+  try {
+    return MNIST(folder, mode);
+  } catch (c10::Error& error) {
+    error.add_context(
+        "Give a folder with Fashion-MNIST, or install Debian's dataset-fashion-mnist.");
+    throw;
+  }
+}
+
+void run(const std::string& folder, const std::string& trace_file) {
+  const MNIST train = load(folder, MNIST::Mode::kTrain);
+  const MNIST test = load(folder, MNIST::Mode::kTest);
   torch::manual_seed(0);
   Net net;
   torch::optim::SGD optimizer(net.parameters(), torch::optim::SGDOptions(0.05).momentum(0.9));
@@ -77,27 +99,35 @@ void run(const std::string& folder) {
   const torch::Tensor images = train.images().slice(0, 0, kBatchSize);
   const torch::Tensor targets = train.targets().slice(0, 0, kBatchSize);
   glass::Trace trace;
+  glass::label(images, "images");
+  glass::label(targets, "targets");
+  for (const auto& parameter : net.named_parameters())
+    glass::label(parameter.value(), parameter.key());
   train_step(net, optimizer, images, targets);
   trace.stop();
   std::printf("\nOne more step, from the inside:\n\n%s\n", trace.text().c_str());
 
   std::printf("Test accuracy: %.1f%% after %.1f s of training (SIMD target: %s, threads: %d)\n",
               accuracy, elapsed.count(), at::get_cpu_capability().c_str(), at::get_num_threads());
+  if (trace_file.empty()) return;
+  trace.save(trace_file);
+  std::printf("To explore that step, open %s\n", trace_file.c_str());
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc > 2) {
-    std::fputs("usage: fashion_mlp [FOLDER]\n", stderr);
+  const bool has_trace_file = argc > 2 && std::string(argv[1]) == "--trace";
+  const int first = has_trace_file ? 3 : 1;
+  if (argc > first + 1 || (argc > first && argv[first][0] == '-')) {
+    std::fputs("usage: fashion_mlp [--trace FILE] [FOLDER]\n", stderr);
     return 2;
   }
   try {
-    run(argc == 2 ? argv[1] : "/usr/share/datasets/fashion-mnist");
+    run(argc > first ? argv[first] : "/usr/share/datasets/fashion-mnist",
+        has_trace_file ? argv[2] : "");
   } catch (const c10::Error& error) {
     std::fprintf(stderr, "fashion_mlp: %s\n", error.what());
-    std::fputs("Give a folder with Fashion-MNIST, or install Debian's dataset-fashion-mnist.\n",
-               stderr);
     return 1;
   }
   return 0;
