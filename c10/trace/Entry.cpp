@@ -11,9 +11,7 @@ using impl::Tag;
 
 constexpr uint8_t tag(Tag which) { return static_cast<uint8_t>(which); }
 
-std::string_view clipped(std::string_view text) {
-  return {text.data(), std::min(text.size(), impl::kLongestText)};
-}
+std::string_view clipped(std::string_view text) { return text.substr(0, impl::kLongestText); }
 
 // Each of these writes at `out`, and returns the place after.
 template <class T>

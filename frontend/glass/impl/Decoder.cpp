@@ -1,8 +1,6 @@
 #include <glass/impl/Decoder.h>
 #include <glass/impl/Tape.h>
 
-#include <cstring>
-
 namespace glass::impl {
 
 using c10::trace::impl::Phase;
@@ -17,7 +15,7 @@ class Decoder::Cursor {
   template <class T>
   T take() {
     T value;
-    std::memcpy(&value, rest_.data(), sizeof value);
+    rest_.copy(reinterpret_cast<char*>(&value), sizeof value);
     rest_.remove_prefix(sizeof value);
     return value;
   }

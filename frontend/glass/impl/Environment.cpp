@@ -49,7 +49,7 @@ TraceOptions options_from_environment() {
       options.layers.emplace_back(name);
     }
   }
-  if (const std::string_view most = setting("TENSORGLASS_TRACE_EVENTS"); !most.empty()) {
+  if (const std::string most(setting("TENSORGLASS_TRACE_EVENTS")); !most.empty()) {
     const char* end = most.data() + most.size();
     const auto [stop, error] = std::from_chars(most.data(), end, options.most_events);
     TORCH_CHECK_VALUE(error == std::errc() && stop == end,

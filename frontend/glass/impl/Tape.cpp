@@ -1,8 +1,6 @@
 #include <glass/impl/Decoder.h>
 #include <glass/impl/Tape.h>
 
-#include <cstring>
-
 namespace glass::impl {
 namespace {
 
@@ -28,7 +26,7 @@ void for_each_record(const std::vector<std::string>& chunks,
   for (std::string_view rest : chunks) {
     while (!rest.empty()) {
       Header header;
-      std::memcpy(&header, rest.data(), sizeof header);
+      rest.copy(reinterpret_cast<char*>(&header), sizeof header);
       visit(header, rest.substr(sizeof header, header.size));
       rest.remove_prefix(sizeof header + header.size);
     }

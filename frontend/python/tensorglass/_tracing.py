@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast, overload
 
-from tensorglass import _C, _operators
+from tensorglass import _C
 from tensorglass._explain import Answer, clean
 from tensorglass._tensor import Tensor
 
@@ -197,7 +197,7 @@ def trace(*args: Any, **kwargs: Any) -> Tensor | Trace:
     is_path = not args or args[0] is None or isinstance(args[0], str | bytes | os.PathLike)
     if is_path and "input" not in kwargs:
         return Trace(*args, **kwargs)
-    return _operators.trace(*args, **kwargs)
+    return cast(Tensor, _C._functions.trace(*args, **kwargs))
 
 
 def label(subject: Any, name: str = "") -> Any:
