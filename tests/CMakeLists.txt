@@ -35,7 +35,7 @@ target_compile_definitions(optim_test PRIVATE OPTIM_FIXTURES="${CMAKE_CURRENT_SO
 tensorglass_suite(data_test data)
 tensorglass_suite(nn_test nn)
 set_source_files_properties(nn/CatalogueTest.cpp PROPERTIES COMPILE_DEFINITIONS
-                            CATALOGUE="${CMAKE_CURRENT_SOURCE_DIR}/nn/catalogue.txt")
+                            TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 tensorglass_suite(frontend_test frontend)
 
 set_source_files_properties(aten/operators/Table.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -14,3 +14,8 @@
 #include <cmath>
 #include <iostream>
 #include <sstream>
+
+/// An older name of #TORCH_INTERNAL_ASSERT, which published programs still use.
+#define AT_ASSERT(...) TORCH_INTERNAL_ASSERT(__VA_ARGS__)
+/// Another.
+#define AT_ASSERTM(...) TORCH_INTERNAL_ASSERT(__VA_ARGS__)

@@ -1,4 +1,4 @@
-// Compares Catalogue.cpp's text with libtorch's.
+// Against what libtorch and PyTorch wrote: the text of Catalogue.cpp, and saved modules.
 #include <tests/support/Support.h>
 
 #include <fstream>
@@ -24,7 +24,7 @@ bool agree(const std::string& line, const std::string& other) {
 }
 
 TEST(Catalogue, EveryModuleStartsPrintsAndComputesAsInLibtorch) {
-  std::ifstream recorded(CATALOGUE);
+  std::ifstream recorded(TESTS_FOLDER "/nn/catalogue.txt");
   ASSERT_TRUE(recorded.is_open());
   std::istringstream ours(catalogue());
   std::string heading, line, expected;
@@ -35,6 +35,18 @@ TEST(Catalogue, EveryModuleStartsPrintsAndComputesAsInLibtorch) {
         << heading << "\n  ours:     " << line << "\n  libtorch: " << expected;
   }
   EXPECT_FALSE(std::getline(ours, line));
+}
+
+TEST(SavedModules, OfLibtorchAndOfPythonLoad) {
+  for (const std::string file : {"libtorch_module.pt", "pytorch_state_dict.pt"}) {
+    nn::Sequential net(nn::Linear(3, 2), nn::ReLU(), nn::BatchNorm1d(2),
+                       nn::Linear(nn::LinearOptions(2, 1).bias(false)));
+    load(net, TESTS_FOLDER "/formats/fixtures/" + file);
+    for (const Tensor& parameter : net->parameters()) {
+      AT_ASSERT(parameter.requires_grad());
+      EXPECT_SAME(parameter, counting(parameter.sizes()));
+    }
+  }
 }
 
 }  // namespace
