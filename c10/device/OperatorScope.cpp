@@ -22,7 +22,8 @@ std::string_view OperatorScope::current_name() {
 
 // [before_launch]
 void OperatorScope::before_launch(const Stream& stream) {
-  if (!races::is_enabled() || innermost == nullptr) return;
+  if (!races::is_enabled()) return;
+  if (innermost == nullptr) return races::check("", stream, {});  // It still counts as a launch.
   std::vector<races::Access> accesses = innermost->arguments_();
   for (const Region& region : innermost->allocated_)
     accesses.push_back({region, /*writes=*/true, "its result"});

@@ -189,7 +189,13 @@ void note_host_passed(const Clock& clock) {
 }
 
 bool host_has_passed(const Clock& clock, const Stream& stream) {
-  return if_enabled([&](State& all) { return all.host.at(stream) >= clock.at(stream); });
+  return if_enabled([&](State& all) {
+    // The stream may have launched nothing itself, and still be waiting for another.
+    const auto is_passed = [&](const Stream& s) { return all.host.at(s) >= clock.at(s); };
+    return is_passed(stream) && std::ranges::all_of(all.streams, [&](const auto& other) {
+             return is_passed(other.first);
+           });
+  });
 }
 
 void note_free(const Region& region, const Clock& awaited) {

@@ -78,7 +78,7 @@ TEST_P(Races, ViewsRaceOnlyWhereTheyShareAByte) {
   x.select(1, 0).fill_(1);
   const StreamGuard guard(new_stream());
   x.select(1, 1).fill_(2);
-  zeros_like(x.t());
+  at::zeros_like(x.t());
   EXPECT_ERROR(x[2].fill_(3), "race");
   wait_stream(current_stream(device()), main_stream());
   EXPECT_VALUES(x, 1, 2, 1, 2, 1, 2);
@@ -98,7 +98,7 @@ TEST_P(Races, AMissingRecordStreamIsFoundWhenTheBlockIsReused) {
   const Tensor total = read_elsewhere_and_free(main_stream(), side, /*records=*/false);
   EXPECT_ERROR(zeros({64}, device()), "race", "aten::zeros", "aten::sum", "record_stream",
                str(side), str(main_stream()));
-  EXPECT_ERROR(zeros_like(ones({8}), device()), "race");
+  EXPECT_ERROR(at::zeros_like(ones({8}), device()), "race");
 }
 
 TEST_P(Races, RecordStreamMendsIt) {

@@ -39,7 +39,7 @@ std::string geometry(const Tensors& tensors) {
 void expect_close(const Tensors& actual, const Tensors& expected) {
   ASSERT_EQ(actual.size(), expected.size());
   for (size_t i = 0; i < actual.size(); ++i) {
-    EXPECT_SAME(actual[i], expected[i], 32 * epsilon_of(expected[i].scalar_type()));
+    EXPECT_SAME(actual[i].cpu(), expected[i].cpu(), 32 * epsilon_of(expected[i].scalar_type()));
   }
 }
 
