@@ -12,6 +12,7 @@ using c10::trace::Layer;
 // A loop makes the same copy again and again, so like ones are told once.
 struct Copies {
   std::string description;
+  size_t first_event = 0;
   int64_t times = 0;
   int64_t bytes = 0;
 };
@@ -47,14 +48,14 @@ std::string Trace::copies() const {
       continue;
     }
     const auto [place, is_new] = places.try_emplace(describe(history, event), groups.size());
-    if (is_new) groups.push_back({place->first});
+    if (is_new) groups.push_back({place->first, event.id});
     for (Copies* sum : {&groups[place->second], &all}) {
       ++sum->times;
       sum->bytes += event["bytes"].integer();
     }
   }
 
-  std::ranges::stable_sort(groups, std::greater(), &Copies::bytes);
+  std::ranges::sort(groups, {}, [](const Copies& c) { return std::pair(-c.bytes, c.first_event); });
   std::string text = all.times == 0 ? "No call copied a tensor unasked.\n"
                                     : str(all.times, all.times == 1 ? " copy" : " copies", ", ",
                                           impl::bytes_text(all.bytes), " in all:\n");

@@ -149,8 +149,8 @@ std::string Trace::who_holds() const {
   if (alive.empty())
     return "All the memory that the trace saw being taken is free.\n" + caveat(history);
 
-  std::ranges::stable_sort(alive, std::greater(),
-                           [&](int64_t number) { return history.storages.at(number).bytes; });
+  std::ranges::sort(alive, {},
+                    [&](int64_t n) { return std::pair(-history.storages.at(n).bytes, n); });
   std::string text = str("Still alive: ", impl::bytes_text(bytes), " in ",
                          impl::counted(std::ssize(alive), "storage"),
                          alive.size() > kMostListed ? ". The largest:\n" : ".\n");

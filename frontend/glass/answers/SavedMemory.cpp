@@ -93,7 +93,8 @@ std::string Trace::saved_memory() const {
     if (history.storages.at(storage).birth == nullptr) older_bytes += bytes_of(*saves[0]);
     rows.push_back(std::move(saves));
   }
-  std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return bytes_of(*row[0]); });
+  std::ranges::sort(
+      rows, {}, [](const auto& row) { return std::pair(-bytes_of(*row[0]), storage_of(*row[0])); });
 
   std::string text = str("At their peak, saved tensors held ", impl::bytes_text(ledger.bytes),
                          " in ", impl::counted(std::ssize(rows), "storage"));

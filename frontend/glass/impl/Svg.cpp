@@ -127,7 +127,7 @@ class RowLayout {
       slot.centre /= std::max<int64_t>(std::ssize(slot.above), 1);
       row.height = std::max(row.height, slot.height);
     }
-    std::ranges::stable_sort(row.slots, {}, [&](size_t i) { return slots_[i].centre; });
+    std::ranges::sort(row.slots, {}, [&](size_t i) { return std::pair(slots_[i].centre, i); });
     int64_t right = INT64_MIN / 2;
     int64_t pushed = 0;
     for (const size_t i : row.slots) {
