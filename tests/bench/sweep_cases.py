@@ -1,24 +1,63 @@
 """What sweep.py times. A case is a Python expression over the operands that sweep.py makes."""
 
-UNARY = """abs acos asin asinh atan atanh ceil cos cosh erf erfc exp exp2 expm1 floor frac isfinite
-isinf isnan log log10 log1p log2 logical_not logit nan_to_num neg positive reciprocal round rsqrt
-sigmoid sign signbit sin sinh sqrt square tan tanh trunc bfloat16 bool byte char double half int long
-short clone flatten ravel squeeze t unbind diag diagonal tril triu trace nonzero argwhere argsort sort
-all any argmax argmin count_nonzero diff max mean median min nansum norm prod std sum unique var
-aminmax"""
-BINARY = """add atan2 copysign div floor_divide fmax fmin fmod hypot logaddexp logical_and logical_or
-logical_xor maximum minimum mul pow remainder sub true_divide xlogy allclose eq equal ge gt isclose le
-lt ne expand_as reshape_as view_as matmul mm"""
+UNARY = """abs acos asin asinh atan atanh ceil cos cosh erf erfc exp exp2 expm1 floor frac
+isfinite isinf isnan log log10 log1p log2 logical_not logit nan_to_num neg positive reciprocal
+round rsqrt sigmoid sign signbit sin sinh sqrt square tan tanh trunc bfloat16 bool byte char
+double half int long short clone flatten ravel squeeze t unbind diag diagonal tril triu trace
+nonzero argwhere argsort sort all any argmax argmin count_nonzero diff max mean median min nansum
+norm prod std sum unique var aminmax"""
+BINARY = """add atan2 copysign div floor_divide fmax fmin fmod hypot logaddexp logical_and
+logical_or logical_xor maximum minimum mul pow remainder sub true_divide xlogy allclose eq equal
+ge gt isclose le lt ne expand_as reshape_as view_as matmul mm"""
 BITWISE = "bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor"
-ALONG = """all amax amin any argmax argmin cummax cummin cumprod cumsum flip logsumexp max mean median
-min prod softmax log_softmax sort std sum var"""
-ACTIVATIONS = """elu gelu glu hardsigmoid hardswish hardtanh leaky_relu logsigmoid mish normalize relu
-relu6 selu silu softplus"""
-LOSSES = """binary_cross_entropy binary_cross_entropy_with_logits cosine_similarity huber_loss l1_loss
-mse_loss smooth_l1_loss"""
+ALONG = """all amax amin any argmax argmin cummax cummin cumprod cumsum flip logsumexp max mean
+median min prod softmax log_softmax sort std sum var"""
+ACTIVATIONS = """elu gelu glu hardsigmoid hardswish hardtanh leaky_relu logsigmoid mish normalize
+relu relu6 selu silu softplus"""
+LOSSES = """binary_cross_entropy binary_cross_entropy_with_logits cosine_similarity huber_loss
+l1_loss mse_loss smooth_l1_loss"""
 
-# x and y are n by n and lie in (0, 1); z is normal; v is a row; i, j and mask are integers and bools
-# like x; rows holds n indices; image is [n / 64, 16, side, side].
+# x and y are n by n and lie in (0, 1); z is normal; v is a row; i, j and mask are integers and
+# bools like x; rows holds n indices; image is [n / 64, 16, side, side].
+OTHERS = """\
+torch.arange(n * n); torch.empty(n, n); torch.eye(n); torch.full((n, n), 2.0)
+torch.linspace(0, 1, n * n); torch.logspace(0, 1, n * n); torch.ones(n, n); torch.zeros_like(x)
+torch.rand(n, n); torch.randn(n, n); torch.randint(9, (n, n)); torch.randperm(n * n)
+F.dropout(x, 0.3); x.new_ones(n, n); x[0, 0].item(); x.t().contiguous(); x.T; x.mT
+x.as_strided((n,), (n + 1,)); torch.atleast_3d(x); torch.broadcast_tensors(x, v); x.chunk(2)
+v.expand(n, n); x.movedim(0, 1); x.narrow(0, 1, 2); x.permute(1, 0); x.t().reshape(-1)
+x.select(1, 1); x.split(2); x.sum_to_size(1, n); x.tensor_split(2); x.unflatten(0, (2, -1))
+x.unfold(1, 2, 2); x.unsqueeze(0); x.view(-1); torch.cat([x, y], 1); torch.stack([x, y], 2)
+torch.hstack([x, y]); torch.vstack([x, y]); v.diag_embed(); torch.meshgrid(v, v, indexing="ij")
+x.repeat(1, 2); x.repeat_interleave(2, 1); v.repeat_interleave(rows); x.roll(1, 1); x.tile(2)
+x[rows]; x[:, rows]; x[mask]; x[1:, ::2]; x.gather(1, i); x.index_add(0, rows, y)
+x.index_copy(0, rows, y); x.index_fill(0, rows, 1); x.index_put((rows,), y, accumulate=True)
+x.index_select(0, rows); x.index_select(1, rows); x.masked_fill(mask, 0)
+x.masked_scatter(mask, y); x.masked_select(mask); x.scatter(1, i, y); x.scatter_add(1, i, y)
+x.take(i); x.take_along_dim(i, 1); torch.where(mask, x, y); (x + 1).acosh(); i.bitwise_not()
+x.addcdiv(x, y); x.addcmul(x, y); x.clamp(0.2, 0.8); x.clamp_max(0.5); x.clamp_min(0.5)
+x.lerp(y, 0.3); 2 - x; 2 / x; 2 % x; 2**x; x**2; x**3; x**0.5; x**1.7; x + v; x * y.t()
+i.flatten().bincount(); torch.linalg.vector_norm(x, dim=1); torch.searchsorted(v.sort()[0], x)
+torch.std_mean(x, 1); torch.var_mean(x, 0); x.topk(3); x.addmm(x, y); v.addmv(x, v); x.mv(v)
+v.dot(v); v.outer(v); torch.einsum("ij,kj->ik", x, y); torch.tensordot(x, y, 1)
+image[0].bmm(image[0]); image[0].baddbmm(image[0], image[0]); F.linear(x, y, v)
+F.adaptive_avg_pool1d(x, 3); F.adaptive_avg_pool2d(image, 1); F.adaptive_avg_pool2d(image, 3)
+F.avg_pool1d(x, 2); F.avg_pool2d(image, 2); F.max_pool1d(x, 2); F.max_pool2d(image, 2)
+F.max_pool2d(image, 3, 2, 1); F.batch_norm(image, None, None, training=True)
+F.batch_norm(x, v.detach(), v.detach(), v, v); F.group_norm(image, 4)
+F.layer_norm(x, (n,), v, v); F.rms_norm(x, (n,), v)
+F.conv1d(image[0, None, :, 0], filters[:, :, 0]); F.conv2d(image, filters)
+F.conv_transpose2d(image, filters, stride=2); F.cross_entropy(x, rows); F.nll_loss(x, rows)
+F.kl_div(x, y, reduction="sum"); F.embedding(rows, x); F.one_hot(rows, n); F.unfold(image, 2)
+F.interpolate(image, scale_factor=2); F.interpolate(image, scale_factor=2, mode="bilinear")
+F.pad(image, (1, 1, 1, 1)); F.pad(image, (1, 1, 1, 1), "reflect")
+F.scaled_dot_product_attention(image, image, image); i + j; i * j; i // (j + 1); i.sum()
+i.max(1); i.sort(); i.float(); mask.sum(); mask & mask; x64 + x64; x64.exp(); x64.sum()
+x64.softmax(1); x64 @ x64; x16 + x16; x16.exp(); x16.sum(); x16.softmax(1); x16 @ x16
+F.layer_norm(x16, (n,)); x16.t().contiguous(); x.view(-1, 4).sum(1); x.view(-1, 4).softmax(1)
+x.view(-1, 4) + v[:4]; x.view(-1, 4).argmax(1); x.view(-1, 4)[:, :3] * 2; x.view(-1, 4).sum(0)
+x.view(-1, 4) * x.view(-1, 4)[:, :1]; image.permute(0, 2, 3, 1).contiguous()
+image.sum((0, 2, 3))"""
 OPERATORS = [
     *(f"x.{name}()" for name in UNARY.split()),
     *(f"x.{name}(y)" for name in BINARY.split()),
@@ -26,43 +65,7 @@ OPERATORS = [
     *(f"x.{name}({dim})" for name in ALONG.split() for dim in (0, 1)),
     *(f"F.{name}(z)" for name in ACTIVATIONS.split()),
     *(f"F.{name}(x, y.detach())" for name in LOSSES.split()),
-    *"""torch.arange(n * n); torch.empty(n, n); torch.eye(n); torch.full((n, n), 2.0)
-    torch.linspace(0, 1, n * n); torch.logspace(0, 1, n * n); torch.ones(n, n); torch.zeros_like(x)
-    torch.rand(n, n); torch.randn(n, n); torch.randint(9, (n, n)); torch.randperm(n * n)
-    F.dropout(x, 0.3); x.new_ones(n, n); x[0, 0].item(); x.t().contiguous(); x.T; x.mT
-    x.as_strided((n,), (n + 1,)); torch.atleast_3d(x); torch.broadcast_tensors(x, v); x.chunk(2)
-    v.expand(n, n); x.movedim(0, 1); x.narrow(0, 1, 2); x.permute(1, 0); x.t().reshape(-1)
-    x.select(1, 1); x.split(2); x.sum_to_size(1, n); x.tensor_split(2); x.unflatten(0, (2, -1))
-    x.unfold(1, 2, 2); x.unsqueeze(0); x.view(-1); torch.cat([x, y], 1); torch.stack([x, y], 2)
-    torch.hstack([x, y]); torch.vstack([x, y]); v.diag_embed(); torch.meshgrid(v, v, indexing="ij")
-    x.repeat(1, 2); x.repeat_interleave(2, 1); v.repeat_interleave(rows); x.roll(1, 1); x.tile(2)
-    x[rows]; x[:, rows]; x[mask]; x[1:, ::2]; x.gather(1, i); x.index_add(0, rows, y)
-    x.index_copy(0, rows, y); x.index_fill(0, rows, 1); x.index_put((rows,), y, accumulate=True)
-    x.index_select(0, rows); x.index_select(1, rows); x.masked_fill(mask, 0)
-    x.masked_scatter(mask, y); x.masked_select(mask); x.scatter(1, i, y); x.scatter_add(1, i, y)
-    x.take(i); x.take_along_dim(i, 1); torch.where(mask, x, y); (x + 1).acosh(); i.bitwise_not()
-    x.addcdiv(x, y); x.addcmul(x, y); x.clamp(0.2, 0.8); x.clamp_max(0.5); x.clamp_min(0.5)
-    x.lerp(y, 0.3); 2 - x; 2 / x; 2 % x; 2**x; x**2; x**3; x**0.5; x**1.7; x + v; x * y.t()
-    i.flatten().bincount(); torch.linalg.vector_norm(x, dim=1); torch.searchsorted(v.sort()[0], x)
-    torch.std_mean(x, 1); torch.var_mean(x, 0); x.topk(3); x.addmm(x, y); v.addmv(x, v); x.mv(v)
-    v.dot(v); v.outer(v); torch.einsum("ij,kj->ik", x, y); torch.tensordot(x, y, 1)
-    image[0].bmm(image[0]); image[0].baddbmm(image[0], image[0]); F.linear(x, y, v)
-    F.adaptive_avg_pool1d(x, 3); F.adaptive_avg_pool2d(image, 1); F.adaptive_avg_pool2d(image, 3)
-    F.avg_pool1d(x, 2); F.avg_pool2d(image, 2); F.max_pool1d(x, 2); F.max_pool2d(image, 2)
-    F.max_pool2d(image, 3, 2, 1); F.batch_norm(image, None, None, training=True)
-    F.batch_norm(x, v.detach(), v.detach(), v, v); F.group_norm(image, 4); F.layer_norm(x, (n,), v, v)
-    F.rms_norm(x, (n,), v); F.conv1d(image[0, None, :, 0], filters[:, :, 0]); F.conv2d(image, filters)
-    F.conv_transpose2d(image, filters, stride=2); F.cross_entropy(x, rows); F.nll_loss(x, rows)
-    F.kl_div(x, y, reduction="sum"); F.embedding(rows, x); F.one_hot(rows, n); F.unfold(image, 2)
-    F.interpolate(image, scale_factor=2); F.interpolate(image, scale_factor=2, mode="bilinear")
-    F.pad(image, (1, 1, 1, 1)); F.pad(image, (1, 1, 1, 1), "reflect")
-    F.scaled_dot_product_attention(image, image, image)
-    i + j; i * j; i // (j + 1); i.sum(); i.max(1); i.sort(); i.float(); mask.sum(); mask & mask
-    x64 + x64; x64.exp(); x64.sum(); x64.softmax(1); x64 @ x64; x16 + x16; x16.exp(); x16.sum()
-    x16.softmax(1); x16 @ x16; F.layer_norm(x16, (n,)); x16.t().contiguous()
-    x.view(-1, 4).sum(1); x.view(-1, 4).softmax(1); x.view(-1, 4) + v[:4]; x.view(-1, 4).argmax(1)
-    x.view(-1, 4)[:, :3] * 2; x.view(-1, 4).sum(0); x.view(-1, 4) * x.view(-1, 4)[:, :1]
-    image.permute(0, 2, 3, 1).contiguous(); image.sum((0, 2, 3))""".replace("\n", ";").split(";"),
+    *OTHERS.replace("\n", ";").split(";"),
 ]
 
 # These bring their own sizes: r(...) is a normal tensor, and last(...) one with its channels last.
@@ -99,10 +102,16 @@ SHAPES = {
             ("depthwise of 14x14", (8, 384, 14, 14), (384, 1, 5, 5), "padding=2, groups=384"),
         )
     },
-    "conv transposed": ("r(16, 128, 8, 8), r(128, 64, 4, 4)", "F.conv_transpose2d(a, b, None, 2, 1)"),
+    "conv transposed": (
+        "r(16, 128, 8, 8), r(128, 64, 4, 4)",
+        "F.conv_transpose2d(a, b, None, 2, 1)",
+    ),
     "max pool, channels last": ("last(8, 64, 56, 56), None", "F.max_pool2d(a, 3, 2, 1)"),
     "max pool of 8x8": ("r(64, 32, 8, 8), None", "F.max_pool2d(a, 2)"),
-    "batch norm, channels last": ("last(8, 64, 56, 56), None", "F.batch_norm(a, None, None, training=True)"),
+    "batch norm, channels last": (
+        "last(8, 64, 56, 56), None",
+        "F.batch_norm(a, None, None, training=True)",
+    ),
     **{
         f"attention {name}": (f"r{q}, r{k}", f"F.scaled_dot_product_attention(a, b, b, {rest})")
         for name, q, k, rest in (

@@ -21,7 +21,10 @@ inline DispatchKeySet backend_keys(std::optional<Device> device) {
 inline TensorOptions pack_options(std::optional<ScalarType> dtype, std::optional<Layout> layout,
                                   std::optional<Device> device, std::optional<bool> pin_memory) {
   if (layout) check_has_backend(*layout);
-  return TensorOptions().dtype(dtype).device(device).pinned_memory(pin_memory);
+  // Each setter copies the options just after a byte of them was written, which stalls a processor.
+  TensorOptions options = dtype ? TensorOptions(*dtype) : TensorOptions();
+  if (device) options = options.device(device);
+  return pin_memory ? options.pinned_memory(pin_memory) : options;
 }
 
 /// `made`, moved to pinned memory if that is wanted and it is not there yet.

@@ -83,7 +83,16 @@ bool allclose(const Tensor& self, const Tensor& other, double rtol, double atol,
 
 bool equal(const Tensor& self, const Tensor& other) {
   check_same_device(self, other, "other");
-  return self.sizes() == other.sizes() && self.eq(other).all().item<bool>();
+  if (self.sizes() != other.sizes()) return false;
+  const auto all_equal = [](const Tensor& a, const Tensor& b) {
+    return a.eq(b).all().item<bool>();
+  };
+  // Large tensors that differ mostly do so from the start, which a short look finds.
+  if (self.numel() > 65536 && self.size(0) >= 64) {
+    const int64_t head = self.size(0) / 64;
+    if (!all_equal(self.narrow(0, 0, head), other.narrow(0, 0, head))) return false;
+  }
+  return all_equal(self, other);
 }
 
 }  // namespace at::native

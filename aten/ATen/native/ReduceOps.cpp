@@ -121,6 +121,11 @@ Tensor mean(const Tensor& self, std::optional<ScalarType> dtype) {
 
 Tensor nansum(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
               std::optional<ScalarType> dtype) {
+  const ScalarType result = dtype.value_or(self.scalar_type());
+  if (self.is_floating_point() && isFloatingType(result)) {
+    return reduce(Reduce::NanSum, self, DimSet::reduced(dim, self.dim()), keepdim, result, 0)
+        .values;
+  }
   return at::sum(self.is_floating_point() ? at::where(self.isnan(), 0, self) : self, dim, keepdim,
                  dtype);
 }

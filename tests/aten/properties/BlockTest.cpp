@@ -131,6 +131,61 @@ TEST_P(Blocks, AttentionByTilesMatchesItsDefinition) {
   });
 }
 
+TEST_P(Blocks, ResultsTooLargeForTheCachesAreWrittenWhole) {
+  // Odd sizes, and a result that starts inside a line of the cache.
+  const int64_t rows = 1201;
+  const int64_t columns = 1403;
+  const Tensor x = at::arange(rows * columns, kDouble).view({rows, columns});
+  const auto total_gap = [&](const Tensor& actual, const Tensor& expected) {
+    double gap = 0;
+    for (int64_t row = 0; row < actual.size(0); row += 100) {  // Each part fits the caches.
+      gap += (actual.slice(0, row, row + 100) - expected.slice(0, row, row + 100))
+                 .abs()
+                 .sum()
+                 .item<double>();
+    }
+    return gap;
+  };
+  Tensor out = at::zeros({rows, columns + 2}, kDouble);
+  Tensor inside = out.narrow(1, 1, columns);
+  EXPECT_EQ(total_gap(at::add_out(inside, x, x[0], 0), x), 0);
+  EXPECT_EQ(out.select(1, 0).sum().item<double>() + out.select(1, -1).sum().item<double>(), 0);
+  EXPECT_EQ(total_gap(x.t().contiguous(), x.t()), 0);
+  EXPECT_EQ(total_gap(x.flip({0, 1}), (rows * columns - 1) - x), 0);
+  EXPECT_EQ(total_gap(x.index_select(0, at::arange(rows, kLong)), x), 0);
+}
+
+TEST_P(Blocks, RemaindersAreExactForQuotientsOfAnySize) {
+  for_cases(200, [&] {
+    const ScalarType dtype = one_of({kFloat, kDouble});
+    const Tensor a = any_tensor({37}, dtype) * one_of({0.1, 7.0, 1e6, 1e30});
+    const Tensor b = any_tensor({37}, dtype) * one_of({0.1, 1.0, 1e-30, kInf});
+    Values expected = values_of(a);
+    const Values divisors = values_of(b);
+    for (size_t i = 0; i < expected.size(); ++i) expected[i] = std::fmod(expected[i], divisors[i]);
+    EXPECT_SAME(values_of(a.fmod(b)), expected);
+  });
+}
+
+TEST_P(Blocks, PoolingInLanesFindsThePlacesThatThePlainLoopDoes) {
+  for_cases(60, [&] {
+    const auto order = one_of({MemoryFormat::Contiguous, MemoryFormat::ChannelsLast});
+    const Tensor x =
+        any_tensor({2, one_of({1, 19}), 4 + below(40), 4 + below(40)}, one_of({kFloat, kDouble}))
+            .contiguous(order);
+    const int64_t size = one_of({2, 3});
+    const Sizes stride{1 + below(3), 1 + below(3)};
+    const int64_t padding = below(2);
+    const bool ceil_mode = one_in(2);
+    const auto [maxima, places] =
+        at::max_pool2d_with_indices(x, size, stride, padding, 1, ceil_mode);
+    const auto [plain, plain_places] =
+        at::max_pool2d_with_indices(in_quarters(x), size, stride, padding, 1, ceil_mode);
+    EXPECT_SAME(in_quarters(maxima), plain);
+    EXPECT_SAME(places, plain_places);
+  });
+}
+
 TEST_P(Blocks, TransposingMovesEveryElementOfEveryWidth) {
   for_cases(100, [&] {
     const Tensor x = any_tensor({1 + below(70), 1 + below(70)}, any_dtype()).contiguous();

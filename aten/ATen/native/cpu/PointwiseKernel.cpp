@@ -13,6 +13,7 @@ constexpr size_t kMostOperands = 4;
 constexpr int64_t kBufferedRun = 1024;  // Four such buffers of doubles fit in the first cache.
 constexpr int64_t kShortRow = 16;  // Below this, a call for each row costs more than gathering.
 constexpr int64_t kSquareSide = 64;
+constexpr int64_t kStreamedRun = 256;  // Short, so that reading and writing go on together.
 
 int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
@@ -44,6 +45,7 @@ class TiledLoop {
       const impl::LoopOperand& operand = plan.operands[k];
       Access& access = accesses_[k];
       access.conversion = conversion_for(plan, k, kernel);
+      access.bytes = static_cast<int64_t>(elementSize(access.conversion.computed));
       access.row_stride = rows_ > 1 ? operand.strides[1] : 0;
       const auto bytes = static_cast<int64_t>(elementSize(operand.dtype));
       const bool as_is =
@@ -60,7 +62,6 @@ class TiledLoop {
     only_moves_ = kernel.is_conversion && kernel.out == kernel.in[0];
     streams_ =
         writes && !accesses_[0].buffered && columns >= kSquareSide && result_outgrows_caches();
-    if (streams_) accesses_[0].buffered = any_buffered = true;
 
     // Where an operand lies across the loop, a square tile uses the whole of each line it fetches.
     const int64_t elements = any_buffered && !any_transposed ? kBufferedRun : kTileElements;
@@ -81,6 +82,7 @@ class TiledLoop {
  private:
   struct Access {
     Conversion conversion;
+    int64_t bytes;  // Of an element, as the row function sees it.
     int64_t row_stride;
     bool buffered;
   };
@@ -99,11 +101,18 @@ class TiledLoop {
     return simd::outgrows_caches(bytes);
   }
 
-  // `in` has contiguous rows.
-  static void stream_tile(const Tile& out, const char* in, int64_t in_stride) {
+  // Computes a row a little at a time into `spare`, and sends each part on from there.
+  void stream_row(char* out, const void** inputs, int64_t count, TileBuffer& spare) const {
     const auto stream = simd::run_kernels().stream;
-    for (int64_t r = 0; r < out.rows; ++r) {
-      stream(out.data + r * out.row_stride, in + r * in_stride, out.columns * out.column_stride);
+    if (only_moves_)
+      return stream(out, static_cast<const char*>(inputs[0]), count * accesses_[0].bytes);
+    for (int64_t done = 0; done < count; done += kStreamedRun) {
+      const int64_t run = std::min(kStreamedRun, count - done);
+      function_(spare.bytes, inputs, run, parameters_);
+      stream(out + done * accesses_[0].bytes, spare.bytes, run * accesses_[0].bytes);
+      for (size_t k = 1; k < plan_.operands.size(); ++k) {
+        inputs[k - 1] = static_cast<const char*>(inputs[k - 1]) + run * accesses_[k].bytes;
+      }
     }
   }
 
@@ -152,8 +161,7 @@ class TiledLoop {
     const Tile& out = tiles[0];
     if (only_moves_ && !streams_) {
       const Tile constant{buffers[1].bytes, 0, 0, out.columns, out.rows};
-      return copy_tile(out, plan_.operands[1].constant ? constant : tiles[1],
-                       static_cast<int64_t>(elementSize(plan_.operands[0].dtype)));
+      return copy_tile(out, plan_.operands[1].constant ? constant : tiles[1], accesses_[0].bytes);
     }
 
     char* data[kMostOperands];
@@ -163,23 +171,20 @@ class TiledLoop {
       if (k > 0 && access.buffered && !is_loaded[k])
         load_tile(buffers[k], tiles[k], access.conversion);
       data[k] = access.buffered ? buffers[k].bytes : tiles[k].data;
-      steps[k] = access.buffered
-                     ? out.columns * static_cast<int64_t>(elementSize(access.conversion.computed))
-                     : access.row_stride;
+      steps[k] = access.buffered ? out.columns * access.bytes : access.row_stride;
     }
-    if (only_moves_) return stream_tile(out, data[1], steps[1]);
 
     for (int64_t r = 0; r < (one_call_ ? 1 : out.rows); ++r) {
       const void* inputs[kMostOperands];
       for (size_t k = 1; k < count; ++k) inputs[k - 1] = data[k] + r * steps[k];
-      function_(data[0] + r * steps[0], inputs, one_call_ ? out.rows * out.columns : out.columns,
-                parameters_);
+      if (streams_) {
+        stream_row(data[0] + r * steps[0], inputs, out.columns, buffers[0]);
+      } else {
+        function_(data[0] + r * steps[0], inputs, one_call_ ? out.rows * out.columns : out.columns,
+                  parameters_);
+      }
     }
-    if (streams_) {
-      stream_tile(out, data[0], steps[0]);
-    } else if (writes_ && accesses_[0].buffered) {
-      store_tile(out, buffers[0], accesses_[0].conversion);
-    }
+    if (writes_ && accesses_[0].buffered) store_tile(out, buffers[0], accesses_[0].conversion);
   }
 
   const impl::LoopPlan& plan_;
@@ -230,6 +235,12 @@ void run_rows(const impl::LoopPlan& plan, const simd::RowKernel& kernel, const S
 
 void pointwise_kernel(Pointwise functor, const impl::LoopPlan& plan,
                       const FunctorParameters& parameters) {
+  // On truth values the logical functors give the same, and their results need no conversion.
+  if (plan.common_dtype == kBool) {
+    if (functor == Pointwise::BitwiseAnd) functor = Pointwise::LogicalAnd;
+    if (functor == Pointwise::BitwiseOr) functor = Pointwise::LogicalOr;
+    if (functor == Pointwise::BitwiseXor) functor = Pointwise::LogicalXor;
+  }
   run_rows(plan, simd::pointwise_row(functor, simd::compute_dtype(plan.common_dtype)),
            parameters.data());
 }

@@ -43,6 +43,13 @@ class ReduceLoop {
     }
     const bool by_columns = run_length_ < 16 || (columns_ >= 8 && column_stride_ < term_stride_);
     group_ = by_columns ? std::min(columns_, simd::kMostColumns) : 1;
+
+    // With a few contiguous rows, carrying a total for each column would cost more than the fold.
+    const auto bytes = static_cast<int64_t>(elementSize(conversion_.computed));
+    folds_straight_ = group_ > 1 && terms_ == run_length_ && terms_ <= simd::kFewRows &&
+                      kernel_.few_rows != nullptr && reduction != Reduce::Mean &&
+                      conversion_.stores_as_is() && column_stride_ == bytes &&
+                      plan.operands[0].strides[first_kept_] == bytes;
   }
 
   void run() const {
@@ -57,6 +64,12 @@ class ReduceLoop {
         const int64_t first = index / groups_across * columns_ + column;
         const int64_t count = std::min(group_, columns_ - column);
         char* data = input_.data + plan_.offset_of(input_, first, first_kept_);
+        if (folds_straight_ && !shares_terms) {
+          const impl::LoopOperand& out = plan_.operands[0];
+          kernel_.few_rows(out.data + plan_.offset_of(out, first, first_kept_), data, count, terms_,
+                           term_stride_);
+          continue;
+        }
         if (shares_terms) {
           fold_in_parallel(totals, data, count);
         } else {
@@ -153,6 +166,7 @@ class ReduceLoop {
   int64_t columns_ = 1;  // How many results lie along the first kept dimension.
   int64_t column_stride_ = 0;
   int64_t group_;  // How many results advance together.
+  bool folds_straight_;
 };
 
 }  // namespace

@@ -23,11 +23,10 @@ Tensor difference(const Tensor& self, const Tensor& target) {
   return in_full_precision(self) - in_full_precision(target);
 }
 
-// Half the square of a distance up to `knee`, and from there on the line that touches that.
-Tensor huber(const Tensor& self, const Tensor& target, double knee) {
-  const Tensor distance = difference(self, target).abs_();
-  const Tensor within = distance.clamp_max(knee);
-  return at::sub(distance, within, 0.5).mul_(within);
+Tensor huber(const Tensor& self, const Tensor& target, double knee, double divisor = 1) {
+  const Tensor wide_self = in_full_precision(self);
+  const Tensor wide_target = in_full_precision(target);
+  return pointwise(Pointwise::Huber, {wide_self, wide_target}, {knee, divisor});
 }
 
 void check_weight(const Tensor& self, const Optional& weight, const char* name) {
@@ -71,14 +70,14 @@ Tensor smooth_l1_loss(const Tensor& self, const Tensor& target, int64_t reductio
   TORCH_CHECK(beta >= 0, "`beta` may not be negative, but it is ", beta);
   const ScalarType dtype = real_common_dtype(self, target);
   const Tensor losses =
-      beta == 0 ? difference(self, target).abs_() : huber(self, target, beta).div_(beta);
+      beta == 0 ? difference(self, target).abs_() : huber(self, target, beta, beta);
   return as_dtype(reduced_loss(losses, reduction), dtype);
 }
 
 Tensor smooth_l1_loss_backward(const Tensor& grad_output, const Tensor& self, const Tensor& target,
                                int64_t reduction, double beta) {
   const Tensor errors = difference(self, target);
-  const Tensor slopes = beta == 0 ? errors.sign() : (errors / beta).clamp(-1, 1);
+  const Tensor slopes = beta == 0 ? errors.sign() : at::hardtanh(errors / beta, -1, 1);
   return as_dtype(through_reduction(grad_output, slopes, reduction),
                   real_common_dtype(self, target));
 }

@@ -15,10 +15,12 @@ enum class Reduce : uint8_t {
   Min,
   ArgMax,  ///< Has a second output, for the first place of the value. One dimension at most.
   ArgMin,
+  NanSum,  ///< A sum of reals, in which NaN counts as zero.
 };
 
 inline const char* name_of(Reduce reduction) {
-  static constexpr const char* kNames[] = {"Sum", "Mean", "Prod", "Max", "Min", "ArgMax", "ArgMin"};
+  static constexpr const char* kNames[] = {"Sum", "Mean",   "Prod",   "Max",
+                                           "Min", "ArgMax", "ArgMin", "NanSum"};
   return kNames[static_cast<size_t>(reduction)];
 }
 

@@ -35,8 +35,16 @@ T value_of(const Partial& partial) {
   return std::floating_point<T> ? static_cast<T>(partial.real) : static_cast<T>(partial.integer);
 }
 
+// What a fold makes of each element before it takes it in.
+struct TakesAsIs {
+  template <class V>
+  static HWY_INLINE V take(V x) {
+    return x;
+  }
+};
+
 template <class T>
-struct Sum {
+struct Sum : TakesAsIs {
   static constexpr T kIdentity = 0;
   template <class V>
   static HWY_INLINE V fold(V a, V b) {
@@ -53,7 +61,13 @@ struct Sum {
 };
 
 template <class T>
-struct Prod {
+struct NanSum : Sum<T> {
+  static T take(T x) { return is_nan(x) ? 0 : x; }
+  static HWY_INLINE Vec<T> take(Vec<T> x) { return hn::IfThenZeroElse(hn::IsNaN(x), x); }
+};
+
+template <class T>
+struct Prod : TakesAsIs {
   static constexpr T kIdentity = 1;
   template <class V>
   static HWY_INLINE V fold(V a, V b) {
@@ -66,7 +80,7 @@ struct Prod {
 };
 
 template <class T, bool kLargest>
-struct Extreme {
+struct Extreme : TakesAsIs {
   using Limits = std::numeric_limits<T>;
   static constexpr T kTop = Limits::has_infinity ? Limits::infinity() : Limits::max();
   static constexpr T kBottom = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
@@ -110,13 +124,13 @@ HWY_INLINE T fold_block(const T* in, int64_t count) {
   Vec<T> d = a;
   int64_t i = 0;
   for (; i + 4 * kStep <= count; i += 4 * kStep) {
-    a = Fold::fold(a, load(in + i));
-    b = Fold::fold(b, load(in + i + kStep));
-    c = Fold::fold(c, load(in + i + 2 * kStep));
-    d = Fold::fold(d, load(in + i + 3 * kStep));
+    a = Fold::fold(a, Fold::take(load(in + i)));
+    b = Fold::fold(b, Fold::take(load(in + i + kStep)));
+    c = Fold::fold(c, Fold::take(load(in + i + 2 * kStep)));
+    d = Fold::fold(d, Fold::take(load(in + i + 3 * kStep)));
   }
-  for (; i + kStep <= count; i += kStep) a = Fold::fold(a, load(in + i));
-  if (i < count) b = Fold::fold(b, load_some(in + i, count - i, Fold::kIdentity));
+  for (; i + kStep <= count; i += kStep) a = Fold::fold(a, Fold::take(load(in + i)));
+  if (i < count) b = Fold::fold(b, Fold::take(load_some(in + i, count - i, Fold::kIdentity)));
   return fold_lanes<Fold, T>(Fold::fold(Fold::fold(a, b), Fold::fold(c, d)));
 }
 // [fold]
@@ -160,7 +174,8 @@ template <class Fold>
 struct FoldFive {
   template <class V>
   HWY_INLINE V operator()(V total, V a, V b, V c, V d) const {
-    return Fold::fold(total, Fold::fold(Fold::fold(a, b), Fold::fold(c, d)));
+    return Fold::fold(total, Fold::fold(Fold::fold(Fold::take(a), Fold::take(b)),
+                                        Fold::fold(Fold::take(c), Fold::take(d))));
   }
 };
 
@@ -180,7 +195,7 @@ HWY_INLINE void fold_rows_into(T* lanes, const T* in, int64_t columns, int64_t r
     }
   }
   for (; r < rows; ++r, in += stride) {
-    for (int64_t j = 0; j < columns; ++j) lanes[j] = Fold::fold(lanes[j], in[j]);
+    for (int64_t j = 0; j < columns; ++j) lanes[j] = Fold::fold(lanes[j], Fold::take(in[j]));
   }
 }
 
@@ -194,7 +209,7 @@ void fold_columns(Partial* totals, const void* data, int64_t columns, int64_t ro
   T lanes[kMostColumns];
   while (rows > 0) {
     const int64_t together = rows >= joined ? joined : 1;
-    const int64_t count = std::min(rows / together, 4 * kTermsInALane);
+    const int64_t count = std::min(rows / together, kFewRows);
     std::fill_n(lanes, together * columns, Fold::kIdentity);
     fold_rows_into<Fold>(lanes, in, together * columns, count, together * stride);
     for (const T* lane = lanes; lane < lanes + together * columns; lane += columns) {
@@ -203,6 +218,13 @@ void fold_columns(Partial* totals, const void* data, int64_t columns, int64_t ro
     in += count * together * stride;
     rows -= count * together;
   }
+}
+
+template <class Fold, class T>
+void fold_few_rows(void* out, const void* data, int64_t columns, int64_t rows, int64_t stride) {
+  std::fill_n(static_cast<T*>(out), columns, Fold::kIdentity);
+  fold_rows_into<Fold>(static_cast<T*>(out), static_cast<const T*>(data), columns, rows,
+                       stride / static_cast<int64_t>(sizeof(T)));
 }
 
 template <class Fold, class T>
@@ -232,15 +254,18 @@ void find_in_columns(Partial* totals, const void* data, int64_t columns, int64_t
 
 template <class Fold, class T>
 constexpr ReduceKernel kFolding{partial_of(Fold::kIdentity), fold_row<Fold, T, false>,
-                                fold_columns<Fold, T>, Fold::merge};
+                                fold_columns<Fold, T>, Fold::merge, fold_few_rows<Fold, T>};
 
 template <class Fold, class T>
 constexpr ReduceKernel kFinding{partial_of(Fold::kIdentity), fold_row<Fold, T, true>,
-                                find_in_columns<Fold, T>, Fold::merge};
+                                find_in_columns<Fold, T>, Fold::merge, nullptr};
 
 template <class T>
 const ReduceKernel* kernel_in(Reduce reduction) {
   if (reduction == Reduce::Max) return &kFolding<Extreme<T, true>, T>;
+  if constexpr (std::floating_point<T>) {
+    if (reduction == Reduce::NanSum) return &kFolding<NanSum<T>, T>;
+  }
   if constexpr (sizeof(T) > 1) {
     if (reduction == Reduce::ArgMax) return &kFinding<Extreme<T, true>, T>;
     if (reduction == Reduce::ArgMin) return &kFinding<Extreme<T, false>, T>;

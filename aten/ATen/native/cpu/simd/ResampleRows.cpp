@@ -39,13 +39,22 @@ HWY_INLINE T blend_elements(const T* line, const Blend& blend, double divisor) {
   return static_cast<T>(divisor == 1 ? sum : sum / static_cast<Sum>(divisor));
 }
 
+// Where each element of a line comes from, if each is a plain copy of one. Otherwise nothing.
+std::vector<int64_t> copied_columns(const ResampleProblem& problem) {
+  std::vector<int64_t> sources;
+  if (problem.inner == 1 && std::ranges::all_of(problem.columns, &Blend::is_copy)) {
+    for (const Blend& column : problem.columns) sources.push_back(column.first);
+  }
+  return sources;
+}
+
 template <class T>
 void resample(const ResampleProblem& problem, int64_t begin, int64_t end) {
   const int64_t inner = problem.inner;
   const int64_t line_length = problem.width * inner;
   const auto rows = std::ssize(problem.rows);
   const auto columns = std::ssize(problem.columns);
-  const bool copies_columns = std::ranges::all_of(problem.columns, &Blend::is_copy);
+  const std::vector<int64_t> sources = copied_columns(problem);
   std::vector<T> blended(line_length);
 
   for (int64_t index = begin; index < end; ++index) {
@@ -57,8 +66,8 @@ void resample(const ResampleProblem& problem, int64_t begin, int64_t end) {
     // Blend whole rows into one line, and then blend along that line.
     if (!row.is_copy()) blend_runs(blended.data(), image, row, line_length);
     const T* line = row.is_copy() ? image + row.first * line_length : blended.data();
-    if (inner == 1 && copies_columns && row.divisor == 1) {
-      for (const Blend& column : problem.columns) *out++ = line[column.first];
+    if (!sources.empty() && row.divisor == 1) {
+      for (const int64_t column : sources) *out++ = line[column];
       continue;
     }
     for (const Blend& column : problem.columns) {
@@ -86,11 +95,17 @@ void resample_backward(const ResampleProblem& problem, int64_t begin, int64_t en
   const T* grad = static_cast<const T*>(problem.result) +
                   begin * std::ssize(problem.rows) * std::ssize(problem.columns) * inner;
   std::vector<T> line(line_length);
+  const std::vector<int64_t> sources = copied_columns(problem);
 
   for (int64_t index = begin; index < end; ++index) {
     T* image = static_cast<T*>(problem.source) + index * problem.height * line_length;
     std::fill_n(image, problem.height * line_length, T{0});
     for (const Blend& row : problem.rows) {
+      if (!sources.empty() && row.is_copy() && row.divisor == 1) {
+        T* source_line = image + row.first * line_length;
+        for (const int64_t column : sources) source_line[column] += *grad++;
+        continue;
+      }
       std::ranges::fill(line, T{0});
       for (const Blend& column : problem.columns) {
         const double share = 1 / column.divisor;

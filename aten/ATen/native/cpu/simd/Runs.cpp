@@ -64,6 +64,11 @@ void fill(char* out, const char* element, int64_t element_bytes, int64_t bytes) 
                            : element_bytes == 8 ? repeated(uint64_t{})
                            : element_bytes == 2 ? repeated(uint16_t{})
                                                 : repeated(uint8_t{});
+  // The C library can fill long runs with one byte without reading the lines first.
+  if (bytes >= 4096 && pattern == repeated(uint8_t{})) {
+    std::memset(out, *element, static_cast<size_t>(bytes));
+    return;
+  }
 #if HWY_TARGET != HWY_SCALAR
   if (bytes >= kWidth) {
     const auto vector = hn::BitCast(kBytes, hn::Set(hn::ScalableTag<uint64_t>(), pattern));
@@ -94,10 +99,10 @@ const RunKernels& run_kernels() { return *HWY_DYNAMIC_DISPATCH(runs)(); }
 
 bool outgrows_caches(int64_t bytes) {
   // A large shared cache is seldom all ours, and a system may not say what it has.
-  constexpr int64_t kMost = int64_t{32} << 20;
+  constexpr int64_t kMost = int64_t{24} << 20;
 #ifdef _SC_LEVEL3_CACHE_SIZE
   static const int64_t reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  if (reported > 0) return bytes >= std::min(reported, kMost);
+  if (reported > 0) return bytes >= std::min(reported / 4 * 3, kMost);
 #endif
   return bytes >= kMost;
 }

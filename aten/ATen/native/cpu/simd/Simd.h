@@ -58,7 +58,12 @@ struct ReduceKernel {
                   int64_t first);
   /// Folds in a total of later elements.
   void (*merge)(Partial& total, const Partial& later);
+  /// Folds at most kFewRows rows straight into a row of results. Null where places are wanted too.
+  void (*few_rows)(void* out, const void* in, int64_t columns, int64_t rows, int64_t stride);
 };
+
+/// So many rows can be summed in their own type. See Note [Long sums].
+inline constexpr int64_t kFewRows = 128;
 
 /// The most columns in one block.
 inline constexpr int64_t kMostColumns = 512;

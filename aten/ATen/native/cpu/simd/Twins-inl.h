@@ -31,14 +31,21 @@ HWY_INLINE V sigmoid(V x) {
   return splat(Lane<V>{1}) / (splat(Lane<V>{1}) + exp(hn::Neg(x)));
 }
 
-/// Formula 26.2.17 of Abramowitz and Stegun, which is within 1e-7 and needs only one exponential.
+/// The logarithm of the normal tail is close to a parabola, so the tail is 2 to the power of a
+/// polynomial. Both that and the one for 2^r are fits of ours, and the result is within 2e-7.
 HWY_INLINE Vec<float> normal_cdf(Vec<float> x) {
-  const Vec<float> t = splat(1.0F) / hn::MulAdd(hn::Abs(x), splat(0.2316419F), splat(1.0F));
-  Vec<float> sum = splat(1.330274429F);
-  for (const float term : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F}) {
-    sum = hn::MulAdd(sum, t, splat(term));
+  const Vec<float> distance = at_most(hn::Abs(x), 6.0F);
+  Vec<float> power = splat(-1.32396415e-06F);
+  for (const float term : {2.17667843e-05F, -0.000105561818F, -0.00032235046F, 0.00729058836F,
+                           -0.0526405395F, -0.459165941F, -1.15110929F, -1.0F}) {
+    power = hn::MulAdd(power, distance, splat(term));
   }
-  const Vec<float> tail = sum * t * splat(functors::kNormalPeak<float>) * exp(x * x * splat(-0.5F));
+  const Vec<float> whole = hn::Round(power);
+  Vec<float> tail = splat(0.00133813F);
+  for (const float term : {0.00966637F, 0.05550381F, 0.24022349F, 0.69314718F, 1.0F}) {
+    tail = hn::MulAdd(tail, power - whole, splat(term));
+  }
+  tail = hn::IfThenZeroElse(distance == splat(6.0F), tail * two_to_the(whole));
   return hn::IfThenElse(x < splat(0.0F), tail, splat(1.0F) - tail);
 }
 
