@@ -11,5 +11,5 @@ target_link_libraries(debuggee PRIVATE tensorglass)
 add_dependencies(tensorglass_tests debuggee)
 
 add_test(NAME GdbPrinters COMMAND ${CMAKE_COMMAND} -DGDB=${TENSORGLASS_GDB}
-         -DPRINTERS=${PROJECT_SOURCE_DIR}/tools/gdb/tensorglass_printers.py
+         -DPRINTERS=${PROJECT_SOURCE_DIR}/tools/gdb_printers.py
          -DPROGRAM=$<TARGET_FILE:debuggee> -P ${CMAKE_CURRENT_SOURCE_DIR}/Check.cmake)

@@ -1,6 +1,6 @@
 """Teaches gdb to print a Tensor, a Scalar, a key set and a list of sizes.
 
-    (gdb) source tools/gdb/tensorglass_printers.py
+    (gdb) source tools/gdb_printers.py
 
 The printers only read memory and never call into the program, so they work on a core dump too.
 """
