@@ -29,9 +29,13 @@ def _items(array: Any) -> list[Any]:
     return [array["data_"][i] for i in range(min(int(array["size_"]), 128))]
 
 
+def _word_at(address: int) -> int:
+    return int(struct.unpack("Q", gdb.selected_inferior().read_memory(address, 8))[0])
+
+
 def _word(value: Any) -> int:
     """The first eight bytes of an object, such as an atomic or a unique_ptr."""
-    return int(struct.unpack("Q", gdb.selected_inferior().read_memory(value.address, 8))[0])
+    return _word_at(int(value.address))
 
 
 def _use_count(target: Any) -> int:
@@ -80,12 +84,13 @@ def _history(impl: Any) -> list[str]:
     if address == 0:
         return []
     kind = gdb.lookup_type("torch::autograd::impl::AutogradMeta")
-    meta = gdb.Value(address).cast(kind.pointer()).dereference()
+    # A copy of the bytes, since following a pointer makes gdb warn about classes that it lacks.
+    meta = gdb.Value(gdb.selected_inferior().read_memory(address, kind.sizeof), kind)
     node = meta["grad_fn"]["target_"]
     if not node:
         return ["requires_grad"] if meta["is_wanted_leaf"] else []
     # The first word of a node points into the table of its class, which has a symbol.
-    symbol = gdb.execute(f"info symbol {_word(node.dereference())}", to_string=True)
+    symbol = gdb.execute(f"info symbol {_word_at(int(node))}", to_string=True)
     name = symbol.partition(" + ")[0].rpartition("::")[2] if "vtable" in symbol else str(node)
     return [f"grad_fn={name}"]
 
