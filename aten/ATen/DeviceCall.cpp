@@ -100,10 +100,13 @@ KernelFunction around(const KernelFunction* kernel, KernelFunction::Boxed wrappe
   return {nullptr, false, wrapper, borrowed};
 }
 
-// Whether the operator gets at elements itself. Those that pass their tensors on to other operators
-// are checked there.
+// Whether the operator may get at elements itself. A composite is checked in its parts, and
+// `_to_copy` in the `copy_` that it calls, which may be one more queued copy.
 bool touches_elements(const c10::impl::OperatorEntry& entry) {
-  if (!entry.name().starts_with("aten::") || !Registry::get().has_kernel(entry, DispatchKey::CPU))
+  const std::string_view name = entry.name();
+  if (!name.starts_with("aten::") || name.ends_with("_like") || name.starts_with("aten::new_") ||
+      name == "aten::is_pinned" || name == "aten::_to_copy" ||
+      !Registry::get().has_kernel(entry, DispatchKey::PrivateUse1))
     return false;
   const std::vector<Argument>& results = entry.schema().returns();
   return results.empty() || !results[0].schema_type().text.starts_with("Tensor(a)");
