@@ -6,7 +6,7 @@ set(headers ${CMAKE_INSTALL_INCLUDEDIR}/tensorglass)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/TensorGlass)
 install(DIRECTORY c10 aten/ATen autograd frontend/torch frontend/glass DESTINATION ${headers}
         FILES_MATCHING PATTERN *.h PATTERN templates EXCLUDE PATTERN native EXCLUDE
-        PATTERN formulas EXCLUDE)
+        PATTERN formulas EXCLUDE PATTERN cuda EXCLUDE)
 install(DIRECTORY ${TENSORGLASS_GENERATED}/c10 ${TENSORGLASS_GENERATED}/ATen
                   ${TENSORGLASS_GENERATED}/torch DESTINATION ${headers} FILES_MATCHING PATTERN *.h)
 
@@ -40,5 +40,20 @@ list(JOIN AbseilMap_LDFLAGS " " pc_abseil)
 cmake_path(GET TENSORGLASS_BLAS_LIBRARY PARENT_PATH pc_blas_folder)
 configure_file(cmake/tensorglass.pc.in tensorglass.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/tensorglass.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+if(TENSORGLASS_CUDA)
+  foreach(folder c10/cuda aten/ATen/cuda)
+    file(GLOB public_headers CONFIGURE_DEPENDS ${folder}/CUDA*.h ${folder}/Exceptions.h)
+    string(REPLACE aten/ "" folder ${folder})
+    install(FILES ${public_headers} DESTINATION ${headers}/${folder})
+  endforeach()
+  set_target_properties(tensorglass_cuda PROPERTIES INSTALL_RPATH $ORIGIN
+                        INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tensorglass_cuda EXPORT shared)
+  install(TARGETS tensorglass_cuda_static EXPORT static)
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 pc_cuda_headers)
+  configure_file(cmake/tensorglass-cuda.pc.in tensorglass-cuda.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/tensorglass-cuda.pc
+          DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
 install(FILES tools/gdb_printers.py DESTINATION ${CMAKE_INSTALL_DATADIR}/tensorglass)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tensorglass)

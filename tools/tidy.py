@@ -106,6 +106,8 @@ def load_sources(build: Path) -> list[Source]:
     sources = {}
     for entry in json.loads(read(build / "compile_commands.json")):
         path = Path(entry["file"]).resolve()
+        if path.suffix == ".cu":  # Clang cannot parse the headers of every CUDA.
+            continue
         if path.is_relative_to(ROOT) and not path.is_relative_to(build) and path.is_file():
             sources[path] = Source(path, flags_for_clang(entry["command"]))
     return list(sources.values())

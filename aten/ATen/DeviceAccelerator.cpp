@@ -1,5 +1,6 @@
 #include <ATen/DeviceAccelerator.h>
 #include <c10/core/impl/DeviceGuardImplInterface.h>
+#include <c10/device/CUDAHooks.h>
 #include <c10/device/CachingAllocator.h>
 
 #include <cstdlib>
@@ -9,7 +10,8 @@ namespace {
 
 std::optional<DeviceType> from_environment() {
   const char* text = std::getenv("TENSORGLASS_ACCELERATOR");
-  if (text == nullptr || *text == '\0') return std::nullopt;
+  if (text == nullptr || *text == '\0')
+    return c10::impl::gpu_count() > 0 ? std::optional(kCUDA) : std::nullopt;
   TORCH_CHECK_VALUE(std::string_view(text) == "sim",
                     "TENSORGLASS_ACCELERATOR should be sim, or not be set, but it is '", text, "'");
   return kPrivateUse1;

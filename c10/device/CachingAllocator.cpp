@@ -1,4 +1,4 @@
-#include <c10/core/DeviceGuard.h>
+#include <c10/core/impl/DeviceGuardImplInterface.h>
 #include <c10/device/CachingAllocator.h>
 #include <c10/device/Fork.h>
 
@@ -7,16 +7,18 @@ namespace {
 
 void free_block(void* context) {
   Block& block = *static_cast<Block*>(context);
-  if (!is_in_bad_fork()) block.segment->pool->free(block);
+  if (is_in_bad_fork()) return;
+  try {
+    block.segment->pool->free(block);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // A destructor cannot throw. The device has failed for good, and the next call on it says so.
+  }
 }
 
 }  // namespace
 
 DeviceAllocator::DeviceAllocator(DeviceType type, DeviceMemory& memory)
-    : type_(type), memory_(memory) {
-  for (DeviceIndex index = 0; index < getDeviceGuardImpl(type)->deviceCount(); ++index)
-    pools_.push_back(std::make_unique<BlockPool>(Device(type, index), memory));
-}
+    : type_(type), memory_(memory) {}
 
 DataPtr DeviceAllocator::allocate(size_t nbytes) {
   const Stream stream = current_stream(type_);
@@ -39,13 +41,19 @@ void DeviceAllocator::record_stream(const DataPtr& data, const Stream& stream) {
 
 void DeviceAllocator::empty_cache() {
   if (!is_device_initialized(type_)) return;
-  for (size_t index = 0; index < pools_.size(); ++index)
-    pool(static_cast<DeviceIndex>(index)).empty_cache();
+  for (DeviceIndex index = 0; index < getDeviceGuardImpl(type_)->deviceCount(); ++index)
+    pool(index).empty_cache();
 }
 
 BlockPool& DeviceAllocator::pool(DeviceIndex index) {
+  index = current_stream(Device(type_, index)).device_index();
   begin_device_use(type_);
-  return *pools_[DeviceGuard(Device(type_, index)).current_device().index()];
+  // Counting GPUs starts their driver, which a program that keeps to the CPU must not pay for.
+  std::call_once(pools_made_, [&] {
+    for (DeviceIndex each = 0; each < getDeviceGuardImpl(type_)->deviceCount(); ++each)
+      pools_.push_back(std::make_unique<BlockPool>(Device(type_, each), memory_));
+  });
+  return *pools_[index];
 }
 
 DeviceAllocator& caching_allocator(DeviceType type) {

@@ -35,6 +35,7 @@ class DeviceAllocator final : public Allocator {
  private:
   DeviceType type_;
   DeviceMemory& memory_;
+  std::once_flag pools_made_;
   std::vector<std::unique_ptr<BlockPool>> pools_;
 };
 

@@ -1,4 +1,5 @@
 #include <c10/core/CPUAllocator.h>
+#include <c10/device/CUDAHooks.h>
 #include <c10/device/Fork.h>
 #include <c10/device/PinnedAllocator.h>
 #include <c10/device/StreamUses.h>
@@ -51,11 +52,21 @@ void free_block(void* context) {
   if (is_in_bad_fork()) return;
   races::forget(Region(block->memory.get(), block->bytes));
   const std::lock_guard lock(cache().mutex);
-  block->copies.mark();
-  const size_t bytes = block->bytes;
-  cache().bytes += bytes;
-  cache().freed.emplace(bytes, std::move(block));
-  if (cache().bytes > kMostCachedBytes) cache().shrink_to(kMostCachedBytes, /*waits=*/false);
+  try {
+    block->copies.mark();
+    const size_t bytes = block->bytes;
+    cache().bytes += bytes;
+    cache().freed.emplace(bytes, std::move(block));
+    if (cache().bytes > kMostCachedBytes) cache().shrink_to(kMostCachedBytes, /*waits=*/false);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // A destructor cannot throw. The device has failed for good, and the next call on it says so.
+  }
+}
+
+// Only a GPU needs the pages locked, and only its driver can lock them.
+DataPtr allocate_pages(size_t bytes) {
+  if (!is_in_bad_fork() && gpu_count() > 0) return cuda_hooks().allocate_locked(bytes);
+  return GetDefaultCPUAllocator()->allocate(bytes);
 }
 
 std::unique_ptr<HostBlock> take_cached(size_t bytes) {
@@ -76,9 +87,7 @@ class PinnedAllocator final : public Allocator {
     // A block that is too large to be cached need not be rounded.
     const size_t bytes = nbytes > kMostCachedBytes ? nbytes : std::bit_ceil(nbytes);
     std::unique_ptr<HostBlock> block = take_cached(bytes);
-    if (!block)
-      block =
-          std::make_unique<HostBlock>(HostBlock{GetDefaultCPUAllocator()->allocate(bytes), bytes});
+    if (!block) block = std::make_unique<HostBlock>(HostBlock{allocate_pages(bytes), bytes});
     void* address = block->memory.get();
     return {address, block.release(), free_block, Device(kCPU)};
   }

@@ -18,6 +18,9 @@ check_ipo_supported(RESULT can_link_as_one LANGUAGES CXX)
 set_target_properties(tensorglass_python PROPERTIES
                       INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_link_as_one})
 target_link_libraries(tensorglass_python PRIVATE tensorglass_static)
+if(TENSORGLASS_CUDA)
+  target_link_libraries(tensorglass_python PRIVATE tensorglass_cuda_static)
+endif()
 # libtorch exports symbols with our names, so only the module's entry point may be seen from outside.
 target_link_options(tensorglass_python PRIVATE LINKER:--as-needed
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

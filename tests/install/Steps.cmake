@@ -89,6 +89,7 @@ endfunction()
 
 function(list_headers)
   file(GLOB_RECURSE names RELATIVE ${headers} ${headers}/*)
+  list(FILTER names EXCLUDE REGEX /cuda/)  # These hand out CUDA's own types.
   if(NOT "torch/torch.h" IN_LIST names)
     message(FATAL_ERROR "torch/torch.h is not among the installed headers: ${names}")
   endif()

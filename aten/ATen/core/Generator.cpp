@@ -1,5 +1,6 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/core/RandomSource.h>
+#include <c10/device/RandomState.h>
 #include <c10/util/ForkSafeMutex.h>
 
 #include <algorithm>
@@ -114,6 +115,7 @@ const Generator& detail::getDefaultCPUGenerator() {
 
 void manual_seed(uint64_t seed) {
   Generator(detail::getDefaultCPUGenerator()).set_current_seed(seed);
+  c10::impl::seed_all_gpus(seed);
 }
 
 impl::RandomSource::RandomSource(const std::optional<Generator>& generator)

@@ -1,0 +1,62 @@
+/// \file
+/// What the core asks of the CUDA library beyond devices, streams and memory.
+///
+/// The core is compiled without CUDA, and is the same whether or not that library is loaded. The
+/// library registers one of these as it loads. Any thread may call any function.
+///
+/// In PyTorch: ATen/detail/CUDAHooksInterface.h.
+#pragma once
+
+#include <c10/core/Allocator.h>
+#include <c10/core/Stream.h>
+
+#include <atomic>
+#include <string>
+
+namespace c10::impl {
+
+struct GpuProperties {
+  std::string name;
+  int major;  ///< Of its compute capability.
+  int minor;
+  int multiprocessors;
+};
+
+class CUDAHooks {
+ public:
+  virtual ~CUDAHooks() = default;
+
+  virtual GpuProperties properties(DeviceIndex device) const = 0;
+  /// The bytes that no process has taken.
+  virtual size_t free_memory(DeviceIndex device) const = 0;
+  /// Such as 13000 for CUDA 13.0.
+  virtual int runtime_version() const = 0;
+  /// Such as 91200 for cuDNN 9.12.0.
+  virtual int64_t cudnn_version() const = 0;
+  /// Its `cudaStream_t`.
+  virtual void* native_stream(const Stream& stream) const = 0;
+  /// Host memory whose pages the system will not move.
+  virtual DataPtr allocate_locked(size_t bytes) const = 0;
+  /// Keeps the current stream busy for a while.
+  virtual void sleep(int64_t nanoseconds) const = 0;
+};
+
+/// `hooks` must never be destroyed.
+void register_cuda_hooks(const CUDAHooks* hooks);
+/// Whether the library is loaded. This does not start the driver.
+bool has_cuda_hooks();
+/// Throws if it is not.
+const CUDAHooks& cuda_hooks();
+/// How many GPUs there are. Without the library, or without a driver, there are none.
+DeviceIndex gpu_count();
+
+/// How cuBLAS and cuDNN may compute. The defaults are PyTorch's.
+struct GpuSettings {
+  std::atomic<bool> products_allow_tf32 = false;
+  std::atomic<bool> convolutions_allow_tf32 = true;
+  std::atomic<bool> convolutions_are_deterministic = false;
+};
+
+GpuSettings& gpu_settings();
+
+}  // namespace c10::impl
