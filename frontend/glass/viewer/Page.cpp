@@ -13,9 +13,8 @@ namespace {
 
 std::string gzipped(std::string_view text) {
   constexpr int kWindowWithGzipHeader = MAX_WBITS + 16;
-  constexpr int kLevel = 2;  // Higher ones take twice as long, and save little.
   z_stream stream{};
-  TORCH_CHECK(deflateInit2(&stream, kLevel, Z_DEFLATED, kWindowWithGzipHeader, 8,
+  TORCH_CHECK(deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kWindowWithGzipHeader, 8,
                            Z_DEFAULT_STRATEGY) == Z_OK,
               "there is no memory to compress the trace");
   const std::unique_ptr<z_stream, decltype(&deflateEnd)> closer(&stream, deflateEnd);

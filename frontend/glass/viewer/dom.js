@@ -42,16 +42,6 @@ const byId = (id) => document.getElementById(id);
 const code = (text) => html("code", String(text));
 const nothingToShow = (...text) => html("p.empty", text);
 
-/** Takes an element that holds gzipped JSON in base64 out of the page, and gives its value. */
-async function unpackJson(id) {
-  const packed = atob(byId(id).textContent);
-  byId(id).remove();
-  const bytes = new Uint8Array(packed.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = packed.charCodeAt(i);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).json();
-}
-
 function setChildren(element, ...children) {
   element.replaceChildren(fill(new DocumentFragment(), [], children));
 }

@@ -111,7 +111,7 @@ function streamFinding() {
 }
 
 function failureFinding() {
-  const failed = trace.events.findLast((event) => event.args.failed && event.kind === "op");
+  const failed = trace.ofKind("op").findLast(({ args }) => args.failed);
   return (
     failed && finding("What failed?", say`${code(failed.name)}${whereabouts(failed)}.`, failed)
   );
