@@ -8,6 +8,8 @@ else()
   project(TensorGlassBench CXX)
   find_package(Torch REQUIRED)
   set(library ${TORCH_LIBRARIES})
+  # One from conda needs the newer C++ library that lies beside it.
+  link_directories(${TORCH_INSTALL_PREFIX}/lib)
 endif()
 
 find_package(benchmark REQUIRED)
