@@ -1,6 +1,21 @@
+#include <fstream>
+
 #include "Bench.h"
 
 namespace bench {
+namespace {
+
+// getrusage() would count the process that started this one too.
+double peak_resident_kib() {
+  std::ifstream status("/proc/self/status");
+  double kib = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kib;
+  }
+  return kib;
+}
+
+}  // namespace
 
 void add(const std::string& name, std::function<Work()> prepare, Cost cost) {
   const auto measure = [prepare = std::move(prepare), cost](benchmark::State& state) {
@@ -10,6 +25,7 @@ void add(const std::string& name, std::function<Work()> prepare, Cost cost) {
     state.counters["bytes"] = cost.bytes;
     state.counters["flops"] = cost.flops;
     for (auto _ : state) benchmark::DoNotOptimize(work());
+    state.counters["peak_kib"] = peak_resident_kib();
   };
   // The clock on the wall, since the work may be spread over threads.
   benchmark::RegisterBenchmark(name.c_str(), measure)->UseRealTime()->Unit(benchmark::kMicrosecond);

@@ -20,18 +20,15 @@ from plot import ratio_plot
 Results = dict[str, dict[str, Any]]
 
 
-def run(binary: Path, only: str, threads: int) -> tuple[Results, float]:
-    """What one run measured, by name, and the most MiB that it had resident."""
+def run(binary: Path, only: str, threads: int) -> Results:
+    """What one run measured, by name."""
     flags = [f"--benchmark_filter={only}", "--benchmark_format=json", "--benchmark_min_time=0.05"]
     environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
-    with subprocess.Popen([binary, *flags], env=environment, stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
+    done = subprocess.run([binary, *flags], env=environment, stdout=subprocess.PIPE, check=False)
+    if done.returncode != 0:
         raise SystemExit(f"{binary} failed for the workloads that match {only!r}")
-    rows = json.loads(output)["benchmarks"]
-    return {row["name"].removesuffix("/real_time"): row for row in rows}, usage.ru_maxrss / 1024
+    rows = json.loads(done.stdout)["benchmarks"]
+    return {row["name"].removesuffix("/real_time"): row for row in rows}
 
 
 def best_of(args: argparse.Namespace, threads: int) -> tuple[Results, Results]:
@@ -40,7 +37,7 @@ def best_of(args: argparse.Namespace, threads: int) -> tuple[Results, Results]:
     for _ in range(args.rounds):
         for best, binary in zip(sides, (args.ours, args.theirs), strict=True):
             only = args.only + ("|^limits/" if binary == args.ours else "")
-            for name, row in run(binary, only, threads)[0].items():
+            for name, row in run(binary, only, threads).items():
                 best[name] = min(row, best.get(name, row), key=lambda kept: kept["real_time"])
     return sides
 
@@ -87,10 +84,14 @@ def print_times(ours: Results, theirs: Results) -> dict[str, float]:
 def print_memory(args: argparse.Namespace, names: list[str]) -> None:
     """Prints what each workload, alone in a process, adds to the peak of one that does little."""
     print("\n| Peak memory above an idle run | libtorch, MiB | TensorGlass, MiB |\n|---|---:|---:|")
-    binaries, threads = (args.theirs, args.ours), args.threads[-1]
-    idle = [run(binary, "^overhead/sum/", threads)[1] for binary in binaries]
+
+    def mebibytes(name: str) -> list[float]:
+        runs = (run(binary, f"^{name}/", args.threads[-1]) for binary in (args.theirs, args.ours))
+        return [results[name]["peak_kib"] / 1024 for results in runs]
+
+    idle = mebibytes("overhead/sum")
     for name in names:
-        peaks = [run(binary, f"^{name}/", threads)[1] for binary in binaries]
+        peaks = mebibytes(name)
         print(f"| {name} | {peaks[0] - idle[0]:.0f} | {peaks[1] - idle[1]:.0f} |")
 
 

@@ -14,7 +14,7 @@ class Decoder::Cursor {
 
   template <class T>
   T take() {
-    T value;
+    T value{};
     rest_.copy(reinterpret_cast<char*>(&value), sizeof value);
     rest_.remove_prefix(sizeof value);
     return value;

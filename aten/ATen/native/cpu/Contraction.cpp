@@ -288,12 +288,16 @@ void contract(const Contraction<T>& p) {
     return share_steps(p, parts);
   }
 
-  // Threads that share columns each copy the same b, so the parts are made as square as can be.
+  // A part reads its rows of a and its columns of b, which is least when it is square. But the
+  // kernels that come next will part c by rows, and should find those in the same thread's cache.
+  const auto traffic = [&](int64_t across) {
+    const int64_t moved = across > 1 && p.c_column_stride == 1 ? p.rows * p.columns / parts : 0;
+    return p.steps * (p.rows * across / parts + p.columns / across) + moved;
+  };
   int64_t across = 1;
   for (int64_t candidate = 2; candidate <= parts; ++candidate) {
-    const auto edges = [&](int64_t count) { return p.rows * count / parts + p.columns / count; };
     const bool fits = parts % candidate == 0 && p.columns >= candidate * lanes;
-    if (fits && edges(candidate) <= edges(across)) across = candidate;
+    if (fits && traffic(candidate) < traffic(across)) across = candidate;
   }
   parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
     for (int64_t index = begin; index < end; ++index) {

@@ -77,6 +77,6 @@ template <class T>
 void contract_alone(const Contraction<T>& problem);
 
 /// About how many multiplications repay waking a thread.
-inline constexpr int64_t kProductGrain = int64_t{1} << 17;
+inline constexpr int64_t kProductGrain = int64_t{1} << 18;
 
 }  // namespace at::native::cpu

@@ -41,12 +41,19 @@ class ReduceLoop {
       columns_ = plan.shape[first_kept_];
       column_stride_ = input_.strides[first_kept_];
     }
-    const bool by_columns = run_length_ < 16 || (columns_ >= 8 && column_stride_ < term_stride_);
-    group_ = by_columns ? std::min(columns_, simd::kMostColumns) : 1;
+    by_columns_ =
+        columns_ > 1 && (run_length_ < 16 || (columns_ >= 8 && column_stride_ < term_stride_));
+    if (by_columns_) {
+      const int64_t groups = (columns_ + simd::kMostColumns - 1) / simd::kMostColumns;
+      group_ = (columns_ + groups - 1) / groups;
+    } else {
+      group_ =
+          std::clamp<int64_t>(internal::GRAIN_SIZE / terms_, 1, std::min<int64_t>(columns_, 64));
+    }
 
     // With a few contiguous rows, carrying a total for each column would cost more than the fold.
     const auto bytes = static_cast<int64_t>(elementSize(conversion_.computed));
-    folds_straight_ = group_ > 1 && terms_ == run_length_ && terms_ <= simd::kFewRows &&
+    folds_straight_ = by_columns_ && terms_ == run_length_ && terms_ <= simd::kFewRows &&
                       kernel_.few_rows != nullptr && reduction != Reduce::Mean &&
                       conversion_.stores_as_is() && column_stride_ == bytes &&
                       plan.operands[0].strides[first_kept_] == bytes;
@@ -55,7 +62,8 @@ class ReduceLoop {
   void run() const {
     const int64_t groups_across = (columns_ + group_ - 1) / group_;
     const int64_t groups = plan_.numel() / terms_ / columns_ * groups_across;
-    const bool shares_terms = groups < get_num_threads() && terms_ * group_ > internal::GRAIN_SIZE;
+    const bool shares_terms = groups < 4 * get_num_threads() && groups % get_num_threads() != 0 &&
+                              terms_ * group_ > internal::GRAIN_SIZE;
     const int64_t grain = shares_terms ? groups : 1 + internal::GRAIN_SIZE / (terms_ * group_);
     parallel_for(0, groups, grain, [&](int64_t begin, int64_t end) {
       Partial totals[simd::kMostColumns];
@@ -86,7 +94,18 @@ class ReduceLoop {
     std::fill_n(totals, count, kernel_.identity);
     const auto stored_bytes = static_cast<int64_t>(elementSize(conversion_.stored));
     const bool in_place =
-        conversion_.loads_as_is() && (count > 1 ? column_stride_ : term_stride_) == stored_bytes;
+        conversion_.loads_as_is() &&
+        (by_columns_ && count > 1 ? column_stride_ : term_stride_) == stored_bytes;
+    if (!by_columns_ && count > 1) {
+      for (int64_t i = 0; i < count; ++i, data += column_stride_) {
+        if (in_place && end <= run_length_) {
+          kernel_.row(totals[i], data + begin * stored_bytes, end - begin, begin);
+        } else {
+          fold(totals + i, data, 1, begin, end);
+        }
+      }
+      return;
+    }
     TileBuffer buffer;
     while (begin < end) {
       int64_t length = std::min(end - begin, run_length_ - begin % run_length_);
@@ -165,7 +184,8 @@ class ReduceLoop {
   int64_t term_stride_ = 0;
   int64_t columns_ = 1;  // How many results lie along the first kept dimension.
   int64_t column_stride_ = 0;
-  int64_t group_;  // How many results advance together.
+  bool by_columns_;
+  int64_t group_;  // How many results are worked out before any is written.
   bool folds_straight_;
 };
 

@@ -207,16 +207,23 @@ void fold_columns(Partial* totals, const void* data, int64_t columns, int64_t ro
   // Narrow rows that lie end to end are taken several at a time, as one wide row.
   const int64_t joined = stride == columns && columns < 32 && rows >= 1024 ? 16 : 1;
   T lanes[kMostColumns];
+  T blocks[kMostColumns];
   while (rows > 0) {
+    // A block of rows is folded into `lanes`, and some of those into `blocks`.
     const int64_t together = rows >= joined ? joined : 1;
-    const int64_t count = std::min(rows / together, kFewRows);
-    std::fill_n(lanes, together * columns, Fold::kIdentity);
-    fold_rows_into<Fold>(lanes, in, together * columns, count, together * stride);
-    for (const T* lane = lanes; lane < lanes + together * columns; lane += columns) {
-      for (int64_t j = 0; j < columns; ++j) Fold::merge(totals[j], partial_of(lane[j]));
+    const int64_t width = together * columns;
+    std::fill_n(blocks, width, Fold::kIdentity);
+    for (int64_t block = 0; block < kTermsInALane / 2 && rows >= together; ++block) {
+      const int64_t count = std::min(rows / together, kFewRows);
+      std::fill_n(lanes, width, Fold::kIdentity);
+      fold_rows_into<Fold>(lanes, in, width, count, together * stride);
+      for (int64_t j = 0; j < width; ++j) blocks[j] = Fold::fold(blocks[j], lanes[j]);
+      in += count * together * stride;
+      rows -= count * together;
     }
-    in += count * together * stride;
-    rows -= count * together;
+    for (const T* part = blocks; part < blocks + width; part += columns) {
+      for (int64_t j = 0; j < columns; ++j) Fold::merge(totals[j], partial_of(part[j]));
+    }
   }
 }
 
