@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from codegen.derivatives import Derivative, load_derivatives
-from codegen.emit.kernels import BACKENDS
 from codegen.operators import Form, Kind, Operator, load_operators
 from codegen.schema import Argument
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "docs/operators.md"
+BACKENDS = ("CPU", "Meta")
 GROUPS = {
     "bool": ("bool",),
     "integers": ("uint8", "int8", "int16", "int32", "int64"),
@@ -71,7 +71,8 @@ are left out.
 |---|---|
 | forms | `f` function, `m` method, `_` in-place form, `out` an `out=` form |
 | dtypes | Those that it accepted for its tensors, or for the tensor that it makes. |
-| backends | An operator whose result's size depends on the elements cannot run on Meta. |
+| backends | An operator whose result's size depends on the elements cannot run on Meta. Whatever \
+runs on the CPU runs on the other [devices](devices.md) too. |
 | gradient | Its backward nodes; `parts` for a composite; `none` if its results need none; \
 `raises` if backward through it is an error. |
 | built as | `kernel`: it has code for each backend. `composite`: it calls other operators, which \

@@ -66,7 +66,9 @@ def test_tensor_is_saved_only_if_a_gradient_that_needs_it_is_wanted(tree):
     code = tree.code("autograd/")
     assert "if (node->should_compute_output(0)) node->other_ = {other," in code
     assert "if (node->should_compute_output(1)) node->self_ = {self," in code
-    assert "node->self_ = {copy_before_write(self)," in code, "the in-place form overwrites what it saves"
+    assert "node->self_ = {copy_before_write(self)," in code, (
+        "the in-place form overwrites what it saves"
+    )
 
 
 def test_only_the_listed_outputs_get_a_history(tree):

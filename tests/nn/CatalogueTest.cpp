@@ -43,7 +43,7 @@ TEST(SavedModules, OfLibtorchAndOfPythonLoad) {
                        nn::Linear(nn::LinearOptions(2, 1).bias(false)));
     load(net, TESTS_FOLDER "/formats/fixtures/" + file);
     for (const Tensor& parameter : net->parameters()) {
-      AT_ASSERT(parameter.requires_grad());
+      EXPECT_TRUE(parameter.requires_grad());
       EXPECT_SAME(parameter, counting(parameter.sizes()));
     }
   }
