@@ -11,7 +11,7 @@ TO_SOURCE = re.compile(rf'<a href="{re.escape(SOURCE_LINK)}([^"#]*)([^"]*)">(.*?
 # Doxygen takes `grad()` for any function of that name, and PyTorch's file names for ours.
 GUESSED = re.compile(r'(?<=<code>)<a class="el" href="(?!(?:class|struct)[^"#]*")[^>]*>(.*?)</a>')
 NOTE = re.compile(r"Note\s+\[([^]]+)\]")
-NOTE_TITLE = re.compile(r"^\s*(?:///?|#) Note \[([^]]+)\]$", re.M)
+NOTE_TITLE = re.compile(r"^\s*(?:///?|#)? ?Note \[([^]]+)\]$", re.M)
 
 
 def join_to_source(site: Path, pages: list[Page], quoted_in: dict[str, list[Page]]) -> None:
