@@ -1,9 +1,10 @@
 // Random operators. They draw on the calling thread, in PyTorch's order, so that one seed gives the
-// same values as there.
+// same values as there. A GPU draws its own.
 #include <ATen/MemoryOverlap.h>
 #include <ATen/NativeFunctions.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/RandomSource.h>
+#include <ATen/native/DeviceDraw.h>
 #include <ATen/native/Factories.h>
 #include <ATen/native/PointwiseOp.h>
 #include <ATen/native/cpu/simd/Simd.h>
@@ -109,6 +110,7 @@ Tensor& fill_normal(Tensor& self, double mean, double deviation, const MaybeGene
 
 // A range of 0 stands for 2^64.
 Tensor& fill_integers(Tensor& self, int64_t from, uint64_t range, const MaybeGenerator& generator) {
+  if (self.is_cuda()) return draw_on_device(self, Distribution::Integers, {.lowest = from, .range = range}, generator);
   // Taking a remainder favours low values, so a wide range draws twice the bits.
   const bool is_wide = range == 0 || range >= uint64_t{1} << 28;
   return draw_into<int64_t>(self, generator, [&](RandomSource& source, std::span<int64_t> values) {
@@ -139,6 +141,7 @@ Tensor& uniform_(Tensor& self, double from, double to, MaybeGenerator generator)
   TORCH_CHECK(from <= to && std::isfinite(to - from), "there is no uniform distribution from ",
               from, " to ", to);
   for (const double extent : {from, to, to - from}) Scalar(extent).check_fits(self.scalar_type());
+  if (self.is_cuda()) return draw_on_device(self, Distribution::Uniform, {from, to}, generator);
   switch (self.scalar_type()) {
     case kHalf: return fill_uniform<Half>(self, from, to, generator);
     case kBFloat16: return fill_uniform<BFloat16>(self, from, to, generator);
@@ -150,6 +153,7 @@ Tensor& uniform_(Tensor& self, double from, double to, MaybeGenerator generator)
 Tensor& normal_(Tensor& self, double mean, double std, MaybeGenerator generator) {
   check_domain(Domain::Reals, self.scalar_type());
   TORCH_CHECK(std >= 0, "a standard deviation cannot be ", std);
+  if (self.is_cuda()) return draw_on_device(self, Distribution::Normal, {mean, std}, generator);
   return (self.scalar_type() == kDouble ? fill_normal<double> : fill_normal<float>)(self, mean, std,
                                                                                     generator);
 }
@@ -170,7 +174,7 @@ Tensor& random_(Tensor& self, int64_t to, MaybeGenerator generator) {
 }
 
 Tensor& random_(Tensor& self, MaybeGenerator generator) {
-  if (self.scalar_type() != kInt)
+  if (self.scalar_type() != kInt || self.is_cuda())
     return native::random_(self, 0, std::nullopt, std::move(generator));
   return draw_into<int32_t>(self, generator, [](RandomSource& source, std::span<int32_t> values) {
     for (int32_t& value : values) value = static_cast<int32_t>(source.bits32() & INT32_MAX);
@@ -180,6 +184,7 @@ Tensor& random_(Tensor& self, MaybeGenerator generator) {
 Tensor& exponential_(Tensor& self, double lambd, MaybeGenerator generator) {
   check_domain(Domain::Reals, self.scalar_type());
   TORCH_CHECK(lambd > 0, "the rate must be positive, not ", lambd);
+  if (self.is_cuda()) return draw_on_device(self, Distribution::Exponential, {lambd}, generator);
   return draw_into<double>(self, generator, [&](RandomSource& source, std::span<double> values) {
     for (double& value : values) value = -std::log1p(-source.uniform()) / lambd;
   });
@@ -187,6 +192,7 @@ Tensor& exponential_(Tensor& self, double lambd, MaybeGenerator generator) {
 
 Tensor& bernoulli_(Tensor& self, double p, MaybeGenerator generator) {
   TORCH_CHECK(p >= 0 && p <= 1, "a probability must lie between 0 and 1, not at ", p);
+  if (self.is_cuda()) return draw_on_device(self, Distribution::Bernoulli, {p}, generator);
   return draw_into<bool>(self, generator, [&](RandomSource& source, std::span<bool> values) {
     // Each draw is RandomSource::uniform() < p, compared as integers and with the bits got in bulk.
     constexpr size_t kRun = 512;

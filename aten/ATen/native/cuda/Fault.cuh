@@ -1,0 +1,37 @@
+/// \file
+/// The kernel's side of Note [A kernel cannot throw].
+#pragma once
+
+#include <ATen/native/cuda/Grid.cuh>
+
+namespace at::native::cuda {
+
+/// Made on the host and passed to a kernel, which may report one kind of fault through it.
+class FaultReporter {
+ public:
+  using Fault = c10::cuda::impl::Fault;
+
+  /// For a kernel that will report nothing.
+  FaultReporter() = default;
+  /// The host will call `raise` with the reported numbers, and it must throw.
+  explicit FaultReporter(void (*raise)(const int64_t* values))
+      : slot_(c10::cuda::impl::fault_slot()), raise_(raise) {}
+
+  // [report]
+  __device__ void report(int64_t a = 0, int64_t b = 0, int64_t c = 0) const {
+    if (atomicCAS(&slot_->state, Fault::kClear, Fault::kClaimed) != Fault::kClear) return;
+    slot_->raise = raise_;
+    slot_->values[0] = a;
+    slot_->values[1] = b;
+    slot_->values[2] = c;
+    __threadfence_system();  // The host must not see the new state before the numbers.
+    *static_cast<volatile int*>(&slot_->state) = Fault::kReported;
+  }
+  // [report]
+
+ private:
+  Fault* slot_ = nullptr;
+  void (*raise_)(const int64_t*) = nullptr;
+};
+
+}  // namespace at::native::cuda

@@ -1,0 +1,51 @@
+/// \file
+/// The CUDA kernels. Each function queues what its stub in ATen/native/stubs describes, on the
+/// current stream, and returns. See \ref book_kernels.
+///
+/// They depart from the stubs in two ways. Bad data raises its error later: see Note [A kernel
+/// cannot throw]. And writes that meet in one element land in no fixed order.
+#pragma once
+
+#include <ATen/native/stubs/Draw.h>
+#include <ATen/native/stubs/Indexed.h>
+#include <ATen/native/stubs/Lines.h>
+#include <ATen/native/stubs/Normalization.h>
+#include <ATen/native/stubs/Pointwise.h>
+#include <ATen/native/stubs/Reduce.h>
+#include <ATen/native/stubs/Resample.h>
+#include <ATen/native/stubs/Softmax.h>
+#include <ATen/native/stubs/Update.h>
+#include <ATen/native/stubs/Windows.h>
+
+namespace at::native::cuda {
+
+/// Hands each of these to its stub. The tests that emulate a device do so for the CPU.
+void register_kernels(DeviceType type = kCUDA);
+
+void copy(const impl::LoopPlan& plan);
+void pointwise(Pointwise functor, const impl::LoopPlan& given, const FunctorParameters& parameters);
+void reduce(Reduce reduction, const impl::LoopPlan& given);
+void moments(const Lines& lines, double* means, double* squares);
+void scan(Scan kind, const Lines& lines, void* values, int64_t* places);
+void order(const Lines& lines, Ranks ranks, int64_t* places);
+void search(const Lines& sorted, const Lines& wanted, bool right, int64_t* places);
+void add_offsets(const impl::LoopPlan& plan, IndexedDim target);
+void indexed(Indexed access, const impl::LoopPlan& plan);
+void nonzero(int64_t* coordinates, int64_t count, const bool* mask, const DimVector& sizes);
+void softmax(const SoftmaxProblem& p);
+void nll_forward(const NllProblem& p);
+void nll_backward(const NllProblem& p);
+void norm(Normalization kind, const NormProblem& p, const NormForward& forward);
+void norm_backward(Normalization kind, const NormProblem& p, const NormBackward& backward);
+void max_pool(const MaxPoolProblem& p);
+void max_pool_backward(const MaxPoolProblem& p);
+void im2col(const PatchProblem& p);
+void col2im(const PatchProblem& p);
+void resample(const ResampleProblem& p);
+void resample_backward(const ResampleProblem& p);
+void update(Update rule, const UpdateProblem& p);
+void unscale(const UnscaleProblem& p);
+void loss_scale(const LossScaleProblem& p);
+void draw(Distribution kind, const DrawProblem& p);
+
+}  // namespace at::native::cuda
