@@ -147,9 +147,11 @@ class TiledLoop {
       }
       run_tile(tiles, buffers, is_loaded);
 
-      if ((column += columns) < plan_.shape[0]) continue;
+      column += columns;
+      if (column < plan_.shape[0]) continue;
       column = 0;
-      if ((row += rows) < rows_) continue;
+      row += rows;
+      if (row < rows_) continue;
       row = 0;
       ++plane;
     }
