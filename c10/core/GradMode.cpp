@@ -2,6 +2,8 @@
 
 namespace c10::impl {
 
+// [flag]
 C10_FAST_TLS bool grad_mode = true;
+// [flag]
 
 }  // namespace c10::impl
