@@ -90,6 +90,28 @@ def test_an_operator_shows_its_source_and_its_chapter(page):
     expect(page.locator("dialog img").first).not_to_have_js_property("naturalWidth", 0)
 
 
+@pytest.mark.parametrize(
+    ("kind", "name", "chapter"),
+    [
+        ("key", "AutogradCPU", "Recording the graph"),
+        ("node", "ExpBackward0", "Recording the graph"),
+        ("save", "result", "Recording the graph"),
+        ("node_run", "ExpBackward0", "The engine"),
+        ("grad", "grad", "The engine"),
+        ("key", "ADInplaceOrView", "Views, in-place writes and versions"),
+        ("write", "aten::add_", "Views, in-place writes and versions"),
+    ],
+)
+def test_an_event_of_autograd_opens_its_chapter(page, kind, name, chapter):
+    page.evaluate(
+        "([kind, name]) => select(trace.events.find(e => e.kind === kind && e.name === name))",
+        [kind, name],
+    )
+    page.get_by_role("tabpanel", name="This step").locator(".chapter button").click()
+    expect(page.locator("dialog h1")).to_have_text(chapter)
+    expect(page.locator("dialog img").first).not_to_have_js_property("naturalWidth", 0)
+
+
 def test_objects_shows_aliases_and_what_holds_them(page):
     go_to(page, "aten::t")
     objects = panel(page, "Objects")

@@ -118,15 +118,27 @@ const CHAPTERS = new Map([
   ["tensor", "tensorimpl"],
   ["counts", "tensor"],
   ["memory", "tensorimpl"],
-  ["autograd", "dispatcher"],
+  ["node", "graph"],
+  ["save", "graph"],
+  ["node_free", "graph"],
+  ["autograd", "engine"],
+  ["view", "views"],
+  ["write", "views"],
   ["autocast", "autocast"],
   ["data", "dataloader"],
   ["stream", "streams"],
 ]);
 
-function chapterFor({ kind, layer }) {
-  const name = /^(block|segment)_/.test(kind)
-    ? "allocator"
-    : (CHAPTERS.get(kind) ?? CHAPTERS.get(layer));
+// By kind and name, for the events that the table above would send to too general a chapter.
+const SPECIAL_CHAPTERS = [
+  [/^(block|segment)_/, "allocator"],
+  [/^key Autograd/, "graph"],
+  [/^copy gradient$/, "engine"],
+  [/^(key ADInplaceOrView|copy overwrite)$/, "views"],
+];
+
+function chapterFor({ kind, layer, name: title }) {
+  const special = SPECIAL_CHAPTERS.find(([pattern]) => pattern.test(`${kind} ${title}`));
+  const name = special?.[1] ?? CHAPTERS.get(kind) ?? CHAPTERS.get(layer);
   return library.files.has(`${BOOK}${name}.md`) ? `${BOOK}${name}.md` : undefined;
 }
