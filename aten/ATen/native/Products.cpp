@@ -63,11 +63,14 @@ Tensor multiply(const Tensor* addend, const Tensor& a, const Tensor& b, const Sc
   }
   if (a.is_meta()) return detail::empty_as(a, sizes);
 
-  const ScalarType real = a.scalar_type() == kDouble ? kDouble : kFloat;
+  // cuBLAS takes the 16-bit dtypes as they are.
+  const ScalarType real = a.is_cuda() || a.scalar_type() == kDouble ? a.scalar_type() : kFloat;
   const ScalarType dtype = a.is_floating_point() ? real : kLong;
   Tensor result = detail::empty(sizes, dtype, a.device());
   if (addend != nullptr && beta.toBool()) native::copy_(result, *addend, false);
-  if (result.numel() > 0) {
+  if (a.is_cuda() && a.size(-1) == 0) {  // It promises nothing about a sum of no terms.
+    result = beta.toBool() ? result.mul_(beta) : result.zero_();
+  } else if (result.numel() > 0) {
     const Operand left(a, dtype);
     const Operand right(b, dtype);
     gemm_stub(a.device(),

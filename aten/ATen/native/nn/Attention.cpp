@@ -167,9 +167,10 @@ Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, cons
 
   const bool mask_suits_kernel =
       !mask.defined() || (!mask.requires_grad() && (mask.dim() == 2 || mask.dim() == 4));
-  if (!query.is_meta() && have_kernel_shapes(query, key, value) && mask_suits_kernel &&
-      dropout_p == 0 && (enable_gqa || key.size(1) == query.size(1) || key.size(1) == 1) &&
-      query.stride(3) == 1 && key.stride(3) == 1 && value.stride(3) == 1) {
+  if (!query.is_meta() && !query.is_cuda() && have_kernel_shapes(query, key, value) &&
+      mask_suits_kernel && dropout_p == 0 &&
+      (enable_gqa || key.size(1) == query.size(1) || key.size(1) == 1) && query.stride(3) == 1 &&
+      key.stride(3) == 1 && value.stride(3) == 1) {
     return std::get<0>(at::_scaled_dot_product_flash_attention_for_cpu(query, key, value, 0,
                                                                        is_causal, mask, scale));
   }

@@ -84,7 +84,14 @@ class Convolution {
   }
 
   // An image, or the filters, as the kernel takes them.
-  Tensor prepared(const Tensor& tensor) const { return for_kernel(tensor, kernel_order()); }
+  Tensor prepared(const Tensor& tensor) const {
+    return dense_as(tensor, working_dtype(), kernel_order());
+  }
+
+  // cuDNN takes the 16-bit dtypes as they are.
+  ScalarType working_dtype() const {
+    return device_.is_cuda() && isFloatingType(dtype_) ? dtype_ : kernel_dtype(dtype_);
+  }
 
   // Works out the one of the three arrays that has these sizes. The other two have been through
   // prepared(); the place of the unknown is left undefined.
@@ -93,7 +100,7 @@ class Convolution {
     Tensor& result = unknown == Unknown::Images    ? images
                      : unknown == Unknown::Filters ? filters
                                                    : responses;
-    result = detail::empty(sizes, kernel_dtype(dtype_), device_, kernel_order());
+    result = detail::empty(sizes, working_dtype(), device_, kernel_order());
     if (images.numel() == 0 || responses.numel() == 0) {
       result.zero_();
     } else if (!device_.is_meta()) {
@@ -184,7 +191,8 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const std::optiona
   }
   const Tensor known = relation.prepared(input);
   const Tensor filters = relation.prepared(weight);
-  const Tensor offsets = for_kernel_if_given(bias);
+  const Tensor offsets =
+      bias && bias->defined() ? dense_as(*bias, relation.working_dtype()) : Tensor();
   const IntArrayRef sizes = relation.result_sizes;
   return transposed ? relation.solve(Unknown::Images, sizes, {}, filters, known, offsets)
                     : relation.solve(Unknown::Responses, sizes, known, filters, {}, offsets);
