@@ -1,6 +1,4 @@
-// The programs of the chapter "TensorImpl and Storage".
-#include <array>
-
+// The programs of the chapter "TensorImpl, strides and views".
 #include "book.h"
 
 namespace {
@@ -55,31 +53,6 @@ void refused() {
   // [refused]
 }
 
-void keeps_alive() {
-  // [keeps_alive]
-  torch::Tensor big = torch::zeros({1000, 1000});
-  torch::Tensor one = big[0][0];
-  big.reset();
-  print("the view holds", one.storage().nbytes(), "bytes");
-  one = one.clone();
-  print("its clone holds", one.storage().nbytes(), "bytes");
-  // [keeps_alive]
-}
-
-void blob() {
-  // [blob]
-  std::array<float, 4> mine = {1, 2, 3, 4};
-  torch::Tensor x = torch::from_blob(mine.data(), {2, 2}, [](void*) { print("deleter runs"); });
-  torch::Tensor row = x[1];
-
-  row.mul_(10);
-  print("mine[3] is", mine[3]);
-  x.reset();
-  print("x is gone");
-  row.reset();
-  // [blob]
-}
-
 void slices() {
   // [slices]
   using namespace torch::indexing;
@@ -114,9 +87,6 @@ int main() {
                     {"by_hand", by_hand},
                     {"expand", expand},
                     {"refused", refused},
-
-                    {"keeps_alive", keeps_alive},
-                    {"blob", blob},
                     {"slices", slices},
                     {"gaps", gaps},
                     {"windows", windows}});
