@@ -1,5 +1,6 @@
 """The programs of the chapter "Views, in-place writes and versions". PyTorch runs them too."""
 
+import textwrap
 from collections.abc import Callable
 
 import torch  # type: ignore[import-not-found, unused-ignore]
@@ -10,7 +11,8 @@ def attempt(action: Callable[[], object]) -> None:
         action()
         print("no error")
     except RuntimeError as error:
-        print("error:", error)
+        for line in f"error: {error}".splitlines():
+            print(textwrap.fill(line, 90, subsequent_indent="  "))
 
 
 def history(tensor: torch.Tensor) -> str:
