@@ -4,7 +4,7 @@ foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_executable(book_${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(book_${name} PRIVATE tensorglass)
-  target_compile_options(book_${name} PRIVATE -Wall -Wextra)
+  target_compile_options(book_${name} PRIVATE -Wall -Wextra -g1)  # Traces then show its lines.
   list(APPEND needed book_${name})
 endforeach()
 

@@ -53,6 +53,8 @@ def build(stage: Stage, doxygen: Doxygen, output: Path) -> None:
     site = doxygen.work / "html"
     for image in stage.images:
         shutil.copy(image, site)
+    for program, viewer in stage.traces.items():
+        stage.sources.record(program, site / viewer)
     links.join_to_source(site, stage.pages, stage.quoted_in)
     problems += links.dead_links(site, stage.pages)
     code = [

@@ -4,7 +4,7 @@ import html
 import re
 from pathlib import Path
 
-from pages import SOURCE_LINK, Page
+from pages import SOURCE_LINK, Mention, Page
 
 SOURCE_TITLE = re.compile(r"<title>[^:]*: (.*) Source File</title>")
 TO_SOURCE = re.compile(rf'<a href="{re.escape(SOURCE_LINK)}([^"#]*)([^"]*)">(.*?)</a>', re.S)
@@ -14,7 +14,7 @@ NOTE = re.compile(r"Note\s+\[([^]]+)\]")
 NOTE_TITLE = re.compile(r"^\s*(?:///?|#)? ?Note \[([^]]+)\]$", re.M)
 
 
-def join_to_source(site: Path, pages: list[Page], quoted_in: dict[str, list[Page]]) -> None:
+def join_to_source(site: Path, pages: list[Page], quoted_in: dict[str, list[Mention]]) -> None:
     listings = {
         html.unescape(title[1]): path
         for path in site.glob("*_source.html")
@@ -32,12 +32,18 @@ def join_to_source(site: Path, pages: list[Page], quoted_in: dict[str, list[Page
         path.write_text(GUESSED.sub(r"\1", TO_SOURCE.sub(resolved, path.read_text())))
 
     for file in quoted_in.keys() & listings.keys():
-        chapters = "; ".join(page.link() for page in quoted_in[file])
-        opening = '<div class="contents">'
-        text = listings[file].read_text()
-        listings[file].write_text(
-            text.replace(opening, f"{opening}<p>Explained in: {chapters}</p>")
-        )
+        listings[file].write_text(with_links_back(listings[file].read_text(), quoted_in[file]))
+
+
+def with_links_back(listing: str, mentions: list[Mention]) -> str:
+    """Names the chapters at the head of a file's listing, and above each line that they quote."""
+    chapters = "; ".join(dict.fromkeys(mention.page.link() for mention in mentions))
+    opening = '<div class="contents">'
+    listing = listing.replace(opening, f"{opening}<p>Explained in: {chapters}</p>")
+    for mention in dict.fromkeys(mentions):
+        line = f'<div class="line"><a id="l{mention.line:05}"'
+        listing = listing.replace(line, f'<div class="explained">{mention.link}</div>{line}')
+    return listing
 
 
 def dead_links(site: Path, pages: list[Page]) -> list[str]:

@@ -16,6 +16,7 @@ FENCE = re.compile(r"^( *)```(\S*)\n(.*?)^ *```$", re.M | re.S)
 HEADING = re.compile(r"^(#{1,4}) (.+)$", re.M)
 # A code span is matched first, so that `x[0](y)` is not taken for a link.
 LINK = re.compile(r"`[^`]*`|(?P<image>!?)\[(?P<text>(?:`[^`]*`|[^][`])*)\]\((?P<target>[^)\s]+)\)")
+FIGURE = re.compile(r"^<!-- figure: (\S+) -->$", re.M)
 # Doxygen does not see bold text that starts with a code span.
 BOLD = re.compile(r"`[^`]*`|\*\*((?:`[^`]*`|[^*`])+)\*\*")
 
@@ -44,20 +45,39 @@ class Page:
             raise SiteError(f"{self.path}:1: a page starts with `# Title`")
         return first[2:].replace("`", "")
 
+    def lists(self, other: "Page") -> bool:
+        """Whether `other` stands under this page in the navigation tree."""
+        if self.label == "book":
+            return other.label.startswith("book_") or other.label == "labs"
+        return self.label == "labs" and other.label.startswith("lab_")
+
     def link(self, text: str = "{}", attributes: str = "") -> str:
         return (
             f'<a {attributes} href="{self.label}.html">{text.format(html.escape(self.title))}</a>'
         )
 
 
-def find_book(root: Path) -> list[Page]:
-    """The index, and then the chapters in the order in which it first links to them."""
-    index = root / "docs/book/README.md"
+@dataclass(frozen=True)
+class Mention:
+    """A page quotes a file from this line on. `link` leads to the quote."""
+
+    page: Page
+    line: int
+    link: str
+
+
+def find_listed(index: Path, label: str, prefix: str) -> list[Page]:
+    """An index, and then the pages beside it in the order in which it first links to them."""
     listed = dict.fromkeys(re.findall(r"\]\((\w+)\.md[)#]", index.read_text()))
     present = {path.stem for path in index.parent.glob("*.md") if path != index}
     if odd := sorted(present ^ listed.keys()):
-        raise SiteError(f"{index}: it should link to every chapter and no others; see {odd}")
-    return [Page(index, "book"), *(Page(index.with_name(f"{n}.md"), f"book_{n}") for n in listed)]
+        raise SiteError(f"{index}: it should link to every page beside it and no others; see {odd}")
+    return [Page(index, label), *(Page(index.with_name(f"{n}.md"), prefix + n) for n in listed)]
+
+
+def find_book(root: Path) -> list[Page]:
+    chapters = find_listed(root / "docs/book/README.md", "book", "book_")
+    return chapters + find_listed(root / "docs/book/labs/README.md", "labs", "lab_")
 
 
 def find_manual(root: Path) -> list[Page]:
@@ -73,8 +93,9 @@ class Stage:
     book: list[Page]
     manual: list[Page]
     problems: list[str] = field(default_factory=list)
-    images: set[Path] = field(default_factory=set)
-    quoted_in: dict[str, list[Page]] = field(default_factory=dict)
+    images: set[Path] = field(default_factory=set)  # And the scripts of the figures that move.
+    traces: dict[str, str] = field(default_factory=dict)  # For each program, its viewer's page.
+    quoted_in: dict[str, list[Mention]] = field(default_factory=dict)
 
     @property
     def pages(self) -> list[Page]:
@@ -105,13 +126,14 @@ class Stage:
         text = LINK.sub(lambda match: self.link(page, match), text)
         text = BOLD.sub(lambda match: f"<b>{match[1]}</b>" if match[1] else match[0], text)
         text = DIRECTIVE.sub(lambda match: self.caption(page, match), text)
+        text = FIGURE.sub(lambda match: self.figure(page, match[1]), text)
         text = re.sub(r"^</?details>.*$", lambda match: raw(match[0]), text, flags=re.M)
         return HEADING.sub(lambda match: self.heading(page, match), text)
 
     def heading(self, page: Page, match: re.Match[str]) -> str:
         level = max(len(match[1]) - 1, 1)
         title, anchor = match[2].replace("`", ""), f"{page.label}-{slug(match[2])}"
-        if page.label in ("index", "book"):
+        if page.label in ("index", "book", "labs"):
             # In the navigation tree, their sections would stand among the pages below them.
             return raw(f'<h{level} id="{anchor}">{html.escape(title)}</h{level}>')
         return f"{'#' * level} {title} {{#{anchor}}}"
@@ -119,13 +141,26 @@ class Stage:
     def caption(self, page: Page, directive: re.Match[str]) -> str:
         if directive["verb"] != "quote":
             how = ", with TENSORGLASS_TRACE=-" if directive["verb"] == "trace" else ""
-            return raw(f'<div class="caption-above output">Output{how}</div>')
+            program = directive["file"]
+            viewer = self.traces.setdefault(program, f"trace_{program.replace('.', '_')}.html")
+            link = f'<a class="trace" href="{viewer}">See {program} in the viewer</a>'
+            return raw(f'<div class="caption-above output">Output{how}{link}</div>')
         quote = self.sources.quote(directive["file"], directive["part"])
         file, line = quote.file, quote.line
-        if page not in self.quoted_in.setdefault(file, []):
-            self.quoted_in[file].append(page)
+        anchor = f"quote-{slug(file)}-{line}"
+        back = f'<a href="{page.label}.html#{anchor}">{html.escape(page.title)}</a>'
+        self.quoted_in.setdefault(file, []).append(Mention(page, line, back))
         link = f'<a href="{SOURCE_LINK}{file}#l{line:05}">{file}</a>'
-        return raw(f'<div class="caption-above">{link}</div>')
+        return raw(f'<div class="caption-above" id="{anchor}">{link}</div>')
+
+    def figure(self, page: Page, name: str) -> str:
+        """A figure that moves. Its script draws it, just where the script stands."""
+        script = page.path.parent / "figures" / name
+        if not script.is_file():
+            self.problems.append(f"{page.path}: there is no figure {name}")
+            return ""
+        self.images.add(script)
+        return raw(f'<script src="{name}"></script>')
 
     def link(self, page: Page, match: re.Match[str]) -> str:
         if match["target"] is None or re.match(r"\w+:", match["target"]):
@@ -141,7 +176,7 @@ class Stage:
         for other in self.pages:
             if other.path != path:
                 continue
-            if page == self.book[0] and other in self.book and not anchor:
+            if page.lists(other) and not anchor:
                 return f'\\subpage {other.label} "{other.title}"'
             place = f"#{other.label}-{anchor}" if anchor else ""
             return f'<a href="{other.label}.html{place}">{match["text"]}</a>'

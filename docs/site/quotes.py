@@ -18,6 +18,8 @@ BLOCK = re.compile(DIRECTIVE.pattern + r"(?:\n```\w*\n(?s:.*?)^```$)?", re.M)
 MARKER = re.compile(r"\s*(?://|#) \[(\w+)\]")
 # The one thing in a trace that differs from machine to machine.
 SIMD_TARGET = re.compile(r"^( *kernel .*) \(.*\)$", re.M)
+# Keeps the trace of a program that loops small enough to open at once.
+MOST_EVENTS = 20_000
 LANGUAGES = {".h": "cpp", ".cpp": "cpp", ".py": "python", ".yaml": "yaml"}
 
 
@@ -78,14 +80,23 @@ class Sources:
     def output(self, program: str, part: str, *, traced: bool = False) -> str:
         """What `program` prints between the line `== part` and the next such line."""
         if (program, traced) not in self.outputs:
-            pieces = re.split(r"^== (\w+)\n", self.run(program, traced=traced), flags=re.M)
+            pieces = re.split(r"^== (\w+)\n", self.run(program, "-" if traced else ""), flags=re.M)
             self.outputs[program, traced] = dict(zip(pieces[1::2], pieces[2::2], strict=True))
         parts = self.outputs[program, traced]
         if part not in parts:
             raise SiteError(f'it prints no line "== {part}"')
         return "\n".join(line.rstrip() for line in SIMD_TARGET.sub(r"\1", parts[part]).splitlines())
 
-    def run(self, program: str, *, traced: bool) -> str:
+    def record(self, program: str, viewer: Path) -> None:
+        """Writes the viewer's page for a run of `program`."""
+        try:
+            self.run(program, str(viewer))
+        except SiteError as error:
+            raise SiteError(f"{program}, when traced: {error}") from error
+        if not viewer.is_file():
+            raise SiteError(f"{program}: it wrote no trace")
+
+    def run(self, program: str, trace: str) -> str:
         source = self.root / "docs/book/programs" / program
         if not source.is_file():
             raise SiteError("there is no such program")
@@ -95,13 +106,15 @@ class Sources:
             command = [str(self.programs / f"book_{source.stem}")]
         environment = {k: v for k, v in os.environ.items() if not k.startswith("TENSORGLASS_")}
         environment["PYTHONPATH"] = str(self.python_package)
-        environment["TENSORGLASS_TRACE"] = "-" if traced else ""
+        environment["TENSORGLASS_TRACE"] = trace
+        if trace.endswith(".html"):
+            environment["TENSORGLASS_TRACE_EVENTS"] = str(MOST_EVENTS)
         try:
             done = subprocess.run(
                 command,
                 env=environment,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT if traced else subprocess.PIPE,
+                stderr=subprocess.STDOUT if trace else subprocess.PIPE,
                 text=True,
                 timeout=300,
                 check=False,

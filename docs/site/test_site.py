@@ -1,12 +1,14 @@
 """Each way in which the book can go stale is noticed."""
 
+import re
 from pathlib import Path
 
 import links
 import pytest
+from compare_values import differences
 from pages import Page, Stage
 from problems import SiteError
-from quotes import Sources
+from quotes import MOST_EVENTS, Sources
 
 CODE = """\
 // [whole]
@@ -95,3 +97,38 @@ def test_trace_is_shown_in_step_with_the_output(sources: Sources) -> None:
     write_program(sources, 'echo == a; [ -z "$TENSORGLASS_TRACE" ] || echo call >&2; echo result')
     assert sources.output("p.cpp", "a", traced=True) == "call\nresult"
     assert sources.output("p.cpp", "a") == "result"
+
+
+def test_output_links_to_a_trace_that_must_be_written(sources: Sources, tmp_path: Path) -> None:
+    stage = Stage(sources, [], [])
+    text = stage.convert(write_page(sources, "<!-- output: p.cpp a -->"))
+    assert f'href="{stage.traces["p.cpp"]}"' in text
+
+    viewer = tmp_path / "viewer.html"
+    write_program(sources, "echo == a")
+    with pytest.raises(SiteError, match="no trace"):
+        sources.record("p.cpp", viewer)
+    write_program(sources, 'echo "$TENSORGLASS_TRACE_EVENTS" > "$TENSORGLASS_TRACE"')
+    sources.record("p.cpp", viewer)
+    assert int(viewer.read_text()) == MOST_EVENTS
+
+
+def test_quoted_line_links_back_to_its_quote(sources: Sources) -> None:
+    stage = Stage(sources, [], [])
+    text = stage.convert(write_page(sources, "<!-- quote: a.cpp body -->"))
+    listing = '<div class="line"><a id="l00004"></div><div class="line"><a id="l00005"></div>'
+    marked = links.with_links_back(listing, stage.quoted_in["a.cpp"])
+    back = re.search(r'l00004.*href="page.html#([^"]+)".*l00005', marked)
+    assert back and f'id="{back[1]}"' in text
+
+
+def test_missing_figure_is_reported(sources: Sources) -> None:
+    stage = Stage(sources, [], [])
+    stage.convert(write_page(sources, "<!-- figure: gone.js -->"))
+    assert stage.problems == [f"{sources.root}/page.md: there is no figure gone.js"]
+
+
+def test_values_may_differ_from_libtorch_only_by_rounding() -> None:
+    assert differences("Float[2] 0.333333 1\n", "Float[2] 0.333334 0.999999\n") == []
+    for theirs in ["Float[1] 100001", "Double[1] 100000", "Float[1] 100000 2", "Float[1] nan", ""]:
+        assert len(differences("Float[1] 100000", theirs)) == 1
