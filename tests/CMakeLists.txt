@@ -28,6 +28,16 @@ tensorglass_suite(operator_test aten/operators)
 tensorglass_suite(property_test aten/properties)
 tensorglass_suite(autograd_test autograd)
 tensorglass_suite(device_test device)
+# The CUDA kernels, run on the host. A misaligned load, which x86 would forgive, stops the program.
+tensorglass_suite(emulation_test emulation)
+file(GLOB emulated_sources CONFIGURE_DEPENDS emulation/device/*.cpp)
+add_library(emulated_kernels OBJECT ${emulated_sources})
+target_link_libraries(emulated_kernels PUBLIC tensorglass)
+target_compile_options(emulated_kernels PRIVATE
+  ${test_options} -Wno-unknown-pragmas -fwrapv -fsanitize=alignment
+  -fsanitize-undefined-trap-on-error)
+target_compile_options(emulation_test PRIVATE -Wno-unknown-pragmas)
+target_link_libraries(emulation_test PRIVATE emulated_kernels)
 tensorglass_suite(formats_test formats)
 target_compile_definitions(formats_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/formats/fixtures")
 tensorglass_suite(optim_test optim)

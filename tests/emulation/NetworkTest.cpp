@@ -1,0 +1,121 @@
+// The layers of a network, forward and backward.
+#include <tests/emulation/Emulated.h>
+
+namespace torch::test {
+namespace {
+
+#define EXPECT_LAYER_AS_CPU(roundings, inputs, ...) \
+  EXPECT_AS_CPU(roundings, with_gradients(inputs, [&](const Tensors& in) { return __VA_ARGS__; }))
+
+TEST(Softmax, TakesRowsOfAnyLength) {
+  for (const int64_t length : {1, 3, 33, 700, 4500}) {
+    for (const ScalarType dtype : {kFloat, kDouble}) {
+      SCOPED_TRACE(str(length, dtype));
+      const Tensors x{sample({length < 100 ? 19 : 2, length}, dtype) * 3};
+      EXPECT_LAYER_AS_CPU(16, x, in[0].softmax(1));
+      EXPECT_LAYER_AS_CPU(16, x, in[0].log_softmax(1));
+    }
+  }
+}
+
+TEST(Softmax, TreatsMasksAndOverflowAsTheCpuDoes) {
+  const Tensor x = torch::tensor({-kInf, -kInf, 1.0, -kInf, -kInf, -kInf, 1.0, kInf, 2.0, kNaN, 1.0,
+                                  2.0, 1e4, -1e4, 1e4})
+                       .view({5, 3});
+  EXPECT_AS_CPU(2, x.softmax(1), x.log_softmax(1));
+}
+
+TEST(Nll, WeighsIgnoresAndReduces) {
+  for (const int64_t rows : {0, 5, 9001}) {
+    const Tensors scores{sample({rows, 3}, kDouble)};
+    const Tensor targets = sample({rows}, kLong).remainder(4);
+    const Tensor weights = sample({3}, kDouble).abs();
+    for (const int64_t reduction : {at::Reduction::None, at::Reduction::Mean, at::Reduction::Sum}) {
+      SCOPED_TRACE(str(rows, " rows, reduction ", reduction));
+      EXPECT_LAYER_AS_CPU(1000, scores, torch::nll_loss(in[0], targets, weights, reduction, 3));
+    }
+  }
+}
+
+TEST(Nll, ReportsABadTargetLater) {
+  const Emulated emulated;
+  torch::nll_loss(torch::ones({2, 3}), torch::tensor({0, 5}));
+  EXPECT_RAISES(c10::IndexError, Emulated::synchronize(), "the target 5 in row 1", "3 classes");
+}
+
+TEST(Normalization, MatchesForEveryKindAndLayout) {
+  const std::vector<std::vector<int64_t>> shapes{{5, 6, 1, 1}, {3, 6, 5, 7}, {2, 2, 70, 61}};
+  for (const ScalarType dtype : {kFloat, kDouble}) {
+    for (const auto& shape : shapes) {
+      for (const auto format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
+        SCOPED_TRACE(str(dtype, IntArrayRef(shape), format));
+        const Tensor x = (sample(shape, dtype) + 2).contiguous(format);
+        const Tensors all{x, sample({shape[1]}, dtype), sample({shape[1]}, dtype)};
+        const Tensor mean = sample({shape[1]}, dtype);
+        const Tensor variance = mean.abs() + 1;
+        const double roundings = 64 + static_cast<double>(x.numel()) / 16;
+        for (const bool training : {true, false}) {
+          EXPECT_LAYER_AS_CPU(roundings, all,
+                              torch::batch_norm(in[0], in[1], in[2], mean.clone(), variance.clone(),
+                                                training, 0.1, 1e-5, false));
+        }
+        EXPECT_LAYER_AS_CPU(roundings, all, torch::group_norm(in[0], 2, in[1], in[2]));
+        EXPECT_LAYER_AS_CPU(roundings, {x},
+                            torch::batch_norm(in[0], {}, {}, {}, {}, true, 0.1, 1e-5, false));
+        const auto running_statistics = [&] {
+          Tensors running{mean.clone(), variance.clone()};
+          torch::batch_norm(x, {}, {}, running[0], running[1], true, 0.5, 1e-5, false);
+          return running;
+        };
+        EXPECT_AS_CPU(16, running_statistics());
+      }
+    }
+    for (const int64_t width : {1, 5, 768}) {
+      const Tensors all{sample({11, width}, dtype), sample({width}, dtype), sample({width}, dtype)};
+      EXPECT_LAYER_AS_CPU(64, all, torch::layer_norm(in[0], {width}, in[1], in[2]));
+    }
+  }
+  const Tensor far_from_zero = sample({3, 300}) + 1e4;
+  EXPECT_AS_CPU(16, torch::layer_norm(far_from_zero, {300}));
+}
+
+TEST(Windows, PoolResampleAndUnfold) {
+  for (const ScalarType dtype : {kFloat, kDouble}) {
+    for (const auto format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
+      SCOPED_TRACE(str(dtype, format));
+      const Tensors x{sample({2, 3, 9, 11}, dtype).contiguous(format)};
+      EXPECT_LAYER_AS_CPU(0, x, torch::max_pool2d(in[0], 2));
+      EXPECT_LAYER_AS_CPU(0, x, torch::max_pool2d(in[0], {3, 2}, {2, 1}, 1, {1, 2}, true));
+      EXPECT_LAYER_AS_CPU(8, x, torch::avg_pool2d(in[0], 3, 2, 1, true, false));
+      EXPECT_LAYER_AS_CPU(8, x, torch::adaptive_avg_pool2d(in[0], {4, 3}));
+      EXPECT_LAYER_AS_CPU(32, x, torch::upsample_bilinear2d(in[0], {4, 101}, false));
+      EXPECT_LAYER_AS_CPU(0, x, torch::reflection_pad2d(in[0], {2, 1, 0, 3}));
+      EXPECT_LAYER_AS_CPU(0, x, torch::im2col(in[0], {2, 3}, {2, 1}, {1, 2}, {1, 2}));
+    }
+  }
+  const Tensor integers = sample({1, 2, 5, 6}, kLong);
+  const Tensor with_nan = integers.to(kFloat).masked_fill(integers == 1, kNaN);
+  EXPECT_AS_CPU(0, torch::avg_pool2d(integers, 2), torch::max_pool2d(integers, 2));
+  EXPECT_AS_CPU(0, std::get<1>(torch::max_pool2d_with_indices(with_nan, 3, 1)));
+}
+
+// Products stay with the CPU, as on a GPU they go to cuBLAS.
+TEST(Network, GivesATransformersLossAndGradients) {
+  const Tensor tokens = sample({2, 6}, kLong).remainder(11);
+  const Tensor hidden = torch::ones({6, 6}, kBool).triu(1);
+  const Tensors parameters{sample({11, 8}), sample({8}), sample({8}), sample({24, 8}) / 3,
+                           sample({24})};
+  const auto loss = [&](const Tensors& p) {
+    const Tensor x = torch::embedding(p[0], tokens);
+    const Tensors qkv =
+        torch::linear(torch::layer_norm(x, {8}, p[1], p[2]), p[3], p[4]).chunk(3, -1);
+    const Tensor weights = (qkv[0].matmul(qkv[1].mT()) / 3).masked_fill(hidden, -kInf).softmax(-1);
+    const Tensor y = x + torch::gelu(weights.matmul(qkv[2]), "tanh");
+    return torch::cross_entropy_loss(y.matmul(p[0].t()).flatten(0, 1),
+                                     tokens.roll(-1, 1).flatten());
+  };
+  EXPECT_AS_CPU(64, with_gradients(parameters, loss));
+}
+
+}  // namespace
+}  // namespace torch::test
