@@ -58,6 +58,10 @@ target_link_libraries(small_program PRIVATE tensorglass)
 add_dependencies(frontend_test small_program)
 target_link_libraries(frontend_test PRIVATE ZLIB::ZLIB)
 
+if(TENSORGLASS_CUDA)
+  add_subdirectory(gpu)
+endif()
+
 add_subdirectory(gdb)
 
 # The trace's suite starts a program that has debug information, and ends it in several ways.

@@ -1,5 +1,5 @@
 /// \file
-/// What programs ask about GPUs before they settle for the CPU. There is no CUDA backend.
+/// What programs ask about GPUs. A program that does not link the CUDA library has none.
 #pragma once
 
 #include <c10/core/Device.h>

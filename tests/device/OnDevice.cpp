@@ -11,9 +11,19 @@ DeviceIndex count_of(DeviceType type) {
 
 }  // namespace
 
+// The suites that link the CUDA library have their own.
+[[gnu::weak]] void hold_gpu_stream(const Stream& stream,
+                                   const std::shared_ptr<std::atomic<bool>>&) {
+  AT_ERROR("this program cannot hold ", stream, " still");
+}
+
 // This is the one thing here that each backend must do in its own way.
 Gate::Gate(const Stream& stream) {
-  sim::enqueue(stream, "gate", [is_open = is_open_] { is_open->wait(false); });
+  if (stream.device_type() == kCUDA) {
+    hold_gpu_stream(stream, is_open_);
+  } else {
+    sim::enqueue(stream, "gate", [is_open = is_open_] { is_open->wait(false); });
+  }
 }
 
 void Gate::open() {

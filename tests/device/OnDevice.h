@@ -27,6 +27,9 @@ class Gate {
   std::shared_ptr<std::atomic<bool>> is_open_ = std::make_shared<std::atomic<bool>>(false);
 };
 
+/// What a Gate does to a stream of a GPU.
+void hold_gpu_stream(const Stream& stream, const std::shared_ptr<std::atomic<bool>>& is_open);
+
 /// A test starts with idle devices, empty caches and the race checker on, unless it says otherwise.
 class OnDevice : public testing::TestWithParam<DeviceType> {
  protected:

@@ -159,6 +159,7 @@ def test_a_cnn_fed_by_a_copy_stream_has_the_cpus_losses(backend, device, optimiz
     assert losses(device) == pytest.approx(losses("cpu"), rel=1e-5)
 
 
+@pytest.mark.skipif(torch.backends.cuda.is_built(), reason="this build has the CUDA backend")
 def test_without_an_accelerator_scripts_settle_for_the_cpu():
     assert not torch.accelerator.is_available()
     assert torch.accelerator.current_accelerator() is None

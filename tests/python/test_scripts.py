@@ -54,7 +54,8 @@ def test_what_is_lacking_can_be_imported_and_probed_but_not_used(run):
         """
         import pytest, torch, torch.onnx, torch.distributed as dist
         from torch.distributed.rpc import RRef
-        assert not (dist.is_available() or torch.jit.is_scripting() or torch.cuda.is_available())
+        assert not (dist.is_available() or torch.jit.is_scripting())
+        assert torch.backends.cuda.is_built() or not torch.cuda.is_available()
         with pytest.raises(AttributeError, match="TensorGlass lacks torch.no_such_name"):
             torch.no_such_name
         with pytest.raises(ImportError, match="TensorGlass lacks"):

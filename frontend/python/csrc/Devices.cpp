@@ -1,8 +1,10 @@
 // Each function names its device, so one set serves every backend. A stream is a device and an id.
 #include <ATen/DeviceAccelerator.h>
+#include <c10/device/CUDAHooks.h>
 #include <c10/device/CachingAllocator.h>
 #include <c10/device/Fork.h>
 #include <c10/device/PinnedAllocator.h>
+#include <c10/device/RandomState.h>
 #include <glass/Sim.h>
 #include <python/csrc/Devices.h>
 #include <python/csrc/Expose.h>
@@ -223,6 +225,49 @@ PyMethodDef* memory_functions() {
   return functions;
 }
 
+// The 64 bits of a seed or an offset travel as a signed number.
+PyMethodDef* gpu_functions() {
+  using c10::impl::cuda_hooks;
+  static PyMethodDef functions[] = {
+      function("_has_cuda", nullptr, [] { return c10::impl::has_cuda_hooks(); }),
+      function("_gpu_count", nullptr, [] { return c10::impl::gpu_count(); }),
+      function("_cuda_version", nullptr, [] { return cuda_hooks().runtime_version(); }),
+      function("_cudnn_version", nullptr, [] { return cuda_hooks().cudnn_version(); }),
+      function("_gpu_properties", nullptr,
+               [](Device device) {
+                 const c10::impl::GpuProperties gpu = cuda_hooks().properties(device.index());
+                 return tuple(gpu.name, gpu.major, gpu.minor, gpu.multiprocessors);
+               }),
+      function("_gpu_free_memory", nullptr,
+               [](Device device) { return cuda_hooks().free_memory(device.index()); }),
+      function("_native_stream", nullptr,
+               [](PyObject* stream) {
+                 return reinterpret_cast<uintptr_t>(
+                     cuda_hooks().native_stream(stream_from(stream)));
+               }),
+      function("_gpu_sleep", nullptr, [](int64_t nanoseconds) { cuda_hooks().sleep(nanoseconds); }),
+      function("_seed_all_gpus", nullptr, [](int64_t seed) { c10::impl::seed_all_gpus(seed); }),
+      function("_gpu_random_state", nullptr,
+               [](Device device) {
+                 const auto [seed, offset] = c10::impl::reserve_random(device, 0);
+                 return tuple(static_cast<int64_t>(seed), static_cast<int64_t>(offset));
+               }),
+      function("_set_gpu_random_state", nullptr,
+               [](Device device, int64_t seed, int64_t offset) {
+                 c10::impl::set_random_state(
+                     device, {static_cast<uint64_t>(seed), static_cast<uint64_t>(offset)});
+               }),
+      function("_set_products_allow_tf32", nullptr,
+               [](bool on) { c10::impl::gpu_settings().products_allow_tf32 = on; }),
+      function("_set_convolution_switches", nullptr,
+               [](bool allow_tf32, bool deterministic) {
+                 c10::impl::gpu_settings().convolutions_allow_tf32 = allow_tf32;
+                 c10::impl::gpu_settings().convolutions_are_deterministic = deterministic;
+               }),
+      {}};
+  return functions;
+}
+
 }  // namespace
 
 std::optional<Device>& default_device() {
@@ -240,7 +285,8 @@ PyObject* out_of_memory_error() {
 }
 
 void add_devices(PyObject* module) {
-  for (PyMethodDef* functions : {device_functions(), stream_functions(), memory_functions()})
+  for (PyMethodDef* functions :
+       {device_functions(), stream_functions(), memory_functions(), gpu_functions()})
     check(PyModule_AddFunctions(module, functions));
   check(PyModule_AddObjectRef(module, "OutOfMemoryError", out_of_memory_error()));
 }

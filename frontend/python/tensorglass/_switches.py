@@ -1,6 +1,8 @@
-"""Global switches that scripts set. They keep their values, and no kernel here depends on them."""
+"""Global switches that scripts set. They keep their values, and no CPU kernel depends on them."""
 
 from typing import Any
+
+from tensorglass import _C
 
 __all__ = [
     "are_deterministic_algorithms_enabled",
@@ -14,10 +16,11 @@ _values: dict[str, Any] = {"precision": "highest", "deterministic": False, "warn
 
 
 def set_float32_matmul_precision(precision: str) -> None:
-    """Permits products of float32 to be less precise. They are always computed in full."""
+    """Permits products of float32 to be less precise. Only a GPU's are, by rounding to TF32."""
     if precision not in ("highest", "high", "medium"):
         raise ValueError(f"the precision {precision!r} is not 'highest', 'high' or 'medium'")
     _values["precision"] = precision
+    _C._set_products_allow_tf32(precision != "highest")
 
 
 def get_float32_matmul_precision() -> str:

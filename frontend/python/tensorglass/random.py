@@ -7,13 +7,15 @@ default_generator: _C.Generator = _C._default_generator()
 
 
 def manual_seed(seed: int) -> _C.Generator:
-    """Starts the default generator again from `seed`, and returns it."""
-    return default_generator.manual_seed(int(seed))
+    """Starts the default generator again from `seed`, and returns it. It seeds the GPUs too."""
+    default_generator.manual_seed(int(seed))
+    _C._seed_all_gpus((initial_seed() + 2**63) % 2**64 - 2**63)
+    return default_generator
 
 
 def seed() -> int:
     """Starts it again from a seed that the system picks, and returns that."""
-    return default_generator.seed()
+    return manual_seed(default_generator.seed()).initial_seed()
 
 
 def initial_seed() -> int:

@@ -157,6 +157,8 @@ def test_the_older_spellings_name_the_device_in_their_path():
     with torch.cpu.amp.autocast():
         assert (weight() @ weight()).dtype == torch.bfloat16
     assert isinstance(torch.cpu.amp.GradScaler(4.0), torch.amp.GradScaler)
+    if torch.cuda.is_available():
+        return
     with pytest.warns(UserWarning, match="no CUDA"), torch.cuda.amp.autocast():
         assert not torch.is_autocast_enabled()
     with pytest.warns(UserWarning, match="no CUDA"):

@@ -79,6 +79,8 @@ const SENTENCES = new Map(
     op: (a, e) => say`${callerOf(e)} called ${code(e.name)}. ${outcomeOf(e)}`,
     key: (a, e) => say`The highest key ${e.parent?.kind === "key" ? "left" : "of the call"} is
       ${code(e.name)}, so the dispatcher runs that column of the operator's table. ${keyJob(e)}`,
+    fallback: (a, e) => say`${code(e.name)} could not run on ${code(a.device)}, so its tensors were
+      copied to the CPU and back: ${a.reason}.`,
     kernel: (a, e) => say`The kernel ${code(e.name)} does the arithmetic on
       ${code(a.device)}${a.target && ` (${a.target})`}. It sees only pointers, sizes and
       strides, and may use ${counted(a.threads ?? 1, "thread")}.`,

@@ -1,11 +1,21 @@
-"""The switches of CUDA's products and attention, which keep their values and change nothing."""
+"""The switches of CUDA's products and attention. Only that for TF32 changes anything."""
 
 import contextlib
 import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
-matmul = types.SimpleNamespace(
+from tensorglass import _C
+
+
+class _Matmul(types.SimpleNamespace):
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name in ("allow_tf32", "fp32_precision"):
+            _C._set_products_allow_tf32(bool(value) if name == "allow_tf32" else value == "tf32")
+
+
+matmul = _Matmul(
     allow_tf32=False,
     allow_bf16_reduced_precision_reduction=True,
     allow_fp16_reduced_precision_reduction=True,
@@ -15,7 +25,7 @@ matmul = types.SimpleNamespace(
 
 def is_built() -> bool:
     """Whether this build has CUDA kernels."""
-    return False
+    return _C._has_cuda()
 
 
 def _switch() -> tuple[Callable[[bool], None], Callable[[], bool]]:

@@ -1,9 +1,12 @@
-"""cuDNN's switches, which keep their values and change nothing."""
+"""cuDNN's switches. Only `allow_tf32` and `deterministic` change anything."""
 
 import contextlib
+import sys
 import types
 from collections.abc import Iterator
 from typing import Any
+
+from tensorglass import _C
 
 enabled = True
 benchmark = False
@@ -15,14 +18,27 @@ conv = types.SimpleNamespace(fp32_precision="tf32")
 rnn = types.SimpleNamespace(fp32_precision="tf32")
 
 
+def _apply() -> None:
+    _C._set_convolution_switches(bool(allow_tf32), bool(deterministic))
+
+
+class _Switches(types.ModuleType):
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        _apply()
+
+
+sys.modules[__name__].__class__ = _Switches
+
+
 def is_available() -> bool:
     """Whether this build has cuDNN."""
-    return False
+    return _C._has_cuda()
 
 
 def version() -> int | None:
     """The version of cuDNN, or None if there is none."""
-    return None
+    return _C._cudnn_version() if is_available() else None
 
 
 @contextlib.contextmanager
@@ -34,7 +50,9 @@ def flags(
     switches.update(enabled=enabled, benchmark=benchmark)
     before = {name: globals().get(name) for name in switches}
     globals().update(switches)
+    _apply()
     try:
         yield
     finally:
         globals().update(before)
+        _apply()

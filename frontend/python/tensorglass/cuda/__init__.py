@@ -1,24 +1,55 @@
-"""What scripts ask of `torch.cuda` before they settle for the CPU. There is no CUDA backend.
+"""NVIDIA's GPUs, their streams and their memory.
 
-Each function does what it does in a PyTorch that was built without CUDA.
+In a build without the CUDA backend, each function does what it does in a PyTorch without CUDA.
 """
 
-from typing import Any, NoReturn
+# ruff: noqa: F403
+
+from types import SimpleNamespace
+from typing import Any
 
 from tensorglass import _C, _missing, _streams
 from tensorglass._backend import Backend, Where
 from tensorglass._streams import StreamContext
-from tensorglass._tensor import Tensor
+from tensorglass.cuda.random import *
 
 _NO_BACKEND = "this build of TensorGlass has no CUDA backend; torch.sim simulates an accelerator"
 
 
-def _refuse(*args: Any, **kwargs: Any) -> NoReturn:
-    """Raises, since this needs a GPU."""
-    raise AssertionError(_NO_BACKEND)
+def _kind() -> str:
+    if not _C._has_cuda():
+        raise AssertionError(_NO_BACKEND)
+    return "cuda"
 
 
-_backend = Backend(_refuse)
+class Stream(_streams.Stream):
+    """A stream from one of a GPU's two pools. A `priority` below 0 chooses the urgent one."""
+
+    def __init__(self, device: Where = None, priority: int = 0) -> None:
+        if not _C._has_cuda():
+            raise RuntimeError(_NO_BACKEND)
+        super().__init__(_backend.resolve(device), priority=priority)
+
+    @property
+    def cuda_stream(self) -> int:
+        """Its `cudaStream_t`, for other libraries."""
+        return _C._native_stream(self)
+
+
+class Event(_streams.Event):
+    """A mark in a stream of a GPU."""
+
+    def __init__(
+        self, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False
+    ) -> None:
+        if not _C._has_cuda():
+            raise RuntimeError(_NO_BACKEND)
+        super().__init__(
+            "cuda", enable_timing=enable_timing, blocking=blocking, interprocess=interprocess
+        )
+
+
+_backend = Backend(_kind, Stream)
 
 OutOfMemoryError = _C.OutOfMemoryError
 stream = StreamContext
@@ -26,26 +57,15 @@ current_device = _backend.current_device
 current_stream = _backend.current_stream
 default_stream = _backend.default_stream
 device = _backend.device
-mem_get_info = _backend.mem_get_info
+get_per_process_memory_fraction = _backend.get_per_process_memory_fraction
+memory_snapshot = _backend.memory_snapshot
+memory_summary = _backend.memory_summary
+reset_accumulated_memory_stats = _backend.reset_accumulated_memory_stats
 reset_peak_memory_stats = _backend.reset_peak_memory_stats
 set_device = _backend.set_device
+set_per_process_memory_fraction = _backend.set_per_process_memory_fraction
 set_stream = _backend.set_stream
 synchronize = _backend.synchronize
-init = get_device_name = get_device_capability = get_device_properties = get_rng_state = _refuse
-
-
-class Stream(_streams.Stream):
-    """A stream of a GPU. None can be made."""
-
-    def __init__(self, device: Where = None, priority: int = 0) -> None:
-        raise RuntimeError(_NO_BACKEND)
-
-
-class Event(_streams.Event):
-    """A mark in a stream of a GPU. None can be made."""
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        raise RuntimeError(_NO_BACKEND)
 
 
 def is_available() -> bool:
@@ -53,55 +73,91 @@ def is_available() -> bool:
     return device_count() > 0
 
 
-is_initialized = is_available
+def device_count() -> int:
+    """How many GPUs this build can use. Without a driver, there are none."""
+    return _C._gpu_count()
+
+
+def is_initialized() -> bool:
+    """Whether this process has used one, so that a forked child could not."""
+    return _C._is_initialized("cuda")
+
+
+def init() -> None:
+    """Starts the current GPU, as its first use does."""
+    default_stream().query()
+
+
+def get_device_properties(device: Where = None) -> SimpleNamespace:
+    """A GPU's `name`, `major`, `minor`, `multi_processor_count`, and `total_memory` in bytes."""
+    place = _backend.resolve(device)
+    name, major, minor, multiprocessors = _C._gpu_properties(place)
+    return SimpleNamespace(
+        name=name,
+        major=major,
+        minor=minor,
+        multi_processor_count=multiprocessors,
+        total_memory=_C._memory_capacity(place),
+    )
+
+
+def get_device_name(device: Where = None) -> str:
+    """What a GPU is called."""
+    return str(get_device_properties(device).name)
+
+
+def get_device_capability(device: Where = None) -> tuple[int, int]:
+    """Its compute capability, such as (9, 0)."""
+    properties = get_device_properties(device)
+    return properties.major, properties.minor
 
 
 def is_bf16_supported(including_emulation: bool = True) -> bool:
-    """Whether a GPU can compute in bfloat16."""
-    return is_available()
+    """Whether the current GPU can multiply matrices of bfloat16."""
+    return is_available() and get_device_capability() >= (8, 0)
 
 
-def device_count() -> int:
-    """How many GPUs this build can use."""
-    return 0
-
-
-def manual_seed(seed: int) -> None:
-    """Seeds the generator of a GPU. As in PyTorch, it does nothing where there is none."""
-
-
-def seed() -> None:
-    """The same, with a seed that the system picks."""
-
-
-manual_seed_all = manual_seed
-seed_all = seed
-
-
-def get_rng_state_all() -> list[Tensor]:
-    """The state of each GPU's generator."""
-    return []
-
-
-def set_rng_state_all(new_states: list[Tensor]) -> None:
-    """Continues from states that `get_rng_state_all` gave. Those of absent GPUs are passed over."""
+def mem_get_info(device: Where = None) -> tuple[int, int]:
+    """The bytes of a GPU that no process has taken, and all its bytes."""
+    place = _backend.resolve(device)
+    return _C._gpu_free_memory(place), _C._memory_capacity(place)
 
 
 def empty_cache() -> None:
-    """Gives the GPUs' cached memory back. There is none."""
+    """Gives the cached memory that no tensor uses back to the driver."""
+    if is_initialized():
+        _backend.empty_cache()
 
 
 def memory_stats(device: Where = None) -> dict[str, int]:
-    """The figures of a GPU's allocator."""
-    return {}
+    """The figures of a GPU's allocator. There are none until a GPU has been used."""
+    return _backend.memory_stats(device) if is_initialized() else {}
 
 
 def memory_allocated(device: Where = None) -> int:
-    """The bytes in use on a GPU."""
-    return 0
+    """The bytes that tensors hold."""
+    return memory_stats(device).get("allocated_bytes.all.current", 0)
 
 
-max_memory_allocated = memory_reserved = max_memory_reserved = memory_allocated
+def max_memory_allocated(device: Where = None) -> int:
+    """The most bytes that tensors have held."""
+    return memory_stats(device).get("allocated_bytes.all.peak", 0)
+
+
+def memory_reserved(device: Where = None) -> int:
+    """The bytes that the allocator has taken from the driver, cached ones included."""
+    return memory_stats(device).get("reserved_bytes.all.current", 0)
+
+
+def max_memory_reserved(device: Where = None) -> int:
+    """The most bytes that the allocator has had."""
+    return memory_stats(device).get("reserved_bytes.all.peak", 0)
+
+
+def _sleep(cycles: int) -> None:
+    """Keeps the current stream busy. A cycle lasts a nanosecond."""
+    init()
+    _C._gpu_sleep(int(cycles))
 
 
 def __getattr__(name: str) -> Any:

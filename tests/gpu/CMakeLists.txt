@@ -1,0 +1,32 @@
+# The tests of the CUDA backend. The same ones, with all of tests/device, make two programs:
+#
+#   gpu_test       links the real backend. Without a GPU it skips all that needs one.
+#   fake_gpu_test  links the backend's host code against fake/, a stand-in for NVIDIA's libraries.
+file(GLOB shared_sources CONFIGURE_DEPENDS *.cpp ../device/*.cpp)
+list(FILTER shared_sources EXCLUDE REGEX SimTest)
+file(GLOB fake_sources CONFIGURE_DEPENDS fake/*.cpp)
+
+add_library(gpu_suites OBJECT ${shared_sources})
+add_executable(gpu_test real/WithoutGpuTest.cpp $<TARGET_OBJECTS:gpu_suites>)
+add_executable(fake_gpu_test ${fake_sources} $<TARGET_OBJECTS:gpu_suites>
+               $<TARGET_OBJECTS:tensorglass_cuda_host>)
+target_link_libraries(gpu_test PRIVATE tensorglass_cuda)
+foreach(target gpu_suites gpu_test fake_gpu_test)
+  target_compile_options(${target} PRIVATE ${test_options})
+  target_link_libraries(${target} PRIVATE test_support)
+  target_precompile_headers(${target} REUSE_FROM test_support)
+  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
+                             ${TENSORGLASS_CUDNN_INCLUDE_DIR})
+endforeach()
+
+add_executable(gpu_bench bench/Bench.cpp)
+target_compile_options(gpu_bench PRIVATE -Wall -Wextra)
+target_link_libraries(gpu_bench PRIVATE tensorglass_cuda)
+
+foreach(program gpu_test fake_gpu_test)
+  add_test(NAME ${program} COMMAND ${program} --gtest_brief=1)
+  # Loading a kernel at its first use waits for the device, which a test may be holding still.
+  set_tests_properties(${program} PROPERTIES TIMEOUT 1200 LABELS cuda
+                       ENVIRONMENT CUDA_MODULE_LOADING=EAGER)
+  add_dependencies(tensorglass_tests ${program})
+endforeach()

@@ -1,0 +1,110 @@
+// An operator from each family of kernels, and whole models, against the CPU.
+#include <docs/examples/gpt2.h>
+#include <tests/gpu/OnGpu.h>
+
+namespace torch::test {
+namespace {
+
+using Inputs = std::vector<Tensor>;
+
+TEST_F(Gpu, EachFamilyOfKernelsAgreesWithTheCpu) {
+  const std::pair<const char*, Tensor (*)(const Inputs&)> cases[] = {
+      {"pointwise", [](const Inputs& x) { return gelu(x[0]) * x[0].sigmoid() + x[0][0].exp(); }},
+      {"strided", [](const Inputs& x) { return x[0].transpose(0, 3).slice(0, 1, 9, 2).tanh(); }},
+      {"sum", [](const Inputs& x) { return x[0].sum({1, 3}) + x[0].mean(); }},
+      {"amax", [](const Inputs& x) { return x[0].amax(2); }},
+      {"argmax", [](const Inputs& x) { return x[0].argmax(3); }},
+      {"var", [](const Inputs& x) { return x[0].var(-1); }},
+      {"cumsum", [](const Inputs& x) { return x[0].cumsum(2); }},
+      {"sort", [](const Inputs& x) { return std::get<0>(x[0].sort(3)); }},
+      {"index", [](const Inputs& x) { return x[0].index_select(1, x[1]); }},
+      {"mask", [](const Inputs& x) { return x[0].masked_select(x[0] > 0); }},
+      {"softmax", [](const Inputs& x) { return x[0].softmax(-1) + x[0].log_softmax(1); }},
+      {"layer_norm", [](const Inputs& x) { return layer_norm(x[0], {33}); }},
+      {"batch_norm",
+       [](const Inputs& x) { return batch_norm(x[0], {}, {}, {}, {}, true, 0.1, 1e-5, true); }},
+      {"max_pool", [](const Inputs& x) { return max_pool2d(x[0], {3, 3}, {2, 2}); }},
+      {"avg_pool", [](const Inputs& x) { return avg_pool2d(x[0], {2, 2}); }},
+      {"loss", [](const Inputs& x) { return cross_entropy_loss(x[0].flatten(1), x[1]); }},
+      {"attention", [](const Inputs& x) { return scaled_dot_product_attention(x[0], x[0], x[0]); }},
+  };
+  for (const ScalarType dtype : {kFloat, kDouble}) {
+    for (const auto& [name, compute] : cases) {
+      SCOPED_TRACE(str(name, " of ", dtype));
+      expect_as_on_cpu(compute, {randn({3, 5, 7, 33}, dtype), tensor({4, 0, 4})});
+    }
+  }
+}
+
+TEST_F(Gpu, ASeedRepeatsItsRandomNumbers) {
+  const auto draw = [] { return values_of(rand({1000}, kCUDA)); };
+  manual_seed(5);
+  const Values first = draw();
+  EXPECT_NE(draw(), first);
+  manual_seed(5);
+  EXPECT_EQ(draw(), first);
+}
+
+TEST_F(Gpu, AConvolutionalNetworkTrainsAsOnTheCpuWithNoFallback) {
+  const auto losses_on = [](Device place) {
+    manual_seed(0);
+    nn::Sequential net(nn::Conv2d(nn::Conv2dOptions(1, 4, 3).bias(false)), nn::BatchNorm2d(4),
+                       nn::ReLU(), nn::MaxPool2d(2), nn::Flatten(), nn::Linear(36, 3));
+    net->to(place);
+    optim::Adam optimizer(net->parameters(), optim::AdamOptions(0.01));
+    const Tensor images = randn({6, 1, 8, 8}).to(place);
+    const Tensor labels = arange(6).remainder(3).to(place);
+    Values losses;
+    for (int step = 0; step < 3; ++step) {
+      optimizer.zero_grad();
+      const Tensor loss = cross_entropy_loss(net->forward(images), labels);
+      loss.backward();
+      optimizer.step();
+      losses.push_back(loss.item<double>());
+    }
+    return losses;
+  };
+  EXPECT_SAME(losses_on(kCUDA), losses_on(kCPU), 1e-3);
+}
+
+TEST_F(Gpu, Gpt2WritesAsOnTheCpuWithNoFallback) {
+  gpt2::GPT2 model(
+      gpt2::Config{.vocabulary = 50, .context = 16, .width = 8, .heads = 2, .layers = 2});
+  const Tensor prompt = tensor({{3, 1, 4}});
+  const Tensor expected = model->generate(prompt, 5);
+  model->to(kCUDA);
+  EXPECT_SAME(model->generate(prompt.cuda(), 5).cpu(), expected);
+}
+
+TEST_F(Gpu, WhatItLacksRunsOnTheCpuWithOneWarningAndShowsInTheTrace) {
+  const Tensor x = counting({2, 2}, kLong).cuda();
+  const glass::Trace trace;
+  EXPECT_VALUES(x.mm(x), 2, 3, 6, 11);
+  Tensor out = empty({0}, x.options());
+  EXPECT_TRUE(mm_out(out, x, x.t()).is_same(out));
+  EXPECT_TRUE(out.is_cuda() && x.mm(x).is_cuda());
+  EXPECT_VALUES(out, 1, 3, 3, 13);
+
+  const Strings said = std::exchange(warnings.texts, {});
+  ASSERT_EQ(said.size(), 1);
+  EXPECT_HOLDS(said[0], "aten::mm", "CPU", "integers");
+  Strings fallen;
+  for (const glass::Event& event : trace.events()) {
+    if (event.kind == "fallback") fallen.push_back(event.name + " " + event["device"].text());
+  }
+  EXPECT_EQ(fallen, Strings(3, "aten::mm cuda:0"));
+}
+
+TEST_F(Gpu, TheFallbackWritesThroughAViewAndPassesGradientsOn) {
+  const Tensor whole = ones({2, 4}, dtype(kLong).device(kCUDA));
+  const Tensor x = counting({2, 2}, kLong).cuda();
+  whole.slice(1, 0, 4, 2).addmm_(x, x);
+  EXPECT_VALUES(whole, 3, 1, 4, 1, 7, 1, 12, 1);
+  // cuDNN cannot describe an output padding as large as the stride.
+  expect_as_on_cpu([](const Inputs& y) { return conv_transpose2d(y[0], y[1], {}, 1, 0, 1, 1, 2); },
+                   {randn({1, 2, 3, 3}), randn({2, 2, 2, 2})});
+  EXPECT_EQ(std::exchange(warnings.texts, {}).size(), 3);
+}
+
+}  // namespace
+}  // namespace torch::test

@@ -1,0 +1,79 @@
+// In place of our CUDA kernels, the CPU's are queued on the stand-in's streams. The real ones have
+// tests of their own, in tests/emulation.
+#include <ATen/native/cuda/Kernels.h>
+#include <c10/cuda/Launch.h>
+#include <tests/gpu/fake/Fake.h>
+
+#include <atomic>
+#include <bit>
+#include <random>
+
+namespace at::native::cuda {
+namespace {
+
+using c10::cuda::impl::Fault;
+
+template <class Argument>
+bool writes_current_device(const Argument& argument) {
+  if constexpr (std::is_same_v<Argument, at::impl::LoopPlan>)
+    return argument.numel() == 0 || fake::is_on_current_device(argument.operands[0].data);
+  return true;
+}
+
+// The address of the CPU kernel's error travels as a fault's first value.
+void rethrow(const int64_t* values) {
+  const std::unique_ptr<std::exception_ptr> error(std::bit_cast<std::exception_ptr*>(values[0]));
+  std::rethrow_exception(*error);
+}
+
+template <auto* kStub, class... Args>
+void queue_cpu_kernel(Args... args) {
+  Fault* fault = c10::cuda::impl::fault_slot();
+  const auto run = [fault, ... copies = c10::sim::owned(args)] {
+    try {
+      (*kStub)(kCPU, copies...);
+    } catch (const Error&) {
+      fault->raise = rethrow;
+      fault->values[0] = std::bit_cast<int64_t>(new std::exception_ptr(std::current_exception()));
+      std::atomic_ref(fault->state).store(Fault::kReported);
+    }
+  };
+  c10::cuda::impl::launch("stand-in", [&](cudaStream_t stream) {
+    (writes_current_device(args) && ...) ? fake::queue(stream, run)
+                                         : fake::note(cudaErrorIllegalAddress);
+  });
+}
+
+// The CPU has no kernel for this stub. Whatever is asked for, the values lie between 0 and 1.
+void draw_fractions(Distribution /*kind*/, const DrawProblem& problem) {
+  c10::cuda::impl::launch("stand-in", [&](cudaStream_t stream) {
+    fake::queue(stream, [problem] {
+      std::mt19937_64 bits(problem.seed ^ (problem.offset << 32));
+      for (int64_t i = 0; i < problem.count; ++i)
+        fake::store(problem.values, problem.dtype, i, static_cast<double>(bits() % 256) / 256);
+    });
+  });
+}
+
+template <auto* kStub, class... Args>
+void serve_one(DispatchStub<Args...>& stub) {
+  stub.set_kernel(kCUDA, queue_cpu_kernel<kStub, Args...>);
+}
+
+template <auto*... kStubs>
+void serve() {
+  (serve_one<kStubs>(*kStubs), ...);
+}
+
+}  // namespace
+
+void register_kernels(DeviceType /*type*/) {
+  draw_stub.set_kernel(kCUDA, draw_fractions);
+  serve<&copy_stub, &pointwise_stub, &reduce_stub, &add_offsets_stub, &indexed_stub, &nonzero_stub,
+        &moments_stub, &scan_stub, &order_stub, &search_stub, &norm_stub, &norm_backward_stub,
+        &resample_stub, &resample_backward_stub, &softmax_stub, &nll_forward_stub,
+        &nll_backward_stub, &update_stub, &unscale_stub, &loss_scale_stub, &im2col_stub,
+        &col2im_stub, &max_pool_stub, &max_pool_backward_stub>();
+}
+
+}  // namespace at::native::cuda
