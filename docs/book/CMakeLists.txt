@@ -7,6 +7,10 @@ foreach(source IN LISTS sources)
   target_compile_options(book_${name} PRIVATE -Wall -Wextra -g1)  # Traces then show its lines.
   list(APPEND needed book_${name})
 endforeach()
+# The chapter on CUDA kernels runs its own under the tests' emulation.
+target_sources(book_cuda_kernels PRIVATE ${PROJECT_SOURCE_DIR}/tests/emulation/device/Emulator.cpp
+               ${PROJECT_SOURCE_DIR}/tests/emulation/device/Runtime.cpp)
+target_compile_options(book_cuda_kernels PRIVATE -Wno-unknown-pragmas)
 
 find_program(TENSORGLASS_DOXYGEN doxygen)
 find_program(TENSORGLASS_DOT dot)

@@ -61,7 +61,7 @@ def build(stage: Stage, doxygen: Doxygen, output: Path) -> None:
         path
         for layer in LAYERS
         for path in sorted((ROOT / layer).rglob("*"))
-        if path.suffix in (".h", ".cpp", ".py", ".yaml")
+        if path.suffix in (".h", ".cpp", ".cuh", ".cu", ".py", ".yaml")
     ]
     problems += links.dead_notes(code + [page.path for page in stage.pages])
     fail_if_any(list(dict.fromkeys(problems)))

@@ -20,7 +20,7 @@ MARKER = re.compile(r"\s*(?://|#) \[(\w+)\]")
 SIMD_TARGET = re.compile(r"^( *kernel .*) \(.*\)$", re.M)
 # Keeps the trace of a program that loops small enough to open at once.
 MOST_EVENTS = 20_000
-LANGUAGES = {".h": "cpp", ".cpp": "cpp", ".py": "python", ".yaml": "yaml"}
+LANGUAGES = dict.fromkeys((".h", ".cpp", ".cuh", ".cu"), "cpp") | {".py": "python", ".yaml": "yaml"}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 /// \file
-/// Launches a kernel, and shares a range of indices among its threads. See \ref book_kernels.
+/// Launches a kernel, and shares a range of indices among its threads. See \ref book_cuda_kernels.
 ///
 /// Every block has kBlockSize threads along one dimension, and every index has 64 bits.
 #pragma once

@@ -1,6 +1,6 @@
 /// \file
 /// The CUDA kernels. Each function queues what its stub in ATen/native/stubs describes, on the
-/// current stream, and returns. See \ref book_kernels.
+/// current stream, and returns. See \ref book_cuda_kernels.
 ///
 /// They depart from the stubs in two ways. Bad data raises its error later: see Note [A kernel
 /// cannot throw]. And writes that meet in one element land in no fixed order.
