@@ -44,28 +44,23 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # It is linked by name below, so that test
 enable_language(CUDA)
 
 set(TENSORGLASS_CUDA_LIBRARIES CUDA::cublas ${TENSORGLASS_CUDNN_LIBRARY})
-set(cuda_folders ${root}/c10/cuda ${root}/aten/ATen/cuda ${root}/aten/ATen/native/cuda)
-list(TRANSFORM cuda_folders APPEND /*.cpp OUTPUT_VARIABLE host_patterns)
-list(TRANSFORM cuda_folders APPEND /*.cu OUTPUT_VARIABLE device_patterns)
-file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS ${host_patterns})
-file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS ${device_patterns})
+file(GLOB host_sources CONFIGURE_DEPENDS ${root}/c10/cuda/*.cpp ${root}/aten/ATen/cuda/*.cpp)
+file(GLOB device_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cuda/*.cu
+     ${root}/aten/ATen/native/cuda/*.cpp)
 
 # The two halves are apart because tests link the host's half against a stand-in for the driver.
+set(cuda_parts tensorglass_cuda_host tensorglass_cuda_kernels)
 add_library(tensorglass_cuda_host OBJECT ${host_sources})
-target_compile_options(tensorglass_cuda_host PRIVATE ${TENSORGLASS_COMPILE_OPTIONS})
-set(cuda_parts tensorglass_cuda_host)
-if(device_sources)
-  add_library(tensorglass_cuda_kernels OBJECT ${device_sources})
-  # The shared functors call the standard library's constexpr functions.
-  target_compile_options(tensorglass_cuda_kernels PRIVATE
-    --expt-relaxed-constexpr --extended-lambda -Xfatbin=-compress-all
+add_library(tensorglass_cuda_kernels OBJECT ${device_sources})
+# CMake learned to ask nvcc for C++20 only in 3.25.2. The shared functors call the standard
+# library's constexpr functions.
+set(nvcc_options -std=c++20 --expt-relaxed-constexpr --extended-lambda -Xfatbin=-compress-all
     -Xcompiler=-Wall,-fvisibility-inlines-hidden)
-  target_compile_features(tensorglass_cuda_kernels PRIVATE cuda_std_20)
-  list(APPEND cuda_parts tensorglass_cuda_kernels)
-endif()
 foreach(part IN LISTS cuda_parts)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
   target_compile_features(${part} PRIVATE cxx_std_20)
+  target_compile_options(${part} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_options}>"
+                         "$<$<COMPILE_LANGUAGE:CXX>:${TENSORGLASS_COMPILE_OPTIONS}>")
   target_compile_definitions(${part} PRIVATE TENSORGLASS_BUILDING_LIBRARY)
   target_include_directories(${part} PRIVATE ${root} ${root}/aten ${TENSORGLASS_GENERATED})
   target_include_directories(${part} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
