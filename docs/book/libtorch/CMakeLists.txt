@@ -2,7 +2,7 @@
 # project of its own against the libtorch in TENSORGLASS_LIBTORCH. The target
 # `compare_with_libtorch` runs both and compares what they print.
 cmake_minimum_required(VERSION 3.21)
-set(programs dataloader tutorial)
+set(programs dataloader tutorial tensorimpl scalar)
 
 if(TARGET TensorGlass::tensorglass)
   set(library TensorGlass::tensorglass)

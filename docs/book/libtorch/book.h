@@ -23,11 +23,11 @@ void print_value(const T& value) {
   }
 }
 
-template <class... Values>
-void print(const Values&... values) {
+// Were this a function, libtorch's at::print would win whenever the argument is one tensor.
+inline constexpr auto print = [](const auto&... values) {
   (print_value(values), ...);
   std::cout << '\n';
-}
+};
 
 template <class Body>
 void print_trace(const Body& body) {
@@ -39,7 +39,7 @@ void print_error(const Body& body) {
   try {
     body();
     print("no error");
-  } catch (const c10::Error&) {
+  } catch (const std::exception&) {
     print("error");
   }
 }

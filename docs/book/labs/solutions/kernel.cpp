@@ -34,7 +34,7 @@ Tensor squareplus_cpu(const Tensor& x, double b) {
     const scalar_t* in = dense.const_data_ptr<scalar_t>();
     scalar_t* out = y.data_ptr<scalar_t>();
     const auto shift = static_cast<scalar_t>(b);
-    at::parallel_for(0, y.numel(), /*grain_size=*/32768, [&](int64_t begin, int64_t end) {
+    at::parallel_for(0, y.numel(), /*grain=*/32768, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) out[i] = (in[i] + std::sqrt(in[i] * in[i] + shift)) / 2;
     });
   });
