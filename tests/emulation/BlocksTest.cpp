@@ -17,7 +17,7 @@ int count_exchanges(bool has_barrier) {
   emulation::run_grid(1, 64, [&] {
     written[threadIdx.x] = true;
     if (has_barrier) __syncthreads();
-    count += written[63 - threadIdx.x];
+    if (written[63 - threadIdx.x]) ++count;
   });
   return count;
 }
