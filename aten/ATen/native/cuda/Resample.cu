@@ -58,7 +58,7 @@ __global__ void resample_kernel(Resampling<T> p) {
     const Blend column = p.blends[p.rows.value + p.columns.take_from(outer)];
     const Blend row = p.blends[p.rows.take_from(outer)];
     const auto divisor = static_cast<T>(row.divisor * column.divisor);
-    T total = kIsBackward ? p.result[at] / divisor : 0;
+    T total = kIsBackward ? p.result[at] / divisor : -T{0};  // Starting at 0 would lose a -0.
     for (int64_t i = 0; i < row.count; ++i) {
       const int64_t first = (outer * p.height + row.first + i) * p.width + column.first;
       for (int64_t j = 0; j < column.count; ++j) {
