@@ -6,7 +6,7 @@
 /// runs first. Nothing recurses, and everything runs on the calling thread, as PyTorch's engine
 /// does for the CPU. A pass keeps its state to itself, so several may run at once.
 ///
-/// In PyTorch: torch/csrc/autograd/engine.h and graph_task.h.
+/// In PyTorch: torch/csrc/autograd/engine.h and graph_task.h. See \ref book_engine.
 #pragma once
 
 #include <autograd/Node.h>

@@ -8,7 +8,7 @@
 ///
 /// Edges never change once a node is recorded, which is why several threads may walk one graph.
 ///
-/// In PyTorch: torch/csrc/autograd/node.h and edge.h.
+/// In PyTorch: torch/csrc/autograd/node.h and edge.h. See \ref book_graph.
 #pragma once
 
 #include <ATen/core/TensorBody.h>

@@ -5,7 +5,7 @@
 /// caught and does not give a wrong gradient. It never holds a result itself: the result owns the
 /// node, and the two would keep each other alive.
 ///
-/// In PyTorch: torch/csrc/autograd/saved_variable.h.
+/// In PyTorch: torch/csrc/autograd/saved_variable.h. See \ref book_graph.
 #pragma once
 
 #include <autograd/Node.h>

@@ -4,7 +4,7 @@
 /// A *leaf* has no `grad_fn`. If it requires a gradient, its edge leads to an AccumulateGrad node,
 /// which is made on demand and held only weakly, since that node owns the leaf.
 ///
-/// In PyTorch: torch/csrc/autograd/variable.h.
+/// In PyTorch: torch/csrc/autograd/variable.h. See \ref book_graph.
 #pragma once
 
 #include <autograd/Node.h>

@@ -7,7 +7,7 @@
 /// write, and the rest from before". Any view, this one included, then finds by the shared version
 /// counter that its own history is stale, and makes a new one as an `as_strided` of the base.
 ///
-/// In PyTorch: `DifferentiableViewMeta` in torch/csrc/autograd/variable.h.
+/// In PyTorch: `DifferentiableViewMeta` in torch/csrc/autograd/variable.h. See \ref book_views.
 #pragma once
 
 #include <autograd/Variable.h>

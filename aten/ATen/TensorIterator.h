@@ -8,7 +8,7 @@
 ///     auto iter = at::TensorIteratorConfig().add_output(out).add_input(a).add_input(b).build();
 ///     iter.for_each([](char** data, const int64_t* strides, int64_t count) { ... });
 ///
-/// In PyTorch: ATen/TensorIterator.h.
+/// In PyTorch: ATen/TensorIterator.h. See \ref book_iterator.
 #pragma once
 
 #include <ATen/LoopPlan.h>

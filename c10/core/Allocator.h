@@ -3,7 +3,7 @@
 ///
 /// An allocator returns a DataPtr: an address, its device, and the function that frees it. The
 /// storage that holds it need not know whether the bytes came from `malloc`, a cache or a user's
-/// own array. See \ref book_tensorimpl.
+/// own array. See \ref book_storage.
 ///
 /// In PyTorch: c10/core/Allocator.h.
 #pragma once

@@ -2,7 +2,7 @@
 /// A counted owner of bytes.
 ///
 /// It knows no dtype and no shape: those belong to the tensors that look at it, and any number may.
-/// The bytes are freed when the last of them goes. See \ref book_tensorimpl.
+/// The bytes are freed when the last of them goes. See \ref book_storage.
 ///
 /// In PyTorch: c10/core/StorageImpl.h.
 #pragma once
