@@ -133,7 +133,7 @@ TEST_P(Blocks, AttentionByTilesMatchesItsDefinition) {
 
 TEST_P(Blocks, ResultsTooLargeForTheCachesAreWrittenWhole) {
   // Odd sizes, and a result that starts inside a line of the cache.
-  const int64_t rows = 1201;
+  const int64_t rows = 3001;
   const int64_t columns = 1403;
   const Tensor x = at::arange(rows * columns, kDouble).view({rows, columns});
   const auto total_gap = [&](const Tensor& actual, const Tensor& expected) {
@@ -184,6 +184,17 @@ TEST_P(Blocks, PoolingInLanesFindsThePlacesThatThePlainLoopDoes) {
     EXPECT_SAME(in_quarters(maxima), plain);
     EXPECT_SAME(places, plain_places);
   });
+}
+
+TEST_P(Blocks, ThreadsThatShareAScatterLoseNoWrite) {
+  for (const int64_t dim : {0, 1, 2}) {
+    const Tensor source = any_tensor({31, 50, 60}, kDouble).contiguous();
+    const Tensor places = at::randint(4, source.sizes(), kLong);
+    const Tensor shared = at::zeros_like(source).scatter_add_(dim, places, source);
+    EXPECT_SAME(shared.sum(dim), source.sum(dim));
+    const ThreadCount one(1);
+    EXPECT_SAME(shared, at::zeros_like(source).scatter_add_(dim, places, source));
+  }
 }
 
 TEST_P(Blocks, TransposingMovesEveryElementOfEveryWidth) {

@@ -139,9 +139,15 @@ class Part {
   void take_terms(Interval terms, Interval across) {
     p_.a_steps.list(a_steps_, terms.begin, terms.length());
     const int64_t stride = p_.b_steps.stride();
-    b_in_place_ = p_.b_column_stride == 1 && across.length() == kernels_.padded(across.length()) &&
-                  p_.b_steps.run_from(terms.begin) >= terms.length() &&
-                  stride * terms.length() * sizeof(T) <= kBlockBytes / 4;
+    // A compact b is as good as its copy, the more so if no vector would straddle two lines.
+    const bool is_aligned =
+        (reinterpret_cast<uintptr_t>(b_at(terms.begin, across.begin)) | stride * sizeof(T)) % 64 ==
+            0 &&
+        stride * sizeof(T) <= 1024;
+    b_in_place_ =
+        p_.b_column_stride == 1 && across.length() == kernels_.padded(across.length()) &&
+        p_.b_steps.run_from(terms.begin) >= terms.length() &&
+        stride * terms.length() * sizeof(T) <= (is_aligned ? 2 * kBlockBytes : kBlockBytes / 4);
     if (b_in_place_) return;
     T* panel = panels_;
     in_pieces(across, panel_width_, [&](Interval columns) {

@@ -41,6 +41,9 @@ void copy_row(char** data, const int64_t* strides, int64_t count) {
     return simd::run_kernels().copy(row.to + (kMovesSource ? 0 : row.offset(0)),
                                     row.from + (kMovesSource ? row.offset(0) : 0), count * kBytes);
   }
+  if (!kMovesSource && row.offset_step == 0 && row.from_step == 0 && row.to_step == kBytes) {
+    return simd::run_kernels().fill(row.to + row.offset(0), row.from, kBytes, count * kBytes);
+  }
   for (int64_t i = 0; i < count; ++i) {
     std::memmove(row.to + i * row.to_step + (kMovesSource ? 0 : row.offset(i)),
                  row.from + i * row.from_step + (kMovesSource ? row.offset(i) : 0), kBytes);
@@ -156,8 +159,23 @@ void indexed_kernel(Indexed access, const impl::LoopPlan& plan) {
     if (access == Indexed::Multiply) return &multiply_row<T>;
     return access == Indexed::Read ? &copy_row<sizeof(T), true> : &copy_row<sizeof(T), false>;
   });
-  // Two writes may be to one place, so only reads are shared among threads.
-  plan.parallel_for_each_row(access == Indexed::Read ? internal::GRAIN_SIZE : plan.numel(), row);
+  if (access == Indexed::Read) return plan.parallel_for_each_row(internal::GRAIN_SIZE, row);
+
+  // Two writes may be to one place, unless they differ along a dimension that no index decides. So
+  // threads can part along the outermost such dimension.
+  size_t free = plan.shape.size() - 1;
+  while (free > 0 && plan.operands[0].strides[free] == 0) --free;
+  const int64_t count = plan.numel();
+  if (count <= internal::GRAIN_SIZE || plan.operands[0].strides[free] == 0 || free == 0) {
+    return plan.parallel_for_each_row(count, row);
+  }
+  const int64_t grain = 1 + internal::GRAIN_SIZE / (count / plan.shape[free]);
+  parallel_for(0, plan.shape[free], grain, [&](int64_t begin, int64_t end) {
+    impl::LoopPlan part = plan;
+    part.shape[free] = end - begin;
+    for (impl::LoopOperand& operand : part.operands) operand.data += begin * operand.strides[free];
+    part.for_each_row(0, part.numel(), row);
+  });
 }
 
 void nonzero_kernel(int64_t* coordinates, int64_t count, const bool* mask, const DimVector& sizes) {

@@ -64,7 +64,9 @@ class TiledLoop {
         writes && !accesses_[0].buffered && columns >= kSquareSide && result_outgrows_caches();
 
     // Where an operand lies across the loop, a square tile uses the whole of each line it fetches.
-    const int64_t elements = any_buffered && !any_transposed ? kBufferedRun : kTileElements;
+    const int64_t elements = any_transposed ? kTileElements
+                             : any_buffered ? kBufferedRun
+                                            : grain_ / 2;
     tile_columns_ =
         std::min(columns, any_transposed ? std::max(kSquareSide, elements / rows_) : elements);
     tile_rows_ = std::min(rows_, elements / tile_columns_);

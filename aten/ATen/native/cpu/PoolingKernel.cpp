@@ -109,12 +109,20 @@ void route_gradients(const MaxPoolProblem& problem, int64_t begin, int64_t end) 
     const T* grad = static_cast<const T*>(problem.maxima) + index * positions * inner;
     const int64_t* winners = problem.indices + index * positions * inner;
     std::fill_n(image, pixels * inner, T{0});
-    for (int64_t i = 0, channel = 0; i < positions * inner; ++i) {
-      const int64_t pixel = winners[i];
-      TORCH_CHECK_INDEX(pixel >= -1 && pixel < pixels, "the index ", pixel, " is not one of the ",
-                        pixels, " pixels of a plane");
-      if (pixel >= 0) image[pixel * inner + channel] += grad[i];
-      channel = channel + 1 == inner ? 0 : channel + 1;
+    const auto route = [&](int64_t at, int64_t channel, int64_t channels) {
+      const int64_t pixel = winners[at];
+      if (pixel >= 0 && pixel < pixels) {
+        image[pixel * channels + channel] += grad[at];
+      } else {
+        TORCH_CHECK_INDEX(pixel == -1, "the index ", pixel, " is not one of the ", pixels,
+                          " pixels of a plane");
+      }
+    };
+    for (int64_t position = 0; inner == 1 && position < positions; ++position)
+      route(position, 0, 1);
+    for (int64_t position = 0; inner > 1 && position < positions; ++position) {
+      for (int64_t channel = 0; channel < inner; ++channel)
+        route(position * inner + channel, channel, inner);
     }
   }
 }

@@ -50,6 +50,9 @@ struct Row<Functor, T, Result (Functor::*)(Args...) const> {
   using Vector = Vec<T>;
   static constexpr bool kHasTwin = std::is_invocable_v<Twin<Functor>, Vector<Args>...>;
 
+  // Such loops wait on memory, and were measured to fetch it better in 32 bytes than in 64.
+  static constexpr int kStep = 32 / std::min({sizeof(Result), sizeof(Args)...});
+
   // [row]
   static HWY_INLINE void loop(const Functor functor, Result* out, int64_t count,
                               const Stored<Args>*... in) {
@@ -57,7 +60,7 @@ struct Row<Functor, T, Result (Functor::*)(Args...) const> {
       map_vectors(out, count, Twin<Functor>{functor}, in...);
     } else {
       // The output may be an input, but never a shifted one, so the steps are independent.
-#pragma omp simd
+#pragma omp simd simdlen(kStep)
       for (int64_t i = 0; i < count; ++i) out[i] = functor(static_cast<Args>(in[i])...);
     }
   }

@@ -1,3 +1,4 @@
+#include <ATen/Parallel.h>
 #include <ATen/native/cpu/simd/Runs.h>
 #include <hwy/cache_control.h>
 #include <unistd.h>
@@ -98,13 +99,14 @@ HWY_EXPORT(runs);
 const RunKernels& run_kernels() { return *HWY_DYNAMIC_DISPATCH(runs)(); }
 
 bool outgrows_caches(int64_t bytes) {
-  // A large shared cache is seldom all ours, and a system may not say what it has.
-  constexpr int64_t kMost = int64_t{24} << 20;
+  // A large shared cache is seldom all ours, and a system may not say what it has. But several
+  // threads may sit under more than one.
+  int64_t cache = int64_t{32} << 20;
 #ifdef _SC_LEVEL3_CACHE_SIZE
   static const int64_t reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  if (reported > 0) return bytes >= std::min(reported / 4 * 3, kMost);
+  if (reported > 0) cache = std::min(reported, cache);
 #endif
-  return bytes >= kMost;
+  return bytes >= 2 * cache || (bytes >= cache && get_num_threads() == 1);
 }
 
 }  // namespace at::native::simd

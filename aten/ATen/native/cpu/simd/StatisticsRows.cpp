@@ -32,8 +32,31 @@ struct VectorSums {
   }
 };
 
+// Unlike a variance, a gradient's sums are not subtracted from each other afterwards. So a few
+// terms at a time can be added as floats, of which a vector holds twice as many.
+HWY_INLINE CentredSums sum_gradient_row(const float* x, const float* g, float centre,
+                                        int64_t count) {
+  constexpr int64_t kStep = kLanes<float>;
+  CentredSums sums;
+  for (int64_t i = 0; i < count;) {
+    const int64_t end = std::min(count, i + 32 * kStep);
+    const int64_t odd = (end - i) % kStep;
+    Vec<float> plain = load_some(g + i, odd, 0.0F);
+    Vec<float> product = plain * (load_some(x + i, odd, centre) - splat(centre));
+    for (i += odd; i < end; i += kStep) {
+      plain = plain + load(g + i);
+      product = hn::MulAdd(load(g + i), load(x + i) - splat(centre), product);
+    }
+    sums = {sums.plain + sum_of_lanes(plain), sums.product + sum_of_lanes(product)};
+  }
+  return sums;
+}
+
 template <class T>
 CentredSums sum_row(const T* x, const T* g, T centre, int64_t count) {
+  if constexpr (std::is_same_v<T, float> && kLanes<T> > 1) {
+    if (g != nullptr) return sum_gradient_row(x, g, centre, count);
+  }
   // Two sets of sums, so that an addition need not wait for the one before.
   VectorSums even{splat(0.0), splat(0.0)};
   VectorSums odd = even;

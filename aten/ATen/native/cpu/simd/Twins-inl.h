@@ -117,6 +117,21 @@ HWY_INLINE Vec<T> twin(const functors::Hardtanh<T>& functor, Vec<T> x) {
   return minimum(maximum(x, splat(functor.low)), splat(functor.high));
 }
 
+template <class V>
+HWY_INLINE V hard_gate(V x) {
+  return minimum(maximum(x + splat(Lane<V>{3}), splat(Lane<V>{0})), splat(Lane<V>{6}));
+}
+
+template <class T>
+HWY_INLINE Vec<T> twin(const functors::Hardsigmoid<T>& /*functor*/, Vec<T> x) {
+  return hard_gate(x) / splat(T{6});
+}
+
+template <class T>
+HWY_INLINE Vec<T> twin(const functors::Hardswish<T>& /*functor*/, Vec<T> x) {
+  return x * hard_gate(x) / splat(T{6});
+}
+
 /// SLEEF's hyperbolic functions give up a little before the result overflows.
 template <class Functor, class V>
 HWY_INLINE V unless_huge(const Functor& functor, V x, V result) {
