@@ -10,13 +10,13 @@ namespace nn = torch::nn;
 
 // Forward, backward and the update, for a model that sorts a batch of inputs into ten classes.
 template <class Optimizer, class Model>
-Work training_step(Model model, at::IntArrayRef sizes) {
+Work training_step(const Model& model, at::IntArrayRef sizes) {
   const auto optimizer = std::make_shared<Optimizer>(model->parameters(), 1e-5);
   const Tensor inputs = torch::randn(sizes);
   const Tensor targets = torch::randint(10, {sizes[0]}, torch::kLong);
-  return [=]() mutable {
+  return [=, model = model]() mutable {
     optimizer->zero_grad();
-    const Tensor loss = nn::functional::cross_entropy(model->forward(inputs), targets);
+    Tensor loss = nn::functional::cross_entropy(model->forward(inputs), targets);
     loss.backward();
     optimizer->step();
     return loss;

@@ -58,7 +58,7 @@ void describe(const nn::Module& module, const std::vector<Tensor>& results) {
 }
 
 template <class Holder, class... Inputs>
-void run(Holder module, const Inputs&... inputs) {
+void run(Holder module, const Inputs&... inputs) {  // NOLINT(*-value-param)
   describe(*module, flat(module->forward(inputs...)));
 }
 

@@ -6,7 +6,7 @@ namespace {
 void one_step() {
   // [one_step]
   const torch::Tensor w = torch::zeros({3}, torch::requires_grad());
-  torch::optim::Adam optimizer({w}, /*lr=*/0.1);
+  torch::optim::Adam optimizer({w}, torch::optim::AdamOptions(0.1));
   (w * torch::tensor({1000.0, 0.001, -5.0})).sum().backward();
   print("gradient:", w.grad());
   optimizer.step();
@@ -40,7 +40,7 @@ void traced() {
 
 void schedule() {
   // [schedule]
-  torch::optim::SGD optimizer({torch::zeros({1})}, /*lr=*/1.0);
+  torch::optim::SGD optimizer({torch::zeros({1})}, torch::optim::SGDOptions(1.0));
   torch::optim::CosineAnnealingLR schedule(optimizer, /*T_max=*/4);
   for (int epoch = 0; epoch < 4; ++epoch) {
     print("epoch", epoch, "runs at", optimizer.param_groups()[0].options().get_lr());

@@ -96,7 +96,7 @@ void library() {
   const auto [x, y] = make_data();
   // [library]
   torch::nn::Linear model(2, 1);
-  torch::optim::SGD optimizer(model->parameters(), /*lr=*/0.1);
+  torch::optim::SGD optimizer(model->parameters(), torch::optim::SGDOptions(0.1));
   for (int step = 0; step < 51; ++step) {
     optimizer.zero_grad();
     torch::mse_loss(model(x), y.unsqueeze(1)).backward();

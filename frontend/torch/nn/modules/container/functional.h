@@ -16,6 +16,7 @@ class FunctionalImpl : public Cloneable<FunctionalImpl, impl::Empty> {
   /// One that calls `function(input, first, rest...)`.
   template <class Callable, class First, class... Rest>
   FunctionalImpl(Callable function, First first, Rest... rest)
+      // NOLINTNEXTLINE(performance-unnecessary-value-param): the function may want it mutable.
       : FunctionalImpl([=](Tensor input) mutable { return function(input, first, rest...); }) {}
 
   /// \name Calling the function
