@@ -110,7 +110,9 @@ Tensor& fill_normal(Tensor& self, double mean, double deviation, const MaybeGene
 
 // A range of 0 stands for 2^64.
 Tensor& fill_integers(Tensor& self, int64_t from, uint64_t range, const MaybeGenerator& generator) {
-  if (self.is_cuda()) return draw_on_device(self, Distribution::Integers, {.lowest = from, .range = range}, generator);
+  if (self.is_cuda())
+    return draw_on_device(self, Distribution::Integers, {.lowest = from, .range = range},
+                          generator);
   // Taking a remainder favours low values, so a wide range draws twice the bits.
   const bool is_wide = range == 0 || range >= uint64_t{1} << 28;
   return draw_into<int64_t>(self, generator, [&](RandomSource& source, std::span<int64_t> values) {

@@ -5,8 +5,13 @@ import os
 import re
 from collections.abc import Iterator
 
-import torch
-from torch.utils.data import DataLoader, Dataset, IterableDataset, get_worker_info
+import torch  # type: ignore[import-not-found]
+from torch.utils.data import (  # type: ignore[import-not-found]
+    DataLoader,
+    Dataset,
+    IterableDataset,
+    get_worker_info,
+)
 
 multiprocessing.set_start_method("fork")  # So that workers do not run this file again.
 
@@ -14,7 +19,7 @@ print("== parts")
 
 
 # [parts]
-class Squares(Dataset):
+class Squares(Dataset):  # type: ignore[misc]
     def __len__(self) -> int:
         return 6
 
@@ -62,7 +67,7 @@ print("== stream")
 
 
 # [stream]
-class Letters(IterableDataset):
+class Letters(IterableDataset):  # type: ignore[misc]
     def __iter__(self) -> Iterator[str]:
         return iter("abc")
 
@@ -74,7 +79,7 @@ print("== copies")
 
 
 # [copies]
-class Counted(Dataset):
+class Counted(Dataset):  # type: ignore[misc]
     reads = 0
 
     def __len__(self) -> int:

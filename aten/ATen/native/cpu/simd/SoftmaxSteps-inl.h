@@ -19,7 +19,7 @@ namespace at::native::simd::HWY_NAMESPACE {
 /// How many terms are summed in vectors before those are folded into a double, which costs more the
 /// wider they are.
 template <class T>
-inline constexpr int64_t kSummedTogether = (4 + 4 * kLanes<T>)*kLanes<T>;
+inline constexpr int64_t kSummedTogether = kLanes<T> * (4 + 4 * kLanes<T>);
 
 /// It may drop a NaN, which still reaches a softmax's total through its exponential.
 template <class T>
