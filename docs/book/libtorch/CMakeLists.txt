@@ -1,8 +1,9 @@
 # Builds the book's programs that use only libtorch's API twice: as a part of TensorGlass, and as a
 # project of its own against the libtorch in TENSORGLASS_LIBTORCH. The target
-# `compare_with_libtorch` runs both and compares what they print.
+# `compare_with_libtorch` runs both and compares what they print. The other programs use what
+# libtorch lacks, or print internals that differ, such as key sets.
 cmake_minimum_required(VERSION 3.21)
-set(programs dataloader tutorial tensorimpl scalar)
+set(programs dataloader tutorial tensorimpl storage scalar iterator kernels tensorbody)
 
 if(TARGET TensorGlass::tensorglass)
   set(library TensorGlass::tensorglass)
@@ -21,6 +22,7 @@ foreach(name IN LISTS programs)
   add_executable(values_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   target_include_directories(values_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_features(values_${name} PRIVATE cxx_std_20)
+  target_compile_options(values_${name} PRIVATE -O0)  # Compiling them takes longer than any run.
   target_link_libraries(values_${name} PRIVATE ${library})
   if(targets)
     list(GET targets 0 first)
