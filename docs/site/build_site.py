@@ -8,6 +8,7 @@ from pathlib import Path
 
 import figures
 import links
+import search
 from doxygen import Doxygen
 from pages import Page, Stage, find_book, find_manual
 from problems import SiteError, fail_if_any
@@ -56,6 +57,7 @@ def build(stage: Stage, doxygen: Doxygen, output: Path) -> None:
     for program, viewer in stage.traces.items():
         stage.sources.record(program, site / viewer)
     links.join_to_source(site, stage.pages, stage.quoted_in)
+    search.add_pages(site, stage.book + stage.manual)
     problems += links.dead_links(site, stage.pages)
     code = [
         path

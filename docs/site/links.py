@@ -8,10 +8,19 @@ from pages import SOURCE_LINK, Mention, Page
 
 SOURCE_TITLE = re.compile(r"<title>[^:]*: (.*) Source File</title>")
 TO_SOURCE = re.compile(rf'<a href="{re.escape(SOURCE_LINK)}([^"#]*)([^"]*)">(.*?)</a>', re.S)
-# Doxygen takes `grad()` for any function of that name, and PyTorch's file names for ours.
-GUESSED = re.compile(r'(?<=<code>)<a class="el" href="(?!(?:class|struct)[^"#]*")[^>]*>(.*?)</a>')
+CODE_SPAN = re.compile(r"<code>.*?</code>", re.S)
+GUESS_IN_SPAN = re.compile(r'<a class="el" href="(?!(?:class|struct)[^"#]*")[^>]*>(.*?)</a>')
+GUESS_IN_BLOCK = re.compile(r'<a class="code[^"]*" href="(?!class|struct)[^>]*>([a-z0-9]+)</a>')
+INCLUDE_LINE = re.compile(r'<p><code>#include &lt;<a class="el" href="([^"]+)">.*?</p>')
 NOTE = re.compile(r"Note\s+\[([^]]+)\]")
 NOTE_TITLE = re.compile(r"^\s*(?:///?|#)? ?Note \[([^]]+)\]$", re.M)
+
+
+def without_guesses(page: str) -> str:
+    """Doxygen links a word to whatever has that name: a variable `index` to the operator, `grad()`
+    to any function so called, and PyTorch's files to ours."""
+    page = CODE_SPAN.sub(lambda span: GUESS_IN_SPAN.sub(r"\1", span[0]), page)
+    return GUESS_IN_BLOCK.sub(r"\1", page)
 
 
 def join_to_source(site: Path, pages: list[Page], quoted_in: dict[str, list[Mention]]) -> None:
@@ -29,17 +38,27 @@ def join_to_source(site: Path, pages: list[Page], quoted_in: dict[str, list[Ment
 
     for page in pages:
         path = site / f"{page.label}.html"
-        path.write_text(GUESSED.sub(r"\1", TO_SOURCE.sub(resolved, path.read_text())))
+        path.write_text(without_guesses(TO_SOURCE.sub(resolved, path.read_text())))
 
-    for file in quoted_in.keys() & listings.keys():
-        listings[file].write_text(with_links_back(listings[file].read_text(), quoted_in[file]))
+    quoted = {listings[file].name: quoted_in[file] for file in quoted_in.keys() & listings.keys()}
+    for name, mentions in quoted.items():
+        (site / name).write_text(with_links_back((site / name).read_text(), mentions))
+
+    # The reference page of a class names the chapters that quote its header.
+    for path in [*site.glob("class*.html"), *site.glob("struct*.html")]:
+        text = path.read_text()
+        if (line := INCLUDE_LINE.search(text)) and line[1] in quoted:
+            path.write_text(text.replace(line[0], line[0] + explained_in(quoted[line[1]])))
+
+
+def explained_in(mentions: list[Mention]) -> str:
+    return f"<p>Explained in: {'; '.join(dict.fromkeys(m.page.link() for m in mentions))}</p>"
 
 
 def with_links_back(listing: str, mentions: list[Mention]) -> str:
     """Names the chapters at the head of a file's listing, and above each line that they quote."""
-    chapters = "; ".join(dict.fromkeys(mention.page.link() for mention in mentions))
     opening = '<div class="contents">'
-    listing = listing.replace(opening, f"{opening}<p>Explained in: {chapters}</p>")
+    listing = listing.replace(opening, opening + explained_in(mentions))
     for mention in dict.fromkeys(mentions):
         line = f'<div class="line"><a id="l{mention.line:05}"'
         listing = listing.replace(line, f'<div class="explained">{mention.link}</div>{line}')

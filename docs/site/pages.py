@@ -172,7 +172,8 @@ class Stage:
             return match["text"]
         if match["image"]:
             self.images.add(path)
-            return raw(f'<img class="figure" src="{path.name}" alt="{html.escape(match["text"])}">')
+            image = f'<img class="figure" src="{path.name}" alt="{html.escape(match["text"])}">'
+            return raw(f'<a href="{path.name}">{image}</a>')  # A phone needs it at full size.
         for other in self.pages:
             if other.path != path:
                 continue

@@ -16,6 +16,8 @@ from problems import SiteError
 DIRECTIVE = re.compile(r"^<!-- (?P<verb>quote|output|trace): (?P<file>\S+) (?P<part>.+) -->$", re.M)
 BLOCK = re.compile(DIRECTIVE.pattern + r"(?:\n```\w*\n(?s:.*?)^```$)?", re.M)
 MARKER = re.compile(r"\s*(?://|#) \[(\w+)\]")
+# In a quote that does not open the namespace, this would be a stray brace.
+NAMESPACE_END = re.compile(r"\n+\}  // namespace.*")
 # The one thing in a trace that differs from machine to machine.
 SIMD_TARGET = re.compile(r"^( *kernel .*) \(.*\)$", re.M)
 # Keeps the trace of a program that loops small enough to open at once.
@@ -73,8 +75,10 @@ class Sources:
         path = paths[0]
         lines = path.read_text().splitlines()
         span = definition(lines, part[1:-1]) if part[0] == '"' else marked_region(lines, part)
-        kept = [lines[i] for i in span if not MARKER.fullmatch(lines[i])]
-        text = textwrap.dedent("\n".join(kept)).strip("\n")
+        text = "\n".join(lines[i] for i in span if not MARKER.fullmatch(lines[i]))
+        if not re.search(r"^namespace ", text, re.M):
+            text = NAMESPACE_END.sub("", text)
+        text = textwrap.dedent(text).strip("\n")
         return Quote(text, str(path.relative_to(base)), span.start + 1)
 
     def output(self, program: str, part: str, *, traced: bool = False) -> str:

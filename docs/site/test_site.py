@@ -1,10 +1,12 @@
 """Each way in which the book can go stale is noticed."""
 
+import json
 import re
 from pathlib import Path
 
 import links
 import pytest
+import search
 from compare_values import differences
 from pages import Page, Stage
 from problems import SiteError
@@ -120,6 +122,46 @@ def test_quoted_line_links_back_to_its_quote(sources: Sources) -> None:
     marked = links.with_links_back(listing, stage.quoted_in["a.cpp"])
     back = re.search(r'l00004.*href="page.html#([^"]+)".*l00005', marked)
     assert back and f'id="{back[1]}"' in text
+
+
+def test_quote_leaves_out_the_end_of_a_namespace_that_it_did_not_open(sources: Sources) -> None:
+    whole = "namespace {\nint a;\n\n}  // namespace\n\nint b;"
+    marked = whole.replace("int a;", "// [part]\nint a;")
+    (sources.root / "b.cpp").write_text(f"// [whole]\n{marked}\n// [part]\n// [whole]\n")
+    assert sources.quote("b.cpp", "part").text == "int a;\n\nint b;"
+    assert sources.quote("b.cpp", "whole").text == whole
+
+
+def test_bare_words_in_code_are_not_linked_to_their_namesakes() -> None:
+    def link(kind: str, page: str, text: str) -> str:
+        return f'<a class="{kind}" href="{page}.html#a1">{text}</a>'
+
+    sure = link("code", "namespacetorch", "torch::ones") + link("code", "classat_1_1Tensor", "sum")
+    guessed = link("code", "namespaceat", "index")
+    guessed += f"<code>x.{link('el', 'namespaceat', 'sin()')}</code>"
+    assert links.without_guesses(sure + guessed) == sure + "index<code>x.sin()</code>"
+
+
+def test_search_finds_headings_terms_and_questions_by_any_word(sources: Sources) -> None:
+    page = write_page(
+        sources,
+        "## The `no_grad` <guard>\n\nIt is *nested*.\n\n```py\n# Not a heading\n```\n\n## Next\n\n"
+        "| Why no graph? | [There](page.md#there) |",
+    )
+    folder = sources.root / "search"
+    folder.mkdir()
+    (folder / "searchdata.js").write_text('0: "gn",')
+    search.add_pages(sources.root, [page])
+
+    def found(file: str) -> dict[str, str]:
+        rows = re.search(r"concat\((.*)\)\.sort", (folder / file).read_text())
+        assert rows
+        assert "<" not in rows[1]
+        return {key: shown[1][0] for key, shown in json.loads(rows[1])}
+
+    section = "../page.html#page-the-no_grad-guard"
+    assert found("all_0.js") == {"guard_3e_0": section, "graph_3f_0": "../page.html#page-there"}
+    assert found("all_1.js") == {"no_5fgrad_20_3cguard_3e_0": section, "nested_0": section}
 
 
 def test_missing_figure_is_reported(sources: Sources) -> None:
