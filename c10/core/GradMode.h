@@ -3,6 +3,8 @@
 ///
 /// It is a flag that the autograd kernels read, not a dispatch key: under NoGradGuard they still
 /// run, and only skip the recording. Each thread has its own, and starts with it on.
+///
+/// See \ref book_graph. In PyTorch: c10/core/GradMode.h.
 #pragma once
 
 #include <c10/macros/Macros.h>

@@ -3,7 +3,7 @@
 ///
 /// Backward needs a saved tensor as it was when saved. A copy would double the memory of a
 /// training step, so autograd keeps this count and compares it later. A view shares its base's
-/// counter, since a write through either changes both.
+/// counter, since a write through either changes both. See \ref book_views.
 ///
 /// Any thread may bump it. In PyTorch: `VariableVersion`, c10/core/TensorImpl.h.
 #pragma once

@@ -1,7 +1,7 @@
 /// \file
 /// Gives each Stream of a GPU its `cudaStream_t`. Any thread may call any function.
 ///
-/// In PyTorch: c10/cuda/CUDAStream.cpp.
+/// See \ref book_streams. In PyTorch: c10/cuda/CUDAStream.cpp.
 #pragma once
 
 #include <c10/core/Stream.h>

@@ -51,6 +51,8 @@ Tensor Tensor::data() const {
   TORCH_CHECK(defined(), "data: the tensor is undefined");
   Tensor result(ImplPointer::make(TensorImpl::VIEW, *impl_));
   result.impl_->set_sizes_and_strides(sizes(), strides());
+  // A view shares its base's counter. This one must not, for `data` is the way to write behind
+  // autograd's back: no check of a saved tensor may notice.
   if (!is_inference()) result.impl_->set_version_counter(VariableVersion(0));
   return result;
 }

@@ -1,5 +1,6 @@
 /// \file
-/// What the view operators share: making a second TensorImpl over the same storage.
+/// What the view operators share: making a second TensorImpl over the same storage. See
+/// \ref book_tensorimpl.
 #pragma once
 
 #include <ATen/core/TensorBody.h>

@@ -4,8 +4,10 @@ import time
 
 import torch  # type: ignore[import-not-found, unused-ignore]
 
-side = torch.Stream("sim")
+# [two]
 main = torch.sim.current_stream()
+side = torch.Stream("sim")
+# [two]
 
 
 def timing() -> None:

@@ -8,7 +8,7 @@
 /// given to the next object. PyTorch keeps the object itself alive. Only `id()` or a weak reference
 /// can tell.
 ///
-/// In PyTorch: `THPVariable`, torch/csrc/autograd/python_variable.h.
+/// See \ref book_python. In PyTorch: `THPVariable`, torch/csrc/autograd/python_variable.h.
 #pragma once
 
 #include <ATen/core/TensorBody.h>

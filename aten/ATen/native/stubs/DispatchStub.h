@@ -10,7 +10,7 @@
 /// arguments into a queue and return before the kernel has run. For the same reason, a struct among
 /// them owns its lists, and points to nothing but the memory of tensors.
 ///
-/// In PyTorch: ATen/native/DispatchStub.h.
+/// See \ref book_map. In PyTorch: ATen/native/DispatchStub.h.
 #pragma once
 
 #include <c10/core/DispatchKey.h>
