@@ -11,7 +11,7 @@ from problems import SiteError
 
 QUESTION = re.compile(r"^\| (.+\?) \| \[.+\]\((\w+)\.md(?:#(.+))?\) \|$", re.M)
 # A chapter puts a word in italics where it explains it.
-TERM = re.compile(r"(?<![*\w])\*([a-z][a-z -]+)\*(?![*\w])")
+TERM = re.compile(r"(?<![*\w])\*([A-Za-z][a-z -]+)\*(?![*\w])")
 IN_EVERY_CHAPTER = ("Exercises", "In PyTorch", "Next", "Steps", "Afterwards")
 FILLER = frozenset(
     ("and", "are", "can", "does", "for", "from", "has", "how", "its", "not", "that", "the", "this")
@@ -34,8 +34,9 @@ def entries(pages: list[Page]) -> Iterator[tuple[str, str, str]]:
     by_path = {page.path: page for page in pages}
     for page in pages:
         text = FENCE.sub("", page.path.read_text())
-        yield page.title, address(page), ""
         pieces = HEADING.split(text)
+        yield page.title, address(page), ""
+        yield from ((term, address(page), page.title) for term in TERM.findall(pieces[3]))
         for heading, body in zip(pieces[5::3], pieces[6::3], strict=True):
             if heading not in IN_EVERY_CHAPTER:
                 for found in dict.fromkeys([heading, *TERM.findall(body)]):
