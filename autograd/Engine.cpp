@@ -125,9 +125,9 @@ class GraphTask {
     return {links_.data() + state.first_link, state.node->num_outputs()};
   }
 
-  // A node runs if one of its edges leads to a node that is wanted, so later nodes are decided
-  // last.
+  // Leaves `runs` set only where it is needed for a gradient to reach a target.
   void mark_needed_nodes() {
+    // List the nodes so that each comes after all that send to it.
     std::vector<uint32_t> order;
     std::vector<uint32_t> arrived(states_.size());
     const auto arrive = [&](uint32_t link) {
@@ -139,6 +139,7 @@ class GraphTask {
       for (const uint32_t link : links_of(states_[order[i]])) arrive(link);
     }
 
+    // A target's gradient is captured on arrival. Its node runs only if that is to fill a `.grad`.
     for (uint32_t i = 0; i < request_.targets.size(); ++i) {
       const auto found = numbers_.find(request_.targets[i].function.get());
       if (found == numbers_.end()) continue;
@@ -146,6 +147,8 @@ class GraphTask {
       state.captures.push_back(i);
       state.runs |= !request_.returns_gradients && state.node->num_outputs() == 0;
     }
+
+    // A node runs if it sends to one that is wanted. From the end, those are all decided already.
     for (size_t i = order.size(); i-- > 0;) {
       State& state = states_[order[i]];
       for (const uint32_t link : links_of(state))

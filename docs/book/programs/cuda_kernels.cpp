@@ -18,13 +18,13 @@ void print_launches() {
 }
 
 // [who]
-__global__ void sign_kernel(int64_t* out, int64_t count) {
+__global__ void who_kernel(int64_t* out, int64_t count) {
   for (const int64_t i : grid_indices(count)) out[i] = 1000 * blockIdx.x + threadIdx.x;
 }
 
 void who() {
   const torch::Tensor x = torch::empty({600}, torch::kLong);
-  launch_threads("sign", sign_kernel, x.numel(), x.data_ptr<int64_t>(), x.numel());
+  launch_threads("who", who_kernel, x.numel(), x.data_ptr<int64_t>(), x.numel());
   print_launches();
   print(x.slice(0, 254, 258), x.slice(0, -2));
 }

@@ -1,5 +1,7 @@
 """The programs of the chapter "Recording the graph". PyTorch runs them too."""
 
+# mypy: allow-subclassing-any
+
 import threading
 
 import torch  # type: ignore[import-not-found, unused-ignore]
@@ -112,7 +114,7 @@ def threads() -> None:
 
 def custom() -> None:
     # [custom]
-    class RoundThrough(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
+    class RoundThrough(torch.autograd.Function):
         @staticmethod
         def forward(ctx: object, x: torch.Tensor) -> torch.Tensor:
             return x.round()

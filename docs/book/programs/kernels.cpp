@@ -10,7 +10,7 @@ void one_kernel() {
   // [one_kernel]
   const torch::Tensor a = torch::ones({100, 100});
   const torch::Tensor across = torch::ones({100, 100}, torch::kHalf).t();
-  print_trace([&] { a* across; });
+  print_trace([&] { return a * across; });
   // [one_kernel]
 }
 

@@ -1,5 +1,7 @@
 """The examples of the chapter on the DataLoader. Run with `python -m tensorglass`."""
 
+# mypy: allow-subclassing-any
+
 import multiprocessing
 import os
 import re
@@ -19,7 +21,7 @@ print("== parts")
 
 
 # [parts]
-class Squares(Dataset):  # type: ignore[misc]
+class Squares(Dataset):
     def __len__(self) -> int:
         return 6
 
@@ -44,7 +46,9 @@ def noisy_sampler() -> Iterator[int]:
         yield index
 
 
-loader = DataLoader(range(4), None, sampler=noisy_sampler(), num_workers=1, prefetch_factor=2)
+loader = DataLoader(
+    range(4), batch_size=None, sampler=noisy_sampler(), num_workers=1, prefetch_factor=2
+)
 for item in loader:
     print("    loop gets", item)
 # [ahead]
@@ -67,7 +71,7 @@ print("== stream")
 
 
 # [stream]
-class Letters(IterableDataset):  # type: ignore[misc]
+class Letters(IterableDataset):
     def __iter__(self) -> Iterator[str]:
         return iter("abc")
 
@@ -79,7 +83,7 @@ print("== copies")
 
 
 # [copies]
-class Counted(Dataset):  # type: ignore[misc]
+class Counted(Dataset):
     reads = 0
 
     def __len__(self) -> int:

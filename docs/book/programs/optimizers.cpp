@@ -75,17 +75,6 @@ void resting() {
   }
 }
 
-void too_early() {
-  // [too_early]
-  const torch::Tensor w = torch::ones({1}, torch::requires_grad());
-  torch::optim::SGD optimizer({w}, 0.1);
-  w.sum().backward();
-  const torch::Tensor loss = (w * w).sum();
-  optimizer.step();
-  print_error([&] { loss.backward(); });
-  // [too_early]
-}
-
 }  // namespace
 
 int main() {
@@ -94,6 +83,5 @@ int main() {
                     {"traced", traced},
                     {"schedule", schedule},
                     {"decay", decay},
-                    {"resting", resting},
-                    {"too_early", too_early}});
+                    {"resting", resting}});
 }

@@ -10,7 +10,7 @@
 ///   of it. They are apart so that a thread can have several loads under way;
 /// - `finish(result, place, total)`, which one thread calls;
 /// - for fold_and_map(), `settle(total)`, and then `write(place, i, loaded, settled)` for each
-/// term.
+///   term.
 ///
 /// No atomics are used, so the same call on the same device gives the same bits.
 ///
