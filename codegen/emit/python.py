@@ -17,6 +17,17 @@ from codegen.schema import Argument, Schema, Type
 _WRAPS_NUMBERS = {"add", "sub", "mul", "div", "floor_divide"}
 _WRAPS_NUMBERS |= {"subtract", "multiply", "divide", "true_divide", "copy"}
 
+# PyTorch has these only as methods, or through `torch.ops.aten`. So has the package.
+_NOT_IN_TORCH = """
+    absolute_ add_ addcdiv_ addcmul_ addmm_ alias arctan2_ atan2_ baddbmm_ bitwise_and_
+    bitwise_left_shift_ bitwise_not_ bitwise_or_ bitwise_right_shift_ bitwise_xor_ copysign_
+    cumprod_ cumsum_ div_ divide_ eq_ floor_divide_ fmod_ ge_ greater_ greater_equal_ gt_ hypot_
+    index index_add_ index_copy_ index_fill_ le_ lerp_ less_ less_equal_ logical_and_
+    logical_not_ logical_or_ logical_xor_ lt_ masked_fill_ masked_scatter_ mul_ multiply_ ne_
+    not_equal_ pow_ remainder_ scatter_ scatter_add_ sgn_ sign_ slice squeeze_ sub_ subtract_
+    swapaxes_ swapdims_ t_ transpose_ tril_ triu_ true_divide_ unique_dim unsqueeze_
+""".split()  # noqa: SIM905
+
 _ANNOTATIONS = {
     "Tensor": "Tensor",
     "Scalar": "Number",
@@ -59,7 +70,8 @@ def files(operators: list[Operator]) -> dict[str, str]:
         numbers = ", ".join(str(index[op.schema.full_name]) for op in group)
         wraps = str(name.rstrip("_") in _WRAPS_NUMBERS).lower()
         doc = json.dumps(_doc(group))
-        rows.append(f'{{Home::{home.title()}, "{name}", {wraps}, {{{numbers}}}, {doc}}},')
+        flags = f"{wraps}, {str(_is_in_torch(home, name)).lower()}"
+        rows.append(f'{{Home::{home.title()}, "{name}", {flags}, {{{numbers}}}, {doc}}},')
     table = text.block("static const Binding kBindings[] =", rows, ";")
     body = text.block("std::span<const Binding> bindings()", [*table, "return kBindings;"])
     summary = "Each Python name, and the overloads behind it."
@@ -69,6 +81,11 @@ def files(operators: list[Operator]) -> dict[str, str]:
         ),
         "python/_operators.pyi": _stubs(groups),
     }
+
+
+def _is_in_torch(home: str, name: str) -> bool:
+    is_a_derivative = name.endswith("_backward") and not name.startswith("_")
+    return home == "functions" and name not in _NOT_IN_TORCH and not is_a_derivative
 
 
 def _doc(group: Group) -> str:
@@ -82,7 +99,7 @@ def _stubs(groups: dict[tuple[str, str], Group]) -> str:
             functions += _overloads(name, group, is_method=False)
         elif home == "methods":
             methods += [f"    {line}" for line in _overloads(name, group, is_method=True)]
-    exported = [name for home, name in groups if home == "functions" and not name.startswith("_")]
+    exported = [name for home, name in groups if _is_in_torch(home, name) and name[0] != "_"]
     lines = [_STUB_HEAD, f"__all__ = {exported!r}", "", *functions, ""]
     return "\n".join([*lines, "class TensorBase(_C.TensorBase):", *methods, ""])
 

@@ -16,8 +16,9 @@ struct Binding {
   Home home;
   const char* name;
   bool wraps_numbers;  ///< Whether a plain number may stand for a tensor.
-  std::vector<uint16_t>
-      overloads;  ///< Rows of the dispatcher, in the order in which they are tried.
+  bool is_in_torch;    ///< Whether the package exports it. Some functions are only for its own use.
+  /// Rows of the dispatcher, in the order in which they are tried.
+  std::vector<uint16_t> overloads;
   const char* doc;
 };
 

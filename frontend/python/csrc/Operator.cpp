@@ -213,7 +213,9 @@ void add_operators(PyObject* module) {
   prepare_types();
   const Ref homes[] = {add_submodule(module, "_functions"), Ref::borrow(module),
                        add_submodule(module, "_nn"), add_submodule(module, "_linalg")};
+  std::vector<std::string> exported;
   for (const Binding& binding : bindings()) {
+    if (binding.is_in_torch) exported.emplace_back(binding.name);
     PyObject* home = homes[static_cast<size_t>(binding.home)];
     const bool is_method = binding.home == Home::Methods;
     Overloads overloads{binding.name,          PyModule_GetName(home),
@@ -225,6 +227,8 @@ void add_operators(PyObject* module) {
                                binding.name, make_operator(std::move(overloads))));
   }
   PyType_Modified(&tensor_base_type);
+  const Ref names = tuple_of(exported, [](const auto& name) { return to_python(name); });
+  check(PyObject_SetAttrString(homes[0], "__all__", names));
 
   static PyMethodDef functions[] = {
       function("_schemas", "The schema of every overload of every operator.",

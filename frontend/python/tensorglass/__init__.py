@@ -31,7 +31,7 @@ from tensorglass._queries import *
 from tensorglass._default_device import *
 from tensorglass._streams import Event, Stream
 from tensorglass._switches import *
-from tensorglass.storage import STORAGE_CLASSES as _STORAGE_CLASSES, TypedStorage, UntypedStorage
+from tensorglass.storage import _STORAGE_CLASSES, TypedStorage, UntypedStorage
 from tensorglass.random import (
     default_generator,
     get_rng_state,

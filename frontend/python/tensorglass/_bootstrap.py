@@ -23,8 +23,8 @@ _C._set_package(
         "dtypes": _by_number(_types.dtype),
         "layouts": _by_number(_types.layout),
         "memory_formats": _by_number(_types.memory_format),
-        "named_tuple": return_types.named_tuple,
-        "node_class": graph.node_class,
+        "named_tuple": return_types._named_tuple,
+        "node_class": graph._node_class,
         "from_array": _numpy.read_array,
     }
 )

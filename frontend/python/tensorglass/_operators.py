@@ -3,6 +3,5 @@
 from tensorglass import _C
 from tensorglass._C import TensorBase as TensorBase
 
-_bound = {name: value for name, value in vars(_C._functions).items() if not name.startswith("__")}
-globals().update(_bound)
-__all__ = list(_bound)
+__all__ = [name for name in _C._functions.__all__ if not name.startswith("__")]
+globals().update({name: getattr(_C._functions, name) for name in __all__})

@@ -10,7 +10,7 @@ from tensorglass._operators import TensorBase
 from tensorglass._streams import Stream
 from tensorglass._types import Number, Size
 from tensorglass.storage import UntypedStorage
-from tensorglass.utils.hooks import HookList, RemovableHandle
+from tensorglass.utils.hooks import RemovableHandle, _HookList
 
 _Binary: TypeAlias = "Callable[[Tensor, Tensor | Number], Tensor]"
 _functions = _C._functions
@@ -346,10 +346,10 @@ class Tensor(TensorBase):
         history = self.grad_fn and self.grad_fn._sequence_nr()
         known, hooks = vars(self).get("_hooks", (None, None))
         if hooks is None or known != history:
-            hooks = HookList()
+            hooks = _HookList()
             _C._add_tensor_hook(self, hooks)
             vars(self)["_hooks"] = (history, hooks)
-        return HookList.add(hooks, hook)
+        return _HookList.add(hooks, hook)
 
     # Subclasses and copies.
     @staticmethod
@@ -450,5 +450,5 @@ def _rebuild_from_type_v2(
     return result
 
 
-for _name, _method in functional.METHODS.items():
+for _name, _method in functional._METHODS.items():
     setattr(Tensor, _name, _method)

@@ -180,7 +180,7 @@ def _norm_method(
 
 
 #: These take the place of the generated methods of the same names.
-METHODS: dict[str, Callable[..., Any]] = {
+_METHODS: dict[str, Callable[..., Any]] = {
     "nonzero": nonzero,
     "norm": _norm_method,
     "unique": unique,

@@ -20,7 +20,7 @@ class _NamedResults(tuple[Any, ...]):
 
 
 @functools.cache
-def named_tuple(name: str, fields: tuple[str, ...]) -> type[_NamedResults]:
+def _named_tuple(name: str, fields: tuple[str, ...]) -> type[_NamedResults]:
     """The class of the results of the operator `name`."""
     members = {field: property(operator.itemgetter(i)) for i, field in enumerate(fields)}
     namespace = {"__slots__": (), "_fields": fields, "__match_args__": fields, **members}
@@ -28,7 +28,7 @@ def named_tuple(name: str, fields: tuple[str, ...]) -> type[_NamedResults]:
 
 
 def _rebuild(name: str, fields: tuple[str, ...], values: tuple[Any, ...]) -> _NamedResults:
-    return named_tuple(name, fields)(values)
+    return _named_tuple(name, fields)(values)
 
 
 def __getattr__(name: str) -> type[_NamedResults]:
@@ -37,5 +37,5 @@ def __getattr__(name: str) -> type[_NamedResults]:
     for schema in schemas_of(f"aten::{name}").values():
         results = schema.rpartition(" -> ")[2].strip("()").split(", ")
         if len(results) > 1 and " " in results[0]:
-            return named_tuple(name, tuple(result.split()[-1] for result in results))
+            return _named_tuple(name, tuple(result.split()[-1] for result in results))
     raise AttributeError(f"TensorGlass lacks torch.return_types.{name}")

@@ -166,7 +166,7 @@ def _storage_class(dtype: _types.dtype) -> type[TypedStorage]:
 
 
 #: `FloatStorage` and its kin, whose names stand for dtypes in a checkpoint.
-STORAGE_CLASSES = {
+_STORAGE_CLASSES = {
     dtype: _storage_class(dtype)
     for dtype in vars(_constants).values()
     if isinstance(dtype, _types.dtype)

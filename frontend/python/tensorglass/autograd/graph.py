@@ -13,7 +13,7 @@ from tensorglass.autograd._saved_tensors import (  # noqa: F401
     saved_names,
     saved_tensors_hooks,
 )
-from tensorglass.utils.hooks import HookList, RemovableHandle
+from tensorglass.utils.hooks import RemovableHandle, _HookList
 
 
 class Node(_C.NodeBase):
@@ -23,13 +23,13 @@ class Node(_C.NodeBase):
 
     def register_prehook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Calls `hook(grad_outputs)` before the node runs. A result replaces them."""
-        hooks = HookList()
+        hooks = _HookList()
         self._run_before(hooks)
         return hooks.add(hook)
 
     def register_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Calls `hook(grad_inputs, grad_outputs)` after it. A result replaces the first."""
-        hooks = HookList()
+        hooks = _HookList()
         self._run_after(hooks)
         return hooks.add(hook)
 
@@ -54,6 +54,6 @@ class Node(_C.NodeBase):
 
 
 @functools.cache
-def node_class(name: str) -> type[Node]:
+def _node_class(name: str) -> type[Node]:
     """The class of the nodes called `name`, which is named after them."""
     return type(name.rpartition("::")[2], (Node,), {"__slots__": (), "__module__": "builtins"})

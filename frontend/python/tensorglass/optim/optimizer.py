@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from tensorglass._tensor import Tensor
-from tensorglass.utils.hooks import HookList, RemovableHandle
+from tensorglass.utils.hooks import RemovableHandle, _HookList
 
 ParamsT = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple[str, Tensor]]
 StateDict = dict[str, Any]
@@ -24,7 +24,7 @@ class _Required:
 required = _Required()
 
 
-class _Hooks(HookList):
+class _Hooks(_HookList):
     def add(self, hook: _Hook, prepend: bool = False) -> RemovableHandle:
         handle = super().add(hook)
         if prepend:

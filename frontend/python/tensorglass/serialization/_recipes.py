@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from tensorglass import _tensor, _types, _utils
 from tensorglass.serialization import _numpy_recipes
-from tensorglass.storage import STORAGE_CLASSES, UntypedStorage
+from tensorglass.storage import _STORAGE_CLASSES, UntypedStorage
 
 
 class Recipe(NamedTuple):
@@ -85,7 +85,7 @@ def _torch_recipes() -> dict[str, Recipe]:
     make: Any
     for make in (*_TENSOR_MAKERS, _utils._rebuild_parameter, _utils._rebuild_parameter_with_state):
         table[f"torch._utils.{make.__name__}"] = Recipe(make, make)
-    for dtype, cls in STORAGE_CLASSES.items():
+    for dtype, cls in _STORAGE_CLASSES.items():
         table[str(dtype)] = Recipe(dtype)
         table[f"torch.{cls.__name__}"] = Recipe(cls)
     for module in ("builtins", "__builtin__"):

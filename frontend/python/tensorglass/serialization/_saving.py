@@ -7,7 +7,7 @@ from typing import Any
 from tensorglass import _C, _constants, _types
 from tensorglass._tensor import Tensor
 from tensorglass.serialization._files import File, writing
-from tensorglass.storage import STORAGE_CLASSES, TypedStorage, UntypedStorage
+from tensorglass.storage import _STORAGE_CLASSES, TypedStorage, UntypedStorage
 
 DEFAULT_PROTOCOL = 2
 
@@ -41,7 +41,7 @@ class _Storages:
                 f"a tensor of {dtype} is a view of a storage of {storage.nbytes()} bytes, "
                 "which is no whole number of elements; clone() it"
             )
-        return "storage", STORAGE_CLASSES[dtype], str(key), location_tag(storage), numel
+        return "storage", _STORAGE_CLASSES[dtype], str(key), location_tag(storage), numel
 
 
 def save(

@@ -8,7 +8,7 @@ from typing import Any
 class RemovableHandle:
     """Removes a hook, by `remove()` or at the end of a `with` block."""
 
-    def __init__(self, hooks: "HookList") -> None:
+    def __init__(self, hooks: "_HookList") -> None:
         self._hooks = weakref.ref(hooks)
 
     def remove(self) -> None:
@@ -23,7 +23,7 @@ class RemovableHandle:
         self.remove()
 
 
-class HookList:
+class _HookList:
     """Hooks that run in order. Each may return a replacement for its first argument."""
 
     def __init__(self) -> None:

@@ -62,7 +62,7 @@ def check_iterations(count: int) -> None:
 class Recompute:
     """A forward pre-hook that computes the attribute `name` from the members `name + suffix`."""
 
-    suffixes: tuple[str, ...]
+    _suffixes: tuple[str, ...]
     name: str
 
     def compute_weight(self, module: Any) -> Tensor:
@@ -84,6 +84,6 @@ class Recompute:
         if (key := cls.find(module, name)) is None:
             raise ValueError(f"{type(module).__name__}.{name} has no {cls.__name__}")
         weight = module._forward_pre_hooks.pop(key).compute_weight(module)
-        for suffix in ("", *cls.suffixes):
+        for suffix in ("", *cls._suffixes):
             delattr(module, name + suffix)
         module.register_parameter(name, Parameter(weight.detach()))

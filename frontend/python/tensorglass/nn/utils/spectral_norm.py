@@ -12,14 +12,14 @@ __all__ = ["remove_spectral_norm", "spectral_norm"]
 class SpectralNorm(_weights.Recompute):
     """Divides a weight by its largest singular value before each call."""
 
-    suffixes = ("_orig", "_u", "_v")
+    _suffixes = ("_orig", "_u", "_v")
 
     def __init__(self, name: str, n_power_iterations: int, dim: int, eps: float) -> None:
         _weights.check_iterations(n_power_iterations)
         self.name, self.n_power_iterations, self.dim, self.eps = name, n_power_iterations, dim, eps
 
     def compute_weight(self, module: Any, do_power_iteration: bool = False) -> Tensor:
-        weight, left, right = (getattr(module, self.name + suffix) for suffix in self.suffixes)
+        weight, left, right = (getattr(module, self.name + suffix) for suffix in self._suffixes)
         matrix = _weights.as_matrix(weight, self.dim)
         if do_power_iteration:
             _weights.iterate(matrix.t(), right, left, self.n_power_iterations, self.eps)

@@ -12,13 +12,13 @@ __all__ = ["remove_weight_norm", "weight_norm"]
 class WeightNorm(_weights.Recompute):
     """Makes a weight from its length and its direction before each call."""
 
-    suffixes = ("_g", "_v")
+    _suffixes = ("_g", "_v")
 
     def __init__(self, name: str, dim: int | None) -> None:
         self.name, self.dim = name, -1 if dim is None else dim
 
     def compute_weight(self, module: Any) -> Tensor:
-        length, direction = (getattr(module, self.name + suffix) for suffix in self.suffixes)
+        length, direction = (getattr(module, self.name + suffix) for suffix in self._suffixes)
         return _weights.with_lengths(length, direction, self.dim)
 
 
