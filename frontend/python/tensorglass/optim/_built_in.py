@@ -26,7 +26,8 @@ class BuiltInOptimizer(Optimizer):
     #: The tensors that it may keep for a parameter, all with the parameter's shape.
     _state_names: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, params: ParamsT, defaults: Group) -> None:
+    def __init__(self, params: ParamsT, settings: Group, **switches: Any) -> None:
+        defaults = settings | switches
         if isinstance(defaults["lr"], Tensor) and defaults["lr"].numel() != 1:
             raise ValueError(f"lr should be one number, not {defaults['lr'].numel()}")
         for name in self._not_negative:

@@ -26,17 +26,15 @@ class Adadelta(BuiltInOptimizer):
     ) -> None:
         if rho > 1:
             raise ValueError(f"rho should be at most 1, not {rho}")
-        defaults = {
-            "lr": lr,
-            "rho": rho,
-            "eps": eps,
-            "weight_decay": weight_decay,
-            "maximize": maximize,
-            "capturable": capturable,
-            "foreach": foreach,
-            "differentiable": differentiable,
-        }
-        super().__init__(params, defaults)
+        settings = {"lr": lr, "rho": rho, "eps": eps, "weight_decay": weight_decay}
+        super().__init__(
+            params,
+            settings,
+            maximize=maximize,
+            capturable=capturable,
+            foreach=foreach,
+            differentiable=differentiable,
+        )
 
     def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
         self._count_step(params)

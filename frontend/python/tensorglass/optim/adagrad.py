@@ -25,18 +25,21 @@ class Adagrad(BuiltInOptimizer):
         differentiable: bool = False,
         fused: bool | None = None,
     ) -> None:
-        defaults = {
+        settings = {
             "lr": lr,
             "lr_decay": lr_decay,
             "eps": eps,
             "weight_decay": weight_decay,
             "initial_accumulator_value": initial_accumulator_value,
-            "foreach": foreach,
-            "maximize": maximize,
-            "differentiable": differentiable,
-            "fused": fused,
         }
-        super().__init__(params, defaults)
+        super().__init__(
+            params,
+            settings,
+            foreach=foreach,
+            maximize=maximize,
+            differentiable=differentiable,
+            fused=fused,
+        )
         for group in self.param_groups:
             for parameter in group["params"]:
                 self.state[parameter]["step"] = new_count()

@@ -25,19 +25,22 @@ class RMSprop(BuiltInOptimizer):
         maximize: bool = False,
         differentiable: bool = False,
     ) -> None:
-        defaults = {
+        settings = {
             "lr": lr,
             "momentum": momentum,
             "alpha": alpha,
             "eps": eps,
             "centered": centered,
             "weight_decay": weight_decay,
-            "capturable": capturable,
-            "foreach": foreach,
-            "maximize": maximize,
-            "differentiable": differentiable,
         }
-        super().__init__(params, defaults)
+        super().__init__(
+            params,
+            settings,
+            capturable=capturable,
+            foreach=foreach,
+            maximize=maximize,
+            differentiable=differentiable,
+        )
 
     def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
         self._count_step(params)

@@ -27,18 +27,21 @@ class SGD(BuiltInOptimizer):
     ) -> None:
         if nesterov and (momentum <= 0 or dampening != 0):
             raise ValueError("Nesterov's method needs some momentum and no dampening")
-        defaults = {
+        settings = {
             "lr": lr,
             "momentum": momentum,
             "dampening": dampening,
             "weight_decay": weight_decay,
-            "nesterov": nesterov,
-            "maximize": maximize,
-            "foreach": foreach,
-            "differentiable": differentiable,
-            "fused": fused,
         }
-        super().__init__(params, defaults)
+        super().__init__(
+            params,
+            settings,
+            nesterov=nesterov,
+            maximize=maximize,
+            foreach=foreach,
+            differentiable=differentiable,
+            fused=fused,
+        )
 
     def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
         def move(moved: Tensors, slopes: Tensors, velocities: Tensors, is_first: bool) -> None:

@@ -78,13 +78,11 @@ Embedding Embedding::from_pretrained(const Tensor& embeddings,
                                      const EmbeddingFromPretrainedOptions& options) {
   TORCH_CHECK(embeddings.dim() == 2, "the table of an Embedding is a matrix, not of sizes ",
               embeddings.sizes());
-  Embedding layer(EmbeddingOptions(embeddings.size(0), embeddings.size(1))
-                      ._weight(embeddings)
-                      .padding_idx(options.padding_idx())
-                      .max_norm(options.max_norm())
-                      .norm_type(options.norm_type())
-                      .scale_grad_by_freq(options.scale_grad_by_freq())
-                      .sparse(options.sparse()));
+  EmbeddingOptions table(embeddings.size(0), embeddings.size(1));
+  table._weight(embeddings).padding_idx(options.padding_idx());
+  table.max_norm(options.max_norm()).norm_type(options.norm_type());
+  table.scale_grad_by_freq(options.scale_grad_by_freq()).sparse(options.sparse());
+  Embedding layer(table);
   layer->weight.set_requires_grad(!options.freeze());
   return layer;
 }

@@ -84,26 +84,23 @@ class MultiheadAttention(Module):
             distinct = {id(tensor): tensor for tensor in inputs}
             swapped = {which: tensor.transpose(1, 0) for which, tensor in distinct.items()}
             inputs = [swapped[id(tensor)] for tensor in inputs]
-        output, weights = F.multi_head_attention_forward(
-            *inputs,
-            self.embed_dim,
-            self.num_heads,
-            self.in_proj_weight,
-            self.in_proj_bias,
-            self.bias_k,
-            self.bias_v,
-            self.add_zero_attn,
-            self.dropout,
-            self.out_proj.weight,
-            self.out_proj.bias,
-            self.training,
-            key_padding_mask,
-            need_weights,
-            attn_mask,
+        way_in = self.in_proj_weight, self.in_proj_bias
+        extra_keys = self.bias_k, self.bias_v, self.add_zero_attn
+        way_out = self.out_proj.weight, self.out_proj.bias
+        layer = self.embed_dim, self.num_heads, *way_in, *extra_keys, self.dropout, *way_out
+        request = key_padding_mask, need_weights, attn_mask
+        apart = (
             not self._qkv_same_embed_dim,
             self.q_proj_weight,
             self.k_proj_weight,
             self.v_proj_weight,
+        )
+        output, weights = F.multi_head_attention_forward(
+            *inputs,
+            *layer,
+            self.training,
+            *request,
+            *apart,
             average_attn_weights=average_attn_weights,
             is_causal=is_causal,
         )

@@ -41,6 +41,11 @@ def settings(module: Any, *always: str, **unless: Any) -> str:
     return ", ".join(f"{name}={getattr(module, name)}" for name in (*always, *changed))
 
 
+def keywords(module: Any, *names: str) -> dict[str, Any]:
+    """These attributes, for a function whose arguments have the same names."""
+    return {name: getattr(module, name) for name in names}
+
+
 def listed(*parts: object) -> str:
     """The parts that are not empty, with commas."""
     return ", ".join(str(part) for part in parts if part != "")

@@ -274,17 +274,17 @@ class ParameterDict(Module):
         del self._keys[key]
         delattr(self, key)
 
-    def __len__(self) -> int:
-        return len(self._keys)
+    def __contains__(self, key: str) -> bool:
+        return key in self.keys()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._keys)
+        yield from self.keys()
 
     def __reversed__(self) -> Iterator[str]:
-        return reversed(self._keys)
+        yield from reversed(self._keys)
 
-    def __contains__(self, key: str) -> bool:
-        return key in self._keys
+    def __len__(self) -> int:
+        return len(self._keys)
 
     def __or__(self, other: Any) -> "ParameterDict":
         return self.copy().__ior__(other)

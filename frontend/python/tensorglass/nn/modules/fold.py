@@ -2,32 +2,36 @@
 
 from tensorglass._tensor import Tensor
 from tensorglass.nn import functional as F
-from tensorglass.nn.modules._layer import PerAxis, settings
+from tensorglass.nn.modules._layer import PerAxis, keywords, settings
 from tensorglass.nn.modules.module import Module
 
 __all__ = ["Fold", "Unfold"]
 
+_WINDOW = ("kernel_size", "dilation", "padding", "stride")
 
-class Unfold(Module):
-    """Lays each window of an image out as a column."""
+
+class _Windows(Module):
+    """Where the windows of an image lie."""
 
     def __init__(
         self, kernel_size: PerAxis, dilation: PerAxis = 1, padding: PerAxis = 0, stride: PerAxis = 1
     ) -> None:
         super().__init__()
-        self.kernel_size = kernel_size
-        self.dilation = dilation
-        self.padding = padding
-        self.stride = stride
+        self.kernel_size, self.stride = kernel_size, stride
+        self.dilation, self.padding = dilation, padding
+
+
+class Unfold(_Windows):
+    """Lays each window of an image out as a column."""
 
     def forward(self, input: Tensor) -> Tensor:
-        return F.unfold(input, self.kernel_size, self.dilation, self.padding, self.stride)
+        return F.unfold(input, **keywords(self, *_WINDOW))
 
     def extra_repr(self) -> str:
-        return settings(self, "kernel_size", "dilation", "padding", "stride")
+        return settings(self, *_WINDOW)
 
 
-class Fold(Module):
+class Fold(_Windows):
     """Adds columns back into the windows that `Unfold` would take them from."""
 
     def __init__(
@@ -38,17 +42,11 @@ class Fold(Module):
         padding: PerAxis = 0,
         stride: PerAxis = 1,
     ) -> None:
-        super().__init__()
+        super().__init__(kernel_size, dilation, padding, stride)
         self.output_size = output_size
-        self.kernel_size = kernel_size
-        self.dilation = dilation
-        self.padding = padding
-        self.stride = stride
 
     def forward(self, input: Tensor) -> Tensor:
-        return F.fold(
-            input, self.output_size, self.kernel_size, self.dilation, self.padding, self.stride
-        )
+        return F.fold(input, self.output_size, **keywords(self, *_WINDOW))
 
     def extra_repr(self) -> str:
-        return settings(self, "output_size", "kernel_size", "dilation", "padding", "stride")
+        return settings(self, "output_size", *_WINDOW)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tensorglass._tensor import Tensor
 from tensorglass.nn import functional as F
 from tensorglass.nn.functional._losses import _reduction_name
+from tensorglass.nn.modules._layer import keywords
 from tensorglass.nn.modules.module import Module
 
 __all__ = [
@@ -208,14 +209,8 @@ class PoissonNLLLoss(_Loss):
         self.eps = eps
 
     def forward(self, log_input: Tensor, target: Tensor) -> Tensor:
-        return F.poisson_nll_loss(
-            log_input,
-            target,
-            log_input=self.log_input,
-            full=self.full,
-            eps=self.eps,
-            reduction=self.reduction,
-        )
+        chosen = keywords(self, "log_input", "full", "eps", "reduction")
+        return F.poisson_nll_loss(log_input, target, **chosen)
 
 
 class GaussianNLLLoss(_Loss):
@@ -323,16 +318,8 @@ class TripletMarginLoss(_Loss):
         self.swap = swap
 
     def forward(self, anchor: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
-        return F.triplet_margin_loss(
-            anchor,
-            positive,
-            negative,
-            margin=self.margin,
-            p=self.p,
-            eps=self.eps,
-            swap=self.swap,
-            reduction=self.reduction,
-        )
+        chosen = keywords(self, "margin", "p", "eps", "swap", "reduction")
+        return F.triplet_margin_loss(anchor, positive, negative, **chosen)
 
 
 class TripletMarginWithDistanceLoss(_Loss):
@@ -352,12 +339,5 @@ class TripletMarginWithDistanceLoss(_Loss):
         self.swap = swap
 
     def forward(self, anchor: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
-        return F.triplet_margin_with_distance_loss(
-            anchor,
-            positive,
-            negative,
-            distance_function=self.distance_function,
-            margin=self.margin,
-            swap=self.swap,
-            reduction=self.reduction,
-        )
+        chosen = keywords(self, "distance_function", "margin", "swap", "reduction")
+        return F.triplet_margin_with_distance_loss(anchor, positive, negative, **chosen)

@@ -1,7 +1,7 @@
 """Pooling."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from tensorglass._tensor import Tensor
 from tensorglass.nn import functional as F
@@ -52,74 +52,51 @@ class MaxPool1d(_MaxPoolNd):
     """The largest element in each window of a signal."""
 
     def forward(self, input: Tensor) -> Any:
-        return F.max_pool1d(
-            input,
-            self.kernel_size,
-            self.stride,
-            self.padding,
-            self.dilation,
-            self.ceil_mode,
-            self.return_indices,
-        )
+        window = self.kernel_size, self.stride, self.padding, self.dilation
+        return F.max_pool1d(input, *window, self.ceil_mode, self.return_indices)
 
 
 class MaxPool2d(_MaxPoolNd):
     """The largest element in each window of an image."""
 
     def forward(self, input: Tensor) -> Any:
-        return F.max_pool2d(
-            input,
-            self.kernel_size,
-            self.stride,
-            self.padding,
-            self.dilation,
-            self.ceil_mode,
-            self.return_indices,
-        )
+        window = self.kernel_size, self.stride, self.padding, self.dilation
+        return F.max_pool2d(input, *window, self.ceil_mode, self.return_indices)
 
 
-class MaxUnpool1d(Module):
+class _MaxUnpoolNd(Module):
+    """The windows of the max pooling that is to be undone."""
+
+    _axes: ClassVar[int]
+
+    def __init__(
+        self, kernel_size: PerAxis, stride: PerAxis | None = None, padding: PerAxis = 0
+    ) -> None:
+        super().__init__()
+        self.kernel_size = per_axis(kernel_size, self._axes)
+        self.stride = per_axis(kernel_size if stride is None else stride, self._axes)
+        self.padding = per_axis(padding, self._axes)
+
+    def forward(
+        self, input: Tensor, indices: Tensor, output_size: Sequence[int] | None = None
+    ) -> Tensor:
+        unpool = F.max_unpool1d if self._axes == 1 else F.max_unpool2d
+        return unpool(input, indices, self.kernel_size, self.stride, self.padding, output_size)
+
+    def extra_repr(self) -> str:
+        return settings(self, "kernel_size", "stride", "padding")
+
+
+class MaxUnpool1d(_MaxUnpoolNd):
     """Puts the maxima of a signal back where they lay, among zeros."""
 
-    def __init__(
-        self, kernel_size: PerAxis, stride: PerAxis | None = None, padding: PerAxis = 0
-    ) -> None:
-        super().__init__()
-        self.kernel_size = per_axis(kernel_size, 1)
-        self.stride = per_axis(kernel_size if stride is None else stride, 1)
-        self.padding = per_axis(padding, 1)
-
-    def forward(
-        self, input: Tensor, indices: Tensor, output_size: Sequence[int] | None = None
-    ) -> Tensor:
-        return F.max_unpool1d(
-            input, indices, self.kernel_size, self.stride, self.padding, output_size
-        )
-
-    def extra_repr(self) -> str:
-        return settings(self, "kernel_size", "stride", "padding")
+    _axes = 1
 
 
-class MaxUnpool2d(Module):
+class MaxUnpool2d(_MaxUnpoolNd):
     """Puts the maxima of an image back where they lay, among zeros."""
 
-    def __init__(
-        self, kernel_size: PerAxis, stride: PerAxis | None = None, padding: PerAxis = 0
-    ) -> None:
-        super().__init__()
-        self.kernel_size = per_axis(kernel_size, 2)
-        self.stride = per_axis(kernel_size if stride is None else stride, 2)
-        self.padding = per_axis(padding, 2)
-
-    def forward(
-        self, input: Tensor, indices: Tensor, output_size: Sequence[int] | None = None
-    ) -> Tensor:
-        return F.max_unpool2d(
-            input, indices, self.kernel_size, self.stride, self.padding, output_size
-        )
-
-    def extra_repr(self) -> str:
-        return settings(self, "kernel_size", "stride", "padding")
+    _axes = 2
 
 
 class AvgPool1d(Module):
@@ -141,14 +118,8 @@ class AvgPool1d(Module):
         self.count_include_pad = count_include_pad
 
     def forward(self, input: Tensor) -> Tensor:
-        return F.avg_pool1d(
-            input,
-            self.kernel_size,
-            self.stride,
-            self.padding,
-            self.ceil_mode,
-            self.count_include_pad,
-        )
+        window = self.kernel_size, self.stride, self.padding
+        return F.avg_pool1d(input, *window, self.ceil_mode, self.count_include_pad)
 
     def extra_repr(self) -> str:
         return settings(self, "kernel_size", "stride", "padding")
@@ -175,15 +146,9 @@ class AvgPool2d(Module):
         self.divisor_override = divisor_override
 
     def forward(self, input: Tensor) -> Tensor:
-        return F.avg_pool2d(
-            input,
-            self.kernel_size,
-            self.stride,
-            self.padding,
-            self.ceil_mode,
-            self.count_include_pad,
-            self.divisor_override,
-        )
+        window = self.kernel_size, self.stride, self.padding
+        edges = self.ceil_mode, self.count_include_pad
+        return F.avg_pool2d(input, *window, *edges, self.divisor_override)
 
     def extra_repr(self) -> str:
         return settings(self, "kernel_size", "stride", "padding")
