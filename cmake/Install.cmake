@@ -4,9 +4,17 @@ include(CMakePackageConfigHelpers)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/tensorglass)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/TensorGlass)
+# Internal headers that no public one includes are left out. CUDA's public ones are added below.
+set(left_out
+    "c10/(cuda|device|sim)" "c10/core/impl/(HostGuardImpl|PerDeviceType|Strides).h"
+    "c10/trace/(CallSite|Listener|Wire).h" "c10/util/ForkSafeMutex.h"
+    "ATen/(autocast|cuda|native|templates)" "ATen/core/(RandomSource|dispatch/Registry).h"
+    "ATen/(DeviceCall|Startup|ThreadTeam|TraceCopy|TracePlan|TypePromotion).h"
+    "autograd/formulas" "autograd/(Engine|Hooks|Recording|Startup|Streams|Tracing|Views).h"
+    "torch/detail/Idx.h" "glass/(answers|impl|viewer)")
+list(TRANSFORM left_out REPLACE "^.+$" "REGEX;/\\0$;EXCLUDE")
 install(DIRECTORY c10 aten/ATen autograd frontend/torch frontend/glass DESTINATION ${headers}
-        FILES_MATCHING PATTERN *.h PATTERN templates EXCLUDE PATTERN native EXCLUDE
-        PATTERN formulas EXCLUDE PATTERN cuda EXCLUDE)
+        FILES_MATCHING PATTERN *.h ${left_out})
 install(DIRECTORY ${TENSORGLASS_GENERATED}/c10 ${TENSORGLASS_GENERATED}/ATen
                   ${TENSORGLASS_GENERATED}/torch DESTINATION ${headers} FILES_MATCHING PATTERN *.h)
 
