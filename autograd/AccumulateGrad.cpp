@@ -58,7 +58,7 @@ variable_list AccumulateGrad::apply(variable_list&& grads) {
     meta.grad = gradient.detach();
     how = "kept";
   } else {
-    if (c10::trace::enabled()) report_copy(gradient, variable, is_recording);
+    if (c10::impl::trace::enabled()) report_copy(gradient, variable, is_recording);
     meta.grad = copy_lying_like(gradient, variable);
     how = "copied";
   }

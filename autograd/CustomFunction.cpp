@@ -44,7 +44,7 @@ variable_list CustomNode::finish_forward(variable_list results) {
   for (const Variable& written : context.dirty_) {
     TORCH_CHECK(contains(inputs_, written) && contains(results, written), name(),
                 ": a tensor that is marked dirty must be both an argument and a result of forward");
-    written.unsafeGetTensorImpl()->bump_version(c10::trace::intern(name()));
+    written.unsafeGetTensorImpl()->bump_version(c10::impl::trace::intern(name()));
   }
   if (!is_recording_ || !any_requires_grad_) return results;
 

@@ -63,7 +63,8 @@ class GraphTask {
 
   // [run]
   variable_list run() {
-    const c10::trace::Span span([&] { return describe_pass(request_.roots, states_.size()); });
+    const c10::impl::trace::Span span(
+        [&] { return describe_pass(request_.roots, states_.size()); });
     const c10::AutoGradMode mode(request_.create_graph);
     for (size_t i = 0; i < request_.roots.size(); ++i)
       send(request_.roots[i], links_[i], std::move(request_.gradients[i]));
@@ -183,7 +184,7 @@ class GraphTask {
     }
     if (!state.runs) return;
 
-    const c10::trace::Span span([&] { return describe_run(node, inputs); });
+    const c10::impl::trace::Span span([&] { return describe_run(node, inputs); });
     variable_list outputs = run_with_hooks(node, std::move(inputs));
     TORCH_CHECK(outputs.size() == node.num_outputs(), "the node gave ", outputs.size(),
                 " gradients for ", node.num_outputs(), " inputs");

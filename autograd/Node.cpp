@@ -24,7 +24,7 @@ Node::Node() : sequence_nr_(next_sequence_nr++) {
 }
 
 Node::~Node() {
-  if (c10::trace::enabled()) impl::report_node_freed(*this);
+  if (c10::impl::trace::enabled()) impl::report_node_freed(*this);
   hooks_.reset();  // A hook may own earlier nodes too, and the edges must be the last to let go.
   drop_edges();
 }

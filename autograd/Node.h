@@ -105,7 +105,8 @@ struct Node : c10::intrusive_ptr_target, c10::impl::Pooled {
 
   /// Such as "AddBackward0".
   virtual std::string name() const;
-  /// The operator whose call left it, such as "aten::mul". Only one that saves tensors need say.
+  /// Internal: the operator whose call left it, such as "aten::mul". Only one that saves tensors
+  /// need say.
   virtual const char* forward_name() const { return nullptr; }
   /// Turns the gradients of the results into those of the arguments.
   variable_list operator()(variable_list&& grads);
@@ -135,9 +136,9 @@ struct Node : c10::intrusive_ptr_target, c10::impl::Pooled {
 
   /// Lets go of the tensors that it saved, once it has run for the last time.
   virtual void release_variables();
-  /// Shows each saved tensor to `visitor`.
+  /// Internal: shows each saved tensor to `visitor`.
   virtual void for_each_saved(impl::SavedVisitor /*visitor*/) {}
-  /// Shows `visitor` the numbers and sizes that it saved.
+  /// Internal: shows `visitor` the numbers and sizes that it saved.
   virtual void for_each_fact(impl::FactVisitor /*visitor*/) const {}
 
   /// \cond

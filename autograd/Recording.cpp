@@ -76,7 +76,7 @@ ListWriteCounter::~ListWriteCounter() {
 }
 
 Tensor copy_before_write(const Tensor& self) {
-  if (trace::enabled()) {
+  if (c10::impl::trace::enabled()) {
     at::impl::report_copy(self, self.scalar_type(), "overwrite",
                           "backward needs the elements that this in-place call replaces");
   }

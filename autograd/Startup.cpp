@@ -27,7 +27,7 @@ struct PendingWrite {
     if (history_of(tensor) != history) return;
     const auto node = make_intrusive<NotImplemented>(toString(op.operator_name()));
     link_inputs(*node, tensor);
-    tensor.unsafeGetTensorImpl()->bump_version(trace::intern(node->operator_name));
+    tensor.unsafeGetTensorImpl()->bump_version(c10::impl::trace::intern(node->operator_name));
     rebase_history(tensor, node);
   }
 

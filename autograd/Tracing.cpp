@@ -5,9 +5,9 @@
 namespace torch::autograd::impl {
 namespace {
 
-using c10::trace::Entry;
-using c10::trace::Layer;
-using c10::trace::record;
+using c10::impl::trace::Entry;
+using c10::impl::trace::Layer;
+using c10::impl::trace::record;
 
 const c10::TensorImpl& impl_of(const Variable& tensor) { return *tensor.unsafeGetTensorImpl(); }
 
@@ -50,8 +50,8 @@ void report_unsaved(const Node& node, Place place) {
 }
 
 void report_node_freed(const Node& node, Place place) {
-  c10::trace::Identity identity = identity_of(node);
-  identity.life = c10::trace::Identity::Life::Ends;
+  c10::impl::trace::Identity identity = identity_of(node);
+  identity.life = c10::impl::trace::Identity::Life::Ends;
   record(Entry(Layer::Autograd, "node_free", "Node", place).add("node", identity));
 }
 

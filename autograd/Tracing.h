@@ -7,12 +7,14 @@
 
 namespace torch::autograd::impl {
 
-using Place = c10::trace::Source;
+using Place = c10::impl::trace::Source;
 
-C10_ALWAYS_INLINE bool is_traced() { return c10::trace::enabled(c10::trace::Layer::Autograd); }
+C10_ALWAYS_INLINE bool is_traced() {
+  return c10::impl::trace::enabled(c10::impl::trace::Layer::Autograd);
+}
 
-inline c10::trace::Identity identity_of(const Node& node) {
-  return {c10::trace::Identity::Of::Node, &node};
+inline c10::impl::trace::Identity identity_of(const Node& node) {
+  return {c10::impl::trace::Identity::Of::Node, &node};
 }
 
 /// `node` has become the history of `result`.
@@ -25,9 +27,9 @@ C10_COLD void report_view(const Variable& view, const Variable& base, Place plac
 C10_COLD void report_grad(const Variable& leaf, const Variable& grad, const char* how,
                           Place place = Place::here());
 
-c10::trace::Entry describe_pass(c10::ArrayRef<Edge> roots, size_t nodes,
-                                Place place = Place::here());
-c10::trace::Entry describe_run(const Node& node, const variable_list& grads,
-                               Place place = Place::here());
+c10::impl::trace::Entry describe_pass(c10::ArrayRef<Edge> roots, size_t nodes,
+                                      Place place = Place::here());
+c10::impl::trace::Entry describe_run(const Node& node, const variable_list& grads,
+                                     Place place = Place::here());
 
 }  // namespace torch::autograd::impl

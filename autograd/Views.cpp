@@ -76,7 +76,7 @@ void link_to_base(const Variable& source, const Variable& view, CreationMeta cre
   if (earlier != nullptr && creation == CreationMeta::Plain) creation = earlier->creation;
   view.unsafeGetTensorImpl()->set_autograd_meta(std::make_unique<impl::DifferentiableViewMeta>(
       earlier != nullptr ? earlier->base : source, creation));
-  if (c10::trace::enabled(c10::trace::Layer::Tensor))
+  if (c10::impl::trace::enabled(c10::impl::trace::Layer::Tensor))
     impl::report_view(view, impl::get_view_meta(view)->base);
 }
 

@@ -4,7 +4,7 @@
 ///     AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "my_op", [&] { use(x.data_ptr<scalar_t>()); });
 ///
 /// They have nothing to do with the dispatcher: each is a `switch` that compiles the lambda once
-/// for each dtype. Our own code uses c10::visit_dtype.
+/// for each dtype. Our own code uses c10::impl::visit_dtype.
 #pragma once
 
 #include <c10/core/TypeMeta.h>

@@ -71,7 +71,8 @@ void check_strides(IntArrayRef sizes, IntArrayRef strides, int64_t offset) {
 // [wrap]
 Tensor wrapped_scalar_tensor(const Scalar& number) {
   Tensor result = empty({}, number.type(), kCPU);
-  visit_dtype(number.type(), [&]<class T>() { *result.data_ptr<T>() = number.to_unchecked<T>(); });
+  c10::impl::visit_dtype(number.type(),
+                         [&]<class T>() { *result.data_ptr<T>() = number.to_unchecked<T>(); });
   result.unsafeGetTensorImpl()->set_wrapped_number(true);
   return result;
 }

@@ -11,7 +11,7 @@ Tensor tensor_over(void* data, IntArrayRef sizes, std::optional<IntArrayRef> giv
                    const std::function<void(void*)>& deleter, const TensorOptions& options) {
   // Every check comes before the storage exists, so that a refusal does not call the deleter.
   try {
-    check_has_backend(options.layout());
+    c10::impl::check_has_backend(options.layout());
     GetAllocator(options.device().type());  // It throws if the device has no backend.
     TORCH_CHECK(!options.requires_grad() || isFloatingType(options.dtype().toScalarType()),
                 "only real tensors have gradients, and this one is of ",
@@ -28,7 +28,7 @@ Tensor tensor_over(void* data, IntArrayRef sizes, std::optional<IntArrayRef> giv
 
     const Device device = DeviceGuard(options.device()).current_device();
     Storage storage(Storage::use_byte_size_t(), static_cast<size_t>(bytes),
-                    make_data_ptr(data, deleter, device));
+                    c10::impl::make_data_ptr(data, deleter, device));
     Tensor result(Tensor::ImplPointer::make(std::move(storage), options.dtype().toScalarType()));
     result.unsafeGetTensorImpl()->set_sizes_and_strides(sizes, strides);
     return options.requires_grad() ? result.set_requires_grad(true) : result;

@@ -14,7 +14,8 @@ namespace at::impl {
 
 /// The element at `address`, on the host.
 inline Scalar read_scalar(const void* address, ScalarType dtype) {
-  return visit_dtype(dtype, [&]<class T>() { return Scalar(*static_cast<const T*>(address)); });
+  return c10::impl::visit_dtype(dtype,
+                                [&]<class T>() { return Scalar(*static_cast<const T*>(address)); });
 }
 
 struct LoopOperand {

@@ -8,6 +8,8 @@
 #include <atomic>
 #include <exception>
 
+namespace trace = c10::impl::trace;
+
 namespace at {
 namespace {
 

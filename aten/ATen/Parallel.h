@@ -27,6 +27,9 @@ inline constexpr int64_t GRAIN_SIZE = 32768;
 
 }  // namespace internal
 
+/// How many runs of `length` it takes to cover `count`.
+constexpr int64_t divup(int64_t count, int64_t length) { return (count + length - 1) / length; }
+
 /// How many threads a loop may use: `OMP_NUM_THREADS`, or else the number of processors.
 int get_num_threads();
 /// Changes that, for every thread of the program and for matrix products too.
@@ -68,8 +71,8 @@ T parallel_reduce(int64_t begin, int64_t end, int64_t grain, const T& identity, 
     T value;
   };
   const int64_t threads = get_num_threads();
-  const int64_t length = std::max(grain, (end - begin + threads - 1) / threads);
-  std::vector<Slot> slots((end - begin + length - 1) / length, Slot{identity});
+  const int64_t length = std::max(grain, divup(end - begin, threads));
+  std::vector<Slot> slots(divup(end - begin, length), Slot{identity});
   parallel_for(0, static_cast<int64_t>(slots.size()), 1, [&](int64_t first, int64_t last) {
     for (int64_t i = first; i < last; ++i) {
       slots[i].value = body(begin + i * length, std::min(end, begin + (i + 1) * length), identity);

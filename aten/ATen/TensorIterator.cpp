@@ -93,7 +93,7 @@ TensorIterator::TensorIterator(const TensorIteratorConfig& config)
   const DimVector order = memory_order(sizes);
   prepare_outputs(config, sizes, order);
   make_plan(sizes, order);
-  if (trace::enabled(trace::Layer::Iterator)) {
+  if (c10::impl::trace::enabled(c10::impl::trace::Layer::Iterator)) {
     impl::report_plan(
         {"TensorIterator", plan_, sizes, tensors_, outputs_, config.unpromoted_, config.to_float_});
   }

@@ -26,7 +26,7 @@ class TensorIteratorConfig {
   TensorIteratorConfig& add_output(const TensorBase& output);
   /// Adds a tensor to read.
   TensorIteratorConfig& add_input(const TensorBase& input);
-  /// Adds an input that takes no part in promotion, such as a mask or an index.
+  /// Internal: adds an input that takes no part in promotion, such as a mask or an index.
   TensorIteratorConfig& add_unpromoted_input(const TensorBase& input);
 
   /// \name Other names for those, since the configuration always shares its tensors
@@ -55,7 +55,7 @@ class TensorIteratorConfig {
   TensorIteratorConfig& enforce_safe_casting_to_output(bool on) { return set(safe_cast_, on); }
   /// Whether outputs have size 1 in the dimensions that are to be reduced.
   TensorIteratorConfig& is_reduction(bool on) { return set(reduction_, on); }
-  /// Whether the kernel converts each operand itself, so that promotion makes no copies.
+  /// Internal: whether the kernel converts each operand itself, so that promotion makes no copies.
   TensorIteratorConfig& kernel_converts_dtypes(bool on) { return set(kernel_converts_, on); }
   /// The dtype of the result, where it is not the common dtype.
   TensorIteratorConfig& declare_static_dtype(ScalarType dtype) {

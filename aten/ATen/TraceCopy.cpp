@@ -1,5 +1,7 @@
 #include <ATen/TraceCopy.h>
 
+namespace trace = c10::impl::trace;
+
 namespace at::impl {
 
 void report_copy(const TensorBase& source, ScalarType dtype, const char* reason,

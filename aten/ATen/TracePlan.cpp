@@ -1,5 +1,7 @@
 #include <ATen/TracePlan.h>
 
+namespace trace = c10::impl::trace;
+
 namespace at::impl {
 namespace {
 

@@ -18,6 +18,7 @@ struct PlanReport {
   bool to_float = false;    ///< Whether integers are turned into reals.
 };
 
-C10_COLD void report_plan(const PlanReport& report, trace::Source place = trace::Source::here());
+C10_COLD void report_plan(const PlanReport& report,
+                          c10::impl::trace::Source place = c10::impl::trace::Source::here());
 
 }  // namespace at::impl

@@ -15,7 +15,7 @@ struct CallableContext {
 
 }  // namespace
 
-DataPtr make_data_ptr(void* data, std::function<void(void*)> deleter, Device device) {
+DataPtr impl::make_data_ptr(void* data, std::function<void(void*)> deleter, Device device) {
   if (!deleter) return {data, device};
   const DeleterFnPtr call_deleter = [](void* erased) {
     const std::unique_ptr<CallableContext> context(static_cast<CallableContext*>(erased));

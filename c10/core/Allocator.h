@@ -54,8 +54,10 @@ class DataPtr {
   Device device_;
 };
 
+namespace impl {
 /// Bytes that an arbitrary callable frees. That costs an allocation, to hold the callable.
 DataPtr make_data_ptr(void* data, std::function<void(void*)> deleter, Device device);
+}  // namespace impl
 
 /// Hands out memory on one kind of device. Any thread may call it.
 class Allocator {

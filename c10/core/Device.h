@@ -67,7 +67,7 @@ class Device {
   /// Whether it is of the kind `kPrivateUse1`.
   constexpr bool is_privateuseone() const { return type_ == kPrivateUse1; }
 
-  /// Whether it has memory of its own, and runs kernels after their calls have returned.
+  /// Internal: whether it has memory of its own, and runs kernels after their calls have returned.
   constexpr bool is_accelerator() const { return !is_cpu() && !is_meta(); }
 
   /// The text that the constructor reads.

@@ -3,7 +3,7 @@
 
 namespace c10 {
 
-void check_has_backend(Layout layout) {
+void impl::check_has_backend(Layout layout) {
   TORCH_CHECK_NOT_IMPLEMENTED(layout == kStrided, "TensorGlass has no backend for the layout ",
                               layout, "; every tensor is Strided");
 }

@@ -21,8 +21,10 @@ inline constexpr Layout kSparseCsc = Layout::SparseCsc;  ///< Compressed columns
 inline constexpr Layout kSparseBsr = Layout::SparseBsr;  ///< Compressed rows of blocks.
 inline constexpr Layout kSparseBsc = Layout::SparseBsc;  ///< Compressed columns of blocks.
 
+namespace impl {
 /// Throws c10::NotImplementedError unless tensors can have this layout.
 void check_has_backend(Layout layout);
+}  // namespace impl
 
 /// Prints its name, such as "Strided".
 std::ostream& operator<<(std::ostream& out, Layout layout);

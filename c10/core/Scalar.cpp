@@ -7,7 +7,7 @@
 namespace c10 {
 
 void Scalar::check_fits(ScalarType dtype) const {
-  const bool fits = visit_dtype(dtype, [&]<class T>() {
+  const bool fits = impl::visit_dtype(dtype, [&]<class T>() {
     using Limits = std::numeric_limits<T>;
     const double real = toDouble();
     if constexpr (std::is_same_v<T, bool>) {

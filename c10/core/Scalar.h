@@ -42,18 +42,18 @@ class Scalar {
   /// The number as a `T`. Throws if it is out of range; a fraction is simply cut off.
   template <class T>
   T to() const {
-    if (dtype_of<T> != type_) check_fits(dtype_of<T>);
+    if (impl::dtype_of<T> != type_) check_fits(impl::dtype_of<T>);
     return to_unchecked<T>();
   }
   // [scalar]
 
-  /// The number as a `T`, wrapping round or becoming infinite if it is out of range.
+  /// Internal: the number as a `T`, wrapping round or becoming infinite if it is out of range.
   template <class T>
   constexpr T to_unchecked() const {
     return type_ == kDouble ? convert<T>(real_) : convert<T>(integer_);
   }
 
-  /// Throws unless an element of `dtype` can hold the number.
+  /// Internal: throws unless an element of `dtype` can hold the number.
   void check_fits(ScalarType dtype) const;
 
   /// \name The number as each dtype, by to()

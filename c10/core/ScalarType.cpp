@@ -37,7 +37,7 @@ const char* toString(ScalarType dtype) {
   }
 }
 
-const char* python_name(ScalarType dtype) {
+const char* impl::python_name(ScalarType dtype) {
   switch (dtype) {
 #define C10_DTYPE_ROW(type, name, number, python) \
   case ScalarType::name: return #python;

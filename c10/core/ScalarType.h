@@ -2,7 +2,7 @@
 /// The type of a tensor's elements, as a value, and the rules for mixing two.
 ///
 /// `Tensor` is not a template. Its dtype is a byte that is read at run time, and a kernel turns
-/// that byte back into a C++ type with c10::visit_dtype. See \ref book_scalar.
+/// that byte back into a C++ type with c10::impl::visit_dtype. See \ref book_scalar.
 ///
 /// In PyTorch: torch/headeronly/core/ScalarType.h and c10/core/ScalarType.h.
 #pragma once
@@ -17,7 +17,8 @@
 #include <type_traits>
 
 // [table]
-/// Calls `_` with each dtype's C++ type, name, number and Python name. The numbers are PyTorch's.
+/// Internal: calls `_` with each dtype's C++ type, name, number and Python name. The numbers are
+/// PyTorch's.
 #define C10_FORALL_DTYPES(_)     \
   _(uint8_t, Byte, 0, uint8)     \
   _(int8_t, Char, 1, int8)       \
@@ -56,10 +57,6 @@ C10_FORALL_DTYPES(C10_DTYPE_ROW)
 #undef C10_DTYPE_ROW
 /// \endcond
 
-/// The dtype whose elements are `T`s.
-template <class T>
-inline constexpr ScalarType dtype_of = CppTypeToScalarType<std::remove_const_t<T>>::value;
-
 namespace detail {
 
 [[noreturn]] void fail_unknown_dtype(ScalarType dtype);
@@ -77,6 +74,15 @@ inline constexpr ElementSizes kElementSizes;
 
 }  // namespace detail
 
+namespace impl {
+
+/// The dtype whose elements are `T`s.
+template <class T>
+inline constexpr ScalarType dtype_of = CppTypeToScalarType<std::remove_const_t<T>>::value;
+
+/// The Python name without its "torch.", such as "float32".
+const char* python_name(ScalarType dtype);
+
 // [visit]
 /// Calls `visitor` with the C++ type of `dtype` as its template argument:
 ///
@@ -92,6 +98,8 @@ constexpr decltype(auto) visit_dtype(ScalarType dtype, Visitor&& visitor) {
   }
 }
 // [visit]
+
+}  // namespace impl
 
 /// The bytes in one element.
 constexpr size_t elementSize(ScalarType dtype) {
@@ -131,9 +139,6 @@ bool canCast(ScalarType from, ScalarType to);
 
 /// The C++ name, such as "Float".
 const char* toString(ScalarType dtype);
-
-/// The Python name without its "torch.", such as "float32".
-const char* python_name(ScalarType dtype);
 
 /// Prints the C++ name.
 std::ostream& operator<<(std::ostream& out, ScalarType dtype);

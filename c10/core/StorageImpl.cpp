@@ -2,6 +2,8 @@
 #include <c10/core/StorageImpl.h>
 #include <c10/trace/Recorder.h>
 
+namespace trace = c10::impl::trace;
+
 namespace c10 {
 namespace {
 

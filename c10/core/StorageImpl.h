@@ -41,7 +41,7 @@ class StorageImpl final : public intrusive_ptr_target, public impl::Pooled {
   Allocator* allocator() const { return allocator_; }
   /// Whether it may grow.
   bool resizable() const { return resizable_; }
-  /// Forbids growth from now on, because somebody outside holds the address.
+  /// Internal: forbids growth from now on, because somebody outside holds the address.
   void pin_size() { resizable_ = false; }
 
   /// Moves to a larger allocation, keeping the contents. Every tensor over it follows.

@@ -4,6 +4,8 @@
 #include <c10/core/impl/Strides.h>
 #include <c10/trace/Recorder.h>
 
+namespace trace = c10::impl::trace;
+
 namespace c10 {
 namespace {
 

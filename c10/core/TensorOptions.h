@@ -42,7 +42,7 @@ class TensorOptions {
   }
   template <class T>
   [[nodiscard]] TensorOptions dtype() const {
-    return dtype(dtype_of<T>);
+    return dtype(impl::dtype_of<T>);
   }
   [[nodiscard]] TensorOptions device(std::optional<Device> device) const {
     return with(&TensorOptions::device_, device);
@@ -75,9 +75,11 @@ class TensorOptions {
   bool pinned_memory() const { return pinned_memory_.value_or(false); }
   /// @}
 
+  /// Internal: the dtype if it is set, without the TypeMeta around it.
+  std::optional<ScalarType> scalar_type_opt() const { return dtype_; }
+
   /// \name A setting, if it is set
   /// @{
-  std::optional<ScalarType> scalar_type_opt() const { return dtype_; }
   std::optional<Device> device_opt() const { return device_; }
   std::optional<Layout> layout_opt() const { return layout_; }
   std::optional<bool> requires_grad_opt() const { return requires_grad_; }
@@ -116,7 +118,7 @@ inline TensorOptions dtype(ScalarType dtype) { return dtype; }
 inline TensorOptions dtype(caffe2::TypeMeta dtype) { return dtype; }
 template <class T>
 TensorOptions dtype() {
-  return dtype_of<T>;
+  return impl::dtype_of<T>;
 }
 inline TensorOptions device(Device device) { return device; }
 inline TensorOptions layout(Layout layout) { return layout; }

@@ -20,7 +20,7 @@ class TypeMeta {
   /// The dtype whose elements are `T`s.
   template <class T>
   static constexpr TypeMeta Make() {
-    return fromScalarType(c10::dtype_of<T>);
+    return fromScalarType(c10::impl::dtype_of<T>);
   }
   /// The same dtype as `dtype`.
   static constexpr TypeMeta fromScalarType(c10::ScalarType dtype) {
@@ -38,7 +38,7 @@ class TypeMeta {
   /// Whether the elements are `T`s.
   template <class T>
   constexpr bool Match() const {
-    return dtype_ == c10::dtype_of<T>;
+    return dtype_ == c10::impl::dtype_of<T>;
   }
 
   /// Whether both are one dtype.

@@ -32,7 +32,8 @@ class VariableVersion {
     counter_->version.fetch_add(1, std::memory_order_relaxed);
     counter_->last_writer.store(writer, std::memory_order_relaxed);
   }
-  /// What the latest bump() was told, so that an error can name the operator; may be null.
+  /// Internal: what the latest bump() was told, so that an error can name the operator; may be
+  /// null.
   const char* last_writer() const {
     return enabled() ? counter_->last_writer.load(std::memory_order_relaxed) : nullptr;
   }

@@ -10,6 +10,8 @@
 #include <memory>
 #include <mutex>
 
+namespace trace = c10::impl::trace;
+
 namespace c10::cuda::impl {
 namespace {
 

@@ -16,7 +16,8 @@ namespace c10::cuda::impl {
 
 /// Calls `queue`, which puts work on `stream`, and later reports `entry` for the time that the work
 /// took. The stream's device must be current.
-void time_in_lane(const Stream& stream, const trace::Entry& entry, function_ref<void()> queue);
+void time_in_lane(const Stream& stream, const c10::impl::trace::Entry& entry,
+                  function_ref<void()> queue);
 
 /// Reports the work that has finished. It is called whenever the program has waited for a GPU.
 void report_finished_work();

@@ -12,6 +12,8 @@
 #include <cstdlib>
 #include <mutex>
 
+namespace trace = c10::impl::trace;
+
 namespace c10::cuda::impl {
 namespace {
 

@@ -8,6 +8,8 @@
 #include <c10/device/Fork.h>
 #include <c10/device/StreamEntry.h>
 
+namespace trace = c10::impl::trace;
+
 namespace c10::cuda::impl {
 namespace {
 

@@ -14,11 +14,11 @@
 #define C10_NOINLINE __attribute__((noinline))
 /// Puts a function into its callers, whatever the optimiser thinks.
 #define C10_ALWAYS_INLINE __attribute__((always_inline)) inline
-/// Marks a function that runs only when something has gone wrong, or is being traced.
+/// Internal: marks a function that runs only when something has gone wrong, or is being traced.
 #define C10_COLD __attribute__((cold, noinline))
 
-/// A thread-local variable that is one instruction away, even inside a shared library. Such
-/// variables come from a small reserve when the library is loaded late, so keep them few.
+/// Internal: a thread-local variable that is one instruction away, even inside a shared library.
+/// Such variables come from a small reserve when the library is loaded late, so keep them few.
 #define C10_FAST_TLS __attribute__((tls_model("initial-exec"))) constinit thread_local
 
 /// Marks arithmetic that both the CPU and a CUDA device may run.
@@ -34,7 +34,8 @@
 /// Joins two tokens after expanding them.
 #define C10_CONCATENATE(a, b) C10_CONCATENATE_IMPL(a, b)
 
-/// Defined where a sanitizer watches the heap or the threads. Caches of memory then switch off.
+/// Internal: defined where a sanitizer watches the heap or the threads. Caches of memory then
+/// switch off.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define C10_SANITIZED
 #elif defined(__has_feature)

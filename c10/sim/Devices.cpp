@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <thread>
 
-namespace c10::sim {
+namespace c10::impl::sim {
 namespace {
 
 constinit std::atomic<bool> is_exiting = false;
@@ -37,7 +37,7 @@ std::deque<WorkQueue>& queues() {
 
 // Kernels use the BLAS and the trace, which are about to be torn down.
 void finish_at_exit() {
-  if (impl::is_in_bad_fork()) return;
+  if (is_in_bad_fork()) return;
   is_exiting = launches_block = true;
   for (WorkQueue& queue : queues()) {
     queue.wait_for(queue.last());
@@ -57,7 +57,7 @@ void check_exists(Device device) {
 }
 
 WorkQueue& queue_of(const Stream& stream) {
-  impl::begin_device_use(kPrivateUse1);
+  begin_device_use(kPrivateUse1);
   check_exists(stream.device());
   TORCH_CHECK(stream.id() >= 0 && stream.id() <= kPoolSize, stream, " does not exist");
   return queues()[stream.device_index() * (kPoolSize + 1) + stream.id()];
@@ -66,15 +66,13 @@ WorkQueue& queue_of(const Stream& stream) {
 // [enqueue]
 void enqueue(const Stream& stream, std::string name, std::function<void()> kernel) {
   WorkQueue& queue = queue_of(stream);
-  impl::OperatorScope::before_launch(stream);
-  const std::string_view op = impl::OperatorScope::current_name();
-  const uint64_t work = impl::next_work_number();
-  if (trace::enabled())
-    trace::record(impl::stream_entry("enqueue", name, stream).add("work", work));
+  OperatorScope::before_launch(stream);
+  const std::string_view op = OperatorScope::current_name();
+  const uint64_t work = next_work_number();
+  if (trace::enabled()) trace::record(stream_entry("enqueue", name, stream).add("work", work));
 
   auto run = [=, name = std::move(name), kernel = std::move(kernel)] {
-    const trace::Span span(
-        [&] { return impl::stream_entry("work", name, stream).add("work", work); });
+    const trace::Span span([&] { return stream_entry("work", name, stream).add("work", work); });
     try {
       kernel();
     } catch (Error& error) {
@@ -110,7 +108,7 @@ void wait_for_device(DeviceIndex device) {
 }
 
 void launch(Device device, std::string name, std::function<void()> kernel) {
-  enqueue(impl::current_stream(device), std::move(name), std::move(kernel));
+  enqueue(current_stream(device), std::move(name), std::move(kernel));
 }
 
-}  // namespace c10::sim
+}  // namespace c10::impl::sim

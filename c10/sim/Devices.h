@@ -7,7 +7,7 @@
 #include <chrono>
 #include <string>
 
-namespace c10::sim {
+namespace c10::impl::sim {
 
 inline constexpr DeviceIndex kDeviceCount = 2;
 /// A device has this many streams beside its default one, which is 0.
@@ -25,4 +25,4 @@ void enqueue_sleep(const Stream& stream, std::chrono::nanoseconds time);
 /// Blocks until every queue of a device has finished what it holds now.
 void wait_for_device(DeviceIndex device);
 
-}  // namespace c10::sim
+}  // namespace c10::impl::sim

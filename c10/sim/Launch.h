@@ -10,7 +10,7 @@
 #include <vector>
 
 /// The simulated accelerator. Programs reach it through `glass::sim`.
-namespace c10::sim {
+namespace c10::impl::sim {
 
 /// Queues `kernel` on the current stream of `device`, and returns before it has run. It must own
 /// all that it needs except the memory of tensors.
@@ -27,4 +27,4 @@ std::vector<T> owned(ArrayRef<T> argument) {
   return argument.vec();
 }
 
-}  // namespace c10::sim
+}  // namespace c10::impl::sim

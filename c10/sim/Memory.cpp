@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
-namespace c10::sim {
+namespace c10::impl::sim {
 namespace {
 
 size_t capacity_from_environment() {
@@ -20,7 +20,7 @@ size_t capacity_from_environment() {
 }
 
 // The caching allocator is its only user, and keeps within the capacity.
-class Memory final : public impl::DeviceMemory {
+class Memory final : public DeviceMemory {
  public:
   size_t capacity(DeviceIndex /*device*/) const override {
     static const size_t bytes = capacity_from_environment();
@@ -46,9 +46,9 @@ class Memory final : public impl::DeviceMemory {
 
 }  // namespace
 
-impl::DeviceMemory& memory() {
+DeviceMemory& memory() {
   static auto* const instance = new Memory;
   return *instance;
 }
 
-}  // namespace c10::sim
+}  // namespace c10::impl::sim

@@ -7,8 +7,8 @@
 
 #include <c10/device/DeviceMemory.h>
 
-namespace c10::sim {
+namespace c10::impl::sim {
 
-impl::DeviceMemory& memory();
+DeviceMemory& memory();
 
-}  // namespace c10::sim
+}  // namespace c10::impl::sim

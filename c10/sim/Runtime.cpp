@@ -7,7 +7,7 @@
 
 #include <atomic>
 
-namespace c10::sim {
+namespace c10::impl::sim {
 namespace {
 
 using Time = std::chrono::steady_clock::time_point;
@@ -32,7 +32,7 @@ Mark& mark_of(void* event) { return *static_cast<Mark*>(event); }
 
 trace::Entry describe(const char* kind, const char* name, const Stream& stream, const Mark& mark,
                       trace::Source source = trace::Source::here()) {
-  return impl::stream_entry(kind, name, stream, source).add("mark", mark.number);
+  return stream_entry(kind, name, stream, source).add("mark", mark.number);
 }
 
 Device resolved(Device device) {
@@ -41,7 +41,7 @@ Device resolved(Device device) {
   return device;
 }
 
-class Runtime final : public impl::DeviceGuardImplInterface {
+class Runtime final : public DeviceGuardImplInterface {
  public:
   DeviceIndex deviceCount() const noexcept override { return kDeviceCount; }
   Device getDevice() const override { return {kPrivateUse1, current_device}; }
@@ -73,7 +73,7 @@ class Runtime final : public impl::DeviceGuardImplInterface {
   }
   void synchronizeStream(const Stream& stream) const override {
     WorkQueue& queue = queue_of(stream);
-    const trace::Span span([&] { return impl::stream_entry("sync", "stream", stream); });
+    const trace::Span span([&] { return stream_entry("sync", "stream", stream); });
     queue.wait_for(queue.last());
   }
   void synchronizeDevice(DeviceIndex index) const override {
@@ -93,7 +93,7 @@ class Runtime final : public impl::DeviceGuardImplInterface {
   // [events]
   void record(void** event, const Stream& stream, EventFlag flag) const override {
     WorkQueue& queue = queue_of(stream);
-    Mark mark{stream, queue.last(), impl::next_work_number(), nullptr};
+    Mark mark{stream, queue.last(), next_work_number(), nullptr};
     if (trace::enabled()) trace::record(describe("event_record", "record", stream, mark));
     // Nothing need be queued, unless someone wants to know when the mark is reached.
     if (flag == EventFlag::BACKEND_DEFAULT || trace::enabled()) {
@@ -139,9 +139,9 @@ class Runtime final : public impl::DeviceGuardImplInterface {
 
 // [register]
 void register_backend() {
-  impl::registerDeviceGuard(kPrivateUse1, new Runtime);
-  SetAllocator(kPrivateUse1, new impl::DeviceAllocator(kPrivateUse1, memory()));
+  registerDeviceGuard(kPrivateUse1, new Runtime);
+  SetAllocator(kPrivateUse1, new DeviceAllocator(kPrivateUse1, memory()));
 }
 // [register]
 
-}  // namespace c10::sim
+}  // namespace c10::impl::sim

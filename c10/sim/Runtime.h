@@ -5,9 +5,9 @@
 /// than the CPU, whose kernels it runs. It exists so that streams can be seen and tested anywhere.
 #pragma once
 
-namespace c10::sim {
+namespace c10::impl::sim {
 
 /// Registers its runtime and its allocator. This starts no thread and reserves no memory.
 void register_backend();
 
-}  // namespace c10::sim
+}  // namespace c10::impl::sim

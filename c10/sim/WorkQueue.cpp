@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-namespace c10::sim {
+namespace c10::impl::sim {
 namespace {
 
 // A GPU's queue is bounded too. A host that gets this far ahead is made to wait.
@@ -68,4 +68,4 @@ std::exception_ptr WorkQueue::take_error() {
   return std::exchange(error_, nullptr);
 }
 
-}  // namespace c10::sim
+}  // namespace c10::impl::sim

@@ -13,7 +13,7 @@
 #include <functional>
 #include <mutex>
 
-namespace c10::sim {
+namespace c10::impl::sim {
 
 /// Any thread may call any member. It is never destroyed, and its thread never ends.
 class WorkQueue {
@@ -56,4 +56,4 @@ class WorkQueue {
   std::exception_ptr error_;
 };
 
-}  // namespace c10::sim
+}  // namespace c10::impl::sim

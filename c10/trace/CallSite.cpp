@@ -2,7 +2,7 @@
 #include <link.h>
 #include <unwind.h>
 
-namespace c10::trace::impl {
+namespace c10::impl::trace {
 namespace {
 
 constinit std::atomic<bool (*)(Entry&)> interpreter_capture = nullptr;
@@ -73,4 +73,4 @@ bool add_interpreter_site(Entry& entry) {
   return capture != nullptr && capture(entry);
 }
 
-}  // namespace c10::trace::impl
+}  // namespace c10::impl::trace

@@ -7,7 +7,7 @@
 
 #include <c10/trace/Entry.h>
 
-namespace c10::trace::impl {
+namespace c10::impl::trace {
 
 using ReturnAddresses = SmallVector<uintptr_t, 32>;
 
@@ -21,4 +21,4 @@ bool add_interpreter_site(Entry& entry);
 /// Whether a Span that was marked with Entry::as_call() is open on this thread.
 bool is_inside_call();
 
-}  // namespace c10::trace::impl
+}  // namespace c10::impl::trace

@@ -4,14 +4,12 @@
 
 #include <cstring>
 
-namespace c10::trace {
+namespace c10::impl::trace {
 namespace {
-
-using impl::Tag;
 
 constexpr uint8_t tag(Tag which) { return static_cast<uint8_t>(which); }
 
-std::string_view clipped(std::string_view text) { return text.substr(0, impl::kLongestText); }
+std::string_view clipped(std::string_view text) { return text.substr(0, kLongestText); }
 
 // Each of these writes at `out`, and returns the place after.
 template <class T>
@@ -122,13 +120,13 @@ Entry& Entry::add(std::string_view key, const TensorImpl& tensor, uint32_t own_h
   const StorageImpl* storage = tensor.storage().unsafeGetStorageImpl();
   if (storage == nullptr) return add_null(key);
   const VariableVersion& counter = tensor.version_counter();
-  const impl::TensorState state{
+  const TensorState state{
       .tensor = &tensor,
       .storage = storage,
       .bytes = static_cast<int64_t>(storage->data() != nullptr ? storage->nbytes() : 0),
       .offset = tensor.storage_offset(),
       .version = counter.enabled() ? counter.current_version() : 0,
-      .count = c10::impl::owners_of(tensor) - own_handles,
+      .count = owners_of(tensor) - own_handles,
       .dim = static_cast<uint32_t>(tensor.dim()),
       .dtype = tensor.scalar_type(),
       .device_type = tensor.device().type(),
@@ -162,8 +160,8 @@ Entry& Entry::close() {
 }
 
 Entry& Entry::add_call_site() {
-  if (impl::add_interpreter_site(*this)) return *this;
-  const impl::ReturnAddresses addresses = impl::capture_return_addresses();
+  if (add_interpreter_site(*this)) return *this;
+  const ReturnAddresses addresses = capture_return_addresses();
   const auto count = static_cast<uint32_t>(addresses.size());
   const size_t bytes = count * sizeof(uintptr_t);
   put_bytes(put(start_field(tag(Tag::Addresses), "site", sizeof count + bytes), count),
@@ -173,7 +171,7 @@ Entry& Entry::add_call_site() {
 
 Entry& Entry::as_call() {
   is_call_ = true;
-  return impl::is_inside_call() ? *this : add_call_site();
+  return is_inside_call() ? *this : add_call_site();
 }
 
-}  // namespace c10::trace
+}  // namespace c10::impl::trace

@@ -25,7 +25,7 @@ namespace c10 {
 
 class TensorImpl;
 
-namespace trace {
+namespace impl::trace {
 
 /// A line of our source. As a default argument, it is the line of the call.
 struct Source {
@@ -116,5 +116,5 @@ class Entry {
   char inline_bytes_[kInlineBytes];
 };
 
-}  // namespace trace
+}  // namespace impl::trace
 }  // namespace c10

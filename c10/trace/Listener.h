@@ -5,7 +5,7 @@
 #include <c10/trace/Wire.h>
 #include <c10/util/FunctionRef.h>
 
-namespace c10::trace::impl {
+namespace c10::impl::trace {
 
 /// Listeners are called one at a time, on the reporting thread, and must not use tensors.
 class Listener {
@@ -28,4 +28,4 @@ void with_listeners_paused(function_ref<void()> body);
 /// The time on the clock that events use.
 int64_t now_ns();
 
-}  // namespace c10::trace::impl
+}  // namespace c10::impl::trace

@@ -9,17 +9,14 @@
 #include <set>
 #include <vector>
 
-namespace c10::trace {
+namespace c10::impl::trace {
 namespace {
-
-using impl::Header;
-using impl::Phase;
 
 struct Recorder {
   Recorder();
 
-  c10::impl::ForkSafeMutex mutex;
-  std::vector<impl::Listener*> listeners;
+  ForkSafeMutex mutex;
+  std::vector<Listener*> listeners;
   std::set<std::string, std::less<>> interned;
   uint32_t threads_seen = 0;
   uint64_t spans_seen = 0;
@@ -34,7 +31,7 @@ Recorder& recorder() {
 Recorder::Recorder() {
   pthread_atfork(nullptr, nullptr, [] {
     recorder().listeners.clear();
-    impl::wanted_layers = 0;
+    wanted_layers = 0;
   });
 }
 
@@ -47,9 +44,9 @@ struct ThreadState {
 C10_FAST_TLS ThreadState this_thread;
 
 void update_wanted_layers() {
-  impl::LayerMask layers = 0;
-  for (const impl::Listener* listener : recorder().listeners) layers |= listener->layers;
-  impl::wanted_layers = layers;
+  LayerMask layers = 0;
+  for (const Listener* listener : recorder().listeners) layers |= listener->layers;
+  wanted_layers = layers;
 }
 
 }  // namespace
@@ -73,13 +70,13 @@ struct Sender {
     if (header.phase == Phase::Begin) header.span = ++all.spans_seen;
     header.thread = this_thread.number;
     header.thread_name = this_thread.name;
-    header.time_ns = impl::now_ns();
+    header.time_ns = now_ns();
     deliver(all);
   }
 
   void deliver(const Recorder& all) const {
-    for (impl::Listener* listener : all.listeners) {
-      if (header.changes_identity || (listener->layers & impl::bit_of(header.layer)) != 0)
+    for (Listener* listener : all.listeners) {
+      if (header.changes_identity || (listener->layers & bit_of(header.layer)) != 0)
         listener->on_record(header, {entry.bytes_, header.size});
     }
   }
@@ -91,30 +88,30 @@ struct Sender {
 };
 /// \endcond
 
-constinit std::atomic<impl::LayerMask> impl::wanted_layers = 0;
+constinit std::atomic<LayerMask> wanted_layers = 0;
 
-int64_t impl::now_ns() {
+int64_t now_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-void impl::add_listener(Listener* listener) {
+void add_listener(Listener* listener) {
   const std::lock_guard lock(recorder().mutex);
   recorder().listeners.push_back(listener);
   update_wanted_layers();
 }
 
-void impl::remove_listener(Listener* listener) {
+void remove_listener(Listener* listener) {
   const std::lock_guard lock(recorder().mutex);
   std::erase(recorder().listeners, listener);
   update_wanted_layers();
 }
 
-void impl::with_listeners_paused(function_ref<void()> body) {
+void with_listeners_paused(function_ref<void()> body) {
   const std::lock_guard lock(recorder().mutex);
   body();
 }
 
-bool impl::is_inside_call() { return this_thread.open_calls > 0; }
+bool is_inside_call() { return this_thread.open_calls > 0; }
 
 void record(const Entry& entry) { Sender(entry, Phase::Instant).send_now(); }
 
@@ -169,7 +166,7 @@ UncountedScope::UncountedScope() { ++this_thread.uncounted_scopes; }
 
 UncountedScope::~UncountedScope() { --this_thread.uncounted_scopes; }
 
-}  // namespace c10::trace
+}  // namespace c10::impl::trace
 
 void c10::impl::report_count(const intrusive_ptr_target& object, int change) noexcept {
   using trace::Identity;

@@ -11,7 +11,7 @@
 
 #include <c10/trace/Entry.h>
 
-namespace c10::trace {
+namespace c10::impl::trace {
 
 /// Reports something that takes no time.
 void record(const Entry& entry);
@@ -72,4 +72,4 @@ class UncountedScope {
   ~UncountedScope();
 };
 
-}  // namespace c10::trace
+}  // namespace c10::impl::trace

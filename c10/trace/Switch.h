@@ -12,7 +12,7 @@
 #include <cstdint>
 
 /// The recorder that every layer reports to.
-namespace c10::trace {
+namespace c10::impl::trace {
 
 /// The part of the library that an event comes from. A trace may ask for only some.
 enum class Layer : uint8_t {
@@ -30,8 +30,6 @@ enum class Layer : uint8_t {
   User,      ///< The program's own labels and regions.
 };
 
-namespace impl {
-
 /// A bit for each Layer.
 using LayerMask = uint32_t;
 
@@ -47,11 +45,9 @@ C10_ALWAYS_INLINE bool wants_any_of([[maybe_unused]] LayerMask layers) {
 #endif
 }
 
-}  // namespace impl
-
 /// Whether any events are wanted.
-C10_ALWAYS_INLINE bool enabled() { return impl::wants_any_of(~impl::LayerMask{0}); }
+C10_ALWAYS_INLINE bool enabled() { return wants_any_of(~LayerMask{0}); }
 /// Whether the events of `layer` are wanted.
-C10_ALWAYS_INLINE bool enabled(Layer layer) { return impl::wants_any_of(impl::bit_of(layer)); }
+C10_ALWAYS_INLINE bool enabled(Layer layer) { return wants_any_of(bit_of(layer)); }
 
-}  // namespace c10::trace
+}  // namespace c10::impl::trace

@@ -7,7 +7,7 @@
 
 #include <c10/trace/Entry.h>
 
-namespace c10::trace::impl {
+namespace c10::impl::trace {
 
 enum class Phase : uint8_t { Instant, Begin, End };
 
@@ -62,4 +62,4 @@ struct TensorState {
 /// Longer text is cut, so that no one event can fill a trace.
 inline constexpr size_t kLongestText = 4096;
 
-}  // namespace c10::trace::impl
+}  // namespace c10::impl::trace

@@ -42,8 +42,8 @@ class Error : public std::exception {
 
   /// Adds a line about what was going on, such as the backward node that was running.
   void add_context(const std::string& context);
-  /// Records that the error is leaving a call to the operator `name`. The message names the
-  /// outermost operator, which the user called, and the innermost, which complained.
+  /// Internal: records that the error is leaving a call to the operator `name`. The message names
+  /// the outermost operator, which the user called, and the innermost, which complained.
   void note_operator(std::string_view name);
 
  private:
@@ -142,7 +142,7 @@ template <class ErrorType, class... Args>
 }  // namespace detail
 }  // namespace c10
 
-/// The current c10::SourceLocation.
+/// Internal: the current c10::SourceLocation.
 #define C10_HERE (::c10::SourceLocation{__func__, __FILE__, __LINE__})
 
 /// Throws `c10::ErrorType`, with the other arguments as its message.

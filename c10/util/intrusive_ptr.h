@@ -76,7 +76,7 @@ class intrusive_ptr_target {
   void drop_owner() const noexcept {
     // Nobody else can reach the object, so there is nobody to race with.
     if (counts_.load(std::memory_order_acquire) == kAlone) return delete this;
-    if (trace::enabled(trace::Layer::Counts)) impl::report_count(*this, -1);
+    if (impl::trace::enabled(impl::trace::Layer::Counts)) impl::report_count(*this, -1);
     if (static_cast<uint32_t>(counts_.fetch_sub(kOneOwner, std::memory_order_acq_rel)) == 1) {
       const_cast<intrusive_ptr_target*>(this)->release_resources();
       drop_weak();
@@ -91,7 +91,7 @@ class intrusive_ptr_target {
   // The caller holds a reference already, so these need no ordering.
   void add_owner() const noexcept {
     counts_.fetch_add(kOneOwner, std::memory_order_relaxed);
-    if (trace::enabled(trace::Layer::Counts)) impl::report_count(*this, 1);
+    if (impl::trace::enabled(impl::trace::Layer::Counts)) impl::report_count(*this, 1);
   }
   void add_weak() const noexcept { counts_.fetch_add(kOneWeak, std::memory_order_relaxed); }
 
@@ -99,7 +99,7 @@ class intrusive_ptr_target {
     uint64_t seen = counts_.load(std::memory_order_relaxed);
     while (static_cast<uint32_t>(seen) != 0) {
       if (counts_.compare_exchange_weak(seen, seen + kOneOwner, std::memory_order_acquire)) {
-        if (trace::enabled(trace::Layer::Counts)) impl::report_count(*this, 1);
+        if (impl::trace::enabled(impl::trace::Layer::Counts)) impl::report_count(*this, 1);
         return true;
       }
     }

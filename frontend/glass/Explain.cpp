@@ -128,7 +128,7 @@ std::string describe_history(const Tensor& tensor) {
 
 std::string explain(const Tensor& tensor) {
   if (!tensor.defined()) return "An undefined tensor, which has no TensorImpl of its own\n";
-  const c10::trace::UncountedScope uncounted;
+  const c10::impl::trace::UncountedScope uncounted;
   return describe_impl(tensor) + describe_storage(tensor) + describe_base(tensor) +
          describe_history(tensor);
 }

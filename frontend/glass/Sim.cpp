@@ -52,8 +52,8 @@ void synchronize(DeviceIndex index) { c10::impl::synchronize_device({kSim, index
 void sleep(double milliseconds) {
   TORCH_CHECK_VALUE(milliseconds >= 0 && milliseconds <= 1e9,
                     "sleep: the time should be from 0 to 1e9 milliseconds, not ", milliseconds);
-  c10::sim::enqueue_sleep(getCurrentStream(),
-                          std::chrono::nanoseconds(static_cast<int64_t>(milliseconds * 1e6)));
+  c10::impl::sim::enqueue_sleep(getCurrentStream(),
+                                std::chrono::nanoseconds(static_cast<int64_t>(milliseconds * 1e6)));
 }
 
 void emptyCache() { c10::impl::caching_allocator(kSim).empty_cache(); }

@@ -6,10 +6,12 @@
 #include <glass/impl/TextWriter.h>
 #include <glass/impl/TraceFile.h>
 
+namespace trace = c10::impl::trace;
+
 namespace glass {
 
-using c10::trace::Entry;
-using c10::trace::Layer;
+using trace::Entry;
+using trace::Layer;
 
 Trace::Trace(const TraceOptions& options)
     : tape_(std::make_unique<impl::Tape>(impl::layers_of(options), options.most_events)) {
@@ -58,14 +60,13 @@ void Trace::save(const std::string& path) const { impl::save_tape(*tape_, path);
 
 void label(const at::Tensor& tensor, std::string_view name) {
   TORCH_CHECK(tensor.defined(), "label: an undefined tensor cannot be called ", name);
-  if (!c10::trace::enabled(Layer::User)) return;
+  if (!trace::enabled(Layer::User)) return;
   Entry entry(Layer::User, "label", name);
-  c10::trace::record(entry.add_call_site().add("target", *tensor.unsafeGetTensorImpl()));
+  trace::record(entry.add_call_site().add("target", *tensor.unsafeGetTensorImpl()));
 }
 
 Region::Region(std::string_view name) {
-  if (c10::trace::enabled(Layer::User))
-    span_.open(Entry(Layer::User, "region", name).add_call_site());
+  if (trace::enabled(Layer::User)) span_.open(Entry(Layer::User, "region", name).add_call_site());
 }
 
 }  // namespace glass

@@ -111,7 +111,7 @@ class Region {
   explicit Region(std::string_view name);
 
  private:
-  c10::trace::Span span_;
+  c10::impl::trace::Span span_;
 };
 
 }  // namespace glass

@@ -82,7 +82,7 @@ TEST(ScalarType, CastsMayLosePrecisionButNotKind) {
 TEST(ScalarType, HasASizeAndTwoNames) {
   std::string all;
   for (const ScalarType t : kAllDtypes)
-    all += str(t, ":", python_name(t), ":", elementSize(t), " ");
+    all += str(t, ":", c10::impl::python_name(t), ":", elementSize(t), " ");
   EXPECT_EQ(all,
             "Bool:bool:1 Byte:uint8:1 Char:int8:1 Short:int16:2 Int:int32:4 Long:int64:8 "
             "Half:float16:2 BFloat16:bfloat16:2 Float:float32:4 Double:float64:8 ");

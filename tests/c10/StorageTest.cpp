@@ -17,7 +17,7 @@ class RationedAllocator final : public Allocator {
       --live;
       ::operator delete(data);
     };
-    return make_data_ptr(::operator new(nbytes), free, kCPU);
+    return c10::impl::make_data_ptr(::operator new(nbytes), free, kCPU);
   }
   void copy_data(void* destination, const void* source, size_t count) const override {
     default_copy_data(destination, source, count);

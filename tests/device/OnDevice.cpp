@@ -22,7 +22,7 @@ Gate::Gate(const Stream& stream) {
   if (stream.device_type() == kCUDA) {
     hold_gpu_stream(stream, is_open_);
   } else {
-    sim::enqueue(stream, "gate", [is_open = is_open_] { is_open->wait(false); });
+    c10::impl::sim::enqueue(stream, "gate", [is_open = is_open_] { is_open->wait(false); });
   }
 }
 

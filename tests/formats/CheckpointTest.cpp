@@ -17,7 +17,7 @@ TEST_F(Checkpoint, ReadsWhatPythonSaved) {
       SCOPED_TRACE(lead + form);
       const IValue saved = glass::load_checkpoint(fixture(lead + form));
       for (const ScalarType dtype : kAllDtypes)
-        EXPECT_SAME(entry(entry(saved, "dense"), python_name(dtype)).toTensor(),
+        EXPECT_SAME(entry(entry(saved, "dense"), c10::impl::python_name(dtype)).toTensor(),
                     arange(6).view({2, 3}).to(dtype));
 
       const std::vector<Tensor> views = entry(saved, "views").toTensorVector();
@@ -175,7 +175,7 @@ TEST_F(Checkpoint, SafetensorsFromOthersAndBack) {
     glass::save_safetensors(tensors, path("again"));
     load(tensors, path("again"));
     for (const ScalarType dtype : kAllDtypes)
-      EXPECT_SAME(tensors[python_name(dtype)], arange(6).view({2, 3}).to(dtype));
+      EXPECT_SAME(tensors[c10::impl::python_name(dtype)], arange(6).view({2, 3}).to(dtype));
     EXPECT_SAME(tensors["scalar"], tensor(2.5));
     EXPECT_SAME(tensors["empty"], zeros({0, 3}));
     EXPECT_SAME(tensors["odd \"name\"\n"], counting({2, 3}).t());

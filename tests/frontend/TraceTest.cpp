@@ -74,7 +74,7 @@ TEST(Trace, EachRecordsOnlyWhileItIsOn) {
   second.stop();
   EXPECT_EQ(names_in(first, "op"), (Strings{"aten::neg", "aten::exp"}));
   EXPECT_EQ(names_in(second, "op"), (Strings{"aten::exp", "aten::sin"}));
-  EXPECT_FALSE(trace::enabled());
+  EXPECT_FALSE(c10::impl::trace::enabled());
 }
 
 TEST(Trace, CountsWhatDoesNotFit) {

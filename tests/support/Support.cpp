@@ -41,7 +41,7 @@ Values values_of(const Tensor& tensor) {
   TORCH_CHECK(tensor.is_cpu(), "the test wanted the elements of a ", tensor.toString());
   const std::vector<int64_t> offsets = offsets_of(tensor.sizes(), tensor.strides());
   Values values(offsets.size());
-  visit_dtype(tensor.scalar_type(), [&]<class T>() {
+  c10::impl::visit_dtype(tensor.scalar_type(), [&]<class T>() {
     const T* data = tensor.data_ptr<T>();
     for (size_t i = 0; i < offsets.size(); ++i) values[i] = static_cast<double>(data[offsets[i]]);
   });
@@ -57,18 +57,19 @@ void assign(const Tensor& tensor, const Values& values) {
   }
   const std::vector<int64_t> offsets = offsets_of(tensor.sizes(), tensor.strides());
   TORCH_CHECK(offsets.size() == values.size(), values.size(), " values for ", tensor.sizes());
-  visit_dtype(tensor.scalar_type(), [&]<class T>() {
+  c10::impl::visit_dtype(tensor.scalar_type(), [&]<class T>() {
     T* data = tensor.data_ptr<T>();
     for (size_t i = 0; i < offsets.size(); ++i) data[offsets[i]] = convert<T>(values[i]);
   });
 }
 
 double rounded_to(ScalarType dtype, double value) {
-  return visit_dtype(dtype, [&]<class T>() { return static_cast<double>(convert<T>(value)); });
+  return c10::impl::visit_dtype(dtype,
+                                [&]<class T>() { return static_cast<double>(convert<T>(value)); });
 }
 
 double epsilon_of(ScalarType dtype) {
-  return visit_dtype(
+  return c10::impl::visit_dtype(
       dtype, []<class T>() { return static_cast<double>(std::numeric_limits<T>::epsilon()); });
 }
 

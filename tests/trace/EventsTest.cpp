@@ -183,7 +183,7 @@ TEST(Events, ThreadsMayReportWhileAnotherReads) {
   const Tensor x = ones({2});
   glass::Trace trace;
   on_threads(3, [&](int number) {
-    trace::name_thread(str("worker ", number));
+    c10::impl::trace::name_thread(str("worker ", number));
     for (int i = 0; i < 20; ++i) number == 0 ? void(trace.text()) : void(x.neg());
   });
   std::map<std::string, int> calls;

@@ -52,7 +52,7 @@ TEST_F(TraceFiles, BadPathIsRefusedAtTheStartAndNothingRecords) {
   EXPECT_ERROR(glass::Trace(path("missing/t.json")), "missing/t.json", "No such file");
   EXPECT_ERROR(glass::Trace(path("folder.json")), "Is a directory");
   EXPECT_RAISES(ValueError, glass::Trace(path("t.xml")), ".txt, .json or .html");
-  EXPECT_FALSE(trace::enabled());
+  EXPECT_FALSE(c10::impl::trace::enabled());
 }
 
 TEST_F(TraceFiles, OlderFileStaysUntilTheTraceStops) {

@@ -6,6 +6,8 @@
 #include <c10/core/impl/LocalDispatchKeySet.h>
 #include <c10/trace/Recorder.h>
 
+namespace trace = c10::impl::trace;
+
 namespace at::autocast {
 namespace {
 

@@ -150,7 +150,7 @@ std::vector<std::string> notes_on(const Tensor& tensor, bool shows_elements) {
   const ScalarType dtype = tensor.scalar_type();
   const bool is_evident = dtype == get_default_dtype_as_scalartype() ||
                           (shows_elements && (dtype == kLong || dtype == kBool));
-  if (!is_evident) notes.push_back(str("dtype=torch.", python_name(dtype)));
+  if (!is_evident) notes.push_back(str("dtype=torch.", c10::impl::python_name(dtype)));
   if (const std::string node = impl::GetVariableHooks()->grad_fn_name(tensor); !node.empty()) {
     notes.push_back(str("grad_fn=<", node.substr(node.rfind(':') + 1), ">"));
   } else if (tensor.requires_grad()) {

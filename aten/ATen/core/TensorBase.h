@@ -22,7 +22,7 @@ namespace at {
 /// Shares ownership of a TensorImpl.
 class TensorBase {
  public:
-  /// The pointer inside. An empty one points to the undefined tensor, never to null.
+  /// Internal: the pointer inside. An empty one points to the undefined tensor, never to null.
   using ImplPointer = c10::intrusive_ptr<TensorImpl, UndefinedTensorImpl>;
 
   /// An undefined tensor.
@@ -114,7 +114,8 @@ class TensorBase {
   const void* const_data_ptr() const { return data_ptr(); }
   template <class T>
   T* data_ptr() const {
-    if (C10_UNLIKELY(scalar_type() != dtype_of<T>)) fail_element_type(dtype_of<T>);
+    if (C10_UNLIKELY(scalar_type() != c10::impl::dtype_of<T>))
+      fail_element_type(c10::impl::dtype_of<T>);
     return static_cast<T*>(data_ptr());
   }
   template <class T>

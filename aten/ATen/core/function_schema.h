@@ -65,7 +65,7 @@ class Argument {
  public:
   /// Its name; a result may have none.
   const std::string& name() const { return name_; }
-  /// Its type.
+  /// Internal: its type.
   const impl::SchemaType& schema_type() const { return type_; }
   /// Its value when a caller leaves it out.
   const std::optional<IValue>& default_value() const { return default_value_; }

@@ -11,6 +11,8 @@
 #include <mutex>
 #include <set>
 
+namespace trace = c10::impl::trace;
+
 namespace at::cuda::detail {
 namespace {
 

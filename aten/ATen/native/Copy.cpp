@@ -41,7 +41,7 @@ Tensor convert_if_needed(const Tensor& self, TensorOptions options, bool non_blo
       options.scalar_type_opt().value_or(self.scalar_type()) == self.scalar_type()) {
     return self;
   }
-  if (trace::enabled() && !copy) {
+  if (c10::impl::trace::enabled() && !copy) {
     const ScalarType dtype = options.scalar_type_opt().value_or(self.scalar_type());
     std::string why = str("it is ", self.scalar_type(), ", and ", dtype, " is needed");
     if (dtype == self.scalar_type()) {
@@ -120,7 +120,7 @@ Tensor contiguous(const Tensor& self, MemoryFormat memory_format) {
   if (self.is_contiguous(memory_format)) return self;
   TORCH_CHECK(memory_format != MemoryFormat::Preserve,
               "the memory format must be a definite one, not Preserve");
-  if (trace::enabled()) {
+  if (c10::impl::trace::enabled()) {
     impl::report_copy(self, self.scalar_type(), "contiguous",
                       str("its strides ", self.strides(), " are not ", memory_format));
   }

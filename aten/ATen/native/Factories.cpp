@@ -27,7 +27,7 @@ ScalarType dtype_of_number(const Scalar& number) {
 template <class Value>
 Tensor tabulate(int64_t count, ScalarType dtype, Device device, Value value) {
   return made_on_host(count, dtype, device, dtype, [&](const Tensor& tensor) {
-    visit_dtype(dtype, [&]<class T>() {
+    c10::impl::visit_dtype(dtype, [&]<class T>() {
       T* out = tensor.data_ptr<T>();
       parallel_for(0, count, internal::GRAIN_SIZE, [&](int64_t begin, int64_t end) {
         for (int64_t i = begin; i < end; ++i) out[i] = convert<T>(value(i));

@@ -20,7 +20,7 @@ inline DispatchKeySet backend_keys(std::optional<Device> device) {
 /// Packs a schema's four options. Throws if no backend can honour them.
 inline TensorOptions pack_options(std::optional<ScalarType> dtype, std::optional<Layout> layout,
                                   std::optional<Device> device, std::optional<bool> pin_memory) {
-  if (layout) check_has_backend(*layout);
+  if (layout) c10::impl::check_has_backend(*layout);
   // Each setter copies the options just after a byte of them was written, which stalls a processor.
   TensorOptions options = dtype ? TensorOptions(*dtype) : TensorOptions();
   if (device) options = options.device(device);

@@ -190,7 +190,7 @@ Tensor take_along_dim(const Tensor& self, const Tensor& indices, std::optional<i
 }
 
 Tensor gather(const Tensor& self, int64_t dim, const Tensor& index, bool sparse_grad) {
-  if (sparse_grad) check_has_backend(kSparse);
+  if (sparse_grad) c10::impl::check_has_backend(kSparse);
   dim = maybe_wrap_dim(dim, self.dim());
   Tensor result = detail::empty_as(self, index.sizes());
   if (index.numel() > 0) select_elements(self, dim, index).read(at_least_vector(result));

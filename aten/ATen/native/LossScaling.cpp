@@ -10,9 +10,9 @@ namespace {
 template <class T>
 T* only_element(const Tensor& tensor, const Tensor& beside, const char* name) {
   check_same_device(beside, tensor, name);
-  TORCH_CHECK(tensor.numel() == 1 && tensor.scalar_type() == dtype_of<T>, "`", name,
-              "` should be one ", dtype_of<T>, ", but it is ", tensor.scalar_type(), " with sizes ",
-              tensor.sizes());
+  TORCH_CHECK(tensor.numel() == 1 && tensor.scalar_type() == c10::impl::dtype_of<T>, "`", name,
+              "` should be one ", c10::impl::dtype_of<T>, ", but it is ", tensor.scalar_type(),
+              " with sizes ", tensor.sizes());
   return tensor.data_ptr<T>();
 }
 

@@ -7,6 +7,8 @@
 #include <ATen/native/functors/Activation.h>
 #include <ATen/native/functors/Binary.h>
 
+namespace trace = c10::impl::trace;
+
 namespace at::native {
 namespace {
 

@@ -28,8 +28,8 @@ template <class T, class Draw>
 Tensor& draw_into(Tensor& self, const MaybeGenerator& generator, Draw draw) {
   assert_no_internal_overlap(self);
   if (self.is_meta() || self.numel() == 0) return self;
-  const bool is_direct =
-      self.is_cpu() && self.scalar_type() == dtype_of<T> && self.is_non_overlapping_and_dense();
+  const bool is_direct = self.is_cpu() && self.scalar_type() == c10::impl::dtype_of<T> &&
+                         self.is_non_overlapping_and_dense();
   const Tensor staged =
       is_direct ? self : native::empty_like(self, TensorOptions(kCPU).dtype<T>(), {});
   {
@@ -97,7 +97,8 @@ Tensor& fill_normal(Tensor& self, double mean, double deviation, const MaybeGene
       return;
     }
     // For a 16-bit tensor, nothing is drawn yet for a partial block.
-    const size_t skipped = self.scalar_type() == dtype_of<T> ? 0 : values.size() % kNormalBlock;
+    const size_t skipped =
+        self.scalar_type() == c10::impl::dtype_of<T> ? 0 : values.size() % kNormalBlock;
     fill_unit(source, values.first(values.size() - skipped));
     to_normal(values, mean, deviation);
     // A partial block is finished by drawing the last 16 again.
@@ -126,7 +127,7 @@ Tensor& fill_integers(Tensor& self, int64_t from, uint64_t range, const MaybeGen
 
 // The last integer up to which `dtype` holds them all.
 int64_t last_exact_integer(ScalarType dtype) {
-  return visit_dtype(dtype, []<class T>() -> int64_t {
+  return c10::impl::visit_dtype(dtype, []<class T>() -> int64_t {
     using Limits = std::numeric_limits<T>;
     if constexpr (Limits::is_integer) {
       return Limits::max();

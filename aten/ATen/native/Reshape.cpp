@@ -8,6 +8,8 @@
 
 #include <algorithm>
 
+namespace trace = c10::impl::trace;
+
 namespace at::native {
 namespace {
 

@@ -70,7 +70,7 @@ void logit(const Tensor& self, std::optional<double> eps, Output& into) {
 void nan_to_num(const Tensor& self, std::optional<double> nan, std::optional<double> posinf,
                 std::optional<double> neginf, Output& into) {
   if (!self.is_floating_point()) return pointwise(Pointwise::Identity, into, {self});
-  const double top = visit_dtype(
+  const double top = c10::impl::visit_dtype(
       self.scalar_type(), []<class T>() { return convert<double>(std::numeric_limits<T>::max()); });
   pointwise(Pointwise::NanToNum, into, {self},
             {nan.value_or(0), posinf.value_or(top), neginf.value_or(-top)});

@@ -7,7 +7,7 @@ namespace glass {
 namespace {
 
 using c10::str;
-using c10::trace::Layer;
+using c10::impl::trace::Layer;
 
 // A loop makes the same copy again and again, so like ones are told once.
 struct Copies {

@@ -11,7 +11,7 @@ namespace glass {
 namespace {
 
 using c10::str;
-using c10::trace::Layer;
+using c10::impl::trace::Layer;
 using impl::History;
 
 // The ranks of at::impl::Promotion, lowest first.

@@ -13,7 +13,7 @@ namespace glass {
 namespace {
 
 using c10::str;
-using c10::trace::Layer;
+using c10::impl::trace::Layer;
 using impl::History;
 
 constexpr size_t kMostListed = 10;

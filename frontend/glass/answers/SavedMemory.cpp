@@ -7,7 +7,7 @@ namespace glass {
 namespace {
 
 using c10::str;
-using c10::trace::Layer;
+using c10::impl::trace::Layer;
 using impl::History;
 
 int64_t storage_of(const Event& save) { return save["saved"]["storage"].integer(); }

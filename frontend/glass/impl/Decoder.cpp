@@ -3,8 +3,8 @@
 
 namespace glass::impl {
 
-using c10::trace::impl::Phase;
-using c10::trace::impl::Tag;
+using c10::impl::trace::Phase;
+using c10::impl::trace::Tag;
 
 class Decoder::Cursor {
  public:
@@ -45,7 +45,7 @@ std::optional<Event> Decoder::read_event(const Header& header, std::string_view 
   event.name = cursor.take_text();
   says_nothing_new_ = false;
   std::vector<Field> fields = read_fields(cursor);
-  if (says_nothing_new_ || (layers_ & c10::trace::impl::bit_of(header.layer)) == 0)
+  if (says_nothing_new_ || (layers_ & c10::impl::trace::bit_of(header.layer)) == 0)
     return std::nullopt;
 
   if (const auto site = std::ranges::find(fields, "site", &Field::key); site != fields.end()) {
@@ -134,7 +134,7 @@ Value Decoder::read_value(Tag tag, Cursor& cursor) {
 }
 
 Value Decoder::read_tensor(Cursor& cursor) {
-  const auto state = cursor.take<c10::trace::impl::TensorState>();
+  const auto state = cursor.take<c10::impl::trace::TensorState>();
   std::vector<Field> fields;
   fields.reserve(9);
   fields.push_back({"tensor", {number_of({Identity::Of::Tensor, state.tensor})}});

@@ -23,11 +23,11 @@ struct Ending {
 
 class Decoder {
  public:
-  using Header = c10::trace::impl::Header;
-  using Identity = c10::trace::Identity;
+  using Header = c10::impl::trace::Header;
+  using Identity = c10::impl::trace::Identity;
 
   /// Looking up `source` and `site` is slow, and is done only if `finds_places`.
-  Decoder(c10::trace::impl::LayerMask layers, int64_t start_ns, bool finds_places)
+  Decoder(c10::impl::trace::LayerMask layers, int64_t start_ns, bool finds_places)
       : layers_(layers), start_ns_(start_ns), finds_places_(finds_places) {}
 
   /// Nothing if the record serves only the numbering.
@@ -54,12 +54,12 @@ class Decoder {
   };
 
   std::vector<Field> read_fields(Cursor& cursor);
-  Value read_value(c10::trace::impl::Tag tag, Cursor& cursor);
+  Value read_value(c10::impl::trace::Tag tag, Cursor& cursor);
   Value read_tensor(Cursor& cursor);
   int64_t number_of(Identity object);
   uint32_t thread_of(const Header& header);
 
-  c10::trace::impl::LayerMask layers_;
+  c10::impl::trace::LayerMask layers_;
   int64_t start_ns_;
   bool finds_places_;
   PlaceFinder places_;

@@ -7,13 +7,15 @@
 #include <cstdio>
 #include <cstdlib>
 
+namespace trace = c10::impl::trace;
+
 namespace glass::impl {
 namespace {
 
-using c10::trace::impl::Header;
+using trace::Header;
 
 // Each line is written as it happens, so that a program that crashes still shows how far it got.
-class StderrListener final : public c10::trace::impl::Listener {
+class StderrListener final : public trace::Listener {
  public:
   explicit StderrListener(LayerMask wanted)
       : Listener(wanted),
@@ -22,7 +24,7 @@ class StderrListener final : public c10::trace::impl::Listener {
 
  private:
   void on_record(const Header& header, std::string_view fields) override {
-    if (header.phase == c10::trace::impl::Phase::End) {
+    if (header.phase == trace::Phase::End) {
       decoder_.read_ending(header, fields);
     } else if (const std::optional<Event> event = decoder_.read_event(header, fields)) {
       std::fputs(writer_.lines(*event).c_str(), stderr);
@@ -61,7 +63,7 @@ TraceOptions options_from_environment() {
 }  // namespace
 
 LayerMask layers_of(const TraceOptions& options) {
-  const LayerMask counts = c10::trace::impl::bit_of(c10::trace::Layer::Counts);
+  const LayerMask counts = trace::bit_of(trace::Layer::Counts);
   return layers_named(options.layers) | (options.counts ? counts : 0);
 }
 

@@ -13,6 +13,6 @@ void trace_until_exit(const TraceOptions& options);
 void start_trace_from_environment();
 
 /// The layers that `options` ask for.
-c10::trace::impl::LayerMask layers_of(const TraceOptions& options);
+c10::impl::trace::LayerMask layers_of(const TraceOptions& options);
 
 }  // namespace glass::impl

@@ -2,6 +2,8 @@
 #include <glass/impl/Describe.h>
 #include <glass/impl/History.h>
 
+namespace trace = c10::impl::trace;
+
 namespace glass::impl {
 
 using c10::str;
@@ -87,7 +89,7 @@ void History::note_results(const Event& op) {
 }
 
 int64_t History::find(const at::Tensor& tensor) const {
-  using Of = c10::trace::Identity::Of;
+  using Of = trace::Identity::Of;
   TORCH_CHECK(tensor.defined(), "a trace knows nothing of an undefined tensor");
   const auto known = tensors.find(numbers_.find(Of::Tensor, tensor.unsafeGetTensorImpl()));
   // Since the trace stopped, another tensor may have taken the address.
@@ -161,10 +163,10 @@ std::string History::origin(const Event* birth) const {
          at_site(*birth);
 }
 
-std::string History::caveat(std::initializer_list<c10::trace::Layer> needed) const {
+std::string History::caveat(std::initializer_list<trace::Layer> needed) const {
   std::string text;
-  for (const c10::trace::Layer layer : needed) {
-    if ((tape_.layers & c10::trace::impl::bit_of(layer)) == 0)
+  for (const trace::Layer layer : needed) {
+    if ((tape_.layers & trace::bit_of(layer)) == 0)
       text += str("(The layer ", name_of(layer), " was not recorded, so this may be wrong.)\n");
   }
   if (tape_.dropped() == 0) return text;

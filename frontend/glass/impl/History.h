@@ -59,7 +59,7 @@ struct History {
   /// Such as "made by aten::exp at train.py:12", or "older than the trace", given its birth.
   std::string origin(const Event* birth) const;
   /// A line that says why an answer that needs these layers may be incomplete, or nothing.
-  std::string caveat(std::initializer_list<c10::trace::Layer> needed) const;
+  std::string caveat(std::initializer_list<c10::impl::trace::Layer> needed) const;
 
   std::vector<Event> events;
   std::map<int64_t, Tensor> tensors;

@@ -193,6 +193,6 @@ void write_json(const Tape& tape, c10::function_ref<void(std::string_view)> writ
   write("}\n");
 }
 
-void set_program_name(std::string_view name) { program_name = c10::trace::intern(name); }
+void set_program_name(std::string_view name) { program_name = c10::impl::trace::intern(name); }
 
 }  // namespace glass::impl

@@ -93,7 +93,7 @@ Place PlaceFinder::find_site(const std::vector<uintptr_t>& addresses) {
   return {};
 }
 
-Place PlaceFinder::find_source(c10::trace::Source source) {
+Place PlaceFinder::find_source(c10::impl::trace::Source source) {
   const auto [known, is_new] = sources_.try_emplace({source.file, source.line});
   Place& place = known->second;
   if (!is_new) return place;

@@ -17,7 +17,7 @@ class PlaceFinder {
   /// debug information, and else its function.
   Place find_site(const std::vector<uintptr_t>& addresses);
   /// A line of ours, by its path from the root of the repository.
-  Place find_source(c10::trace::Source source);
+  Place find_source(c10::impl::trace::Source source);
 
  private:
   std::unordered_map<uintptr_t, std::optional<Place>> users_code_;
@@ -26,8 +26,8 @@ class PlaceFinder {
 
 /// Where a CPU kernel is defined, by the line that registers it. The table is generated.
 struct KernelPlace {
-  c10::trace::Source registered;
-  c10::trace::Source defined;
+  c10::impl::trace::Source registered;
+  c10::impl::trace::Source defined;
 };
 c10::ArrayRef<KernelPlace> kernel_places();
 

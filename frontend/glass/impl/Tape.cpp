@@ -4,12 +4,12 @@
 namespace glass::impl {
 namespace {
 
-using c10::trace::Layer;
-using c10::trace::impl::bit_of;
-using c10::trace::impl::Header;
-using c10::trace::impl::now_ns;
-using c10::trace::impl::Phase;
-using c10::trace::impl::with_listeners_paused;
+using c10::impl::trace::bit_of;
+using c10::impl::trace::Header;
+using c10::impl::trace::Layer;
+using c10::impl::trace::now_ns;
+using c10::impl::trace::Phase;
+using c10::impl::trace::with_listeners_paused;
 
 constexpr const char* kLayerNames[] = {"operator", "dispatch", "kernel", "iterator",
                                        "tensor",   "memory",   "counts", "autograd",

@@ -10,16 +10,16 @@
 
 namespace glass::impl {
 
-using c10::trace::impl::LayerMask;
+using c10::impl::trace::LayerMask;
 
-const char* name_of(c10::trace::Layer layer);
+const char* name_of(c10::impl::trace::Layer layer);
 /// The layers with these names, or with none, all that need no request. Throws at an unknown one.
 LayerMask layers_named(const std::vector<std::string>& names);
 std::vector<std::string> names_of(LayerMask layers);
 
 class Decoder;
 
-class Tape final : public c10::trace::impl::Listener {
+class Tape final : public c10::impl::trace::Listener {
  public:
   Tape(LayerMask wanted, size_t most_events);
 
@@ -32,8 +32,8 @@ class Tape final : public c10::trace::impl::Listener {
   std::string failure() const;
 
  private:
-  void on_record(const c10::trace::impl::Header& header, std::string_view fields) override;
-  void append(const c10::trace::impl::Header& header, std::string_view fields);
+  void on_record(const c10::impl::trace::Header& header, std::string_view fields) override;
+  void append(const c10::impl::trace::Header& header, std::string_view fields);
 
   const size_t most_events_;
   const size_t most_bytes_;

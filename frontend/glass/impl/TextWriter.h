@@ -12,7 +12,7 @@ namespace glass::impl {
 class TextWriter {
  public:
   /// An outline leaves out the finer events, unless `layers` shows that they were asked for.
-  TextWriter(Detail detail, c10::trace::impl::LayerMask layers);
+  TextWriter(Detail detail, c10::impl::trace::LayerMask layers);
 
   /// The lines for the next event, each with its newline; empty if the event is left out.
   std::string lines(const Event& event);

@@ -73,7 +73,7 @@ std::optional<Debt> take_debt(const Tape* tape) {
 }
 
 void stop(Tape& tape, const std::string& failure) {
-  c10::trace::impl::remove_listener(&tape);
+  c10::impl::trace::remove_listener(&tape);
   tape.mark_end(failure);
 }
 
@@ -134,7 +134,7 @@ void start_tape(Tape& tape, const std::string& path) {
     const std::lock_guard lock(debts().mutex);
     debts().all.push_back(std::move(debt));
   }
-  c10::trace::impl::add_listener(&tape);
+  c10::impl::trace::add_listener(&tape);
 }
 
 void finish_tape(Tape& tape, const std::string& failure) {

@@ -21,7 +21,7 @@ class Reader {
     const ScalarType inferred =
         dtype_ == ScalarType::Undefined ? c10::get_default_dtype_as_scalartype() : dtype_;
     at::Tensor result = at::empty(sizes_, wanted_.value_or(inferred));
-    c10::visit_dtype(result.scalar_type(), [&]<class T>() {
+    c10::impl::visit_dtype(result.scalar_type(), [&]<class T>() {
       T* out = result.data_ptr<T>();
       auto block = blocks_.begin();
       for (size_t i = 0; i <= numbers_.size(); ++i) {

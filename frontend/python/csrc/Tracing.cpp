@@ -9,11 +9,13 @@
 // Before 3.11 this declares what Python.h does not.
 #include <frameobject.h>
 
+namespace trace = c10::impl::trace;
+
 namespace glass::python {
 namespace {
 
-using c10::trace::Entry;
-using c10::trace::Span;
+using trace::Entry;
+using trace::Span;
 
 // Frames from files in this folder are ours, and not the user's.
 constinit const char* package_folder = "";
@@ -88,7 +90,7 @@ Entry entry_from(PyObject* description) {
   const auto parts = items.span();
   TORCH_CHECK_TYPE(parts.size() == 4 && PyDict_Check(parts[3]), "that describes no event");
   const impl::LayerMask layer = impl::layers_named({from_python<std::string>(parts[0])});
-  Entry entry(static_cast<c10::trace::Layer>(std::countr_zero(layer)),
+  Entry entry(static_cast<trace::Layer>(std::countr_zero(layer)),
               from_python<std::string>(parts[1]), from_python<std::string>(parts[2]), {});
   PyObject* key = nullptr;
   PyObject* value = nullptr;
@@ -121,11 +123,11 @@ PyMethodDef* recording_functions() {
   static PyMethodDef functions[] = {
       function("_trace_set_program", nullptr,
                [](const std::string& folder, const std::string& program) {
-                 package_folder = c10::trace::intern(folder);
+                 package_folder = trace::intern(folder);
                  impl::set_program_name(program);
-                 c10::trace::impl::set_interpreter_site_capture(add_python_site);
+                 trace::set_interpreter_site_capture(add_python_site);
                }),
-      function("_trace_enabled", nullptr, [] { return c10::trace::enabled(); }),
+      function("_trace_enabled", nullptr, [] { return trace::enabled(); }),
       function("_trace_start", nullptr,
                [](PyObject* path, PyObject* layers, bool counts, int64_t most) {
                  return into_capsule(
@@ -153,10 +155,8 @@ PyMethodDef* recording_functions() {
                }),
       function("_trace_interval", nullptr,
                [](PyObject* description, const std::string& lane, int64_t start, int64_t end) {
-                 c10::trace::record_interval(entry_from(description), lane, start, end);
+                 trace::record_interval(entry_from(description), lane, start, end);
                }),
-      function("_trace_name_thread", nullptr,
-               [](const std::string& name) { c10::trace::name_thread(name); }),
       {}};
   return functions;
 }

@@ -38,7 +38,7 @@ struct TensorDataContainer {
   template <class T>
   static constexpr c10::ScalarType type_of() {
     if constexpr (sizeof(T) < sizeof(int32_t)) {
-      return c10::dtype_of<T>;
+      return c10::impl::dtype_of<T>;
     } else {
       return std::is_integral_v<T> ? c10::kLong : c10::kDouble;
     }

@@ -200,11 +200,11 @@ class Module : public std::enable_shared_from_this<Module> {
   /// Prints it and its children.
   friend std::ostream& operator<<(std::ostream& out, const Module& module);
 
-  /// The places of the last arguments of `forward`, and their defaults.
+  /// Internal: the places of the last arguments of `forward`, and their defaults.
   using ForwardDefaults = std::vector<std::pair<unsigned, AnyValue>>;
 
  protected:
-  /// What #FORWARD_HAS_DEFAULT_ARGS overrides.
+  /// Internal: what #FORWARD_HAS_DEFAULT_ARGS overrides.
   virtual ForwardDefaults forward_defaults() const;
 
   OrderedDict<std::string, Tensor> parameters_;  ///< Its own parameters.

@@ -153,6 +153,16 @@ TEST_P(Blocks, ResultsTooLargeForTheCachesAreWrittenWhole) {
   EXPECT_EQ(total_gap(x.t().contiguous(), x.t()), 0);
   EXPECT_EQ(total_gap(x.flip({0, 1}), (rows * columns - 1) - x), 0);
   EXPECT_EQ(total_gap(x.index_select(0, at::arange(rows, kLong)), x), 0);
+  const Tensor planes = x.view({-1}).narrow(0, 0, x.numel() / 700 * 700).view({-1, 7, 100});
+  EXPECT_EQ(total_gap(planes.index_select(1, at::arange(6, -1, -1, kLong)), planes.flip(1)), 0);
+}
+
+TEST_P(Blocks, RowsFarApartAreReadInTheOrderOfTheirIndices) {
+  constexpr int64_t kRows = 40'000, kColumns = 40;
+  const Tensor table = at::arange(kRows * kColumns, kDouble).view({kRows, kColumns});
+  const Tensor picks = at::arange(2'001, kLong) * 30'011 % kRows;
+  const Tensor expected = picks.unsqueeze(1) * kColumns + at::arange(kColumns, kDouble);
+  EXPECT_TRUE(table.index_select(0, picks).equal(expected));
 }
 
 TEST_P(Blocks, RemaindersAreExactForQuotientsOfAnySize) {

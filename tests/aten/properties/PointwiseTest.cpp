@@ -130,8 +130,9 @@ TEST_P(Pointwise, EveryConversionMatchesTheScalarOne) {
     for (double& value : expected) {
       const Scalar number =
           from.is_floating_point() ? Scalar(value) : Scalar(convert<int64_t>(value));
-      value = visit_dtype(to.scalar_type(),
-                          [&]<class T>() { return static_cast<double>(number.to_unchecked<T>()); });
+      value = c10::impl::visit_dtype(to.scalar_type(), [&]<class T>() {
+        return static_cast<double>(number.to_unchecked<T>());
+      });
     }
     EXPECT_SAME(values_of(to.copy_(from)), expected);
   });

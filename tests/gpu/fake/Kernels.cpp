@@ -29,7 +29,7 @@ void rethrow(const int64_t* values) {
 template <auto* kStub, class... Args>
 void queue_cpu_kernel(Args... args) {
   Fault* fault = c10::cuda::impl::fault_slot();
-  const auto run = [fault, ... copies = c10::sim::owned(args)] {
+  const auto run = [fault, ... copies = c10::impl::sim::owned(args)] {
     try {
       (*kStub)(kCPU, copies...);
     } catch (const Error&) {

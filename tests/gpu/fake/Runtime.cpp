@@ -8,7 +8,7 @@
 #include <map>
 #include <utility>
 
-using c10::sim::WorkQueue;
+using c10::impl::sim::WorkQueue;
 using Time = std::chrono::steady_clock::time_point;
 
 struct CUstream_st {
@@ -97,13 +97,13 @@ cudaError_t note(cudaError_t status) {
 void set_lasting_error(cudaError_t status) { driver().lasting_error = status; }
 
 double load(const void* array, c10::ScalarType dtype, int64_t index) {
-  return c10::visit_dtype(
+  return c10::impl::visit_dtype(
       dtype, [&]<class T>() { return static_cast<double>(static_cast<const T*>(array)[index]); });
 }
 
 void store(void* array, c10::ScalarType dtype, int64_t index, double value) {
-  c10::visit_dtype(dtype,
-                   [&]<class T>() { static_cast<T*>(array)[index] = static_cast<T>(value); });
+  c10::impl::visit_dtype(dtype,
+                         [&]<class T>() { static_cast<T*>(array)[index] = static_cast<T>(value); });
 }
 
 }  // namespace fake

@@ -15,7 +15,7 @@ C10_COLD void run_first_of_traced(const impl::OperatorEntry& entry, DispatchKeyS
 
 C10_ALWAYS_INLINE void run_first_of(const impl::OperatorEntry& entry, DispatchKeySet keys,
                                     Stack* stack) {
-  if (trace::enabled()) return run_first_of_traced(entry, keys, stack);
+  if (c10::impl::trace::enabled()) return run_first_of_traced(entry, keys, stack);
   impl::run_boxed(entry.lookup(keys), entry, keys, stack);
 }
 
@@ -71,7 +71,7 @@ void OperatorHandle::callBoxed(Stack* stack) const {
   }
   try {
     if (tensors.saw_undefined) impl::check_defined(*entry_, arguments);
-    if (trace::enabled()) return call_traced(*entry_, tensors.keys, arguments, stack);
+    if (c10::impl::trace::enabled()) return call_traced(*entry_, tensors.keys, arguments, stack);
     run_first_of(*entry_, entry_->keys_for_call(tensors.keys), stack);
   } catch (Error& error) {
     error.note_operator(entry_->name());

@@ -2,6 +2,7 @@
 //
 // Everything about a block of queries is kept transposed, with a column for each query. Then the
 // keys and the values are the left operand of each product, which is used where it lies.
+#include <ATen/Parallel.h>
 #include <ATen/native/cpu/Contraction.h>
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/NetworkKernels.h>
@@ -53,8 +54,8 @@ Strided<T> transposed(Strided<T> matrix) {
 template <class T>
 int64_t block_queries(const AttentionProblem& p) {
   const int64_t most = (p.is_causal && p.keys <= 256 ? 128 : 256) / sizeof(T);
-  const int64_t blocks = (p.queries + most - 1) / most;
-  return simd::block_kernels<T>().padded((p.queries + blocks - 1) / blocks);
+  const int64_t blocks = divup(p.queries, most);
+  return simd::block_kernels<T>().padded(divup(p.queries, blocks));
 }
 
 // One thread's buffers, and the work on a block of queries.
@@ -233,7 +234,7 @@ void forward(const AttentionProblem& p) {
     });
   }
   const int64_t width = block_queries<T>(p);
-  const int64_t blocks = (p.queries + width - 1) / width;
+  const int64_t blocks = divup(p.queries, width);
   const int64_t grain = 1 + kProductGrain / (width * p.keys * (2 * p.features + 32));
   parallel_for(0, heads * blocks, grain, [&](int64_t begin, int64_t end) {
     Blocks<T> own(p);

@@ -62,12 +62,10 @@ constexpr int64_t kChunkRows = 48;  // A multiple of the rows of every block of 
 // A block of b and one of c stay in the second-level cache together.
 constexpr int64_t kBlockBytes = int64_t{192} << 10;
 
-int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 // The length, a multiple of `unit`, that cuts `count` into equal pieces of at most about `most`.
 int64_t even_length(int64_t count, int64_t most, int64_t unit = 1) {
-  const int64_t length = count <= most ? count : divide_up(count, divide_up(count, most));
-  return unit == 1 ? length : divide_up(length, unit) * unit;
+  const int64_t length = count <= most ? count : divup(count, divup(count, most));
+  return unit == 1 ? length : divup(length, unit) * unit;
 }
 
 // Calls `visit(piece)` for the pieces of `whole` that are `length` long, or less at its end.
@@ -126,7 +124,7 @@ class Part {
 
  private:
   void lay_out(int64_t width, int64_t depth, int64_t height) {
-    const int64_t panels = divide_up(width, panel_width_) * panel_width_ * depth;
+    const int64_t panels = divup(width, panel_width_) * panel_width_ * depth;
     const int64_t sums = writes_directly_ ? 0 : width * height;
     panels_ =
         reinterpret_cast<T*>(thread_scratch((panels + sums + kChunkRows * depth) * sizeof(T)));
@@ -244,7 +242,7 @@ class Part {
 
 // The `index`th of `parts` nearly equal pieces of `count`, cut at multiples of `unit`.
 Interval share(int64_t count, int64_t parts, int64_t index, int64_t unit) {
-  const int64_t units = divide_up(count, unit);
+  const int64_t units = divup(count, unit);
   return {std::min(count, units * index / parts * unit),
           std::min(count, units * (index + 1) / parts * unit)};
 }

@@ -2,6 +2,7 @@
 //
 // No sum runs over channels, so there is no product to speak of. Instead a vector's worth of
 // channels is copied side by side, and each lane does one channel's whole convolution.
+#include <ATen/Parallel.h>
 #include <ATen/native/cpu/Contraction.h>
 #include <ATen/native/cpu/Convolutions.h>
 #include <ATen/native/cpu/NetworkKernels.h>
@@ -125,7 +126,7 @@ class Bundles {
 template <class T>
 void solve(ConvolutionUnknown unknown, const ConvolutionProblem& p) {
   const int64_t lanes = simd::block_kernels<T>().lanes;
-  const int64_t bundles = (p.groups + lanes - 1) / lanes;
+  const int64_t bundles = divup(p.groups, lanes);
   const bool sums_examples = unknown == ConvolutionUnknown::Filters;
   const auto find = sums_examples                           ? &Bundles<T>::find_filters
                     : unknown == ConvolutionUnknown::Images ? &Bundles<T>::find_image

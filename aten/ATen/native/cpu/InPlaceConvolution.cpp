@@ -1,4 +1,5 @@
 // Convolution with no matrix of patches. See Note [A convolution is a product].
+#include <ATen/Parallel.h>
 #include <ATen/native/cpu/Contraction.h>
 #include <ATen/native/cpu/Convolutions.h>
 #include <ATen/native/cpu/NetworkKernels.h>
@@ -81,7 +82,7 @@ class InPlaceConvolution {
     const int64_t threads = get_num_threads();
     const int64_t together = std::clamp<int64_t>(kGatheredPositions / positions_, 1,
                                                  std::max<int64_t>(p_.batch / threads, 1));
-    const int64_t slabs = (p_.batch + together - 1) / together * p_.groups;
+    const int64_t slabs = divup(p_.batch, together) * p_.groups;
     const int64_t bands =
         std::clamp<int64_t>(threads / slabs, 1, std::max<int64_t>(p_.channels / 16, 1));
     const int64_t cost = together * example_cost() / p_.groups / bands;

@@ -74,55 +74,69 @@ void multiply_row(char** data, const int64_t* strides, int64_t count) {
   }
 }
 
-// Reads whole rows into a result that is too large for the caches. Returns whether that applies.
-bool stream_rows(const impl::LoopPlan& plan) {
-  const auto bytes = static_cast<int64_t>(elementSize(plan.operands[0].dtype));
-  const auto& operands = plan.operands;
-  if (operands[0].strides[0] != bytes || operands[1].strides[0] != bytes ||
-      operands[2].strides[0] != 0 || plan.shape[0] * bytes < 512 ||
-      !simd::outgrows_caches(2 * plan.numel() * bytes)) {
-    return false;
-  }
-  const simd::RunKernels& runs = simd::run_kernels();
-  parallel_for(0, plan.numel(), internal::GRAIN_SIZE, [&](int64_t begin, int64_t end) {
-    plan.for_each_row(begin, end, [&](char** data, const int64_t* strides, int64_t count) {
-      const Row row(data, strides);
-      runs.stream(row.to, row.from + row.offset(0), count * bytes);
-    });
-    runs.end_streams();
-  });
-  return true;
-}
-
-// Reads whole rows that lie scattered over more memory than the caches hold, as a shuffled batch's
-// do. The processor cannot guess where the next row is, so it is told while this one is copied.
-// Returns whether that applies.
-bool read_scattered_rows(const impl::LoopPlan& plan) {
-  constexpr int64_t kLine = 64, kMostAhead = 4096, kCachedSpread = int64_t{8} << 20;
-  const impl::LoopOperand &to = plan.operands[0], &from = plan.operands[1];
-  const impl::LoopOperand& offsets = plan.operands[2];
-  const auto step = static_cast<int64_t>(elementSize(to.dtype));
-  const int64_t bytes = plan.shape[0] * step;
-  if (plan.shape.size() != 2 || plan.shape[1] < 2 || bytes < 2 * kLine || to.strides[0] != step ||
-      from.strides[0] != step || from.strides[1] != 0 || offsets.strides[0] != 0) {
-    return false;
-  }
-  const auto offset = [&](int64_t row) {
-    return *reinterpret_cast<const int64_t*>(offsets.data + row * offsets.strides[1]);
-  };
-  int64_t spread = 0;
-  for (int64_t row = 1; row < plan.shape[1] && spread <= kCachedSpread; ++row)
-    spread = std::max(spread, std::abs(offset(row) - offset(0)));
-  if (spread <= kCachedSpread) return false;
-
-  const int64_t grain = std::max<int64_t>(1, internal::GRAIN_SIZE / plan.shape[0]);
-  parallel_for(0, plan.shape[1], grain, [&](int64_t begin, int64_t end) {
-    for (int64_t row = begin; row < end; ++row) {
-      const char* next = from.data + offset(std::min(row + 1, end - 1));
-      for (int64_t ahead = 0; ahead < std::min(bytes, kMostAhead); ahead += kLine)
-        __builtin_prefetch(next + ahead, /*for writing=*/0, /*into the second level=*/2);
-      std::memmove(to.data + row * to.strides[1], from.data + offset(row), bytes);
+// The rows of the first two dimensions of a plan, each of which has one offset.
+struct WholeRows {
+  WholeRows(const impl::LoopPlan& plan, int64_t plane) {
+    for (size_t k = 0; k < 3; ++k) {
+      data[k] = plan.operands[k].data + plan.offset_of(plan.operands[k], plane, 2);
+      steps[k] = plan.operands[k].strides[1];
     }
+  }
+
+  char* to(int64_t row) const { return data[0] + row * steps[0]; }
+  const char* from(int64_t row) const {
+    return data[1] + row * steps[1] + *reinterpret_cast<const int64_t*>(data[2] + row * steps[2]);
+  }
+  // Whether the first `count` are read from further apart than the caches reach.
+  bool are_scattered(int64_t count) const {
+    constexpr int64_t kCachedSpread = int64_t{8} << 20;
+    for (int64_t row = 1; row < count && steps[1] == 0; ++row) {
+      if (std::abs(from(row) - from(0)) > kCachedSpread) return true;
+    }
+    return false;
+  }
+
+  char* data[3];
+  int64_t steps[3];
+};
+
+// Reads whole rows where the caches are no help, and returns whether that applies. A result that is
+// too large for them is written past them. Otherwise the rows lie scattered, as a shuffled batch's
+// do: the processor cannot guess where the next one is, so it is told while this one is copied.
+bool read_uncached_rows(const impl::LoopPlan& plan) {
+  constexpr int64_t kLine = 64, kMostAhead = 4096;
+  const auto& operands = plan.operands;
+  const auto step = static_cast<int64_t>(elementSize(operands[0].dtype));
+  const int64_t bytes = plan.shape[0] * step;
+  if (plan.shape.size() < 2 || bytes < 2 * kLine || operands[0].strides[0] != step ||
+      operands[1].strides[0] != step || operands[2].strides[0] != 0) {
+    return false;
+  }
+  const int64_t height = plan.shape[1];
+  const bool streams = bytes >= 8 * kLine && simd::outgrows_caches(2 * plan.numel() * step);
+  if (!streams && !(plan.shape.size() == 2 && WholeRows(plan, 0).are_scattered(height)))
+    return false;
+  const int64_t count = plan.numel() / plan.shape[0];
+  if (count < get_num_threads()) return false;  // The plain loop can share a row among threads.
+
+  const simd::RunKernels& runs = simd::run_kernels();
+  const int64_t grain = std::max<int64_t>(1, internal::GRAIN_SIZE / plan.shape[0]);
+  parallel_for(0, count, grain, [&](int64_t begin, int64_t end) {
+    for (int64_t plane = begin / height; plane * height < end; ++plane) {
+      const WholeRows rows(plan, plane);
+      const int64_t last = std::min(height, end - plane * height) - 1;
+      for (int64_t row = std::max<int64_t>(0, begin - plane * height); row <= last; ++row) {
+        if (streams) {
+          runs.stream(rows.to(row), rows.from(row), bytes);
+          continue;
+        }
+        const char* next = rows.from(std::min(row + 1, last));
+        for (int64_t ahead = 0; ahead < std::min(bytes, kMostAhead); ahead += kLine)
+          __builtin_prefetch(next + ahead, /*for writing=*/0, /*into the second level=*/2);
+        std::memmove(rows.to(row), rows.from(row), bytes);
+      }
+    }
+    if (streams) runs.end_streams();
   });
   return true;
 }
@@ -153,8 +167,8 @@ void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target) {
 }
 
 void indexed_kernel(Indexed access, const impl::LoopPlan& plan) {
-  if (access == Indexed::Read && (stream_rows(plan) || read_scattered_rows(plan))) return;
-  const auto row = visit_dtype(plan.operands[0].dtype, [&]<class T>() {
+  if (access == Indexed::Read && read_uncached_rows(plan)) return;
+  const auto row = c10::impl::visit_dtype(plan.operands[0].dtype, [&]<class T>() {
     if (access == Indexed::Accumulate) return &accumulate_row<T>;
     if (access == Indexed::Multiply) return &multiply_row<T>;
     return access == Indexed::Read ? &copy_row<sizeof(T), true> : &copy_row<sizeof(T), false>;

@@ -18,7 +18,7 @@ constexpr int64_t kBlock = 256;
 // `line`, and starts at element `offset`.
 template <class Body>
 void for_each_block(const Lines& lines, Body body) {
-  const int64_t across = (lines.inner + kBlock - 1) / kBlock;
+  const int64_t across = divup(lines.inner, kBlock);
   const int64_t grain = 1 + internal::GRAIN_SIZE / (lines.length * std::min(kBlock, lines.inner));
   parallel_for(0, lines.outer * across, grain, [&](int64_t begin, int64_t end) {
     for (int64_t block = begin; block < end; ++block) {

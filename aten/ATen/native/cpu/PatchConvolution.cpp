@@ -3,11 +3,12 @@
 // Copy what each tap sees at each position into a matrix, the patches, and the responses are the
 // filters times that matrix. It is many times larger than the image, so it is made for one band of
 // rows at a time, which is multiplied while it is still in the cache.
+#include <ATen/Parallel.h>
 #include <ATen/native/cpu/Convolutions.h>
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/NetworkKernels.h>
+#include <ATen/native/cpu/Tile.h>
 
-#include <cstring>
 #include <memory>
 
 namespace at::native::cpu {
@@ -45,16 +46,11 @@ void for_each_line(const Windows& windows, int64_t planes, Interval band, T* ima
   }
 }
 
-// Lines are often so short that a call to memcpy would cost more than the copy.
 template <class T>
 void copy_line(T* out, const T* in, int64_t count) {
   constexpr int64_t kChunk = 32 / sizeof(T);
-  if (count < kChunk) {
-    for (int64_t i = 0; i < kChunk && i < count; ++i) out[i] = in[i];
-    return;
-  }
-  for (int64_t i = 0; i + kChunk < count; i += kChunk) std::memcpy(out + i, in + i, 32);
-  std::memcpy(out + count - kChunk, in + count - kChunk, 32);
+  if (count >= kChunk) return copy_in_chunks<32>(out, in, count * sizeof(T));
+  for (int64_t i = 0; i < kChunk && i < count; ++i) out[i] = in[i];
 }
 
 template <class T>
@@ -110,8 +106,8 @@ class Convolution {
     const int64_t rows = windows_.rows.positions;
     const int64_t wanted = std::max(kBandElements / depth_, kLeastBandPositions);
     bands_ = std::clamp<int64_t>(windows_.positions() / wanted, 1, rows);
-    band_rows_ = (rows + bands_ - 1) / bands_;
-    bands_ = (rows + band_rows_ - 1) / band_rows_;
+    band_rows_ = divup(rows, bands_);
+    bands_ = divup(rows, band_rows_);
   }
 
   void solve(ConvolutionUnknown unknown) const {

@@ -15,8 +15,6 @@ constexpr int64_t kShortRow = 16;  // Below this, a call for each row costs more
 constexpr int64_t kSquareSide = 64;
 constexpr int64_t kStreamedRun = 256;  // Short, so that reading and writing go on together.
 
-int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 Conversion conversion_for(const impl::LoopPlan& plan, size_t k, const simd::RowKernel& kernel) {
   const impl::LoopOperand& operand = plan.operands[k];
   const ScalarType computed = k == 0 ? kernel.out : kernel.in[k - 1];
@@ -75,9 +73,8 @@ class TiledLoop {
 
   void run() const {
     const int64_t planes = plan_.numel() / (plan_.shape[0] * rows_);
-    const int64_t tiles =
-        divide_up(plan_.shape[0], tile_columns_) * divide_up(rows_, tile_rows_) * planes;
-    parallel_for(0, tiles, divide_up(grain_, tile_columns_ * tile_rows_),
+    const int64_t tiles = divup(plan_.shape[0], tile_columns_) * divup(rows_, tile_rows_) * planes;
+    parallel_for(0, tiles, divup(grain_, tile_columns_ * tile_rows_),
                  [this](int64_t begin, int64_t end) { run_tiles(begin, end); });
   }
 
@@ -129,8 +126,8 @@ class TiledLoop {
       }
     }
 
-    const int64_t across = divide_up(plan_.shape[0], tile_columns_);
-    const int64_t down = divide_up(rows_, tile_rows_);
+    const int64_t across = divup(plan_.shape[0], tile_columns_);
+    const int64_t down = divup(rows_, tile_rows_);
     int64_t column = begin % across * tile_columns_;
     int64_t row = begin / across % down * tile_rows_;
     int64_t plane = begin / across / down;

@@ -1,5 +1,6 @@
 // Shares pooling and resampling among threads: forward by rows, and backward, where windows add
 // into the same pixels, by whole images.
+#include <ATen/Parallel.h>
 #include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/Scratch.h>
 #include <ATen/native/cpu/Tile.h>
@@ -63,8 +64,8 @@ void max_pool(const MaxPoolProblem& p) {
   const int64_t lanes = simd::block_kernels<T>().lanes;
   const bool planes_last = p.inner > 1;
   const int64_t planes = planes_last ? p.inner : p.outer;
-  const int64_t bundles = (planes + lanes - 1) / lanes;
-  const int64_t bands = (rows.positions + band - 1) / band;
+  const int64_t bundles = divup(planes, lanes);
+  const int64_t bands = divup(rows.positions, band);
   const int64_t tasks = (planes_last ? p.outer : 1) * bands * bundles;
 
   parallel_for(0, tasks, grain_for(lines * columns.size * lanes), [&](int64_t begin, int64_t end) {

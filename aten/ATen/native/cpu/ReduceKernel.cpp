@@ -45,7 +45,7 @@ class ReduceLoop {
         columns_ > 1 && (run_length_ < 16 || (columns_ >= 8 && column_stride_ < term_stride_));
     if (by_columns_) {
       const int64_t groups = (columns_ + simd::kMostColumns - 1) / simd::kMostColumns;
-      group_ = (columns_ + groups - 1) / groups;
+      group_ = divup(columns_, groups);
     } else {
       group_ =
           std::clamp<int64_t>(internal::GRAIN_SIZE / terms_, 1, std::min<int64_t>(columns_, 64));
@@ -60,7 +60,7 @@ class ReduceLoop {
   }
 
   void run() const {
-    const int64_t groups_across = (columns_ + group_ - 1) / group_;
+    const int64_t groups_across = divup(columns_, group_);
     const int64_t groups = plan_.numel() / terms_ / columns_ * groups_across;
     const bool shares_terms = groups < 4 * get_num_threads() && groups % get_num_threads() != 0 &&
                               terms_ * group_ > internal::GRAIN_SIZE;
@@ -132,7 +132,7 @@ class ReduceLoop {
   // With fewer results than threads, each thread takes a part of the terms.
   void fold_in_parallel(Partial* totals, char* data, int64_t count) const {
     const int64_t parts = get_num_threads();
-    const int64_t length = (terms_ + parts - 1) / parts;
+    const int64_t length = divup(terms_, parts);
     std::vector<Partial> partials(static_cast<size_t>(parts * count));
     parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
       Partial
@@ -155,7 +155,7 @@ class ReduceLoop {
 
   void write(const Partial* totals, int64_t first, int64_t count) const {
     const auto divisor = static_cast<double>(reduction_ == Reduce::Mean ? terms_ : 1);
-    visit_dtype(conversion_.via, [&]<class T>() {
+    c10::impl::visit_dtype(conversion_.via, [&]<class T>() {
       write_each<T>(plan_.operands[0], first, count, [&](int64_t i) {
         const Partial& total = totals[i];
         if constexpr (std::is_integral_v<T>) {

@@ -19,7 +19,6 @@ Tile transposed(const Tile& tile) {
   return {tile.data, tile.row_stride, tile.column_stride, tile.rows, tile.columns};
 }
 
-// Rows are often so short that a call would cost more than the copy.
 void copy_rows(const Tile& to, const Tile& from, int64_t length) {
   constexpr int64_t kChunk = 16;
   const bool is_short = length >= kChunk && length <= 4 * kChunk;
@@ -27,13 +26,10 @@ void copy_rows(const Tile& to, const Tile& from, int64_t length) {
   char* out = to.data;
   const char* in = from.data;
   for (int64_t r = to.rows; r > 0; --r, out += to.row_stride, in += from.row_stride) {
-    if (!is_short) {
+    if (is_short) {
+      copy_in_chunks<kChunk, 4 * kChunk>(out, in, length);
+    } else {
       copy(out, in, length);
-      continue;
-    }
-    std::memmove(out + length - kChunk, in + length - kChunk, kChunk);
-    for (int64_t i = 0; i < 3 * kChunk && i + kChunk < length; i += kChunk) {
-      std::memmove(out + i, in + i, kChunk);
     }
   }
 }
@@ -165,11 +161,12 @@ void store_tile(const Tile& tile, TileBuffer& buffer, Conversion conversion) {
 }
 
 void fill_buffer(TileBuffer& buffer, int64_t count, const Scalar& value, Conversion conversion) {
-  const Scalar rounded =
-      conversion.via == conversion.computed
-          ? value
-          : visit_dtype(conversion.via, [&]<class T>() { return Scalar(value.to_unchecked<T>()); });
-  visit_dtype(conversion.computed, [&]<class T>() {
+  const Scalar rounded = conversion.via == conversion.computed
+                             ? value
+                             : c10::impl::visit_dtype(conversion.via, [&]<class T>() {
+                                 return Scalar(value.to_unchecked<T>());
+                               });
+  c10::impl::visit_dtype(conversion.computed, [&]<class T>() {
     const T element = rounded.to_unchecked<T>();
     if (count <= 64) return void(std::fill_n(reinterpret_cast<T*>(buffer.bytes), count, element));
     simd::run_kernels().fill(buffer.bytes, reinterpret_cast<const char*>(&element), sizeof(T),

@@ -8,6 +8,7 @@
 #include <c10/core/Scalar.h>
 
 #include <cstddef>
+#include <cstring>
 
 namespace at::native::cpu {
 
@@ -42,6 +43,19 @@ struct Conversion {
   /// Whether a loop may write them as they are.
   bool stores_as_is() const { return stored == via && stored == computed; }
 };
+
+/// Copies a run of `kChunk` to `kMost` bytes, which may be so short that a call would cost more
+/// than the copy. The last chunk overlaps the one before it. `out` may be the same as `in`.
+template <int64_t kChunk, int64_t kMost = INT64_MAX>
+C10_ALWAYS_INLINE void copy_in_chunks(void* out, const void* in, int64_t bytes) {
+  const auto copy_chunk = [=](int64_t at) {
+    char chunk[kChunk];
+    std::memcpy(chunk, static_cast<const char*>(in) + at, kChunk);
+    std::memcpy(static_cast<char*>(out) + at, chunk, kChunk);
+  };
+  for (int64_t at = 0; at < kMost - kChunk && at + kChunk < bytes; at += kChunk) copy_chunk(at);
+  copy_chunk(bytes - kChunk);
+}
 
 /// Copies between two tiles of one size, of any extent, whose elements have `bytes` bytes.
 void copy_tile(const Tile& to, const Tile& from, int64_t bytes);

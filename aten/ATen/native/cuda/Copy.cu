@@ -103,7 +103,8 @@ __global__ void cast_any_kernel(const __grid_constant__ Indexer<2> indexer, int6
 // Casts in packs, if the plan's dtypes are these. Returns whether they are.
 template <class To, class From>
 bool cast_packs(const impl::LoopPlan& plan) {
-  if (plan.operands[0].dtype != dtype_of<To> || plan.operands[1].dtype != dtype_of<From>)
+  if (plan.operands[0].dtype != c10::impl::dtype_of<To> ||
+      plan.operands[1].dtype != c10::impl::dtype_of<From>)
     return false;
   map_elements<To>("cast", plan, TakeFirst(), Input<From>{plan.operands[1].data});
   return true;
@@ -118,7 +119,7 @@ bool cast_packs_with_float(const impl::LoopPlan& plan) {
 template <class Bits>
 Bits bits_of(const Scalar& value, ScalarType dtype) {
   Bits bits = 0;
-  visit_dtype(dtype, [&]<class T>() {
+  c10::impl::visit_dtype(dtype, [&]<class T>() {
     if constexpr (sizeof(T) == sizeof(Bits)) bits = std::bit_cast<Bits>(value.to_unchecked<T>());
   });
   return bits;

@@ -102,7 +102,8 @@ struct alignas(sizeof(T) * kCount) Pack {
 template <class... Types, class Visitor>
 void visit_among(ScalarType dtype, const Visitor& visitor) {
   const bool found =
-      ((dtype == dtype_of<Types> && (visitor.template operator()<Types>(), true)) || ...);
+      ((dtype == c10::impl::dtype_of<Types> && (visitor.template operator()<Types>(), true)) ||
+       ...);
   TORCH_CHECK_NOT_IMPLEMENTED(found, "this CUDA kernel does not take ", dtype);
 }
 

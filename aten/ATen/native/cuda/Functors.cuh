@@ -71,7 +71,7 @@ struct FixedFunctor {
 
 template <template <class> class Functor, Domain kDomain, class Result, class T>
 __device__ Result call_if_it_fits(Parameters<T> parameters, T a, T b, T c) {
-  if constexpr (computes_in(kDomain, dtype_of<T>) &&
+  if constexpr (computes_in(kDomain, c10::impl::dtype_of<T>) &&
                 kTraitsOf<Functor, kDomain>.returns_bool == std::is_same_v<Result, bool>) {
     return call_functor<Functor<T>>(parameters, a, b, c);
   } else {

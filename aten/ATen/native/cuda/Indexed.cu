@@ -135,7 +135,7 @@ void indexed(Indexed access, const impl::LoopPlan& plan) {
     });
   }
   const PackIndexer<3> elements(plan, 1);
-  visit_dtype(plan.operands[0].dtype, [&]<class T>() {
+  c10::impl::visit_dtype(plan.operands[0].dtype, [&]<class T>() {
     launch_threads(name_of(access), combine_kernel<T>, elements.count, elements, arrays,
                    access == Indexed::Multiply);
   });

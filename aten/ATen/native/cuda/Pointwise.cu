@@ -114,8 +114,8 @@ void pointwise(Pointwise functor, const impl::LoopPlan& given,
     temporaries[k].emplace(plan.shape, plan.operands[k], needed);
     if (k > 0) temporaries[k]->load();
   }
-  visit_dtype(plan.common_dtype,
-              [&]<class S>() { PointwiseLaunch<S>(functor, plan, parameters).run(); });
+  c10::impl::visit_dtype(plan.common_dtype,
+                         [&]<class S>() { PointwiseLaunch<S>(functor, plan, parameters).run(); });
   if (temporaries[0]) temporaries[0]->store();
 }
 

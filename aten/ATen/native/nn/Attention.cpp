@@ -31,7 +31,7 @@ bool have_kernel_shapes(const Tensor& query, const Tensor& key, const Tensor& va
          query.size(3) == key.size(3) && std::max(key.size(2), key.size(3)) <= INT_MAX;
 }
 
-// Whether the BLAS can use the rows of each head where they lie.
+// Whether a kernel can use the rows of each head where they lie.
 bool has_plain_rows(const Tensor& tensor) {
   return tensor.stride(3) == 1 && tensor.stride(2) >= tensor.size(3) && tensor.stride(2) <= INT_MAX;
 }

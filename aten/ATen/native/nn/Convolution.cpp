@@ -107,7 +107,8 @@ class Convolution {
       TORCH_CHECK(std::max({windows_.pixels(), windows_.positions(), filters.size(0),
                             filters.numel() / filters.size(0)}) <= INT_MAX,
                   "images with sizes ", images.sizes(), " and filters with sizes ", filters.sizes(),
-                  " are too large for the BLAS");
+                  " are too large: a plane or a filter may have at most ", INT_MAX,
+                  " elements, and there may be as many filters");
       convolution_stub(
           device_, unknown,
           {result.scalar_type(), windows_, images.size(0), groups_, filters.size(1),

@@ -27,11 +27,6 @@ inline Tensor for_kernel(const Tensor& tensor, MemoryFormat order = MemoryFormat
   return dense_as(tensor, kernel_dtype(tensor.scalar_type()), order);
 }
 
-/// The same for an optional one; undefined if it is left out.
-inline Tensor for_kernel_if_given(const std::optional<Tensor>& tensor) {
-  return tensor && tensor->defined() ? for_kernel(*tensor) : Tensor();
-}
-
 /// `tensor` in Float if it is in a 16-bit real dtype. Unlike widened(), this keeps its order.
 inline Tensor in_full_precision(const Tensor& tensor) {
   return isReducedFloatingType(tensor.scalar_type()) ? tensor.to(kFloat) : tensor;

@@ -1,6 +1,8 @@
 #include <ATen/Parallel.h>
 #include <ATen/native/stubs/DispatchStub.h>
 
+namespace trace = c10::impl::trace;
+
 namespace at::native {
 
 std::string kernel_name(const char* family, const char* member) {

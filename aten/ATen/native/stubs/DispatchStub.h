@@ -27,7 +27,8 @@ inline constinit std::array<std::string (*)(), num_backends> describe_backend = 
 /// Such as "pointwise Add".
 std::string kernel_name(const char* family, const char* member);
 /// The event for a launch of the kernel that was registered at `place`.
-trace::Entry describe_launch(std::string_view name, Device device, trace::Source place);
+c10::impl::trace::Entry describe_launch(std::string_view name, Device device,
+                                        c10::impl::trace::Source place);
 
 template <class... Args>
 class DispatchStub {
@@ -36,7 +37,8 @@ class DispatchStub {
 
   constexpr explicit DispatchStub(const char* name) : name_(name) {}
 
-  void set_kernel(DeviceType type, Kernel kernel, trace::Source place = trace::Source::here()) {
+  void set_kernel(DeviceType type, Kernel kernel,
+                  c10::impl::trace::Source place = c10::impl::trace::Source::here()) {
     kernels_[slot(type)] = kernel;
     places_[slot(type)] = place;
   }
@@ -47,7 +49,7 @@ class DispatchStub {
     if (C10_UNLIKELY(device.is_privateuseone())) return queue_on_sim(device, args...);
     const Kernel kernel = kernels_[slot(device.type())];
     TORCH_CHECK_NOT_IMPLEMENTED(kernel != nullptr, "there is no ", name_, " kernel for ", device);
-    const trace::Span span(
+    const c10::impl::trace::Span span(
         [&] { return describe_launch(label(args...), device, places_[slot(device.type())]); });
     kernel(args...);
   }
@@ -71,14 +73,15 @@ class DispatchStub {
   C10_COLD void queue_on_sim(Device device, Args... args) const {
     const Kernel kernel = kernels_[slot(kCPU)];
     TORCH_CHECK_NOT_IMPLEMENTED(kernel != nullptr, "there is no ", name_, " kernel for ", device);
-    c10::sim::launch(device, label(args...),
-                     [kernel, ... copies = c10::sim::owned(args)] { kernel(copies...); });
+    c10::impl::sim::launch(
+        device, label(args...),
+        [kernel, ... copies = c10::impl::sim::owned(args)] { kernel(copies...); });
   }
   // [sim]
 
   const char* name_;
   Kernel kernels_[num_backends] = {};
-  trace::Source places_[num_backends] = {};
+  c10::impl::trace::Source places_[num_backends] = {};
 };
 
 }  // namespace at::native

@@ -32,7 +32,7 @@ std::map<std::string, Allowed> make_allow_list() {
   };
   // [list]
   for (const DtypeNames& names : dtype_names()) {
-    list[c10::str("torch.", c10::python_name(names.dtype))] = {Dtype, names.dtype};
+    list[c10::str("torch.", c10::impl::python_name(names.dtype))] = {Dtype, names.dtype};
     list[c10::str("torch.", names.dtype, "Storage")] = {StorageClass, names.dtype};
   }
   for (const std::string module : {"builtins", "__builtin__"}) {  // Protocol 2 has Python 2's name.

@@ -117,7 +117,7 @@ at::Tensor read_npy(Source& source, c10::Device device, uint64_t* end) {
 void write_npy(Sink sink, const at::Tensor& tensor) {
   TORCH_CHECK(tensor.defined() && !tensor.device().is_meta(), "the tensor has no elements to save");
   const std::string_view code = names_of(tensor.scalar_type()).numpy;
-  TORCH_CHECK(!code.empty(), "NumPy has no ", c10::python_name(tensor.scalar_type()),
+  TORCH_CHECK(!code.empty(), "NumPy has no ", c10::impl::python_name(tensor.scalar_type()),
               "; convert the tensor to float32 first");
   std::string shape;
   for (const int64_t size : tensor.sizes())

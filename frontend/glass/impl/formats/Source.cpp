@@ -42,7 +42,8 @@ class FileSource final : public Source {
 
   c10::DataPtr borrow(uint64_t offset) override {
     if (!mapping_) return {};
-    return c10::make_data_ptr(mapping_.get() + offset, [kept = mapping_](void*) {}, c10::kCPU);
+    return c10::impl::make_data_ptr(
+        mapping_.get() + offset, [kept = mapping_](void*) {}, c10::kCPU);
   }
 
  private:

@@ -77,7 +77,7 @@ class Pickler {
 
   void meta_tensor(const at::Tensor& given) {
     call("torch._utils", "_rebuild_meta_tensor_no_storage", [&] {
-      global("torch", c10::python_name(given.scalar_type()));
+      global("torch", c10::impl::python_name(given.scalar_type()));
       integers(given.sizes());
       integers(given.strides());
       boolean(given.requires_grad());

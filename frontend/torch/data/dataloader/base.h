@@ -50,9 +50,9 @@ class DataLoaderBase {
     datasets_.push_back(std::make_unique<Dataset>(std::move(dataset)));
   }
 
-  /// Goes back to the start of the data. No worker is running.
+  /// Internal: goes back to the start of the data. No worker is running.
   virtual void restart() = 0;
-  /// What to ask for next, or nothing if that was all.
+  /// Internal: what to ask for next, or nothing if that was all.
   virtual std::optional<BatchRequest> next_request() = 0;
   /// The copy that `worker` reads.
   Dataset& dataset(size_t worker = 0) { return *datasets_[worker % datasets_.size()]; }

@@ -2,6 +2,8 @@
 #include <c10/util/Exception.h>
 #include <torch/data/detail/epochs.h>
 
+namespace trace = c10::impl::trace;
+
 namespace torch::data::detail {
 
 struct Epochs::Ticket {
@@ -41,9 +43,8 @@ std::shared_ptr<Epochs::Ticket> Epochs::open() {
 
 void Epochs::load_here(c10::function_ref<void()> load) {
   const int64_t number = loaded_here_++;
-  const c10::trace::Span span([&] {
-    return c10::trace::Entry(c10::trace::Layer::Data, "batch", "load batch").add("batch", number);
-  });
+  const trace::Span span(
+      [&] { return trace::Entry(trace::Layer::Data, "batch", "load batch").add("batch", number); });
   load();
 }
 

@@ -11,7 +11,7 @@
 
 namespace torch::data::detail {
 
-namespace trace = c10::trace;
+namespace trace = c10::impl::trace;
 
 struct Workers::State {
   // [slots]

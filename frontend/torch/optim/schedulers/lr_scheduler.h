@@ -26,9 +26,9 @@ class LRScheduler {
   virtual std::vector<double> get_lrs() = 0;
   /// The rate that each group has now.
   std::vector<double> get_current_lrs() const;
-  /// The rate that each group has now, times `factor`.
+  /// Internal: the rate that each group has now, times `factor`.
   std::vector<double> scaled_lrs(double factor) const;
-  /// Gives each group its rate.
+  /// Internal: gives each group its rate.
   void set_lrs(const std::vector<double>& rates);
 
   unsigned step_count_ = 0;  ///< How many calls of step() have ended.

@@ -84,8 +84,9 @@ void convert_row(void* out, const void* const* in, int64_t count, const Scalar* 
 }  // namespace
 
 RowFunction converter_for(ScalarType to, ScalarType from) {
-  return visit_dtype(to, [&]<class To>() {
-    return visit_dtype(from, []<class From>() -> RowFunction { return convert_row<To, From>; });
+  return c10::impl::visit_dtype(to, [&]<class To>() {
+    return c10::impl::visit_dtype(
+        from, []<class From>() -> RowFunction { return convert_row<To, From>; });
   });
 }
 

@@ -74,7 +74,8 @@ struct Row<Functor, T, Result (Functor::*)(Args...) const> {
 
   template <size_t... I>
   static constexpr RowKernel kernel(std::index_sequence<I...> /*inputs*/) {
-    RowKernel result{run<I...>, nullptr, dtype_of<Result>, {dtype_of<Args>...}};
+    RowKernel result{
+        run<I...>, nullptr, c10::impl::dtype_of<Result>, {c10::impl::dtype_of<Args>...}};
     if constexpr (std::integral<T> && requires { Functor::kDivides; })
       result.validate = refuse_zero_divisor<T>;
     result.takes_exact_numbers = requires { Functor::kTakesExactNumbers; };
@@ -86,7 +87,7 @@ struct Row<Functor, T, Result (Functor::*)(Args...) const> {
 
 template <template <class> class Functor, Domain kDomain, class T>
 constexpr RowKernel row_kernel() {
-  if constexpr (computes_in(kDomain, dtype_of<T>)) {
+  if constexpr (computes_in(kDomain, c10::impl::dtype_of<T>)) {
     return Row<Functor<T>, T>::kKernel;
   } else {
     return {};
