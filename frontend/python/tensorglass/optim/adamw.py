@@ -25,20 +25,10 @@ class AdamW(Adam):
         differentiable: bool = False,
         fused: bool | None = None,
     ) -> None:
-        super().__init__(
-            params,
-            lr,
-            betas,
-            eps,
-            weight_decay,
-            amsgrad,
-            foreach=foreach,
-            maximize=maximize,
-            capturable=capturable,
-            differentiable=differentiable,
-            fused=fused,
-            decoupled_weight_decay=True,
-        )
+        settings = lr, betas, eps, weight_decay, amsgrad
+        ways: dict[str, Any] = {"foreach": foreach, "fused": fused, "capturable": capturable}
+        ways |= {"maximize": maximize, "differentiable": differentiable}
+        super().__init__(params, *settings, **ways, decoupled_weight_decay=True)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
