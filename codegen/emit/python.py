@@ -21,11 +21,12 @@ _WRAPS_NUMBERS |= {"subtract", "multiply", "divide", "true_divide", "copy"}
 _NOT_IN_TORCH = """
     absolute_ add_ addcdiv_ addcmul_ addmm_ alias arctan2_ atan2_ baddbmm_ bitwise_and_
     bitwise_left_shift_ bitwise_not_ bitwise_or_ bitwise_right_shift_ bitwise_xor_ copysign_
-    cumprod_ cumsum_ div_ divide_ eq_ floor_divide_ fmod_ ge_ greater_ greater_equal_ gt_ hypot_
-    index index_add_ index_copy_ index_fill_ le_ lerp_ less_ less_equal_ logical_and_
-    logical_not_ logical_or_ logical_xor_ lt_ masked_fill_ masked_scatter_ mul_ multiply_ ne_
-    not_equal_ pow_ remainder_ scatter_ scatter_add_ sgn_ sign_ slice squeeze_ sub_ subtract_
-    swapaxes_ swapdims_ t_ transpose_ tril_ triu_ true_divide_ unique_dim unsqueeze_
+    cumprod_ cumsum_ digamma_ div_ divide_ eq_ erfinv_ floor_divide_ fmod_ ge_ greater_
+    greater_equal_ gt_ hypot_ index index_add_ index_copy_ index_fill_ index_reduce_ le_ lerp_
+    less_ less_equal_ lgamma_ logical_and_ logical_not_ logical_or_ logical_xor_ lt_
+    masked_fill_ masked_scatter_ mul_ multiply_ ne_ not_equal_ pow_ remainder_ scatter_
+    scatter_add_ scatter_reduce_ sgn_ sign_ slice special_entr squeeze_ sub_ subtract_ swapaxes_
+    swapdims_ t_ transpose_ tril_ triu_ true_divide_ unique_dim unsqueeze_
 """.split()  # noqa: SIM905
 
 _ANNOTATIONS = {
