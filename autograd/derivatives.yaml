@@ -39,7 +39,8 @@
     bitwise_and.Scalar_Tensor, bitwise_or.Scalar_Tensor, bitwise_xor.Scalar_Tensor,
     bitwise_left_shift.Scalar_Tensor, bitwise_right_shift.Scalar_Tensor
 
-- no_gradient: _amp_update_scale_
+- no_gradient: >
+    _amp_update_scale_, log_normal_, cauchy_, geometric_, isin.Tensor_Tensor
 
 # Random numbers: a draw counts as a constant
 
@@ -58,6 +59,17 @@
   node: NormalBackward3
   mean: zeros_like(grad)
   std: zeros_like(grad)
+
+- name: poisson
+  self: zeros_like(grad)
+
+- name: binomial
+  count: zeros_like(grad)
+  prob: zeros_like(grad)
+
+# But this one keeps its quantile, and so moves with its distribution.
+- name: _standard_gamma
+  self: grad * _standard_gamma_grad(self, result)
 
 # Copies
 
@@ -204,6 +216,9 @@
 - name: constant_pad_nd
   self: constant_pad_nd(grad, negated(pad))
 
+- name: rot90
+  self: grad.rot90(-(k % 4), dims)
+
 # Indexing
 
 - name: index.Tensor
@@ -266,6 +281,12 @@
 - name: where.self
   self: where(condition, grad, 0)
   other: where(condition, 0, grad)
+
+- name: scatter_reduce.two
+  self, src: scatter_reduce_gradients(grad, self, dim, index, src, result, reduce, include_self)
+
+- name: index_reduce
+  self, source: index_reduce_gradients(grad, self, dim, index, source, result, reduce, include_self)
 
 # Pointwise, of one tensor
 
@@ -380,6 +401,29 @@
 
 - name: frac
   self: grad
+
+- name: erfinv
+  self: grad * result.square().exp() * (0.5 / std::numbers::inv_sqrtpi)
+
+- name: lgamma
+  self: grad * self.digamma()
+
+- name: digamma
+  self: grad * self.polygamma(1)
+
+- name: polygamma
+  self: grad * self.polygamma(n + 1)
+
+- name: sinc
+  self: grad * sinc_slope(self)
+
+- name: deg2rad
+  node: Deg2RadBackward0
+  self: grad.deg2rad()
+
+- name: rad2deg
+  node: Rad2DegBackward0
+  self: grad.rad2deg()
 
 # Pointwise, of several
 
@@ -630,6 +674,15 @@
 - name: norm.ScalarOpt_dim_dtype
   self: norm_gradient(grad, self, result, p.value_or(2), dim, keepdim)
 
+- name: dist
+  self: norm_gradient(grad, self - other, result, p, std::nullopt, false)
+  other: norm_gradient(grad, other - self, result, p, std::nullopt, false)
+
+- name: _cdist_forward
+  node: CdistBackward0
+  x1: distances_gradient(grad, x1, x2, result, p, compute_mode)
+  x2: distances_gradient(grad.mT(), x2, x1, result.mT(), p, compute_mode)
+
 # Scans and sorting
 
 - name: cumsum
@@ -669,6 +722,20 @@
   outputs: values
   self: to_picked(grad, self.sizes(), dim, indices, keepdim)
 
+- name: nanmedian
+  self: only_where(self == result, grad / (self == result).sum().clamp_min(1))
+
+- name: nanmedian.dim
+  outputs: values
+  self: to_picked(grad, self.sizes(), dim, indices, keepdim)
+
+- name: mode
+  outputs: values
+  self: to_picked(grad, self.sizes(), dim, indices, keepdim)
+
+- name: logcumsumexp
+  self: running_logsumexp_gradient(grad, self, result, dim)
+
 # Matrix products
 
 - name: mm
@@ -701,6 +768,70 @@
 - name: dot
   self: grad * tensor
   tensor: grad * self
+
+# Linear algebra
+
+- name: _linalg_solve_ex
+  outputs: result
+  A, B: solve_gradients(grad, A, B.sizes(), result, left, wanted[0])
+
+- name: linalg_solve_triangular
+  self, B: triangular_solve_gradients(grad, self, result, upper, left, unitriangular, wanted[0])
+
+- name: linalg_inv_ex
+  outputs: inverse
+  A: inverse_gradient(grad, inverse)
+
+- name: linalg_lu_factor_ex
+  outputs: LU
+  A: lu_gradient(grad, LU, pivots)
+
+- name: linalg_lu_solve
+  LU, B: lu_solve_gradients(grad, LU, pivots, result, left, adjoint, wanted[0])
+
+- name: _linalg_det
+  outputs: result
+  A: determinant_gradient(grad, A, result)
+
+- name: _linalg_slogdet
+  outputs: sign, logabsdet
+  A: log_determinant_gradient(grads[1], A)
+
+- name: linalg_cholesky_ex
+  outputs: L
+  self: cholesky_gradient(grad, L, upper)
+
+- name: cholesky_solve
+  self, input2: cholesky_solve_gradients(grad, input2, result, upper, wanted[1])
+
+- name: cholesky_inverse
+  self: cholesky_factor_gradient(inverse_gradient(grad, result), self, upper)
+
+- name: linalg_qr
+  outputs: Q, R
+  A: qr_gradient(grads[0], grads[1], Q, R)
+
+- name: _linalg_svd
+  outputs: U, S, Vh
+  A: svd_gradient(grads, U, S, Vh)
+
+- name: _linalg_eigh
+  outputs: eigenvalues, eigenvectors
+  A: eigh_gradient(grads[0], grads[1], eigenvalues, eigenvectors)
+
+- name: linalg_lstsq
+  outputs: solution, residuals
+  self, b: least_squares_gradients(grads[0], grads[1], self, b, solution, rcond)
+
+- name: linalg_pinv.atol_rtol_tensor
+  self: pseudoinverse_gradient(grad, self, result)
+
+- name: linalg_matrix_exp
+  self: matrix_exp_gradient(grad, self)
+
+- name: linalg_cross
+  self: linalg_cross(other, grad, dim)
+  other: linalg_cross(grad, self, dim)
 
 # Neural networks
 
@@ -900,6 +1031,42 @@
   grad_output: _adaptive_avg_pool2d(grad, last_sizes(grad_output.sizes(), 2))
   self: zeros_like(grad)
 
+- name: max_pool3d_with_indices
+  node: MaxPool3DWithIndicesBackward0
+  outputs: result0
+  self: to_maxima(grad, self.sizes(), result1, 3)
+
+- name: adaptive_max_pool2d
+  node: AdaptiveMaxPool2DBackward0
+  outputs: result0
+  self: to_maxima(grad, self.sizes(), result1, 2)
+
+- name: adaptive_max_pool3d
+  node: AdaptiveMaxPool3DBackward0
+  outputs: result0
+  self: to_maxima(grad, self.sizes(), result1, 3)
+
+- name: avg_pool3d
+  node: AvgPool3DBackward0
+  self: >
+    avg_pool3d_backward(grad, self, kernel_size, stride, padding, ceil_mode, count_include_pad,
+    divisor_override)
+
+- name: avg_pool3d_backward
+  node: AvgPool3DBackwardBackward0
+  grad_output: >
+    avg_pool3d(grad, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)
+  self: zeros_like(grad)
+
+- name: _adaptive_avg_pool3d
+  node: AdaptiveAvgPool3DBackward0
+  self: _adaptive_avg_pool3d_backward(grad, self)
+
+- name: _adaptive_avg_pool3d_backward
+  node: AdaptiveAvgPool3DBackwardBackward0
+  grad_output: _adaptive_avg_pool3d(grad, last_sizes(grad_output.sizes(), 3))
+  self: zeros_like(grad)
+
 - name: upsample_nearest1d
   node: UpsampleNearest1DBackward0
   self: upsample_nearest1d_backward(grad, output_size, self.sizes(), scales)
@@ -948,6 +1115,33 @@
 - name: upsample_bilinear2d_backward
   node: UpsampleBilinear2DBackwardBackward0
   grad_output: upsample_bilinear2d(grad, output_size, align_corners, scales_h, scales_w)
+
+- name: upsample_nearest3d
+  node: UpsampleNearest3DBackward0
+  self: upsample_nearest3d_backward(grad, output_size, self.sizes(), scales_d, scales_h, scales_w)
+
+- name: upsample_nearest3d_backward
+  node: UpsampleNearest3DBackwardBackward0
+  grad_output: upsample_nearest3d(grad, output_size, scales_d, scales_h, scales_w)
+
+- name: upsample_trilinear3d
+  node: UpsampleTrilinear3DBackward0
+  self: >
+    upsample_trilinear3d_backward(grad, output_size, self.sizes(), align_corners, scales_d,
+    scales_h, scales_w)
+
+- name: upsample_trilinear3d_backward
+  node: UpsampleTrilinear3DBackwardBackward0
+  grad_output: upsample_trilinear3d(grad, output_size, align_corners, scales_d, scales_h, scales_w)
+
+- name: upsample_bicubic2d
+  node: UpsampleBicubic2DBackward0
+  self: >
+    upsample_bicubic2d_backward(grad, output_size, self.sizes(), align_corners, scales_h, scales_w)
+
+- name: upsample_bicubic2d_backward
+  node: UpsampleBicubic2DBackwardBackward0
+  grad_output: upsample_bicubic2d(grad, output_size, align_corners, scales_h, scales_w)
 
 - name: reflection_pad1d
   node: ReflectionPad1DBackward0

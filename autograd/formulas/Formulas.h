@@ -8,6 +8,7 @@
 #include <ATen/Functions.h>
 #include <ATen/TensorOperators.h>
 #include <autograd/Node.h>
+#include <autograd/formulas/LinearAlgebra.h>
 #include <autograd/formulas/NeuralNetworks.h>
 
 #include <numbers>
@@ -50,6 +51,7 @@ Tensor lower_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor
                             const Tensor& max);
 Tensor upper_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
                             const Tensor& max);
+Tensor sinc_slope(const Tensor& x);
 /// Second derivatives.
 Tensor gelu_curvature(const Tensor& x, std::string_view approximate);
 Tensor silu_curvature(const Tensor& x);
@@ -72,6 +74,18 @@ Tensor with_rank_at_least(Tensor tensor, int64_t rank);
 DimVector negated(IntArrayRef numbers);
 Tensor repeat_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef repeats);
 Tensor masked_source_gradient(const Tensor& grad, const Tensor& mask, IntArrayRef source_sizes);
+/// Gives `grad` to the elements that `indices` picked among the last `axes` dimensions together.
+Tensor to_maxima(const Tensor& grad, IntArrayRef sizes, const Tensor& indices, int64_t axes);
+
+// ScatterReduce.cpp
+
+/// The gradients of `self` and of what was scattered.
+GradientPair scatter_reduce_gradients(const Tensor& grad, const Tensor& self, int64_t dim,
+                                      const Tensor& index, const Tensor& src, const Tensor& result,
+                                      std::string_view reduce, bool include_self);
+GradientPair index_reduce_gradients(const Tensor& grad, const Tensor& self, int64_t dim,
+                                    const Tensor& index, const Tensor& source, const Tensor& result,
+                                    std::string_view reduce, bool include_self);
 
 // Reductions.cpp
 
@@ -101,6 +115,9 @@ Tensor moments_gradient(const Tensor& variance_grad, const Tensor& mean_grad, co
                         bool keepdim);
 Tensor norm_gradient(const Tensor& grad, const Tensor& self, const Tensor& result,
                      const Scalar& order, OptionalIntArrayRef dims, bool keepdim);
+/// The gradient of the rows of `from`, given that of their `distances` to the rows of `to`.
+Tensor distances_gradient(const Tensor& grad, const Tensor& from, const Tensor& to,
+                          const Tensor& distances, double order, std::optional<int64_t> mode);
 
 // Scans.cpp
 
@@ -110,6 +127,8 @@ Tensor sums_to_end(const Tensor& tensor, int64_t dim);
 Tensor product_gradient(const Tensor& grad, const Tensor& self, int64_t dim);
 Tensor running_product_gradient(const Tensor& grad, const Tensor& self, const Tensor& result,
                                 int64_t dim);
+Tensor running_logsumexp_gradient(const Tensor& grad, const Tensor& self, const Tensor& result,
+                                  int64_t dim);
 
 // Products.cpp
 

@@ -99,4 +99,13 @@ Tensor mish_curvature(const Tensor& x) {
   return (1 - gate.square()) * slope * (2 + x * (1 - slope - 2 * gate * slope));
 }
 
+// Near zero the quotient cancels, and the start of its series takes over.
+Tensor sinc_slope(const Tensor& x) {
+  const Tensor angle = x * std::numbers::pi;
+  const Tensor is_small = angle.abs() < 0.01;
+  const Tensor safe = at::where(is_small, 1, angle);
+  return std::numbers::pi * at::where(is_small, angle * (angle.square() / 30 - 1.0 / 3),
+                                      (safe.cos() - safe.sin() / safe) / safe);
+}
+
 }  // namespace torch::autograd::formulas

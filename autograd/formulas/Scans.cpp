@@ -1,5 +1,7 @@
 #include <autograd/formulas/Formulas.h>
 
+#include <cmath>
+
 namespace torch::autograd::formulas {
 namespace {
 
@@ -14,6 +16,16 @@ Tensor shifted(const Tensor& tensor, int64_t dim, int64_t count, const Scalar& f
 
 Tensor products_before(const Tensor& factors, int64_t dim) {
   return shifted(factors, dim, 1, 1).cumprod(dim);
+}
+
+// The s for which s[k] = worth[k] + links[k] * s[k + 1]. Each pass doubles the number of steps of
+// that which are unrolled.
+Tensor linked_sums_to_end(Tensor worth, Tensor links, int64_t dim) {
+  for (int64_t steps = 1; steps < worth.size(dim); steps *= 2) {
+    worth = worth + links * shifted(worth, dim, -steps, 0);
+    links = links * shifted(links, dim, -steps, 0);
+  }
+  return worth;
 }
 
 }  // namespace
@@ -35,16 +47,21 @@ Tensor running_product_gradient(const Tensor& grad, const Tensor& self, const Te
   if (self.is_meta() || factors.all().item<bool>())
     return sums_to_end(grad * result, dim) / factors;
 
-  // A zero cannot be divided out. What comes after factor k is worth s[k] = grad[k] + factors[k +
-  // 1]
-  // * s[k + 1] to it, and each pass doubles the number of steps of that which are unrolled.
-  Tensor worth = grad;
-  Tensor links = shifted(factors, dim, -1, 0);
-  for (int64_t steps = 1; steps < self.size(dim); steps *= 2) {
-    worth = worth + links * shifted(worth, dim, -steps, 0);
-    links = links * shifted(links, dim, -steps, 0);
-  }
-  return products_before(factors, dim) * worth;
+  // A zero cannot be divided out, so what comes before and after each factor is found apart.
+  return products_before(factors, dim) *
+         linked_sums_to_end(grad, shifted(factors, dim, -1, 0), dim);
+}
+
+// Element k has a share of exp(self[k] - result[j]) in each later result. That is a product of
+// steps which are all at most 1, so nothing overflows.
+Tensor running_logsumexp_gradient(const Tensor& grad, const Tensor& self, const Tensor& result,
+                                  int64_t dim) {
+  if (self.dim() == 0 || self.numel() == 0) return grad;
+  const auto share = [](const Tensor& part, const Tensor& whole) {
+    return at::where(part == -HUGE_VAL, part, part - whole).exp();
+  };
+  const Tensor links = share(result, shifted(result, dim, -1, HUGE_VAL));
+  return share(self, result) * linked_sums_to_end(grad, links, dim);
 }
 
 }  // namespace torch::autograd::formulas

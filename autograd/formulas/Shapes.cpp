@@ -148,4 +148,9 @@ Tensor masked_source_gradient(const Tensor& grad, const Tensor& mask, IntArrayRe
   return at::constant_pad_nd(used, {0, unused}).view(source_sizes);
 }
 
+Tensor to_maxima(const Tensor& grad, IntArrayRef sizes, const Tensor& indices, int64_t axes) {
+  const Tensor zeros = grad.new_zeros(sizes).flatten(-axes);
+  return zeros.scatter_add(-1, indices.flatten(-axes), grad.flatten(-axes)).view(sizes);
+}
+
 }  // namespace torch::autograd::formulas

@@ -14,11 +14,9 @@ struct KindName {
 };
 
 constexpr KindName kKindNames[] = {
-    {kCPU, "cpu", "CPU"},
-    {kCUDA, "cuda", "CUDA"},
-    {kMeta, "meta", "META"},
-    {kPrivateUse1, "sim", "SIM"},
-    {kPrivateUse1, "privateuseone", "PRIVATEUSEONE"},
+    {kCPU, "cpu", "CPU"},         {kCUDA, "cuda", "CUDA"},
+    {kMeta, "meta", "META"},      {kMPS, "mps", "MPS"},
+    {kPrivateUse1, "sim", "SIM"}, {kPrivateUse1, "privateuseone", "PRIVATEUSEONE"},
 };
 
 DeviceType parse_kind(std::string_view kind, const std::string& name) {

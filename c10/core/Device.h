@@ -20,12 +20,14 @@ enum class DeviceType : int8_t {
   CPU = 0,           ///< The host.
   CUDA = 1,          ///< An NVIDIA GPU.
   Meta = 9,          ///< No device: tensors have a shape and a dtype, and no elements.
+  MPS = 13,          ///< An Apple GPU. Programs may name it, but it has no backend.
   PrivateUse1 = 20,  ///< The slot for a backend that PyTorch does not know. It holds `sim`.
 };
 
 inline constexpr DeviceType kCPU = DeviceType::CPU;                  ///< The host.
 inline constexpr DeviceType kCUDA = DeviceType::CUDA;                ///< An NVIDIA GPU.
 inline constexpr DeviceType kMeta = DeviceType::Meta;                ///< Shapes only.
+inline constexpr DeviceType kMPS = DeviceType::MPS;                  ///< Never available.
 inline constexpr DeviceType kPrivateUse1 = DeviceType::PrivateUse1;  ///< The simulated device.
 
 /// The length of a table that has a slot for each DeviceType.
@@ -64,6 +66,8 @@ class Device {
   constexpr bool is_cuda() const { return type_ == kCUDA; }
   /// Whether it holds shapes only.
   constexpr bool is_meta() const { return type_ == kMeta; }
+  /// Whether it is an Apple GPU.
+  constexpr bool is_mps() const { return type_ == kMPS; }
   /// Whether it is of the kind `kPrivateUse1`.
   constexpr bool is_privateuseone() const { return type_ == kPrivateUse1; }
 

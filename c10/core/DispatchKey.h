@@ -86,6 +86,7 @@ constexpr BackendComponent toBackendComponent(DispatchKey key) {
 constexpr BackendComponent toBackendComponent(DeviceType type) {
   if (type == kCPU) return BackendComponent::CPUBit;
   if (type == kCUDA) return BackendComponent::CUDABit;
+  TORCH_CHECK_NOT_IMPLEMENTED(type != kMPS, "TensorGlass has no backend for mps devices");
   return type == kMeta ? BackendComponent::MetaBit : BackendComponent::PrivateUse1Bit;
 }
 

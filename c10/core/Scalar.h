@@ -47,6 +47,17 @@ class Scalar {
   }
   // [scalar]
 
+  /// The same for integer types that are no dtype, such as `size_t` and `long long`.
+  template <std::integral T>
+    requires(!requires { CppTypeToScalarType<T>::value; })
+  T to() const {
+    const int64_t wide = toLong();
+    const auto narrow = static_cast<T>(wide);
+    TORCH_CHECK(static_cast<int64_t>(narrow) == wide && (std::is_signed_v<T> || wide >= 0),
+                "the number ", wide, " does not fit the integer type that was asked for");
+    return narrow;
+  }
+
   /// Internal: the number as a `T`, wrapping round or becoming infinite if it is out of range.
   template <class T>
   constexpr T to_unchecked() const {

@@ -50,6 +50,7 @@ class TensorOptions {
   [[nodiscard]] TensorOptions device(DeviceType type, DeviceIndex index) const {
     return device(Device(type, index));
   }
+  [[nodiscard]] TensorOptions device_index(DeviceIndex index) const { return device(kCUDA, index); }
   [[nodiscard]] TensorOptions layout(std::optional<Layout> layout) const {
     return with(&TensorOptions::layout_, layout);
   }

@@ -77,6 +77,11 @@ class NotImplementedError : public Error {
   using Error::Error;
 };
 
+/// A matrix cannot be factorised as asked, being singular for instance.
+class LinAlgError : public Error {
+  using Error::Error;
+};
+
 /// An allocator could not supply the memory.
 class OutOfMemoryError : public Error {
   using Error::Error;

@@ -8,11 +8,22 @@ std::span<const PolicyRow> cpu_policies() {
   static constexpr PolicyRow kRows[] = {
       {Policy::Lower,
        "addmm baddbmm bmm linear matmul mm prelu scaled_dot_product_attention "
-       "conv1d conv1d.padding conv2d conv2d.padding conv_transpose1d conv_transpose2d.input"},
+       "conv1d conv1d.padding conv2d conv2d.padding conv_transpose1d conv_transpose2d.input "
+       "conv3d conv3d.padding conv_transpose3d.input linalg_vecdot"},
       {Policy::Float,
        "binary_cross_entropy binary_cross_entropy_with_logits cross_entropy_loss huber_loss "
        "kl_div l1_loss mse_loss nll_loss nll_loss2d smooth_l1_loss prod prod.dim_int trace "
-       "reflection_pad1d reflection_pad2d replication_pad1d replication_pad2d replication_pad3d"},
+       "reflection_pad1d reflection_pad2d replication_pad1d replication_pad2d replication_pad3d "
+       "avg_pool3d max_pool3d _adaptive_avg_pool3d adaptive_max_pool3d grid_sampler "
+       "ctc_loss.IntList "
+       "ctc_loss.Tensor cdist quantile quantile.scalar nanquantile nanquantile.scalar "
+       "cosine_embedding_loss hinge_embedding_loss margin_ranking_loss poisson_nll_loss "
+       "soft_margin_loss triplet_margin_loss "
+       "cholesky_inverse cholesky_solve inverse pinverse svd linalg_cholesky linalg_cholesky_ex "
+       "linalg_cond linalg_cond.p_str linalg_eigh linalg_eigvalsh linalg_inv linalg_inv_ex "
+       "linalg_lstsq "
+       "linalg_matrix_rank linalg_matrix_rank.atol_rtol_float linalg_matrix_rank.atol_rtol_tensor "
+       "linalg_qr linalg_solve linalg_svd linalg_svdvals"},
       {Policy::Widest, "cat index_copy stack"},
   };
   return kRows;
@@ -24,6 +35,7 @@ std::span<const PolicyRow> accelerator_policies() {
       {Policy::Lower,
        "addmm addmv baddbmm bmm einsum linear matmul mm mv prelu scaled_dot_product_attention "
        "conv1d conv2d conv_transpose1d conv_transpose2d.input convolution "
+       "conv3d conv_transpose3d.input linalg_multi_dot linalg_vecdot "
        "gru_cell lstm_cell rnn_relu_cell rnn_tanh_cell"},
       {Policy::Float,
        "acos asin cosh exp expm1 log log10 log1p log2 logsumexp reciprocal rsqrt sinh softplus tan "
@@ -31,11 +43,15 @@ std::span<const PolicyRow> accelerator_policies() {
        "cosine_similarity group_norm layer_norm native_layer_norm rms_norm "
        "binary_cross_entropy_with_logits huber_loss kl_div l1_loss mse_loss nll_loss nll_loss2d "
        "smooth_l1_loss upsample_bilinear2d upsample_linear1d upsample_nearest1d upsample_nearest2d "
-       "_upsample_nearest_exact1d _upsample_nearest_exact2d"},
+       "_upsample_nearest_exact1d _upsample_nearest_exact2d upsample_bicubic2d upsample_nearest3d "
+       "upsample_trilinear3d cdist dist erfinv cosine_embedding_loss hinge_embedding_loss "
+       "margin_ranking_loss poisson_nll_loss soft_margin_loss triplet_margin_loss"},
       {Policy::FloatResult,
        "cumprod cumsum linalg_vector_norm log_softmax.int prod prod.dim_int softmax.int sum "
        "sum.dim_IntList"},
-      {Policy::Widest, "addcdiv addcmul atan2 bilinear dot index_put scatter_add tensordot"},
+      {Policy::Widest,
+       "addcdiv addcmul atan2 bilinear cross dot grid_sampler index_put scatter_add tensordot "
+       "vdot"},
       {Policy::Refuse, "binary_cross_entropy"},
   };
   return kRows;

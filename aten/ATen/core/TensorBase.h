@@ -18,6 +18,13 @@
 
 namespace at {
 
+/// \cond
+template <class T>
+struct DefaultPtrTraits;
+template <class T, size_t N, template <class> class PtrTraits, class Index>
+class GenericPackedTensorAccessor;
+/// \endcond
+
 // [handle]
 /// Shares ownership of a TensorImpl.
 class TensorBase {
@@ -63,6 +70,9 @@ class TensorBase {
   bool is_non_overlapping_and_dense() const { return impl_->is_non_overlapping_and_dense(); }
   /// @}
 
+  /// Whether both have the same sizes.
+  bool is_same_size(const TensorBase& other) const { return sizes() == other.sizes(); }
+
   /// The format that its strides resemble. With `exact`, only one whose strides it has exactly.
   MemoryFormat suggest_memory_format(bool exact = false) const;
 
@@ -84,6 +94,7 @@ class TensorBase {
   bool is_cpu() const { return defined() && impl_->device().is_cpu(); }
   bool is_cuda() const { return impl_->device().is_cuda(); }
   bool is_meta() const { return impl_->device().is_meta(); }
+  bool is_mps() const { return impl_->device().is_mps(); }
   Layout layout() const { return kStrided; }
   bool is_sparse() const { return layout() != kStrided; }
   bool is_quantized() const { return false; }
@@ -139,6 +150,18 @@ class TensorBase {
   /// An accessor would outlive a temporary tensor.
   template <class T, size_t N>
   TensorAccessor<T, N> accessor() && = delete;
+
+  /// \name Accessors that hold a copy of the geometry, and so can be passed to a CUDA kernel
+  /// @{
+  template <class T, size_t N, template <class> class PtrTraits = DefaultPtrTraits>
+  GenericPackedTensorAccessor<T, N, PtrTraits, int32_t> packed_accessor32() const& {
+    return {data_ptr<T>(), sizes(), strides()};
+  }
+  template <class T, size_t N, template <class> class PtrTraits = DefaultPtrTraits>
+  GenericPackedTensorAccessor<T, N, PtrTraits, int64_t> packed_accessor64() const& {
+    return {data_ptr<T>(), sizes(), strides()};
+  }
+  /// @}
 
   /// Whether gradients flow to it.
   bool requires_grad() const { return impl_->requires_grad(); }

@@ -4,6 +4,7 @@
 #include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/IndexedView.h>
+#include <ATen/native/LineLayout.h>
 #include <ATen/native/ViewGeometry.h>
 
 namespace at::native {
@@ -241,6 +242,44 @@ Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Scala
 
 Tensor scatter_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
   return self.clone(MemoryFormat::Contiguous).scatter_add_(dim, index, src);
+}
+
+Tensor scatter_reduce(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
+                      std::string_view reduce, bool include_self) {
+  const bool adds = reduce == "sum" || reduce == "mean";
+  const bool picks = reduce == "amax" || reduce == "amin";
+  TORCH_CHECK(adds || picks || reduce == "prod",
+              "`reduce` should be 'sum', 'prod', 'mean', 'amax' or 'amin', not '", reduce, "'");
+  check_alike(self, src, "src");
+  Tensor result = in_line_dtype(self).clone();
+  const Tensor values = in_line_dtype(src);
+
+  // To leave `self` out, a place starts from what changes nothing, as any of the values does for an
+  // extreme.
+  if (!include_self && picks) result.scatter_(dim, index, values);
+  if (!include_self && !picks) result.scatter_(dim, index, adds ? 0 : 1);
+  const Indexed extreme = reduce == "amax" ? Indexed::Maximum : Indexed::Minimum;
+  scatter_into(result, dim, index, values,
+               picks ? extreme : (adds ? Indexed::Accumulate : Indexed::Multiply));
+  if (reduce == "mean") {
+    const Tensor counts = result.new_full(self.sizes(), include_self ? 1 : 0, kLong);
+    counts.scatter_add_(dim, index, counts.new_ones({}).expand(index.sizes())).clamp_min_(1);
+    result = self.is_floating_point() ? result / counts : result.floor_divide(counts);
+  }
+  return as_dtype(result, self.scalar_type());
+}
+
+Tensor index_reduce(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
+                    std::string_view reduce, bool include_self) {
+  TORCH_CHECK(reduce == "prod" || reduce == "mean" || reduce == "amax" || reduce == "amin",
+              "`reduce` should be 'prod', 'mean', 'amax' or 'amin', not '", reduce, "'");
+  dim = maybe_wrap_dim(dim, self.dim());
+  const IndexedView selection = select_slices(self, dim, index);
+  const Tensor slices = at_least_vector(source);
+  TORCH_CHECK(slices.sizes() == selection.origin.sizes(), "`source` has sizes ", source.sizes(),
+              ", but the index picks ", selection.origin.sizes());
+  const Tensor places = index.reshape(selection.offsets.sizes()).expand(slices.sizes());
+  return native::scatter_reduce(self, dim, places, slices, reduce, include_self);
 }
 
 }  // namespace at::native

@@ -193,6 +193,29 @@ Tensor& exponential_(Tensor& self, double lambd, MaybeGenerator generator) {
   });
 }
 
+Tensor& log_normal_(Tensor& self, double mean, double std, MaybeGenerator generator) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(std > 0, "the standard deviation must be positive, not ", std);
+  if (self.is_cuda()) return self.normal_(mean, std, generator).exp_();
+  return draw_into<double>(self, generator, [&](RandomSource& source, std::span<double> values) {
+    for (double& value : values) value = std::exp(source.normal() * std + mean);
+  });
+}
+
+Tensor& cauchy_(Tensor& self, double median, double sigma, MaybeGenerator generator) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(sigma > 0, "`sigma` must be positive, not ", sigma);
+  const Tensor draws = at::empty_like(self, kDouble).uniform_(0, 1, std::move(generator));
+  return self.copy_(draws.sub_(0.5).mul_(std::numbers::pi).tan_().mul_(sigma).add_(median));
+}
+
+Tensor& geometric_(Tensor& self, double p, MaybeGenerator generator) {
+  check_domain(Domain::Numbers, self.scalar_type());
+  TORCH_CHECK(p > 0 && p < 1, "the probability must be above 0 and below 1, not ", p);
+  const Tensor draws = at::empty_like(self, kDouble).uniform_(0, 1, std::move(generator));
+  return self.copy_(draws.log_().div_(std::log1p(-p)).ceil_());
+}
+
 Tensor& bernoulli_(Tensor& self, double p, MaybeGenerator generator) {
   TORCH_CHECK(p >= 0 && p <= 1, "a probability must lie between 0 and 1, not at ", p);
   if (self.is_cuda()) return draw_on_device(self, Distribution::Bernoulli, {p}, generator);

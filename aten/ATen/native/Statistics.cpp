@@ -60,7 +60,6 @@ DimVector matrix_dims(const Tensor& self, OptionalIntArrayRef dim) {
   TORCH_CHECK(dim ? dims.size() == 2 : self.dim() == 2,
               "name the one dimension of the vectors or the two of the matrices in the sizes ",
               self.sizes());
-  const DimSet distinct(dims, self.dim());
   return dims;
 }
 
@@ -120,6 +119,17 @@ Pair std_mean(const Tensor& self, bool unbiased) {
   return native::std_mean(self, std::nullopt, unbiased, false);
 }
 
+Tensor nanmean(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
+               std::optional<ScalarType> dtype) {
+  TORCH_CHECK(self.is_floating_point() && isFloatingType(dtype.value_or(kFloat)),
+              "this works on reals, not on ",
+              self.is_floating_point() ? *dtype : self.scalar_type());
+  // A count may be too large for a 16-bit dtype, and so may a sum.
+  const ScalarType result = dtype.value_or(self.scalar_type());
+  const Tensor sums = self.nansum(dim, keepdim, isReducedFloatingType(result) ? kFloat : result);
+  return as_dtype(sums / (~self.isnan()).sum(dim, keepdim), result);
+}
+
 Tensor linalg_vector_norm(const Tensor& self, const Scalar& ord, OptionalIntArrayRef dim,
                           bool keepdim, std::optional<ScalarType> dtype) {
   const ScalarType result = dtype.value_or(self.scalar_type());
@@ -143,24 +153,12 @@ Tensor linalg_norm(const Tensor& self, const std::optional<Scalar>& ord, Optiona
   if (!ord || (dim ? dim->size() == 1 : self.dim() == 1)) {
     return at::linalg_vector_norm(self, ord.value_or(2), dim, keepdim, dtype);
   }
-  // These orders pick among the sums of the columns, or among those of the rows.
-  const DimVector dims = matrix_dims(self, dim);
-  const double order = ord->toDouble();
-  TORCH_CHECK_NOT_IMPLEMENTED(std::abs(order) != 2, "a matrix norm of order ", order,
-                              " needs singular values, which are not implemented");
-  TORCH_CHECK(std::abs(order) == 1 || std::isinf(order), "there is no matrix norm of order ",
-              order);
-  const Tensor sums = at::linalg_vector_norm(self, 1, dims[std::isinf(order) ? 1 : 0], true, dtype);
-  return order > 0 ? sums.amax(dims, keepdim) : sums.amin(dims, keepdim);
+  return at::linalg_matrix_norm(self, *ord, matrix_dims(self, dim), keepdim, dtype);
 }
 
 Tensor linalg_norm(const Tensor& self, std::string_view ord, OptionalIntArrayRef dim, bool keepdim,
                    std::optional<ScalarType> dtype) {
-  TORCH_CHECK_NOT_IMPLEMENTED(ord != "nuc",
-                              "the nuclear norm needs singular values, which are not implemented");
-  TORCH_CHECK(ord == "fro", "there is no matrix norm of order '", ord, "'");
-  const DimVector dims = matrix_dims(self, dim);
-  return at::linalg_vector_norm(self, 2, IntArrayRef(dims), keepdim, dtype);
+  return at::linalg_matrix_norm(self, ord, matrix_dims(self, dim), keepdim, dtype);
 }
 
 Tensor norm(const Tensor& self, const Scalar& p) { return at::linalg_vector_norm(self, p); }

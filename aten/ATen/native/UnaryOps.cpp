@@ -3,6 +3,7 @@
 #include <ATen/native/PointwiseOp.h>
 
 #include <cmath>
+#include <numbers>
 
 namespace at::native {
 namespace {
@@ -46,6 +47,9 @@ void acosh(const Tensor& self, Output& into) { pointwise(Pointwise::Acosh, into,
 void atanh(const Tensor& self, Output& into) { pointwise(Pointwise::Atanh, into, {self}); }
 void erf(const Tensor& self, Output& into) { pointwise(Pointwise::Erf, into, {self}); }
 void erfc(const Tensor& self, Output& into) { pointwise(Pointwise::Erfc, into, {self}); }
+void erfinv(const Tensor& self, Output& into) { pointwise(Pointwise::Erfinv, into, {self}); }
+void lgamma(const Tensor& self, Output& into) { pointwise(Pointwise::Lgamma, into, {self}); }
+void digamma(const Tensor& self, Output& into) { native::polygamma(0, self, into); }
 void frac(const Tensor& self, Output& into) { pointwise(Pointwise::Frac, into, {self}); }
 void logical_not(const Tensor& self, Output& into) {
   pointwise(Pointwise::LogicalNot, into, {self});
@@ -60,6 +64,27 @@ void round(const Tensor& self, int64_t decimals, Output& into) {
   const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   pointwise(Pointwise::RoundDecimals, into, {self},
             {decimals > 0 ? power : 1, decimals > 0 ? 1 : power});
+}
+
+void polygamma(int64_t n, const Tensor& self, Output& into) {
+  TORCH_CHECK(n >= 0, "there is no derivative of order ", n);
+  pointwise(Pointwise::Polygamma, into, {self}, {n});
+}
+
+Tensor sinc(const Tensor& self) {
+  const bool is_narrow = isReducedFloatingType(self.scalar_type());
+  const Tensor angle = (is_narrow ? self.to(kFloat) : self) * std::numbers::pi;
+  const Tensor result = (angle.sin() / angle).masked_fill_(angle == 0, 1);
+  return is_narrow ? result.to(self.scalar_type()) : result;
+}
+
+Tensor deg2rad(const Tensor& self) { return self * (std::numbers::pi / 180); }
+Tensor rad2deg(const Tensor& self) { return self * (180 / std::numbers::pi); }
+
+Tensor heaviside(const Tensor& self, const Tensor& values) {
+  TORCH_CHECK(self.scalar_type() == values.scalar_type(), "`values` is ", values.scalar_type(),
+              ", but ", self.scalar_type(), " is needed; convert it with to()");
+  return at::where(self == 0, values, self > 0);
 }
 
 void logit(const Tensor& self, std::optional<double> eps, Output& into) {
@@ -91,6 +116,8 @@ Tensor& square_(Tensor& self) { return self.pow_(2); }
 
 Tensor isnan(const Tensor& self) { return pointwise(Pointwise::IsNan, {self}); }
 Tensor isinf(const Tensor& self) { return pointwise(Pointwise::IsInf, {self}); }
+Tensor isposinf(const Tensor& self) { return self.isinf() & (self > 0); }
+Tensor isneginf(const Tensor& self) { return self.isinf() & (self < 0); }
 Tensor isfinite(const Tensor& self) { return ~(self.isnan() | self.isinf()); }
 
 }  // namespace at::native

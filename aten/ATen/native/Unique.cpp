@@ -1,7 +1,9 @@
-// Operators that count equal elements. The sizes of their results depend on the data.
+// Operators that find or count equal elements. The sizes of most results depend on the data.
 #include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/PointwiseOp.h>
+
+#include <cmath>
 
 namespace at::native {
 namespace {
@@ -82,6 +84,44 @@ Tensor bincount(const Tensor& self, const std::optional<Tensor>& weights, int64_
     if (amounts.scalar_type() != kFloat) amounts = as_dtype(amounts, kDouble);
   }
   return amounts.new_zeros(std::max(highest + 1, minlength)).index_add_(0, bins, amounts);
+}
+
+Tensor histc(const Tensor& self, int64_t bins, const Scalar& min, const Scalar& max) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(bins > 0, "there should be at least one bin, not ", bins);
+  if (self.is_meta()) return self.new_empty(bins);
+  const Tensor x = widened(self).view(-1);
+  double low = min.toDouble();
+  double high = max.toDouble();
+  if (low == high && x.numel() > 0)
+    std::tie(low, high) = std::pair(x.min().item<double>(), x.max().item<double>());
+  if (low == high) std::tie(low, high) = std::pair(low - 1, high + 1);
+  TORCH_CHECK(std::isfinite(low) && std::isfinite(high) && low <= high, "the range from ", low,
+              " to ", high, " cannot be cut into bins");
+  const Tensor places = (x.masked_select((x >= low) & (x <= high)) - low) * bins / (high - low);
+  return places.nan_to_num_(0, 0, 0)
+      .to(kLong)
+      .clamp_(0, bins - 1)
+      .bincount(std::nullopt, bins)
+      .to(self.scalar_type());
+}
+
+Tensor isin(const Tensor& elements, const Tensor& test_elements, bool /*assume_unique*/,
+            bool invert) {
+  const ScalarType dtype = native::result_type(elements, test_elements);
+  if (test_elements.numel() == 0) return elements.new_full(elements.sizes(), invert, kBool);
+  const Tensor wanted = as_dtype(elements, dtype);
+  Tensor known = test_elements.to(elements.device(), dtype).flatten();
+  // A NaN equals nothing, and would mislead the search, so a copy of some number takes its place.
+  const Tensor sorted = std::get<0>(known.sort());
+  known = std::get<0>(at::where(sorted.isnan(), sorted[0], sorted).sort());
+  const Tensor nearest = known.take(at::searchsorted(known, wanted).clamp_max_(known.numel() - 1));
+  return invert ? nearest != wanted : nearest == wanted;
+}
+
+Tensor isin(const Tensor& elements, const Scalar& test_element, bool /*assume_unique*/,
+            bool invert) {
+  return invert ? elements != test_element : elements == test_element;
 }
 
 }  // namespace at::native

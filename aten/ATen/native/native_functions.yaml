@@ -171,6 +171,14 @@
 
 # Random numbers
 
+- func: tril_indices(int row, int col, int offset=0, *, ScalarType? dtype=long, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: The rows and the columns of the elements that `tril` keeps.
+  kind: explicit
+
+- func: triu_indices(int row, int col, int offset=0, *, ScalarType? dtype=long, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: The rows and the columns of the elements that `triu` keeps.
+  kind: explicit
+
 - func: rand(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: Draws from the uniform distribution on [0, 1).
   kind: explicit
@@ -313,6 +321,37 @@
   doc: Draws from a normal distribution for each pair of `mean` and `std`.
   kind: explicit
   out: normal.Tensor_Tensor_out
+
+- func: log_normal_(Tensor(a!) self, float mean=1, float std=2, *, Generator? generator=None) -> Tensor(a!)
+  doc: Fills it with numbers whose logarithms are normal.
+  variants: method
+  kind: explicit
+
+- func: cauchy_(Tensor(a!) self, float median=0, float sigma=1, *, Generator? generator=None) -> Tensor(a!)
+  doc: Fills it from a Cauchy distribution.
+  variants: method
+  kind: explicit
+
+- func: geometric_(Tensor(a!) self, float p, *, Generator? generator=None) -> Tensor(a!)
+  doc: Fills it with the numbers of trials up to a first success.
+  variants: method
+  kind: explicit
+
+- func: poisson(Tensor self, Generator? generator=None) -> Tensor
+  doc: A draw from a Poisson distribution for each rate.
+  kind: explicit
+
+- func: binomial(Tensor count, Tensor prob, Generator? generator=None) -> Tensor
+  doc: How many of `count` trials succeed, if each does with the probability `prob`.
+  kind: explicit
+
+- func: _standard_gamma(Tensor self, Generator? generator=None) -> Tensor
+  doc: A draw from a gamma distribution of scale 1 for each shape.
+  kind: explicit
+
+- func: _standard_gamma_grad(Tensor self, Tensor output) -> Tensor
+  doc: How fast such a draw moves with its shape, if it keeps its quantile.
+  kind: explicit
 
 - func: dropout(Tensor input, float p, bool train) -> Tensor
   doc: In training, zeroes each element with probability `p`, and scales up the others.
@@ -582,6 +621,14 @@
   doc: A view with the last two dimensions exchanged.
   variants: method
 
+- func: mH(Tensor(a) self) -> Tensor(a)
+  doc: The conjugate transpose of each matrix, which for reals is `mT`.
+  variants: method
+
+- func: adjoint(Tensor(a) self) -> Tensor(a)
+  doc: The same as `mH`.
+  variants: function, method
+
 - func: movedim.intlist(Tensor(a) self, int[] source, int[] destination) -> Tensor(a)
   doc: A view with some dimensions moved to new places.
   variants: function, method
@@ -703,6 +750,22 @@
   doc: Splits by a count if the tensor is 0-dim, and otherwise at its places.
   variants: function, method
 
+- func: hsplit.int(Tensor(a -> *) self, int sections) -> Tensor(a)[]
+  doc: Views of equally many columns.
+  variants: function, method
+
+- func: hsplit.array(Tensor(a -> *) self, int[] indices) -> Tensor(a)[]
+  doc: Views of the columns between `indices`.
+  variants: function, method
+
+- func: vsplit.int(Tensor(a -> *) self, int sections) -> Tensor(a)[]
+  doc: Views of equally many rows.
+  variants: function, method
+
+- func: vsplit.array(Tensor(a -> *) self, int[] indices) -> Tensor(a)[]
+  doc: Views of the rows between `indices`.
+  variants: function, method
+
 - func: unbind.int(Tensor(a -> *) self, int dim=0) -> Tensor(a)[]
   doc: Each view `select(dim, i)`.
   variants: function, method
@@ -750,6 +813,15 @@
 
 # Rearranging
 
+- func: column_stack(Tensor[] tensors) -> Tensor
+  doc: Joins side by side, taking each vector as a column.
+
+- func: block_diag(Tensor[] tensors) -> Tensor
+  doc: A matrix with these matrices along its diagonal, and zeros elsewhere.
+
+- func: cartesian_prod(Tensor[] tensors) -> Tensor
+  doc: A row for each way to pick one element from each vector.
+
 - func: flip(Tensor self, int[] dims) -> Tensor
   doc: A copy that is reversed along `dims`.
   variants: function, method
@@ -762,6 +834,11 @@
 - func: flipud(Tensor self) -> Tensor
   doc: A copy that is reversed along the first dimension.
   variants: function, method
+
+- func: rot90(Tensor self, int k=1, int[] dims=[0,1]) -> Tensor
+  doc: Turns it by `k` right angles, from the first of `dims` towards the second.
+  variants: function, method
+  kind: explicit
 
 - func: roll(Tensor self, int[1] shifts, int[1] dims=[]) -> Tensor
   doc: A copy that is shifted round along `dims`, or as a flat vector if there are none.
@@ -807,6 +884,10 @@
   doc: The matrix with a vector on a diagonal, or a copy of a matrix's diagonal.
   variants: function, method
   out: diag.out
+
+- func: diagflat(Tensor self, int offset=0) -> Tensor
+  doc: A matrix with all the elements on one diagonal.
+  variants: function, method
 
 - func: diag_embed(Tensor self, int offset=0, int dim1=-2, int dim2=-1) -> Tensor
   doc: Matrices of zeros, with the last dimension of `self` on a diagonal.
@@ -928,6 +1009,18 @@
   inplace: scatter_add_
   native_inplace: true
   out: scatter_add.out
+
+- func: scatter_reduce.two(Tensor self, int dim, Tensor index, Tensor src, str reduce, *, bool include_self=True) -> Tensor
+  doc: Like `scatter`, but elements that meet give their "sum", "prod", "mean", "amax" or "amin".
+  variants: function, method
+  kind: explicit
+  inplace: scatter_reduce_.two
+
+- func: index_reduce(Tensor self, int dim, Tensor index, Tensor source, str reduce, *, bool include_self=True) -> Tensor
+  doc: Like `index_add`, but slices that meet give their "prod", "mean", "amax" or "amin".
+  variants: function, method
+  kind: explicit
+  inplace: index_reduce_
 
 - func: nonzero(Tensor self) -> Tensor
   doc: The indices of the elements that are not zero, one to a row.
@@ -1204,6 +1297,48 @@
   inplace: erfc_
   out: erfc.out
 
+- func: erfinv(Tensor self) -> Tensor
+  doc: The inverse of the error function.
+  variants: function, method
+  kind: structured
+  inplace: erfinv_
+  out: erfinv.out
+
+- func: lgamma(Tensor self) -> Tensor
+  doc: The logarithm of the magnitude of the gamma function.
+  variants: function, method
+  kind: structured
+  inplace: lgamma_
+  out: lgamma.out
+
+- func: digamma(Tensor self) -> Tensor
+  doc: The derivative of `lgamma`.
+  variants: function, method
+  kind: structured
+  inplace: digamma_
+  out: digamma.out
+
+- func: polygamma(int n, Tensor self) -> Tensor
+  doc: The derivative of order `n` of `digamma`.
+  variants: function, method
+  kind: structured
+  out: polygamma.out
+
+- func: sinc(Tensor self) -> Tensor
+  doc: The sine of `pi * x` over `pi * x`, and 1 at 0.
+  variants: function, method
+  kind: explicit
+
+- func: deg2rad(Tensor self) -> Tensor
+  doc: Degrees as radians.
+  variants: function, method
+  kind: explicit
+
+- func: rad2deg(Tensor self) -> Tensor
+  doc: Radians as degrees.
+  variants: function, method
+  kind: explicit
+
 - func: sigmoid(Tensor self) -> Tensor
   doc: The logistic function, `1 / (1 + exp(-x))`.
   variants: function, method
@@ -1290,6 +1425,14 @@
   doc: Whether each element is infinite.
   variants: function, method
   kind: explicit
+
+- func: isposinf(Tensor self) -> Tensor
+  doc: Whether each element is positive infinity.
+  variants: function, method
+
+- func: isneginf(Tensor self) -> Tensor
+  doc: Whether each element is negative infinity.
+  variants: function, method
 
 - func: isfinite(Tensor self) -> Tensor
   doc: Whether each element is neither NaN nor infinite.
@@ -1545,6 +1688,11 @@
   variants: function, method
   kind: structured
   out: logaddexp.out
+
+- func: heaviside(Tensor self, Tensor values) -> Tensor
+  doc: 0 below zero, 1 above it, and `values` at it.
+  variants: function, method
+  kind: explicit
 
 - func: xlogy.Tensor(Tensor self, Tensor other) -> Tensor
   doc: >
@@ -1953,6 +2101,10 @@
   kind: explicit
   out: nansum.out
 
+- func: nanmean(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The mean along `dim` of the elements that are not NaN.
+  variants: function, method
+
 - func: count_nonzero.dim_IntList(Tensor self, int[] dim) -> Tensor
   doc: How many elements along `dim` are not zero.
   variants: function, method
@@ -2044,12 +2196,12 @@
   out: linalg_vector_norm.out
 
 - func: linalg_norm(Tensor self, Scalar? ord=None, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
-  doc: The norm of vectors, or of matrices. Those that need singular values are not implemented.
+  doc: The norm of vectors, or of matrices.
   module: linalg
   out: linalg_norm.out
 
 - func: linalg_norm.ord_str(Tensor self, str ord, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
-  doc: The Frobenius norm of matrices, for the order "fro".
+  doc: The Frobenius norm ("fro") or the nuclear norm ("nuc") of matrices.
   module: linalg
   out: linalg_norm.ord_str_out
 
@@ -2077,6 +2229,26 @@
 
 # Scans
 
+- func: dist(Tensor self, Tensor other, Scalar p=2) -> Tensor
+  doc: The norm of order `p` of the difference.
+  variants: function, method
+  kind: explicit
+
+- func: cdist(Tensor x1, Tensor x2, float p=2, int? compute_mode=None) -> Tensor
+  doc: The distance of order `p` from each row of `x1` to each row of `x2`.
+
+- func: _cdist_forward(Tensor x1, Tensor x2, float p, int? compute_mode) -> Tensor
+  doc: The part of `cdist` that autograd records.
+  kind: explicit
+
+- func: cov(Tensor self, *, int correction=1, Tensor? fweights=None, Tensor? aweights=None) -> Tensor
+  doc: The covariances of the rows. Each column is an observation, which may be weighted.
+  variants: function, method
+
+- func: corrcoef(Tensor self) -> Tensor
+  doc: The correlation coefficients of the rows.
+  variants: function, method
+
 - func: cumsum(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor
   doc: The running sums along `dim`. Integers are summed as Long.
   variants: function, method
@@ -2102,6 +2274,23 @@
   variants: function, method
   kind: kernel
   out: cummin.out
+
+- func: logcumsumexp(Tensor self, int dim) -> Tensor
+  doc: The logarithms of the running sums of exponentials, without overflow.
+  variants: function, method
+  kind: explicit
+
+- func: trapezoid.x(Tensor y, Tensor x, *, int dim=-1) -> Tensor
+  doc: The area under the straight lines that join the points `(x, y)`.
+
+- func: trapezoid.dx(Tensor y, *, Scalar dx=1, int dim=-1) -> Tensor
+  doc: The same for points that are `dx` apart.
+
+- func: cumulative_trapezoid.x(Tensor y, Tensor x, *, int dim=-1) -> Tensor
+  doc: The area of `trapezoid` up to each point after the first.
+
+- func: cumulative_trapezoid.dx(Tensor y, *, Scalar dx=1, int dim=-1) -> Tensor
+  doc: The same for points that are `dx` apart.
 
 - func: diff(Tensor self, int n=1, int dim=-1, Tensor? prepend=None, Tensor? append=None) -> Tensor
   doc: The differences of neighbours along `dim`, taken `n` times.
@@ -2154,6 +2343,37 @@
   kind: kernel
   out: median.dim_values
 
+- func: nanmedian(Tensor self) -> Tensor
+  doc: The lower middle one of the elements that are not NaN.
+  variants: function, method
+  kind: explicit
+
+- func: nanmedian.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: The same along `dim`, and where they stood.
+  variants: function, method
+  kind: explicit
+
+- func: mode(Tensor self, int dim=-1, bool keepdim=False) -> (Tensor values, Tensor indices)
+  doc: The smallest of the commonest elements along `dim`, and the last place where it stood.
+  variants: function, method
+  kind: explicit
+
+- func: quantile(Tensor self, Tensor q, int? dim=None, bool keepdim=False, *, str interpolation="linear") -> Tensor
+  doc: The values below which the fractions `q` of the elements lie. NaN wins.
+  variants: function, method
+
+- func: quantile.scalar(Tensor self, float q, int? dim=None, bool keepdim=False, *, str interpolation="linear") -> Tensor
+  doc: The same for one fraction.
+  variants: function, method
+
+- func: nanquantile(Tensor self, Tensor q, int? dim=None, bool keepdim=False, *, str interpolation="linear") -> Tensor
+  doc: The quantiles of the elements that are not NaN.
+  variants: function, method
+
+- func: nanquantile.scalar(Tensor self, float q, int? dim=None, bool keepdim=False, *, str interpolation="linear") -> Tensor
+  doc: The same for one fraction.
+  variants: function, method
+
 - func: searchsorted.Tensor(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
   doc: Where each element would go in its row of `sorted_sequence`, to keep that in order.
   kind: kernel
@@ -2169,6 +2389,18 @@
     `searchsorted` in one vector of boundaries.
   kind: explicit
   out: bucketize.Tensor_out
+
+- func: isin.Tensor_Tensor(Tensor elements, Tensor test_elements, *, bool assume_unique=False, bool invert=False) -> Tensor
+  doc: Whether each of `elements` is among `test_elements`.
+  kind: explicit
+
+- func: isin.Tensor_Scalar(Tensor elements, Scalar test_element, *, bool assume_unique=False, bool invert=False) -> Tensor
+  doc: Whether each of `elements` is `test_element`.
+
+- func: histc(Tensor self, int bins=100, Scalar min=0, Scalar max=0) -> Tensor
+  doc: How many elements fall in each of `bins` equal parts of a range, by default their own.
+  variants: function, method
+  kind: explicit
 
 - func: bincount(Tensor self, Tensor? weights=None, int minlength=0) -> Tensor
   doc: How often each integer from 0 up occurs, or the sum of its weights.
@@ -2249,6 +2481,19 @@
   variants: function, method
   out: matmul.out
 
+- func: vdot(Tensor self, Tensor other) -> Tensor
+  doc: For reals, the same as `dot`.
+  variants: function, method
+
+- func: inner(Tensor self, Tensor other) -> Tensor
+  doc: Sums products over the last dimension of each.
+  variants: function, method
+
+- func: kron(Tensor self, Tensor other) -> Tensor
+  doc: The Kronecker product, in which each element of `self` scales a copy of `other`.
+  variants: function, method
+  out: kron.out
+
 - func: tensordot(Tensor self, Tensor other, int[] dims_self, int[] dims_other) -> Tensor
   doc: Sums the products over pairs of dimensions, and keeps the other dimensions of both.
   out: tensordot.out
@@ -2261,6 +2506,238 @@
     `input @ weight.t() + bias`.
   module: nn
   out: linear.out
+
+# Linear algebra. Each takes a matrix or a stack of them.
+
+- func: linalg_solve(Tensor A, Tensor B, *, bool left=True) -> Tensor
+  doc: The `X` for which `A X = B`, or `X A = B` if not `left`. `B` may hold vectors.
+  module: linalg
+  out: linalg_solve.out
+
+- func: linalg_solve_ex(Tensor A, Tensor B, *, bool left=True, bool check_errors=False) -> (Tensor result, Tensor info)
+  doc: The same, but a singular matrix only makes its `info` positive.
+  module: linalg
+
+- func: _linalg_solve_ex(Tensor A, Tensor B, *, bool left=True, bool check_errors=False) -> (Tensor result, Tensor LU, Tensor pivots, Tensor info)
+  doc: The kernel of `linalg_solve`.
+  kind: kernel
+
+- func: linalg_solve_triangular(Tensor self, Tensor B, *, bool upper, bool left=True, bool unitriangular=False) -> Tensor
+  doc: Like `linalg_solve`, but it reads only one triangle, and needs no factorisation.
+  module: linalg
+  kind: kernel
+
+- func: linalg_inv(Tensor A) -> Tensor
+  doc: The inverse.
+  module: linalg
+  out: linalg_inv.out
+
+- func: linalg_inv_ex(Tensor A, *, bool check_errors=False) -> (Tensor inverse, Tensor info)
+  doc: The same, but a singular matrix only makes its `info` positive.
+  module: linalg
+  kind: kernel
+
+- func: inverse(Tensor self) -> Tensor
+  doc: The same as `linalg_inv`.
+  variants: function, method
+
+- func: linalg_lu_factor(Tensor A, *, bool pivot=True) -> (Tensor LU, Tensor pivots)
+  doc: The two triangles of Gaussian elimination in one matrix, and the rows that it exchanged.
+  module: linalg
+
+- func: linalg_lu_factor_ex(Tensor A, *, bool pivot=True, bool check_errors=False) -> (Tensor LU, Tensor pivots, Tensor info)
+  doc: The same, but a zero pivot only makes its `info` positive.
+  module: linalg
+  kind: kernel
+
+- func: linalg_lu_solve(Tensor LU, Tensor pivots, Tensor B, *, bool left=True, bool adjoint=False) -> Tensor
+  doc: Like `linalg_solve`, given the results of `linalg_lu_factor`.
+  module: linalg
+  kind: kernel
+
+- func: linalg_det(Tensor A) -> Tensor
+  doc: The determinant.
+  module: linalg
+  out: linalg_det.out
+
+- func: _linalg_det(Tensor A) -> (Tensor result, Tensor LU, Tensor pivots)
+  doc: The kernel of `linalg_det`.
+  kind: kernel
+
+- func: det(Tensor self) -> Tensor
+  doc: The same as `linalg_det`.
+  variants: function, method
+
+- func: linalg_slogdet(Tensor A) -> (Tensor sign, Tensor logabsdet)
+  doc: The sign of the determinant, and the logarithm of its magnitude.
+  module: linalg
+
+- func: _linalg_slogdet(Tensor A) -> (Tensor sign, Tensor logabsdet, Tensor LU, Tensor pivots)
+  doc: The kernel of `linalg_slogdet`.
+  kind: kernel
+
+- func: slogdet(Tensor self) -> (Tensor sign, Tensor logabsdet)
+  doc: The same as `linalg_slogdet`.
+  variants: function, method
+
+- func: logdet(Tensor self) -> Tensor
+  doc: The logarithm of the determinant, which is NaN if that is negative.
+  variants: function, method
+
+- func: linalg_cholesky(Tensor self, *, bool upper=False) -> Tensor
+  doc: The triangle `L` for which `L L^T` is this positive-definite matrix.
+  module: linalg
+  out: linalg_cholesky.out
+
+- func: linalg_cholesky_ex(Tensor self, *, bool upper=False, bool check_errors=False) -> (Tensor L, Tensor info)
+  doc: The same, but a matrix that is not positive-definite only makes its `info` positive.
+  module: linalg
+  kind: kernel
+
+- func: cholesky_solve(Tensor self, Tensor input2, bool upper=False) -> Tensor
+  doc: The `X` for which `A X = self`, where `input2` is the Cholesky factor of `A`.
+  variants: function, method
+  kind: kernel
+
+- func: cholesky_inverse(Tensor self, bool upper=False) -> Tensor
+  doc: The inverse of the matrix whose Cholesky factor this is.
+  variants: function, method
+  kind: kernel
+
+- func: linalg_qr(Tensor A, str mode="reduced") -> (Tensor Q, Tensor R)
+  doc: >
+    Orthonormal columns and an upper triangle whose product is `A`. The mode "complete" makes `Q`
+    square, and "r" leaves it out.
+  module: linalg
+  kind: kernel
+
+- func: linalg_svd(Tensor A, bool full_matrices=True, *, str? driver=None) -> (Tensor U, Tensor S, Tensor Vh)
+  doc: The singular values, largest first, between their left and right vectors.
+  module: linalg
+
+- func: linalg_svdvals(Tensor A, *, str? driver=None) -> Tensor
+  doc: The singular values, largest first.
+  module: linalg
+
+- func: _linalg_svd(Tensor A, bool full_matrices=False, bool compute_uv=True, *, str? driver=None) -> (Tensor U, Tensor S, Tensor Vh)
+  doc: The kernel of `linalg_svd` and `linalg_svdvals`.
+  kind: kernel
+
+- func: svd(Tensor self, bool some=True, bool compute_uv=True) -> (Tensor U, Tensor S, Tensor V)
+  doc: The older form of `linalg_svd`, whose right vectors are columns.
+  variants: function, method
+
+- func: linalg_eigh(Tensor self, str UPLO="L") -> (Tensor eigenvalues, Tensor eigenvectors)
+  doc: >
+    The eigenvalues, smallest first, and eigenvectors of the symmetric matrix that has this lower
+    ("L") or upper ("U") triangle.
+  module: linalg
+
+- func: linalg_eigvalsh(Tensor self, str UPLO="L") -> Tensor
+  doc: The eigenvalues of `linalg_eigh` alone.
+  module: linalg
+
+- func: _linalg_eigh(Tensor A, str UPLO="L", bool compute_v=True) -> (Tensor eigenvalues, Tensor eigenvectors)
+  doc: The kernel of `linalg_eigh` and `linalg_eigvalsh`.
+  kind: kernel
+
+- func: linalg_lstsq(Tensor self, Tensor b, float? rcond=None, *, str? driver=None) -> (Tensor solution, Tensor residuals, Tensor rank, Tensor singular_values)
+  doc: >
+    The shortest `X` that brings `self X` nearest to `b`. `driver` picks which other results are
+    filled.
+  module: linalg
+  kind: explicit
+
+- func: linalg_pinv.atol_rtol_tensor(Tensor self, *, Tensor? atol=None, Tensor? rtol=None, bool hermitian=False) -> Tensor
+  doc: The pseudoinverse. A singular value counts as zero up to `atol`, or `rtol` times the largest.
+  module: linalg
+  kind: explicit
+
+- func: linalg_pinv.atol_rtol_float(Tensor self, *, float? atol=None, float? rtol=None, bool hermitian=False) -> Tensor
+  doc: The same with tolerances that are numbers.
+  module: linalg
+  cpp_required: atol, rtol
+
+- func: linalg_pinv(Tensor self, float rcond, bool hermitian=False) -> Tensor
+  doc: The same with `rcond` for `rtol`.
+  module: linalg
+
+- func: pinverse(Tensor self, float rcond=1e-15) -> Tensor
+  doc: The same as `linalg_pinv`.
+  variants: function, method
+
+- func: linalg_matrix_rank.atol_rtol_tensor(Tensor input, *, Tensor? atol=None, Tensor? rtol=None, bool hermitian=False) -> Tensor
+  doc: How many singular values `linalg_pinv` would keep.
+  module: linalg
+
+- func: linalg_matrix_rank.atol_rtol_float(Tensor self, *, float? atol=None, float? rtol=None, bool hermitian=False) -> Tensor
+  doc: The same with tolerances that are numbers.
+  module: linalg
+  cpp_required: atol, rtol
+
+- func: linalg_matrix_rank(Tensor self, float tol, bool hermitian=False) -> Tensor
+  doc: The same with `tol` for `atol`.
+  module: linalg
+
+- func: linalg_matrix_norm(Tensor self, Scalar ord, int[] dim=[-2,-1], bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: >
+    The largest sum of a column (1) or a row (inf), or singular value (2). A negative order takes
+    the smallest.
+  module: linalg
+
+- func: linalg_matrix_norm.str_ord(Tensor self, str ord="fro", int[] dim=[-2,-1], bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  doc: The Frobenius norm ("fro"), or the sum of the singular values ("nuc").
+  module: linalg
+
+- func: linalg_cond(Tensor self, Scalar? p=None) -> Tensor
+  doc: The condition number, which is the norm of order `p` times that of the inverse.
+  module: linalg
+
+- func: linalg_cond.p_str(Tensor self, str p) -> Tensor
+  doc: The same for a norm that has a name.
+  module: linalg
+
+- func: linalg_matrix_power(Tensor self, int n) -> Tensor
+  doc: The product of `n` copies of it, or of its inverse if `n` is negative.
+  module: linalg
+
+- func: matrix_power(Tensor self, int n) -> Tensor
+  doc: The same as `linalg_matrix_power`.
+  variants: function, method
+
+- func: linalg_matrix_exp(Tensor self) -> Tensor
+  doc: The matrix exponential.
+  module: linalg
+  kind: explicit
+
+- func: matrix_exp(Tensor self) -> Tensor
+  doc: The same as `linalg_matrix_exp`.
+  variants: function, method
+
+- func: linalg_multi_dot(Tensor[] tensors) -> Tensor
+  doc: The product of a chain of matrices, in the order that costs least.
+  module: linalg
+
+- func: linalg_matmul(Tensor self, Tensor other) -> Tensor
+  doc: The same as `matmul`.
+  module: linalg
+
+- func: linalg_vecdot(Tensor x, Tensor y, *, int dim=-1) -> Tensor
+  doc: The dot products of the vectors along `dim`.
+  module: linalg
+
+- func: linalg_cross(Tensor self, Tensor other, *, int dim=-1) -> Tensor
+  doc: The cross products of the vectors along `dim`.
+  module: linalg
+  kind: explicit
+
+- func: cross(Tensor self, Tensor other, int? dim=None) -> Tensor
+  doc: The same, by default along the first dimension of size 3.
+  variants: function, method
+
+- func: linalg_diagonal(Tensor(a) A, *, int offset=0, int dim1=-2, int dim2=-1) -> Tensor(a)
+  doc: Like `diagonal`, but by default of the last two dimensions.
+  module: linalg
 
 # Optimizers and loss scaling. PyTorch has no one-pass RMSprop or Adadelta: those two are ours.
 
@@ -2878,11 +3355,23 @@
     The same with a padding that is named: "valid" is none, and "same" keeps the sizes.
   cpp_required: padding
 
+- func: conv3d(Tensor input, Tensor weight, Tensor? bias=None, int[3] stride=1, int[3] padding=0, int[3] dilation=1, int groups=1) -> Tensor
+  doc: >
+    Convolves volumes with sizes [batch, channels, depth, height, width], where the batch may be
+    left out.
+
+- func: conv3d.padding(Tensor input, Tensor weight, Tensor? bias=None, int[3] stride=1, str padding="valid", int[3] dilation=1, int groups=1) -> Tensor
+  doc: The same with a padding that is named.
+  cpp_required: padding
+
 - func: conv_transpose1d(Tensor input, Tensor weight, Tensor? bias=None, int[1] stride=1, int[1] padding=0, int[1] output_padding=0, int groups=1, int[1] dilation=1) -> Tensor
   doc: The transpose of `conv1d`, in which each input element adds a copy of the filter.
 
 - func: conv_transpose2d.input(Tensor input, Tensor weight, Tensor? bias=None, int[2] stride=1, int[2] padding=0, int[2] output_padding=0, int groups=1, int[2] dilation=1) -> Tensor
   doc: The transpose of `conv2d`, in which each input pixel adds a copy of the filter.
+
+- func: conv_transpose3d.input(Tensor input, Tensor weight, Tensor? bias=None, int[3] stride=1, int[3] padding=0, int[3] output_padding=0, int groups=1, int[3] dilation=1) -> Tensor
+  doc: The transpose of `conv3d`.
 
 - func: im2col(Tensor self, int[2] kernel_size, int[2] dilation, int[2] padding, int[2] stride) -> Tensor
   doc: Lays each window of an image out as a column.
@@ -2948,6 +3437,50 @@
   doc: The gradient of `adaptive_avg_pool2d`.
   module: nn
   kind: kernel
+
+- func: max_pool3d(Tensor self, int[3] kernel_size, int[3] stride=[], int[3] padding=0, int[3] dilation=1, bool ceil_mode=False) -> Tensor
+  doc: The largest element in each window of a volume.
+
+- func: max_pool3d_with_indices(Tensor self, int[3] kernel_size, int[3] stride=[], int[3] padding=0, int[3] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
+  doc: The largest element in each window of a volume, and where in its volume it lay.
+  module: nn
+  kind: explicit
+
+- func: avg_pool3d(Tensor self, int[3] kernel_size, int[3] stride=[], int[3] padding=0, bool ceil_mode=False, bool count_include_pad=True, int? divisor_override=None) -> Tensor
+  doc: The mean of each window of a volume.
+  module: nn
+  kind: kernel
+
+- func: avg_pool3d_backward(Tensor grad_output, Tensor self, int[3] kernel_size, int[3] stride, int[3] padding, bool ceil_mode, bool count_include_pad, int? divisor_override) -> Tensor
+  doc: The gradient of `avg_pool3d`.
+  module: nn
+  kind: kernel
+
+- func: adaptive_avg_pool3d(Tensor self, int[3] output_size) -> Tensor
+  doc: The means of a grid of `output_size` windows that together cover a volume.
+  module: nn
+
+- func: _adaptive_avg_pool3d(Tensor self, int[3] output_size) -> Tensor
+  doc: The kernel of `adaptive_avg_pool3d`.
+  kind: kernel
+
+- func: _adaptive_avg_pool3d_backward(Tensor grad_output, Tensor self) -> Tensor
+  doc: The gradient of `adaptive_avg_pool3d`.
+  module: nn
+  kind: kernel
+
+- func: adaptive_max_pool1d(Tensor self, int[1] output_size) -> (Tensor, Tensor)
+  doc: The maxima of the windows of `adaptive_avg_pool1d`, and where they lay.
+
+- func: adaptive_max_pool2d(Tensor self, int[2] output_size) -> (Tensor, Tensor)
+  doc: The maxima of the windows of `adaptive_avg_pool2d`, and where they lay.
+  module: nn
+  kind: explicit
+
+- func: adaptive_max_pool3d(Tensor self, int[3] output_size) -> (Tensor, Tensor)
+  doc: The maxima of the windows of `adaptive_avg_pool3d`, and where they lay.
+  module: nn
+  kind: explicit
 
 # Interpolation
 
@@ -3044,6 +3577,59 @@
   doc: The gradient of `upsample_bilinear2d`.
   module: nn
   kind: kernel
+
+- func: upsample_nearest3d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_nearest3d` to a size or by factors.
+  module: nn
+
+- func: upsample_nearest3d(Tensor self, int[3] output_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes a volume by repeating or dropping elements.
+  module: nn
+  kind: kernel
+
+- func: upsample_nearest3d_backward(Tensor grad_output, int[3] output_size, int[5] input_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_nearest3d`.
+  module: nn
+  kind: kernel
+
+- func: upsample_trilinear3d.vec(Tensor input, int[]? output_size, bool align_corners, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_trilinear3d` to a size or by factors.
+  module: nn
+
+- func: upsample_trilinear3d(Tensor self, int[3] output_size, bool align_corners, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes a volume by blending the eight nearest elements.
+  module: nn
+  kind: kernel
+
+- func: upsample_trilinear3d_backward(Tensor grad_output, int[3] output_size, int[5] input_size, bool align_corners, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_trilinear3d`.
+  module: nn
+  kind: kernel
+
+- func: upsample_bicubic2d.vec(Tensor input, int[]? output_size, bool align_corners, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_bicubic2d` to a size or by factors.
+  module: nn
+
+- func: upsample_bicubic2d(Tensor self, int[2] output_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes an image by fitting cubics to the sixteen nearest pixels.
+  module: nn
+  kind: explicit
+
+- func: upsample_bicubic2d_backward(Tensor grad_output, int[2] output_size, int[4] input_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_bicubic2d`.
+  module: nn
+  kind: explicit
+
+- func: grid_sampler(Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> Tensor
+  doc: >
+    Reads images or volumes at the points of `grid`, which run from -1 to 1. The modes are 0 for
+    linear, 1 for nearest and 2 for cubic; and 0 for zeros, 1 for the border and 2 for reflection.
+
+- func: affine_grid_generator(Tensor theta, int[] size, bool align_corners) -> Tensor
+  doc: The grid with which `grid_sampler` applies the affine maps `theta`.
 
 - func: pixel_shuffle(Tensor self, int upscale_factor) -> Tensor
   doc: Spreads groups of channels over squares of pixels, which enlarges an image.
@@ -3147,6 +3733,14 @@
 - func: embedding_renorm_(Tensor(a!) self, Tensor indices, float max_norm, float norm_type) -> Tensor(a!)
   doc: Scales down those of the rows `indices` whose norm is above `max_norm`.
   kind: explicit
+
+- func: embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False) -> (Tensor, Tensor, Tensor, Tensor)
+  doc: >
+    The sum (mode 0), mean (1) or maximum (2) of the rows of each bag of `indices`. Then come the
+    bag of each index, the size of each bag, and the rows that held the maxima.
+
+- func: embedding_bag.padding_idx(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq, int mode, bool sparse, Tensor? per_sample_weights, bool include_last_offset, int? padding_idx) -> (Tensor, Tensor, Tensor, Tensor)
+  doc: The same, leaving out the row `padding_idx`.
 
 - func: one_hot(Tensor self, int num_classes=-1) -> Tensor
   doc: >
@@ -3316,6 +3910,14 @@
   doc: The gradient of `nll_loss2d`.
   module: nn
 
+- func: ctc_loss.IntList(Tensor log_probs, Tensor targets, int[] input_lengths, int[] target_lengths, int blank=0, int reduction=Mean, bool zero_infinity=False) -> Tensor
+  doc: >
+    Minus the log-probability of all the paths that spell a target once repeats and blanks are
+    dropped.
+
+- func: ctc_loss.Tensor(Tensor log_probs, Tensor targets, Tensor input_lengths, Tensor target_lengths, int blank=0, int reduction=Mean, bool zero_infinity=False) -> Tensor
+  doc: The same with lengths that are tensors.
+
 - func: kl_div(Tensor self, Tensor target, int reduction=Mean, *, bool log_target=False) -> Tensor
   doc: The Kullback-Leibler divergence from log-probabilities `self` to `target`.
 
@@ -3368,3 +3970,51 @@
   doc: >
     `binary_cross_entropy` of the sigmoid of `self`, with no overflow or rounding on the way.
   kind: explicit
+
+# Powers, diagonals and slopes
+
+- func: vander(Tensor x, int? N=None, bool increasing=False) -> Tensor
+  doc: A matrix whose columns are `N` powers of `x`.
+
+- func: fill_diagonal_(Tensor(a!) self, Scalar fill_value, bool wrap=False) -> Tensor(a!)
+  doc: Fills the main diagonal. With `wrap`, that of a tall matrix starts again after a row's gap.
+  variants: method
+
+- func: gradient.scalarint(Tensor self, *, Scalar? spacing=None, int? dim=None, int edge_order=1) -> Tensor[]
+  doc: Slopes of evenly spaced samples by central differences, along `dim` or each dimension.
+
+- func: gradient.scalararray(Tensor self, *, Scalar spacing, int[] dim, int edge_order=1) -> Tensor[]
+  doc: Slopes of evenly spaced samples, along each of `dim`.
+
+- func: gradient.array(Tensor self, *, int[] dim, int edge_order=1) -> Tensor[]
+  doc: Slopes of samples taken 1 apart, along each of `dim`.
+
+- func: gradient.tensorarrayint(Tensor self, *, Tensor[] spacing, int? dim=None, int edge_order=1) -> Tensor[]
+  doc: Slopes of samples taken at the coordinates `spacing`, along `dim` or each dimension.
+
+- func: gradient.tensorarray(Tensor self, *, Tensor[] spacing, int[] dim, int edge_order=1) -> Tensor[]
+  doc: Slopes of samples taken at the coordinates `spacing`, along each of `dim`.
+
+- func: special_entr(Tensor self) -> Tensor
+  doc: A term of an entropy, `-x * log(x)`. It is 0 at 0, and minus infinity below.
+
+# Losses with a margin, and for counts
+
+- func: margin_ranking_loss(Tensor input1, Tensor input2, Tensor target, float margin=0.0, int reduction=Mean) -> Tensor
+  doc: By how much `input1` fails to lead `input2` by `margin`; the reverse where `target` is -1.
+
+- func: hinge_embedding_loss(Tensor self, Tensor target, float margin=1.0, int reduction=Mean) -> Tensor
+  doc: The distance `self` where `target` is 1, and its shortfall from `margin` where that is -1.
+
+- func: cosine_embedding_loss(Tensor input1, Tensor input2, Tensor target, float margin=0.0, int reduction=Mean) -> Tensor
+  doc: One less the cosine where `target` is 1, and its excess over `margin` where that is -1.
+
+- func: triplet_margin_loss(Tensor anchor, Tensor positive, Tensor negative, float margin=1.0, float p=2, float eps=1e-06, bool swap=False, int reduction=Mean) -> Tensor
+  doc: By how much `negative` fails to be `margin` further from `anchor` than `positive` is.
+
+- func: soft_margin_loss(Tensor self, Tensor target, int reduction=Mean) -> Tensor
+  doc: The logistic loss for targets of 1 and -1.
+  module: nn
+
+- func: poisson_nll_loss(Tensor input, Tensor target, bool log_input, bool full, float eps, int reduction) -> Tensor
+  doc: Minus the log-likelihood of counts, given their rates. `full` adds Stirling's constant term.

@@ -81,6 +81,11 @@ class Tensor : public TensorBase {
   T item() const {
     return item().to<T>();
   }
+  /// An older name of `data_ptr<T>()`.
+  template <class T>
+  T* data() const {
+    return data_ptr<T>();
+  }
 
   /// This tensor if it lies in `format` already, and otherwise a copy that does.
   Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
@@ -99,6 +104,9 @@ class Tensor : public TensorBase {
     return to(device, dtype.toScalarType(), non_blocking, copy);
   }
   /// @}
+
+  /// `resize_` to the sizes of `other`.
+  const Tensor& resize_as_(const Tensor& other) const { return resize_(other.sizes()); }
 
   /// Says that `stream` uses its memory too. Once that is freed, the allocator holds it back until
   /// `stream` has finished what it had queued by then.

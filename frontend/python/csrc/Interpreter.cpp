@@ -50,6 +50,8 @@ void raise_current_exception() {
     PyErr_Format(PyExc_TypeError, "%s", error.what());
   } catch (const c10::NotImplementedError& error) {
     PyErr_Format(PyExc_NotImplementedError, "%s", error.what());
+  } catch (const c10::LinAlgError& error) {
+    PyErr_Format(linalg_error(), "%s", error.what());
   } catch (const c10::OutOfMemoryError& error) {
     PyErr_Format(out_of_memory_error(), "%s", error.what());
   } catch (const std::bad_alloc&) {
@@ -60,6 +62,15 @@ void raise_current_exception() {
 }
 
 }  // namespace
+
+PyObject* linalg_error() {
+  static PyObject* const type =
+      Ref::steal(PyErr_NewExceptionWithDoc("tensorglass.linalg.LinAlgError",
+                                           "A matrix cannot be factorised as asked.",
+                                           PyExc_RuntimeError, nullptr))
+          .release();
+  return type;
+}
 
 Ref Ref::steal(PyObject* object) {
   if (object == nullptr) throw PythonError();

@@ -104,6 +104,9 @@ Ref attribute(PyObject* object, const char* name);
 inline Ref none() { return Ref::borrow(Py_None); }
 inline const char* type_name(PyObject* object) { return Py_TYPE(object)->tp_name; }
 
+/// `torch.linalg.LinAlgError`.
+PyObject* linalg_error();
+
 /// Makes the process wait, as it exits, for threads that are inside a kernel.
 void prepare_for_exit_and_fork();
 

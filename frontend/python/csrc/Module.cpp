@@ -107,6 +107,7 @@ Ref make_module() {
   prepare_tensor_type();
   check(PyModule_AddType(module, &tensor_base_type));
   check(PyModule_AddType(module, generator_type()));
+  check(PyModule_AddObjectRef(module, "LinAlgError", linalg_error()));
   add_operators(module);
   add_autocast(module);
   add_autograd(module);

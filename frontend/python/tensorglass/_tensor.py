@@ -212,6 +212,7 @@ class Tensor(TensorBase):
     itemsize = property(_methods["element_size"], doc="The bytes in one element.")
     nbytes = property(lambda self: self.numel() * self.element_size(), doc="The bytes in all.")
     T: Any = property(_methods["numpy_T"], doc="A view with the dimensions reversed.")
+    mH: Any = property(_methods["mH"], doc="The conjugate transpose, which for reals is `mT`.")
     mT: Any = property(_methods["mT"], doc="A view with the last two exchanged.")
 
     # Conversions.

@@ -18,8 +18,11 @@ __all__ = [
     "atleast_1d",
     "atleast_2d",
     "atleast_3d",
+    "block_diag",
     "broadcast_shapes",
     "broadcast_tensors",
+    "cartesian_prod",
+    "cdist",
     "einsum",
     "meshgrid",
     "nonzero",
@@ -31,6 +34,11 @@ __all__ = [
 ]
 
 _functions = _C._functions
+_DISTANCE_MODES = (
+    "use_mm_for_euclid_dist_if_necessary",
+    "use_mm_for_euclid_dist",
+    "donot_use_mm_for_euclid_dist",
+)
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 
@@ -64,6 +72,27 @@ def broadcast_shapes(*shapes: int | Sequence[int]) -> Size:
 def broadcast_tensors(*tensors: Tensor) -> Any:
     """Each tensor, expanded to the sizes that they all broadcast to."""
     return _functions.broadcast_tensors(tensors)
+
+
+def block_diag(*tensors: Tensor) -> Any:
+    """A matrix with these matrices along its diagonal, and zeros elsewhere."""
+    return _functions.block_diag(tensors) if tensors else _functions.empty(1, 0)
+
+
+def cartesian_prod(*tensors: Tensor) -> Any:
+    """A row for each way to pick one element from each vector."""
+    return _functions.cartesian_prod(tensors)
+
+
+def cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = _DISTANCE_MODES[0]) -> Any:
+    """The distance of order `p` from each row of `x1` to each row of `x2`.
+
+    The order 2 can go by a matrix product, which is quick but loses digits between near points.
+    By default it does so for more than 25 rows.
+    """
+    if compute_mode not in _DISTANCE_MODES:
+        raise ValueError(f"cdist: the modes are {_DISTANCE_MODES}, not {compute_mode!r}")
+    return _functions.cdist(x1, x2, p, _DISTANCE_MODES.index(compute_mode))
 
 
 def _term(subscripts: Sequence[Any]) -> str:

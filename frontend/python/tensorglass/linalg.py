@@ -4,7 +4,7 @@ from typing import Any
 
 from tensorglass import _C, _missing
 
-matmul = _C._functions.matmul
+LinAlgError = _C.LinAlgError
 globals().update(
     {
         name.removeprefix("linalg_"): value

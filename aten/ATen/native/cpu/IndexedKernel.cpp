@@ -3,6 +3,7 @@
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/simd/Runs.h>
 
+#include <cmath>
 #include <cstring>
 
 namespace at::native::cpu {
@@ -71,6 +72,17 @@ void multiply_row(char** data, const int64_t* strides, int64_t count) {
   for (int64_t i = 0; i < count; ++i) {
     T& to = *reinterpret_cast<T*>(row.to + i * row.to_step + row.offset(i));
     to = convert<T>(to * *reinterpret_cast<const T*>(row.from + i * row.from_step));
+  }
+}
+
+// A NaN wins, and then stays.
+template <class T, bool kLargest>
+void extreme_row(char** data, const int64_t* strides, int64_t count) {
+  const Row row(data, strides);
+  for (int64_t i = 0; i < count; ++i) {
+    T& to = *reinterpret_cast<T*>(row.to + i * row.to_step + row.offset(i));
+    const T from = *reinterpret_cast<const T*>(row.from + i * row.from_step);
+    if ((kLargest ? from > to : from < to) || std::isnan(from)) to = from;
   }
 }
 
@@ -171,6 +183,10 @@ void indexed_kernel(Indexed access, const impl::LoopPlan& plan) {
   const auto row = c10::impl::visit_dtype(plan.operands[0].dtype, [&]<class T>() {
     if (access == Indexed::Accumulate) return &accumulate_row<T>;
     if (access == Indexed::Multiply) return &multiply_row<T>;
+    if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, int64_t>) {
+      if (access == Indexed::Maximum) return &extreme_row<T, true>;
+      if (access == Indexed::Minimum) return &extreme_row<T, false>;
+    }
     return access == Indexed::Read ? &copy_row<sizeof(T), true> : &copy_row<sizeof(T), false>;
   });
   if (access == Indexed::Read) return plan.parallel_for_each_row(internal::GRAIN_SIZE, row);

@@ -4,6 +4,7 @@
 
 #include <ATen/native/stubs/Gemm.h>
 #include <ATen/native/stubs/Indexed.h>
+#include <ATen/native/stubs/Lapack.h>
 #include <ATen/native/stubs/Lines.h>
 #include <ATen/native/stubs/Pointwise.h>
 #include <ATen/native/stubs/Reduce.h>
@@ -26,6 +27,7 @@ void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target);
 void indexed_kernel(Indexed access, const impl::LoopPlan& plan);
 void nonzero_kernel(int64_t* coordinates, int64_t count, const bool* mask, const DimVector& sizes);
 void gemm_kernel(const GemmProblem& problem);
+void lapack_kernel(Lapack routine, const LapackProblem& problem);
 void softmax_kernel(const SoftmaxProblem& problem);
 void nll_forward_kernel(const NllProblem& problem);
 void nll_backward_kernel(const NllProblem& problem);

@@ -134,6 +134,8 @@ void indexed(Indexed access, const impl::LoopPlan& plan) {
       move_packs<T, kPackBytes / sizeof(T)>(access, plan, arrays);
     });
   }
+  TORCH_CHECK_NOT_IMPLEMENTED(access == Indexed::Accumulate || access == Indexed::Multiply,
+                              "there is no indexed ", name_of(access), " kernel for a GPU");
   const PackIndexer<3> elements(plan, 1);
   c10::impl::visit_dtype(plan.operands[0].dtype, [&]<class T>() {
     launch_threads(name_of(access), combine_kernel<T>, elements.count, elements, arrays,

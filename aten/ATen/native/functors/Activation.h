@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ATen/native/functors/Binary.h>
+#include <ATen/native/functors/Special.h>
 
 #include <numbers>
 

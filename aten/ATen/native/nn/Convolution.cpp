@@ -1,7 +1,9 @@
 // Convolution and its transpose. See Note [One convolution, three unknowns].
 #include <ATen/native/nn/Operands.h>
+#include <ATen/native/nn/Volumes.h>
 #include <ATen/native/nn/WindowGeometry.h>
 
+#include <algorithm>
 #include <climits>
 
 namespace at::native {
@@ -14,12 +16,10 @@ AxisPair image_sizes(const Tensor& tensor) {
 }
 
 void check_operands(const Tensor& input, const Tensor& weight, bool transposed, int64_t groups) {
-  TORCH_CHECK_NOT_IMPLEMENTED(weight.dim() != 5 || input.dim() != 5,
-                              "there is no convolution along three axes");
-  TORCH_CHECK((weight.dim() == 3 || weight.dim() == 4) && input.dim() == weight.dim(),
-              "the input and the weight should both have 3 or both 4 dimensions, but their sizes "
-              "are ",
-              input.sizes(), " and ", weight.sizes());
+  TORCH_CHECK(
+      weight.dim() >= 3 && weight.dim() <= 5 && input.dim() == weight.dim(),
+      "the input and the weight should both have 3, 4 or 5 dimensions, but their sizes are ",
+      input.sizes(), " and ", weight.sizes());
   TORCH_CHECK(groups > 0, "`groups` should be positive, not ", groups);
   TORCH_CHECK(weight.size(0) > 0 && weight.size(0) % groups == 0,
               "the first of the weight's sizes ", weight.sizes(),
@@ -33,23 +33,6 @@ void check_operands(const Tensor& input, const Tensor& weight, bool transposed, 
               input.sizes());
   check_alike(input, weight, "weight");
   check_domain(Domain::Numbers, input.scalar_type());
-}
-
-// The image over which a window stops at just these positions.
-AxisPair transposed_sizes(const WindowShape& window, AxisPair positions, AxisPair extra) {
-  AxisPair sizes{};
-  for (const size_t axis : {0, 1}) {
-    check_axis_size(positions[axis]);
-    TORCH_CHECK(extra[axis] < std::max(window.stride[axis], window.dilation[axis]),
-                "`output_padding` should be less than the stride or the dilation, but it is ",
-                extra[axis]);
-    const int64_t padded =
-        (positions[axis] - 1) * window.stride[axis] + window.span(axis) + extra[axis];
-    sizes[axis] = padded - 2 * window.padding[axis];
-    TORCH_CHECK(sizes[axis] >= 0, "a padding of ", window.padding[axis],
-                " takes more than all of the result's ", padded, " elements");
-  }
-  return sizes;
 }
 
 // The checked arguments that forward and backward share.
@@ -66,8 +49,8 @@ class Convolution {
                              per_axis(dilation, axes, 1, "dilation")};
     AxisPair result{};
     if (transposed) {
-      result = transposed_sizes(window, image_sizes(input),
-                                per_axis(output_padding, axes, 0, "output_padding"));
+      result =
+          window.image_for(image_sizes(input), per_axis(output_padding, axes, 0, "output_padding"));
       windows_ = window.at(result, image_sizes(input));
     } else {
       windows_ = window.over(image_sizes(input));
@@ -160,15 +143,16 @@ Tensor convolve_with_named_padding(int64_t axes, const Tensor& input, const Tens
   TORCH_CHECK(padding == "same", "the padding should be 'valid', 'same' or numbers, not '", padding,
               "'");
   check_rank(weight, axes + 2, "weight");
-  TORCH_CHECK(per_axis(stride, axes, 1, "stride") == AxisPair({1, 1}),
+  TORCH_CHECK(std::ranges::count(stride, 1) == std::ssize(stride),
               "the padding 'same' needs a stride of 1, not ", stride);
-  const AxisPair taps = per_axis(weight.sizes().slice(2), axes, 1, "kernel_size");
-  const AxisPair spacing = per_axis(dilation, axes, 1, "dilation");
+  per_axis(weight.sizes().slice(2), axes, 1, "kernel_size");
+  per_axis(dilation, axes, 1, "dilation");
 
   // A convolution pads both sides alike, so an odd element is put at the end beforehand.
   DimVector ends(2 * axes, 0);
   for (int64_t from_last = 0; from_last < axes; ++from_last) {
-    const int64_t total = (taps[1 - from_last] - 1) * spacing[1 - from_last];
+    const int64_t spacing = dilation[dilation.size() == 1 ? 0 : axes - 1 - from_last];
+    const int64_t total = (weight.size(-1 - from_last) - 1) * spacing;
     both_sides[axes - 1 - from_last] = total / 2;
     ends[2 * from_last + 1] = total % 2;
   }
@@ -184,6 +168,11 @@ Tensor convolve_with_named_padding(int64_t axes, const Tensor& input, const Tens
 Tensor convolution(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias,
                    IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool transposed,
                    IntArrayRef output_padding, int64_t groups) {
+  if (input.dim() == 5) {
+    check_operands(input, weight, transposed, groups);
+    return VolumeConvolution{stride, padding, dilation, transposed, output_padding, groups}.forward(
+        input, weight, bias);
+  }
   const Convolution relation(input, weight, stride, padding, dilation, transposed, output_padding,
                              groups);
   if (bias && bias->defined()) {
@@ -206,6 +195,11 @@ std::tuple<Tensor, Tensor, Tensor> convolution_backward(const Tensor& grad_outpu
                                                         IntArrayRef dilation, bool transposed,
                                                         IntArrayRef output_padding, int64_t groups,
                                                         std::array<bool, 3> output_mask) {
+  if (input.dim() == 5) {
+    check_operands(input, weight, transposed, groups);
+    return VolumeConvolution{stride, padding, dilation, transposed, output_padding, groups}
+        .backward(grad_output, input, weight, output_mask);
+  }
   const Convolution relation(input, weight, stride, padding, dilation, transposed, output_padding,
                              groups);
   check_gradient(grad_output, input, relation.result_sizes);
@@ -263,6 +257,22 @@ Tensor conv_transpose2d(const Tensor& input, const Tensor& weight,
                         const std::optional<Tensor>& bias, IntArrayRef stride, IntArrayRef padding,
                         IntArrayRef output_padding, int64_t groups, IntArrayRef dilation) {
   return convolve(2, input, weight, bias, stride, padding, dilation, groups, output_padding);
+}
+
+Tensor conv3d(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias,
+              IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  return convolve(3, input, weight, bias, stride, padding, dilation, groups);
+}
+
+Tensor conv3d(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias,
+              IntArrayRef stride, std::string_view padding, IntArrayRef dilation, int64_t groups) {
+  return convolve_with_named_padding(3, input, weight, bias, stride, padding, dilation, groups);
+}
+
+Tensor conv_transpose3d(const Tensor& input, const Tensor& weight,
+                        const std::optional<Tensor>& bias, IntArrayRef stride, IntArrayRef padding,
+                        IntArrayRef output_padding, int64_t groups, IntArrayRef dilation) {
+  return convolve(3, input, weight, bias, stride, padding, dilation, groups, output_padding);
 }
 
 }  // namespace at::native

@@ -1,9 +1,10 @@
-// Resizing signals and images, by the nearest element or by a linear blend.
+// Resizing signals, images and volumes, by the nearest element or by a linear or cubic blend.
 //
 // A caller's scale factor is passed down beside the size that it gave. The size has been rounded,
 // so the ratio of the sizes would place the samples a little differently.
 #include <ATen/native/nn/Operands.h>
 #include <ATen/native/nn/Resampling.h>
+#include <ATen/native/nn/Taps.h>
 #include <ATen/native/nn/WindowGeometry.h>
 
 #include <climits>
@@ -119,7 +120,7 @@ Tensor resized(Sampling sampling, const Tensor& self, IntArrayRef output_size,
                ArrayRef<Scale> scales) {
   const std::vector<AxisMap> axes = sampling_maps(sampling, self.sizes(), output_size, scales);
   const bool blends = sampling == Sampling::Linear || sampling == Sampling::LinearOnCorners;
-  if (self.scalar_type() != kByte || (blends && axes.size() == 1)) {
+  if (self.scalar_type() != kByte || (blends && axes.size() != 2)) {
     check_domain(Domain::Reals, self.scalar_type());
   } else if (blends && !self.is_meta()) {
     return blended_bytes(self, axes);
@@ -131,6 +132,45 @@ Tensor resizing_gradient(Sampling sampling, const Tensor& grad, IntArrayRef outp
                          IntArrayRef input_size, ArrayRef<Scale> scales) {
   return resample_gradient(grad, input_size, spatial_order(grad, scales.size()),
                            sampling_maps(sampling, input_size, output_size, scales));
+}
+
+// Takes `known` from the input's size along a dimension to the result's, or for a gradient, back.
+// Four weights are more than a Blend holds, so this goes by indexing.
+Tensor cubic_pass(const Tensor& known, int64_t dim, int64_t from, int64_t to, Scale scale,
+                  bool on_corners, bool is_gradient) {
+  const double step = on_corners ? step_of(from - 1, std::max<int64_t>(to - 1, 1), std::nullopt)
+                                 : step_of(from, to, scale);
+  const double offset = on_corners ? 0 : 0.5;
+  const Tensor places = (at::arange(to, known.options().dtype(kDouble)) + offset) * step - offset;
+  DimVector sizes(known.sizes());
+  sizes[dim] = is_gradient ? from : to;
+  Tensor sum = known.new_zeros(sizes);
+  for (const Tap& tap : cubic_taps(places)) {
+    const Tensor elements = tap.element.clamp(0, from - 1).to(kLong);
+    const Tensor weights =
+        (dim == 2 ? tap.weight.unsqueeze(1) : tap.weight).to(known.scalar_type());
+    if (is_gradient) {
+      sum.index_add_(dim, elements, known * weights);
+    } else {
+      sum.addcmul_(known.index_select(dim, elements), weights);
+    }
+  }
+  return sum;
+}
+
+Tensor cubic_passes(const Tensor& known, IntArrayRef input_size, IntArrayRef output_size,
+                    ArrayRef<Scale> scales, bool on_corners, bool is_gradient) {
+  sampling_maps(Sampling::Linear, input_size, output_size, scales);  // For its checks.
+  const bool has_bytes = known.scalar_type() == kByte && !is_gradient;
+  if (!has_bytes) check_domain(Domain::Reals, known.scalar_type());
+  if (is_gradient) check_sizes(known, with_last(input_size, output_size), "grad_output");
+  Tensor result = has_bytes ? known.to(kFloat) : in_full_precision(known);
+  for (const int64_t dim : {3, 2}) {
+    result = cubic_pass(result, dim, input_size[dim], output_size[dim - 2], scales[dim - 2],
+                        on_corners, is_gradient);
+    if (has_bytes) result.add_(0.5).floor_().clamp_(0, 255);
+  }
+  return dense_as(result, known.scalar_type(), known.suggest_memory_format());
 }
 
 DimVector size_from_either(const Tensor& input, size_t axes, OptionalIntArrayRef output_size,
@@ -257,6 +297,65 @@ Tensor upsample_bilinear2d_backward(const Tensor& grad_output, IntArrayRef outpu
                                     Scale scales_w) {
   return resizing_gradient(linear_sampling(align_corners), grad_output, output_size, input_size,
                            {scales_h, scales_w});
+}
+
+Tensor upsample_bicubic2d(const Tensor& input, OptionalIntArrayRef output_size, bool align_corners,
+                          Factors scale_factors) {
+  const DimVector sizes = size_from_either(input, 2, output_size, scale_factors);
+  return at::upsample_bicubic2d(input, IntArrayRef(sizes), align_corners,
+                                factor_of(scale_factors, 0), factor_of(scale_factors, 1));
+}
+
+Tensor upsample_bicubic2d(const Tensor& self, IntArrayRef output_size, bool align_corners,
+                          Scale scales_h, Scale scales_w) {
+  return cubic_passes(self, self.sizes(), output_size, {scales_h, scales_w}, align_corners,
+                      /*is_gradient=*/false);
+}
+
+Tensor upsample_bicubic2d_backward(const Tensor& grad_output, IntArrayRef output_size,
+                                   IntArrayRef input_size, bool align_corners, Scale scales_h,
+                                   Scale scales_w) {
+  return cubic_passes(grad_output, input_size, output_size, {scales_h, scales_w}, align_corners,
+                      /*is_gradient=*/true);
+}
+
+Tensor upsample_nearest3d(const Tensor& input, OptionalIntArrayRef output_size,
+                          Factors scale_factors) {
+  const DimVector sizes = size_from_either(input, 3, output_size, scale_factors);
+  return at::upsample_nearest3d(input, IntArrayRef(sizes), factor_of(scale_factors, 0),
+                                factor_of(scale_factors, 1), factor_of(scale_factors, 2));
+}
+
+Tensor upsample_nearest3d(const Tensor& self, IntArrayRef output_size, Scale scales_d,
+                          Scale scales_h, Scale scales_w) {
+  return resized(Sampling::Nearest, self, output_size, {scales_d, scales_h, scales_w});
+}
+
+Tensor upsample_nearest3d_backward(const Tensor& grad_output, IntArrayRef output_size,
+                                   IntArrayRef input_size, Scale scales_d, Scale scales_h,
+                                   Scale scales_w) {
+  return resizing_gradient(Sampling::Nearest, grad_output, output_size, input_size,
+                           {scales_d, scales_h, scales_w});
+}
+
+Tensor upsample_trilinear3d(const Tensor& input, OptionalIntArrayRef output_size,
+                            bool align_corners, Factors scale_factors) {
+  const DimVector sizes = size_from_either(input, 3, output_size, scale_factors);
+  return at::upsample_trilinear3d(input, IntArrayRef(sizes), align_corners,
+                                  factor_of(scale_factors, 0), factor_of(scale_factors, 1),
+                                  factor_of(scale_factors, 2));
+}
+
+Tensor upsample_trilinear3d(const Tensor& self, IntArrayRef output_size, bool align_corners,
+                            Scale scales_d, Scale scales_h, Scale scales_w) {
+  return resized(linear_sampling(align_corners), self, output_size, {scales_d, scales_h, scales_w});
+}
+
+Tensor upsample_trilinear3d_backward(const Tensor& grad_output, IntArrayRef output_size,
+                                     IntArrayRef input_size, bool align_corners, Scale scales_d,
+                                     Scale scales_h, Scale scales_w) {
+  return resizing_gradient(linear_sampling(align_corners), grad_output, output_size, input_size,
+                           {scales_d, scales_h, scales_w});
 }
 
 }  // namespace at::native

@@ -1,6 +1,7 @@
 // Max, average and adaptive pooling. A signal is pooled as an image of one row.
 #include <ATen/native/nn/Operands.h>
 #include <ATen/native/nn/Resampling.h>
+#include <ATen/native/nn/Volumes.h>
 #include <ATen/native/nn/WindowGeometry.h>
 
 namespace at::native {
@@ -64,6 +65,19 @@ std::vector<AxisMap> averaging_maps(const Tensor& self, IntArrayRef kernel_size,
           window_means(windows.columns, count_include_pad, divisor)};
 }
 
+std::vector<AxisMap> volume_averaging_maps(const Tensor& self, IntArrayRef kernel_size,
+                                           IntArrayRef stride, IntArrayRef padding, bool ceil_mode,
+                                           bool count_include_pad, std::optional<int64_t> divisor) {
+  const WindowAxis depth = pooling_depth(self, kernel_size, stride, padding, 1, ceil_mode);
+  if (self.scalar_type() != kLong) check_domain(Domain::Reals, self.scalar_type());
+  std::vector<AxisMap> maps =
+      averaging_maps(self.select(-3, 0), in_plane(kernel_size), in_plane(stride), in_plane(padding),
+                     ceil_mode, count_include_pad, divisor);
+  maps.insert(maps.begin(), window_means(depth, count_include_pad,
+                                         divisor ? std::optional<int64_t>(1) : std::nullopt));
+  return maps;
+}
+
 // Cuts an axis into equal parts, and widens each to whole elements.
 AxisMap adaptive_means(int64_t size, int64_t parts) {
   check_axis_size(size);
@@ -74,14 +88,26 @@ AxisMap adaptive_means(int64_t size, int64_t parts) {
           }};
 }
 
-std::vector<AxisMap> adaptive_maps(const Tensor& self, IntArrayRef output_size) {
-  check_spatial_rank(self, 2);
-  TORCH_CHECK(output_size.size() == 2, "`output_size` should be two numbers, not ", output_size);
-  TORCH_CHECK(self.size(-2) > 0 && self.size(-1) > 0, "an image with sizes ", self.sizes(),
-              " has no pixels to average");
+std::vector<AxisMap> adaptive_maps(const Tensor& self, IntArrayRef output_size, int64_t axes) {
+  check_spatial_rank(self, axes);
+  TORCH_CHECK(std::ssize(output_size) == axes, "`output_size` should be ", axes, " numbers, not ",
+              output_size);
+  per_axis(output_size, axes, 0, "output_size");
+  std::vector<AxisMap> maps;
+  for (int64_t axis = 0; axis < axes; ++axis) {
+    TORCH_CHECK(self.size(axis - axes) > 0, "an image with sizes ", self.sizes(),
+                " has no pixels to average");
+    maps.push_back(adaptive_means(self.size(axis - axes), output_size[axis]));
+  }
   check_domain(Domain::Reals, self.scalar_type());
-  const AxisPair parts = per_axis(output_size, 2, 0, "output_size");
-  return {adaptive_means(self.size(-2), parts[0]), adaptive_means(self.size(-1), parts[1])};
+  return maps;
+}
+
+Tensor adaptive_gradient(const Tensor& grad, const Tensor& self, int64_t axes) {
+  check_spatial_rank(grad, axes);
+  check_alike(self, grad, "grad_output");
+  return resample_gradient(grad, self.sizes(), spatial_order(self, axes),
+                           adaptive_maps(self, grad.sizes().slice(grad.dim() - axes), axes));
 }
 
 }  // namespace
@@ -176,14 +202,11 @@ Tensor avg_pool1d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef strid
 }
 
 Tensor _adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size) {
-  return resample(self, adaptive_maps(self, output_size));
+  return resample(self, adaptive_maps(self, output_size, 2));
 }
 
 Tensor _adaptive_avg_pool2d_backward(const Tensor& grad_output, const Tensor& self) {
-  check_spatial_rank(grad_output, 2);
-  check_alike(self, grad_output, "grad_output");
-  return resample_gradient(grad_output, self.sizes(), spatial_order(self, 2),
-                           adaptive_maps(self, {grad_output.size(-2), grad_output.size(-1)}));
+  return adaptive_gradient(grad_output, self, 2);
 }
 
 Tensor adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size) {
@@ -205,6 +228,44 @@ Tensor adaptive_avg_pool1d(const Tensor& self, IntArrayRef output_size) {
   return at::adaptive_avg_pool2d(self.unsqueeze(-2),
                                  {1, per_axis(output_size, 1, 0, "output_size")[1]})
       .squeeze(-2);
+}
+
+Tensor avg_pool3d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
+                  IntArrayRef padding, bool ceil_mode, bool count_include_pad,
+                  std::optional<int64_t> divisor_override) {
+  const auto pool = [&](const Tensor& volumes, std::optional<int64_t> divisor) {
+    return resample(volumes, volume_averaging_maps(volumes, kernel_size, stride, padding, ceil_mode,
+                                                   count_include_pad, divisor));
+  };
+  if (self.scalar_type() != kLong) return pool(self, divisor_override);
+
+  // Integers would be rounded after each of two passes. A volume of ones tells each divisor.
+  const Tensor sums = pool(self, 1);
+  const Tensor ones = at::ones_like(self, kDouble);
+  return sums.div((pool(ones, 1) / pool(ones, divisor_override)).round_().to(kLong), "trunc");
+}
+
+Tensor avg_pool3d_backward(const Tensor& grad_output, const Tensor& self, IntArrayRef kernel_size,
+                           IntArrayRef stride, IntArrayRef padding, bool ceil_mode,
+                           bool count_include_pad, std::optional<int64_t> divisor_override) {
+  check_alike(self, grad_output, "grad_output");
+  return resample_gradient(grad_output, self.sizes(), spatial_order(self, 3),
+                           volume_averaging_maps(self, kernel_size, stride, padding, ceil_mode,
+                                                 count_include_pad, divisor_override));
+}
+
+Tensor _adaptive_avg_pool3d(const Tensor& self, IntArrayRef output_size) {
+  return resample(self, adaptive_maps(self, output_size, 3));
+}
+
+Tensor _adaptive_avg_pool3d_backward(const Tensor& grad_output, const Tensor& self) {
+  return adaptive_gradient(grad_output, self, 3);
+}
+
+Tensor adaptive_avg_pool3d(const Tensor& self, IntArrayRef output_size) {
+  if (output_size != IntArrayRef({1, 1, 1})) return at::_adaptive_avg_pool3d(self, output_size);
+  check_spatial_rank(self, 3);
+  return self.mean({-1, -2, -3}, /*keepdim=*/true);
 }
 
 }  // namespace at::native

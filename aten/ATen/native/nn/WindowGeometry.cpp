@@ -43,4 +43,19 @@ Windows WindowShape::at(AxisPair image, AxisPair positions) const {
   return {along(0), along(1)};
 }
 
+AxisPair WindowShape::image_for(AxisPair positions, AxisPair extra) const {
+  AxisPair sizes{};
+  for (const size_t axis : {0, 1}) {
+    check_axis_size(positions[axis]);
+    TORCH_CHECK(extra[axis] < std::max(stride[axis], dilation[axis]),
+                "`output_padding` should be less than the stride or the dilation, but it is ",
+                extra[axis]);
+    const int64_t padded = (positions[axis] - 1) * stride[axis] + span(axis) + extra[axis];
+    sizes[axis] = padded - 2 * padding[axis];
+    TORCH_CHECK(sizes[axis] >= 0, "a padding of ", padding[axis],
+                " takes more than all of the result's ", padded, " elements");
+  }
+  return sizes;
+}
+
 }  // namespace at::native

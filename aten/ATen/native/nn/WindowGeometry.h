@@ -33,6 +33,9 @@ struct WindowShape {
   /// that runs past the padding counts too, unless it would start in the padding.
   Windows over(AxisPair image, bool may_overhang = false) const;
 
+  /// The image over which it stops at just these positions, with `extra` pixels left over.
+  AxisPair image_for(AxisPair positions, AxisPair extra) const;
+
   /// Places it where the caller says.
   Windows at(AxisPair image, AxisPair positions) const;
 };

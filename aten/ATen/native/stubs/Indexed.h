@@ -24,15 +24,16 @@ struct IndexedDim {
 /// Operands: offsets, indices. Checks each index, and adds its part to the offset.
 inline constinit DispatchStub<const impl::LoopPlan&, IndexedDim> add_offsets_stub("index offsets");
 
-enum class Indexed : uint8_t { Read, Write, Accumulate, Multiply };
+enum class Indexed : uint8_t { Read, Write, Accumulate, Multiply, Maximum, Minimum };
 
 inline const char* name_of(Indexed access) {
-  static constexpr const char* kNames[] = {"Read", "Write", "Accumulate", "Multiply"};
+  static constexpr const char* kNames[] = {"Read",     "Write",   "Accumulate",
+                                           "Multiply", "Maximum", "Minimum"};
   return kNames[static_cast<size_t>(access)];
 }
 
 /// Operands: destination, source, offsets. The offsets move the source for Read, and otherwise the
-/// destination. Where writes meet, the last wins.
+/// destination. Where writes meet, the last wins. Maximum and Minimum take Float, Double or Long.
 inline constinit DispatchStub<Indexed, const impl::LoopPlan&> indexed_stub("indexed");
 
 /// Writes the coordinates of each true element of a contiguous mask with these sizes. Given

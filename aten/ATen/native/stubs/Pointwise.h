@@ -25,7 +25,8 @@
   _(Log, ToReal) _(Log2, ToReal) _(Log10, ToReal) _(Log1p, ToReal)                               \
   _(Sin, ToReal) _(Cos, ToReal) _(Tan, ToReal) _(Asin, ToReal) _(Acos, ToReal) _(Atan, ToReal)   \
   _(Sinh, ToReal) _(Cosh, ToReal) _(Tanh, ToReal) _(Asinh, ToReal) _(Acosh, ToReal)              \
-  _(Atanh, ToReal) _(Erf, ToReal) _(Erfc, ToReal)                                                \
+  _(Atanh, ToReal) _(Erf, ToReal) _(Erfc, ToReal) _(Erfinv, ToReal) _(Lgamma, ToReal)            \
+  _(Polygamma, ToReal)                                                                           \
   _(Floor, Reals) _(Ceil, Reals) _(Trunc, Reals) _(Round, Reals) _(Frac, Reals)                  \
   _(BitwiseNot, Integers) _(LogicalNot, All) _(IsNan, All) _(IsInf, All)                         \
   _(Add, All) _(Mul, All) _(Div, ToReal) _(DivTrunc, Numbers) _(DivFloor, Numbers)               \

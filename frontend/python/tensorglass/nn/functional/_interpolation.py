@@ -1,4 +1,4 @@
-"""Resizing signals and images."""
+"""Resizing signals, images and volumes."""
 
 import math
 import operator
@@ -14,12 +14,16 @@ __all__ = ["interpolate", "upsample"]
 _OPERATORS = {
     ("nearest", 1): nn.upsample_nearest1d,
     ("nearest", 2): nn.upsample_nearest2d,
+    ("nearest", 3): nn.upsample_nearest3d,
     ("nearest-exact", 1): nn._upsample_nearest_exact1d,
     ("nearest-exact", 2): nn._upsample_nearest_exact2d,
     ("linear", 1): nn.upsample_linear1d,
     ("bilinear", 2): nn.upsample_bilinear2d,
+    ("bicubic", 2): nn.upsample_bicubic2d,
+    ("trilinear", 3): nn.upsample_trilinear3d,
     ("area", 1): functions.adaptive_avg_pool1d,
     ("area", 2): nn.adaptive_avg_pool2d,
+    ("area", 3): nn.adaptive_avg_pool3d,
 }
 _HAVE_NO_CORNERS = ("nearest", "nearest-exact", "area")
 
@@ -45,10 +49,11 @@ def interpolate(
 ) -> Tensor:
     """Resizes the axes after the batch and the channels, to `size` or by `scale_factor`.
 
-    Signals take the modes "nearest", "nearest-exact", "linear" and "area", and images "bilinear" in
-    place of "linear". With `align_corners` the centres of the outermost elements keep their places,
-    and otherwise their outer edges do. With `recompute_scale_factor` the samples are placed by the
-    ratio of the sizes, after rounding, and not by the factor.
+    Signals take the modes "nearest", "nearest-exact", "linear" and "area". In place of "linear",
+    images take "bilinear" or "bicubic", and volumes, which lack "nearest-exact", take "trilinear".
+    With `align_corners` the centres of the outermost elements keep their places, and otherwise
+    their outer edges do. With `recompute_scale_factor` the samples are placed by the ratio of the
+    sizes, after rounding, and not by the factor.
     """
     axes = input.dim() - 2
     if (size is None) == (scale_factor is None):
@@ -76,7 +81,7 @@ def interpolate(
         modes = [name for name, count in _OPERATORS if count == axes]
         raise NotImplementedError(
             f"interpolate: there is no mode {mode!r} for an input of {input.dim()} dimensions; "
-            f"there are {modes or 'modes for 3 and 4 only'}"
+            f"there are {modes or 'modes for 3, 4 and 5 only'}"
         )
     if mode == "area":
         return resize(input, sizes)

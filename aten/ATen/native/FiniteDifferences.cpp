@@ -1,0 +1,92 @@
+// The slopes of a function that is known only by its samples.
+#include <ATen/Functions.h>
+#include <ATen/NativeFunctions.h>
+#include <ATen/TensorOperators.h>
+#include <ATen/native/Checks.h>
+
+#include <numeric>
+
+namespace at::native {
+namespace {
+
+DimVector one_or_all(std::optional<int64_t> dim, const Tensor& self) {
+  DimVector dims(dim ? 1 : self.dim(), 0);
+  std::iota(dims.begin(), dims.end(), dim.value_or(0));
+  return dims;
+}
+
+// The slopes along `dim`, where neighbours lie `gaps` apart. The slope at a sample is that of the
+// parabola through it and its two nearest neighbours: a blend of the slopes of two chords.
+Tensor slopes(const Tensor& self, int64_t dim, const Tensor& gaps, int64_t edge_order) {
+  const Tensor chords = self.movedim(dim, -1).diff() / gaps;
+  const Tensor before = gaps.slice(0, 0, -1);
+  const Tensor after = gaps.slice(0, 1);
+  const Tensor left = chords.slice(-1, 0, -1);
+  const Tensor right = chords.slice(-1, 1);
+  Tensor first = chords.slice(-1, 0, 1);
+  Tensor last = chords.slice(-1, -1);
+  if (edge_order == 2) {
+    const Tensor bends = (right - left) / (before + after);
+    first = first - bends.slice(-1, 0, 1) * gaps[0];
+    last = last + bends.slice(-1, -1) * gaps[-1];
+  }
+  const Tensor middle = (left * after + right * before) / (before + after);
+  return at::cat({first, middle, last}, -1).movedim(-1, dim);
+}
+
+void check_samples(const Tensor& self, IntArrayRef dims, int64_t edge_order) {
+  TORCH_CHECK(self.scalar_type() != kByte && self.scalar_type() != kBool,
+              "the differences of samples need a sign, which ", self.scalar_type(), " lacks");
+  TORCH_CHECK(edge_order == 1 || edge_order == 2, "`edge_order` should be 1 or 2, not ",
+              edge_order);
+  [[maybe_unused]] const DimSet distinct(dims, self.dim());
+  for (const int64_t dim : dims) {
+    TORCH_CHECK(self.size(dim) > edge_order, "dimension ", dim, " needs ", edge_order + 1,
+                " samples or more, but the sizes are ", self.sizes());
+  }
+}
+
+}  // namespace
+
+std::vector<Tensor> gradient(const Tensor& self, const Scalar& spacing, IntArrayRef dim,
+                             int64_t edge_order) {
+  check_samples(self, dim, edge_order);
+  const TensorOptions options = self.options().dtype(at::result_type(self, 1.0));
+  std::vector<Tensor> results;
+  for (const int64_t d : dim) {
+    results.push_back(slopes(self, d, at::ones({self.size(d) - 1}, options), edge_order) / spacing);
+  }
+  return results;
+}
+
+std::vector<Tensor> gradient(const Tensor& self, const std::optional<Scalar>& spacing,
+                             std::optional<int64_t> dim, int64_t edge_order) {
+  return native::gradient(self, spacing.value_or(1), IntArrayRef(one_or_all(dim, self)),
+                          edge_order);
+}
+
+std::vector<Tensor> gradient(const Tensor& self, IntArrayRef dim, int64_t edge_order) {
+  return native::gradient(self, Scalar(1), dim, edge_order);
+}
+
+std::vector<Tensor> gradient(const Tensor& self, TensorList spacing, IntArrayRef dim,
+                             int64_t edge_order) {
+  check_samples(self, dim, edge_order);
+  TORCH_CHECK(spacing.size() == dim.size(), "there are ", dim.size(),
+              " dimensions, but coordinates for ", spacing.size());
+  std::vector<Tensor> results;
+  for (size_t i = 0; i < dim.size(); ++i) {
+    TORCH_CHECK(spacing[i].dim() == 1 && spacing[i].size(0) == self.size(dim[i]), "dimension ",
+                dim[i], " needs ", self.size(dim[i]), " coordinates, but their sizes are ",
+                spacing[i].sizes());
+    results.push_back(slopes(self, dim[i], spacing[i].diff(), edge_order));
+  }
+  return results;
+}
+
+std::vector<Tensor> gradient(const Tensor& self, TensorList spacing, std::optional<int64_t> dim,
+                             int64_t edge_order) {
+  return native::gradient(self, spacing, IntArrayRef(one_or_all(dim, self)), edge_order);
+}
+
+}  // namespace at::native
