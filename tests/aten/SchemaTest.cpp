@@ -29,11 +29,19 @@ TEST(Schema, KnowsNamesDefaultsAndWhatIsWritten) {
   EXPECT_EQ(schema.returns().at(1).name(), "count");
 }
 
+TEST(Schema, DefaultStringMayHaveEscapes) {
+  const auto schema = FunctionSchema::parse(R"(f(str s='a\'b\n\\') -> ())");
+  EXPECT_EQ(schema.arguments()[0].default_value()->toStringRef(), "a'b\n\\");
+  EXPECT_ERROR(FunctionSchema::parse(R"(f(str s='\q') -> ())"), "column 11", "after a backslash");
+  EXPECT_ERROR(FunctionSchema::parse(R"(f(str s='\)"), "a closing '");
+}
+
 TEST(Schema, MistakeIsReportedWithItsColumn) {
   EXPECT_ERROR(FunctionSchema::parse(""), "column 1", "name");
   EXPECT_ERROR(FunctionSchema::parse("f(Tensor x)"), "column 12", "'->'");
   EXPECT_ERROR(FunctionSchema::parse("f(double x) -> ()"), "column", "not double");
   EXPECT_ERROR(FunctionSchema::parse("f(int) -> ()"), "column 6", "argument's name");
+  EXPECT_ERROR(FunctionSchema::parse("f(int 1a) -> ()"), "column 7", "argument's name");
   EXPECT_ERROR(FunctionSchema::parse("f(int a, int a) -> ()"), "name of its own");
   EXPECT_ERROR(FunctionSchema::parse("f(int a=None) -> ()"), "column 9", "a number");
   EXPECT_ERROR(FunctionSchema::parse("f(int a=99999999999999999999) -> ()"), "a number");

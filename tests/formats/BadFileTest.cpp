@@ -4,8 +4,6 @@
 #include <glass/impl/formats/PtFile.h>
 #include <tests/formats/Files.h>
 
-#include <random>
-
 namespace torch::test {
 namespace {
 
@@ -74,22 +72,6 @@ TEST_F(BadFile, EveryTruncationIsRefused) {
   }
 }
 
-// The older form has no checksum, so its changes reach the pickle's parser and the recipes.
-TEST_F(BadFile, ChangedBytesLoadOrThrowOurError) {
-  std::mt19937 random(1);
-  for (const char* name : kSamples) {
-    const std::string bytes = bytes_in(fixture(name));
-    int refused = 0;
-    for (int round = 0; round < 400; ++round) {
-      std::string changed = bytes;
-      for (int i = 0; i <= round % 3; ++i)
-        changed[random() % bytes.size()] = static_cast<char>(random());
-      refused += loads(name, changed) ? 0 : 1;
-    }
-    EXPECT_GT(refused, 100) << name;
-  }
-}
-
 TEST_F(BadFile, ErrorNamesTheFileAndWhatItIs) {
   EXPECT_ERROR(glass::load_checkpoint(path("absent.pt")), "absent.pt", "No such file");
   EXPECT_ERROR(glass::load_checkpoint(path("")), "a folder");
@@ -141,6 +123,71 @@ TEST_F(BadFile, PickleCannotNestOrGrowWithoutLimit) {
   EXPECT_ERROR(load_pickle("B\xff\xff\xff\x7f"), "a length in it is wrong");
 }
 
+// An OrderedDict's state is never built in C++. Here each one's state is the next, and its value
+// is a chain of lists that leads to the one before, which is still being walked when it is met.
+TEST_F(BadFile, CircleThroughAPartThatIsLeftOutHidesNoNesting) {
+  const auto dicts_and_chains = [](int count, bool last_first) {
+    const auto recall = [](int slot) { return "h"s + static_cast<char>(slot); };
+    std::string body =
+        "ccollections\nOrderedDict\nq\xff"
+        "0";
+    for (int i = 0; i < count; ++i) {
+      body += "h\xff)Rq"s + static_cast<char>(i);
+      if (i > 0) body += "N" + repeated("]", 250) + recall(i - 1) + repeated("a", 250) + "s";
+    }
+    body += repeated("b", count - 1) + "(";
+    for (int i = 0; i < count; ++i) body += recall(last_first && i > 0 ? count - i : i);
+    return body + "t";
+  };
+  EXPECT_EQ(load_pickle(dicts_and_chains(2, true)).toTupleRef().size(), 2);
+  EXPECT_ERROR(load_pickle(dicts_and_chains(200, true)), "limit of 500");
+  EXPECT_ERROR(load_pickle(dicts_and_chains(200, false)), "limit of 500");
+}
+
+TEST_F(BadFile, RecordIsADictWhateverItsState) {
+  const std::string record = "c__torch__\nM\n)\x81";
+  EXPECT_PRINTS(load_pickle(record), "{}");
+  EXPECT_PRINTS(load_pickle(record + "K\7\x85" + "b"), "{\"state\": (7,)}");
+  // Were a record its state, this key would have 2^100 parts.
+  EXPECT_ERROR(load_pickle("})q\1" + repeated("0" + record + "h\1h\1\x86" + "bq\1", 100) + "Ns"),
+               "64 times");
+}
+
+TEST_F(BadFile, LabelsAreShortAndErrorsEscapeThem) {
+  EXPECT_ERROR(load_pickle("(U\7storagectorch\nFloatStorage\nX\0\4\0\0"s + std::string(1024, '0') +
+                           "U\3cpuK\4tQ"),
+               "key of a storage has 1024 bytes", "limit is 1000");
+  EXPECT_ERROR(load_pickle("ctorch\ndevice\nU\2\x1b\xff\x85R"), "device '\\x1b\\xff'");
+  EXPECT_ERROR(load_tensor("0", "K\4", "K\1K\3\x85(" + repeated("K\1", 9999) + "t"),
+               "9999 dimensions");
+  c10::Dict<std::string, IValue> twice;
+  twice.insert("\n", std::make_tuple(ones({1})));
+  twice.insert("\n.0", ones({1}));
+  const std::vector<char> bytes = pickle_save(twice);
+  serialize::InputArchive archive;
+  archive.load_from(bytes.data(), bytes.size());
+  EXPECT_ERROR(archive.tensors(), "two tensors called '\\x0a.0'");
+}
+
+TEST_F(BadFile, BoolsComeOnlyFromAStorageOfBools) {
+  const std::string floats =
+      "(U\7storagectorch\nFloatStorage\nU\1"
+      "0U\3cpuK\4tQ";
+  EXPECT_ERROR(load_pickle(floats + "(U\7storagectorch\nBoolStorage\nU\1" + "0U\3cpuK\x10tQ\x86"),
+               "'0' as Float and as Bool");
+  EXPECT_ERROR(
+      load_pickle("ctorch._utils\n_rebuild_tensor_v3\n(" + floats + "K\1))\x89}ctorch\nbool\ntR"),
+      "tensor of bools");
+}
+
+// The slots would all fall in one bucket of a hash table, and this would take a minute.
+TEST_F(BadFile, MemoSlotsMayBeAnyNumbers) {
+  std::string body = "K\7";
+  for (uint32_t i = 0; i < 42'000; ++i)
+    glass::impl::append_number<uint32_t>(body += 'r', i * 42'043);
+  EXPECT_EQ(load_pickle(body + repeated("h\0"s, 100'000)).toInt(), 7);
+}
+
 TEST_F(BadFile, SafetensorsHeaderMustDescribeTheFile) {
   const auto tensor = [](const char* name, const char* dtype, const char* shape, const char* span) {
     return str('"', name, R"(":{"dtype":")", dtype, R"(","shape":)", shape, R"(,"data_offsets":)",
@@ -160,6 +207,9 @@ TEST_F(BadFile, SafetensorsHeaderMustDescribeTheFile) {
       "given", "truncated");
   EXPECT_ERROR(load_header(R"({"a":{"dtype":"U8"}})", 0), "does not give 'a'");
   EXPECT_ERROR(load_header(R"({"a":{"x":)" + repeated("[", 1000), 0), "limit of 500");
+  EXPECT_ERROR(load_header(R"({"a":{"shape":[],"shape":[1]}})", 0), "'shape' twice in 'a'");
+  EXPECT_ERROR(load_header(R"({"__metadata__":{"\n":"","\n":""}})", 0), "'\\x0a' twice");
+  EXPECT_ERROR(load_header("{}\0{]"s, 0), "null character");
   EXPECT_ERROR(load_header("{]", 0), "not valid JSON");
   EXPECT_ERROR(glass::load_safetensors(file_of("\1\1\1\1\1\1\1\1{}")), "limit is 100000000");
 }

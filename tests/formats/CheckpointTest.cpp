@@ -79,8 +79,8 @@ TEST_F(Checkpoint, ReadsWhatLibtorchProgramsSaved) {
 }
 
 TEST_F(Checkpoint, ModulesOfLibtorchAndPythonGiveTheSameNames) {
-  for (const char* name :
-       {"libtorch_module.pt", "pytorch_state_dict.pt", "glass01_state_dict.pt"}) {
+  for (const char* name : {"libtorch_module.pt", "glass01_module.pt", "pytorch_state_dict.pt",
+                           "glass01_state_dict.pt"}) {
     SCOPED_TRACE(name);
     glass::NamedTensors state;
     load(state, fixture(name));
@@ -102,6 +102,22 @@ TEST_F(Checkpoint, RoundTripKeepsValuesSharingAndIdentity) {
   EXPECT_SAME(tensors[1], whole.t()[1]);
   EXPECT_TRUE(tensors[1].is_alias_of(tensors[0]) && tensors[2].is_same(tensors[0]));
   EXPECT_TRUE(tensors[3].requires_grad() && tensors[3].is_leaf());
+}
+
+TEST_F(Checkpoint, SharedContainersAreSavedOnceAndLoadShared) {
+  IValue vast = std::string(1000, 'a');
+  for (int level = 0; level < 100; ++level) vast = std::vector<IValue>{vast, vast};
+  c10::Dict<std::string, IValue> dict;
+  dict.insert("vast", vast);
+  const std::vector<char> bytes = pickle_save(std::make_tuple(dict, dict));
+  EXPECT_LT(bytes.size(), 4000);
+  const IValue loaded = pickle_load(bytes);
+  EXPECT_TRUE(loaded.toListRef()[0].toGenericDict().is(loaded.toListRef()[1].toGenericDict()));
+
+  // Each list is first met near the top, but the last is 600 deep, which could not be loaded.
+  std::vector<IValue> chain = {1};
+  for (int level = 0; level < 600; ++level) chain.emplace_back(std::vector<IValue>{chain.back()});
+  EXPECT_ERROR(pickle_save(chain), "nested deeper");
 }
 
 TEST_F(Checkpoint, LargeTensorIsReadInPiecesOnSeveralThreads) {

@@ -120,7 +120,7 @@ TEST_F(Mnist, HeaderThatLiesIsRefusedWithoutAllocatingWhatItClaims) {
   write(kImages, idx({UINT32_MAX, UINT32_MAX, UINT32_MAX}, ""));
   EXPECT_ERROR(MNIST(root_), "MNIST", "impossible");
   write(kImages, idx({0, UINT32_MAX, UINT32_MAX}, ""));
-  EXPECT_ERROR(MNIST(root_), "MNIST", "4294967295");
+  EXPECT_ERROR(MNIST(root_), kImages, "impossible sizes [0, 4294967295, 4294967295]");
   write(kImages, images_ + "x");
   EXPECT_ERROR(MNIST(root_), "MNIST", "goes on past the 6 bytes");
   write(kImages, labels_);

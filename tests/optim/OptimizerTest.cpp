@@ -65,8 +65,8 @@ TEST(Optimizers, GiveTheSameOnAnyNumberOfThreads) {
   }
 }
 
-TEST(Optimizers, LoadWhatLibtorchAndPythonSaved) {
-  for (const char* name : {"/libtorch_adam.pt", "/python_adam.pt"}) {
+TEST(Optimizers, LoadWhatLibtorchPythonAndOurFirstVersionSaved) {
+  for (const char* name : {"/libtorch_adam.pt", "/python_adam.pt", "/glass01_adam.pt"}) {
     const Parameters p{leaf({1, 1}), leaf({1, 1, 1}), leaf({1})};
     Adam adam(p, 0.7);
     load(adam, OPTIM_FIXTURES + std::string(name));

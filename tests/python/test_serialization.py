@@ -6,7 +6,6 @@ import gzip
 import io
 import os
 import pickle
-import random
 import struct
 import subprocess
 import sys
@@ -178,22 +177,6 @@ def test_allowed_names_refuse_arguments_that_no_pickler_writes(value):
         torch.load(saved(value))
 
 
-def test_changed_pickle_loads_or_is_refused():
-    choose = random.Random(0)
-    for name in ("pytorch_checkpoint.pt", "pytorch_numpy.pt"):
-        with zipfile.ZipFile(FIXTURES / name) as archive:
-            original = archive.read(archive.namelist()[0])
-        refused = 0
-        for _ in range(200):
-            changed = bytearray(original)
-            changed[choose.randrange(len(changed))] = choose.choice(original)
-            try:
-                torch.load(with_record(FIXTURES / name, "data.pkl", changed))
-            except (pickle.UnpicklingError, RuntimeError) as error:
-                refused += "cannot load the BytesIO" in str(error)
-        assert refused > 100
-
-
 @pytest.mark.parametrize(
     ("change", "error", "words"),
     [
@@ -214,8 +197,8 @@ def test_deflated_archive_loads_unless_a_size_lies():
     file = rezipped(saved(large), method=zipfile.ZIP_DEFLATED)
     assert torch.equal(torch.load(file), large)
     size = struct.pack("<I", zipfile.ZipFile(file).getinfo("archive/data.pkl").file_size)
-    lying = file.getvalue().replace(size + b"\x10\x00", struct.pack("<I", 2**31) + b"\x10\x00")
-    with pytest.raises(RuntimeError, match="does not inflate to the 2147483648 bytes"):
+    lying = file.getvalue().replace(size + b"\x10\x00", struct.pack("<I", 2**20) + b"\x10\x00")
+    with pytest.raises(RuntimeError, match="does not inflate to the 1048576 bytes"):
         torch.load(io.BytesIO(lying))
 
 

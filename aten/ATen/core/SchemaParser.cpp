@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <set>
 
 namespace c10 {
 
@@ -40,14 +41,14 @@ class SchemaParser {
     std::vector<Argument> items;
     if (accept(")")) return items;
     bool past_star = false;
+    std::set<std::string> names;
     do {
       if (named && !past_star && accept("*")) {
         past_star = true;
         continue;
       }
       Argument item = argument(named);
-      require(!named || std::ranges::count(items, item.name_, &Argument::name_) == 0,
-              "each argument to have a name of its own");
+      require(!named || names.insert(item.name_).second, "each argument to have a name of its own");
       item.kwarg_only_ = past_star;
       items.push_back(std::move(item));
     } while (accept(","));
@@ -126,8 +127,8 @@ class SchemaParser {
       return digits.find_first_of(".e") == std::string_view::npos ? IValue(number<int64_t>())
                                                                   : IValue(number<double>());
     }
-    if (type.kind == Kind::String && accept("\"")) return until('"');
-    if (type.kind == Kind::String && accept("'")) return until('\'');
+    if (type.kind == Kind::String && accept("\"")) return quoted('"');
+    if (type.kind == Kind::String && accept("'")) return quoted('\'');
     if (type.kind == Kind::ScalarType && accept("long")) return kLong;
     if (type.kind == Kind::MemoryFormat && accept("contiguous_format"))
       return MemoryFormat::Contiguous;
@@ -162,10 +163,26 @@ class SchemaParser {
   }
 
   std::string word(const char* what) {
-    require(is_word_character(peek()), what);
+    require(is_word_character(peek()) && std::isdigit(peek()) == 0, what);
     const size_t start = at_;
     while (at_ < text_.size() && is_word_character(text_[at_])) ++at_;
     return std::string(text_.substr(start, at_ - start));
+  }
+
+  std::string quoted(char closer) {
+    constexpr std::string_view kEscapes = "\\'\"nrt";
+    constexpr std::string_view kMeanings = "\\'\"\n\r\t";
+    std::string content;
+    while (at_ < text_.size() && text_[at_] != closer) {
+      content += text_[at_++];
+      if (content.back() != '\\' || at_ == text_.size()) continue;
+      const size_t escape = kEscapes.find(text_[at_]);
+      require(escape != std::string_view::npos, R"(one of \ ' " n r t after a backslash)");
+      content.back() = kMeanings[escape];
+      ++at_;
+    }
+    until(closer);
+    return content;
   }
 
   std::string_view until(char closer) {

@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tensorglass import _C, _types
+from tensorglass import _C, _constants, _types
 from tensorglass._tensor import Tensor, _rebuild_from_type_v2
 from tensorglass.storage import TypedStorage
 
@@ -42,6 +42,8 @@ def restore_attributes(target: Any, state: Any) -> None:
         target.__setstate__(state)
         return
     attributes, slots = state if isinstance(state, tuple) else (state, None)
+    if not all(part is None or isinstance(part, dict) for part in (attributes, slots)):
+        raise TypeError(f"the attributes of a {type(target).__name__} are not in a dict")
     if attributes:
         vars(target).update(attributes)
     for name, value in (slots or {}).items():
@@ -85,6 +87,8 @@ def _rebuild_tensor_v3(
         raise TypeError(f"a tensor is made from a storage, not from a {type(storage).__name__}")
     if not isinstance(size, (tuple, list)) or not isinstance(stride, (tuple, list)):
         raise TypeError("the sizes and strides of a tensor are not tuples")
+    if dtype is _constants.bool and storage.dtype is not dtype:  # Its bytes may not be 0 or 1.
+        raise RuntimeError("it has a tensor of bools over a storage of something else")
     if metadata:
         raise RuntimeError("a tensor in it is lazily negated; save it after resolve_neg()")
     tensor = _C._tensor_over(storage.untyped()._owner, dtype, storage_offset, size, stride)

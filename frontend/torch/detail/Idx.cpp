@@ -2,6 +2,7 @@
 #include <torch/detail/Idx.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <memory>
@@ -49,14 +50,15 @@ at::Tensor read_idx(const std::string& path, int rank) {
   TORCH_CHECK(reader.read_header_word() == magic, "'", path, "' is not an IDX file of bytes in ",
               rank, " dimensions");
   c10::DimVector sizes;
-  int64_t count = 1;
+  int64_t product = 1;  // Of the sizes but 0, which must fit even in a tensor with no elements.
   for (int d = 0; d < rank; ++d) {
     int64_t size = 0;
     for (const uint8_t byte : reader.read_header_word()) size = size << 8 | byte;
     sizes.push_back(size);
-    TORCH_CHECK(!__builtin_mul_overflow(count, size, &count), "'", path,
+    TORCH_CHECK(!__builtin_mul_overflow(product, std::max<int64_t>(size, 1), &product), "'", path,
                 "' claims the impossible sizes ", sizes);
   }
+  const int64_t count = std::ranges::count(sizes, 0) == 0 ? product : 0;
 
   // The tensor grows with what the file really holds, not with what its header claims.
   at::Tensor bytes = at::empty(0, at::kByte);

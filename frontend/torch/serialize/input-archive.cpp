@@ -32,8 +32,10 @@ void gather(const std::string& name, const IValue& value, int64_t& budget,
   budget -= static_cast<int64_t>(name.size());
   TORCH_CHECK(budget >= 0, "it shares containers so often that their names pass the limit");
   if (value.isTensor()) {
+    TORCH_CHECK(!tensors.contains(name), "it has two tensors called ", shown(name));
     tensors.insert(name, value.toTensor());
   } else if (is_container(value)) {
+    if (value.isGenericDict()) budget -= static_cast<int64_t>(value.toGenericDict().size());
     for_each_entry(value, [&](const std::string& key, const IValue& item) {
       if (item.isTensor() || is_container(item)) {
         gather(name + '.' + key, item, budget, tensors);

@@ -52,61 +52,58 @@ std::map<std::string, Allowed> make_allow_list() {
 }
 
 // Sharing costs a pickle two bytes, but a key is hashed in full each time that it is used, and a
-// recipe copies its arguments. This adds up such work before any of it is done.
+// recipe copies what it is given. This adds up such work before any of it is done.
 class Workload {
  public:
   explicit Workload(const Pickle& pickle)
       : limit_(64 * uint64_t{pickle.size_in_bytes()} + (uint64_t{1} << 24)),
         weights_(pickle.values().size()) {
-    for (const Value& value : pickle.values()) weights_[value.index] = weigh(value);
     for (const Value& value : pickle.values()) charge_for(value);
   }
 
  private:
-  // The steps that it takes to hash or to copy a value.
-  uint64_t weigh(const Value& value) const {
-    uint64_t weight = 1 + value.text.size() + value.items.size();
-    if (value.kind == Kind::Tuple)
-      for (const Value* item : value.items) weight += weights_[item->index];
-    if (value.is_object() && copies(value)) weight += weight_of(value, Value::kArguments);
-    return std::min(weight, limit_ + 1);
-  }
-
-  uint64_t weight_of(const Value& object, Value::Part part) const {
-    return object.items[part] == nullptr ? 0 : weights_[object.items[part]->index];
-  }
-
-  static std::optional<Recipe> recipe_of(const Value& object) {
-    const auto allowed = find_allowed(object.items[Value::kCallee]->as_name("what it calls"));
+  static std::optional<Recipe> recipe_of(const Value& value) {
+    if (!value.is_object()) return std::nullopt;
+    const auto allowed = find_allowed(value.items[Value::kCallee]->as_name("what it calls"));
     return allowed ? std::optional(allowed->recipe) : std::nullopt;
   }
 
-  static bool copies(const Value& object) { return recipe_of(object).has_value(); }
+  static bool is_mutable(const Value& value) {
+    return value.kind == Kind::List || value.kind == Kind::Dict || value.kind == Kind::Set;
+  }
+
+  // The steps that it takes to hash, compare or copy a value. To copy a mutable container is to
+  // hash its keys or its items at most, and none of those can be another such container.
+  uint64_t weigh(const Value& value, int depth = 1) {
+    if (weights_[value.index] != 0) return weights_[value.index];
+    check_nesting(depth);  // This also ends a circle.
+    uint64_t weight = 1 + value.text.size() + value.items.size();
+    if (value.is_object() ? recipe_of(value).has_value() : value.kind != Kind::Persistent) {
+      for (size_t i = 0; i < value.items.size(); i += value.kind == Kind::Dict ? 2 : 1) {
+        const Value* item = value.items[i];
+        if (item == nullptr || item->kind == Kind::Global) continue;
+        if (is_mutable(value) && is_mutable(*item)) continue;
+        weight = std::min(weight + weigh(*item, depth + 1), limit_ + 1);
+      }
+    }
+    return weights_[value.index] = weight;
+  }
 
   void charge_for(const Value& value) {
-    if (value.kind == Kind::Dict) charge_keys(value, 2);
-    if (value.kind == Kind::Set || value.kind == Kind::FrozenSet) charge_keys(value, 1);
-    if (!value.is_object() || !copies(value)) return;
-    charge(weight_of(value, Value::kArguments) + weight_of(value, Value::kState));
-    if (const Value* state = value.items[Value::kState]; state && state->kind == Kind::Dict)
-      charge_keys(*state, 2);
-    const Recipe recipe = *recipe_of(value);
+    const std::optional<Recipe> recipe = recipe_of(value);
+    const bool is_hashed =
+        value.kind == Kind::Dict || value.kind == Kind::Set || value.kind == Kind::FrozenSet;
+    if (is_hashed || recipe) charge(weigh(value));
     if (recipe != Recipe::Set && recipe != Recipe::Dict) return;
     for (const Value* given : value.items[Value::kArguments]->items) {
       TORCH_CHECK(given->kind == Kind::List || given->kind == Kind::Dict,
                   "its pickle is corrupt: a dict or a set is made from neither a list nor a dict");
-      if (recipe == Recipe::Set || given->kind == Kind::Dict) {
-        charge_keys(*given, given->kind == Kind::Dict ? 2 : 1);
-      } else {
-        for (const Value* pair : given->items)
-          charge(weights_[pair->as_sequence("an entry of a dict", 2)[0]->index]);
+      if (recipe == Recipe::Set || given->kind == Kind::Dict) continue;
+      for (const Value* pair : given->items) {
+        pair->as_sequence("an entry of a dict", 2);
+        charge(weigh(*pair));
       }
     }
-  }
-
-  void charge_keys(const Value& container, size_t step) {
-    for (size_t i = 0; i < container.items.size(); i += step)
-      charge(weights_[container.items[i]->index]);
   }
 
   void charge(uint64_t steps) {

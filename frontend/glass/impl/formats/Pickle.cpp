@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_map>
+#include <map>
 
 namespace glass::impl {
 namespace {
@@ -93,9 +93,13 @@ class Machine {
              shown({&code, 1}));
   }
 
-  Value& make(Kind kind) {
-    TORCH_CHECK(values_.size() < kMaxPickleValues, "its pickle has more than the limit of ",
+  static void check_count(size_t count) {
+    TORCH_CHECK(count < kMaxPickleValues, "its pickle has more than the limit of ",
                 kMaxPickleValues, " values");
+  }
+
+  Value& make(Kind kind) {
+    check_count(values_.size());
     Value& value = values_.emplace_back();
     value.kind = kind;
     value.index = static_cast<uint32_t>(values_.size() - 1);
@@ -145,8 +149,7 @@ class Machine {
   }
 
   void push_global(Items parts) {
-    for (const Value* part : parts)
-      TORCH_CHECK(part->as_text("a name").size() <= 1000, kCorrupt, "a name is far too long");
+    for (const Value* part : parts) part->as_label("a name");
     push(Kind::Global, std::move(parts));
   }
 
@@ -178,7 +181,10 @@ class Machine {
     target->items.insert(target->items.end(), items.begin(), items.end());
   }
 
-  void remember(uint64_t slot) { memo_[slot] = &top(); }
+  void remember(uint64_t slot) {
+    check_count(memo_.size());
+    memo_.insert_or_assign(memo_.end(), slot, &top());
+  }
 
   void recall(uint64_t slot) {
     const auto found = memo_.find(slot);
@@ -219,7 +225,8 @@ class Machine {
   std::deque<Value>& values_;
   Items stack_;
   std::vector<size_t> marks_;
-  std::unordered_map<uint64_t, const Value*> memo_;
+  // No hash table, since a file could choose slots that all share a bucket.
+  std::map<uint64_t, const Value*> memo_;
 };
 
 // A value that is met again adds its height to a new depth, so heights are kept, not just visits.
@@ -246,6 +253,12 @@ int64_t Value::as_int(const char* what) const {
 std::string_view Value::as_text(const char* what) const {
   TORCH_CHECK(kind == Kind::Text, kCorrupt, what, " is not a string");
   return text;
+}
+
+std::string Value::as_label(const char* what) const {
+  TORCH_CHECK(as_text(what).size() <= kMaxLabelBytes, kCorrupt, what, " has ", text.size(),
+              " bytes, and the limit is ", kMaxLabelBytes);
+  return std::string(text);
 }
 
 std::span<const Value* const> Value::as_sequence(const char* what, size_t least) const {

@@ -22,6 +22,7 @@ namespace glass::impl {
 inline constexpr int kMaxNesting = 500;
 inline constexpr size_t kMaxPickleValues = size_t{1} << 25;
 inline constexpr uint64_t kMaxPickleBytes = uint64_t{1} << 32;
+inline constexpr size_t kMaxLabelBytes = 1000;
 
 // [value]
 /// One node of the description. Values may be shared, and may contain themselves.
@@ -64,6 +65,8 @@ struct Value {
   /// @{
   int64_t as_int(const char* what) const;
   std::string_view as_text(const char* what) const;
+  /// Text that is copied each time that it is used, as a name or a key is, and so must be short.
+  std::string as_label(const char* what) const;
   /// The items of a tuple or a list, of which there must be at least `least`.
   std::span<const Value* const> as_sequence(const char* what, size_t least = 0) const;
   /// A Global as "module.name".

@@ -42,9 +42,8 @@ StorageId StorageId::from(const Value& persistent) {
               ", which is no storage of a dtype that TensorGlass has");
   TORCH_CHECK(parts.size() == 5 || parts[5]->kind == Value::Kind::None,
               "it has a view of a storage, as only PyTorch before 0.4 wrote");
-  return {allowed->dtype, std::string(parts[2]->as_text("the key of a storage")),
-          std::string(parts[3]->as_text("the device of a storage")),
-          parts[4]->as_int("the size of a storage")};
+  return {allowed->dtype, parts[2]->as_label("the key of a storage"),
+          parts[3]->as_label("the device of a storage"), parts[4]->as_int("the size of a storage")};
 }
 
 bool PtReader::recognises(Source& source) {
@@ -72,8 +71,13 @@ void PtReader::open_archive() {
   TORCH_CHECK(order.empty() || order == "little" || order == "big", "its byte order is ",
               shown(order));
   is_big_endian_ = order == "big";
-  check_pickle_size(find("data.pkl")->size);
-  pickle_ = zip_->read_text(*find("data.pkl"));
+  // A byte of a pickle can become a hundred of values, on top of the thousand that deflate gives.
+  const ZipRecord& record = *find("data.pkl");
+  check_pickle_size(record.size);
+  TORCH_CHECK(record.size <= 64 * record.stored_size + (1 << 20), "its pickle would inflate to ",
+              record.size, " bytes, past the limit of 64 times its ", record.stored_size,
+              "; if you trust the file, zip it again without compression");
+  pickle_ = zip_->read_text(record);
 }
 
 void PtReader::open_sequence() {
@@ -97,7 +101,7 @@ void PtReader::open_sequence() {
   const std::string listing = take_pickle(source_, offset);
   const Pickle keys(listing);
   for (const Value* item : keys.root().as_sequence("the list of storages")) {
-    const std::string key(item->as_text("the key of a storage"));
+    const std::string key = item->as_label("the key of a storage");
     const std::string what = "the storage " + shown(key);
     TORCH_CHECK(dtypes.contains(key), "it is corrupt: it lists ", what, ", which it never uses");
     const uint64_t nbytes = dense_bytes({source_.read_number<int64_t>(offset, what)}, dtypes[key]);

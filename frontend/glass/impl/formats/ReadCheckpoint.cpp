@@ -1,5 +1,6 @@
 // Builds IValues from the description of a pickle. python/csrc/Unpickle.cpp is its twin.
 #include <ATen/Functions.h>
+#include <c10/core/impl/Strides.h>
 #include <glass/impl/formats/AllowList.h>
 #include <glass/impl/formats/Checkpoint.h>
 #include <glass/impl/formats/Elements.h>
@@ -28,6 +29,8 @@ std::string hexadecimal(std::string_view twos_complement) {
 }
 
 c10::DimVector integers(const Value& value, const char* what) {
+  TORCH_CHECK(value.items.size() <= c10::impl::kMaxDims, "a tensor in it has ", value.items.size(),
+              " dimensions, and the limit is ", c10::impl::kMaxDims);
   c10::DimVector result;
   for (const Value* item : value.as_sequence(what)) result.push_back(item->as_int(what));
   return result;
@@ -43,24 +46,52 @@ c10::ScalarType dtype_named(const Value& global) {
   return allowed.dtype;
 }
 
+// Only a storage of bools has had its bytes made 0 or 1.
+c10::ScalarType dtype_over(const Value& storage, const Value& global) {
+  const c10::ScalarType dtype = dtype_named(global);
+  TORCH_CHECK(dtype != c10::kBool || StorageId::from(storage).dtype == dtype,
+              "it has a tensor of bools over a storage of something else");
+  return dtype;
+}
+
+c10::Device device_called(const std::string& name) {
+  try {
+    return {name};
+  } catch (const c10::Error&) {
+    AT_ERROR("its pickle names the device ", shown(name), ", which TensorGlass lacks");
+  }
+}
+
 class Builder {
  public:
   Builder(const PtReader& file, const Pickle& pickle, std::optional<c10::Device> device)
-      : file_(file), device_(device), built_(pickle.values().size()), begun_(built_.size()) {}
+      : file_(file), device_(device), built_(pickle.values().size()) {}
 
-  // What the pickle shares is built once, and so is shared again.
+  // What the pickle shares is built once, and so is shared again. Its nesting is measured afresh:
+  // a circle through a part that we leave out could hide any depth from the Pickle's own check.
   const IValue& build(const Value& value) {
-    std::optional<IValue>& slot = built_[value.index];
-    if (!slot) {
-      TORCH_CHECK(!begun_[value.index],
+    Built& slot = built_[value.index];
+    if (slot.height == 0) {
+      TORCH_CHECK(!std::exchange(slot.is_begun, true),
                   "a value in it contains itself, which only Python can load");
-      begun_[value.index] = true;
-      slot = make(value);
+      check_nesting(++depth_);
+      const int beside = std::exchange(tallest_, 0);
+      slot.value = make(value);
+      slot.height = std::exchange(tallest_, beside) + 1;
+      check_nesting(slot.height);
+      --depth_;
     }
-    return *slot;
+    tallest_ = std::max(tallest_, slot.height);
+    return slot.value;
   }
 
  private:
+  struct Built {
+    IValue value;
+    int height = 0;
+    bool is_begun = false;
+  };
+
   IValue make(const Value& value) {
     switch (value.kind) {
       case Kind::None: return {};
@@ -113,8 +144,9 @@ class Builder {
         const size_t flags = recipe == Recipe::Tensor ? 6 : 7;
         TORCH_CHECK(given <= flags || argument(flags).items.empty(),
                     "a tensor in it is lazily negated; save it after resolve_neg()");
-        const c10::ScalarType dtype = recipe == Recipe::Tensor ? StorageId::from(argument(0)).dtype
-                                                               : dtype_named(argument(6));
+        const c10::ScalarType dtype = recipe == Recipe::Tensor
+                                          ? StorageId::from(argument(0)).dtype
+                                          : dtype_over(argument(0), argument(6));
         const at::Tensor tensor =
             tensor_over(build(argument(0)).toStorage(), dtype, argument(1).as_int("an offset"),
                         integers(argument(2), "a size"), integers(argument(3), "a stride"));
@@ -135,9 +167,9 @@ class Builder {
       }
       case Recipe::Size: return std::vector<IValue>(build(argument(0)).toList());
       case Recipe::Device: {
-        c10::Device device(std::string(argument(0).as_text("a device")));
-        return given == 1 ? device
-                          : c10::Device(c10::str(device, ":", argument(1).as_int("an index")));
+        const std::string name = argument(0).as_label("a device");
+        return device_called(given == 1 ? name
+                                        : c10::str(name, ":", argument(1).as_int("an index")));
       }
       case Recipe::Dict:
         return filled(given == 0 ? c10::impl::GenericDict() : dict_from(argument(0)),
@@ -152,7 +184,7 @@ class Builder {
         TORCH_CHECK(argument(0).kind == Kind::List || argument(0).kind == Kind::Dict,
                     "its pickle is corrupt: a typed container is neither a list nor a dict");
         return build(argument(0));
-      case Recipe::ScriptRecord: return build(state != nullptr ? *state : arguments);
+      case Recipe::ScriptRecord: return record_with(state);
       case Recipe::NumpyDtype: return build(argument(0));
       case Recipe::NumpyArray: {
         TORCH_CHECK(state != nullptr, "its pickle is corrupt: a NumPy array has no elements");
@@ -168,6 +200,14 @@ class Builder {
       case Recipe::NumpyScalar: return array(argument(0), argument(1), {}, false).item();
       default: AT_ERROR("its pickle calls ", shown(callee.as_name("")), ", which it may only name");
     }
+  }
+
+  // A class with a `__getstate__` of its own may save anything in place of its attributes.
+  IValue record_with(const Value* state) {
+    if (state != nullptr && build(*state).isGenericDict()) return build(*state);
+    const c10::impl::GenericDict record;
+    if (state != nullptr) record.insert("state", build(*state));
+    return record;
   }
 
   static at::Tensor with_flag(at::Tensor tensor, const Value& requires_grad) {
@@ -211,9 +251,16 @@ class Builder {
       const c10::Storage on_host = file_.read_storage(id.key, id.dtype, id.numel);
       found = storages_.emplace(id.key, placed(on_host, id.location)).first;
     }
+    check_same_dtype(id, found->second);
     return found->second;
   }
   // [storage]
+
+  void check_same_dtype(const StorageId& id, const c10::Storage& storage) {
+    const c10::ScalarType first = dtypes_.emplace(id.key, id.dtype).first->second;
+    TORCH_CHECK(id.dtype == first || storage.nbytes() == 0, "it is corrupt: it has the storage ",
+                shown(id.key), " as ", first, " and as ", id.dtype);
+  }
 
   c10::Storage placed(const c10::Storage& on_host, const std::string& location) const {
     if (device_) return moved_to(on_host, *device_);
@@ -229,9 +276,11 @@ class Builder {
 
   const PtReader& file_;
   std::optional<c10::Device> device_;
-  std::vector<std::optional<IValue>> built_;
-  std::vector<bool> begun_;
+  std::vector<Built> built_;
+  int depth_ = 0;
+  int tallest_ = 0;  // Among the parts, so far, of the value that is being made.
   std::map<std::string, c10::Storage> storages_;
+  std::map<std::string, c10::ScalarType> dtypes_;
 };
 
 }  // namespace

@@ -38,6 +38,8 @@ class Header final : public nlohmann::json_sax<Json> {
     TORCH_CHECK(length <= kMaxSafetensorsHeader, "its header claims ", length,
                 " bytes, and the limit is ", kMaxSafetensorsHeader);
     const std::string text = source.read_text(kLengthBytes, length, "its header");
+    // The parser would take a null character for the end, and never see what follows it.
+    TORCH_CHECK(text.find('\0') == text.npos, "its header holds a null character");
     Json::sax_parse(text, this);
     data_start = kLengthBytes + length;
   }
@@ -60,9 +62,12 @@ class Header final : public nlohmann::json_sax<Json> {
   bool key(std::string& text) override {
     if (depth_ == 1) {
       name_ = text;
+      fields_.clear();
       TORCH_CHECK(names_.insert(name_).second, "its header has ", shown(name_), " twice");
     } else if (depth_ == 2) {
       field_ = text;
+      TORCH_CHECK(fields_.insert(field_).second, "its header has ", shown(field_), " twice in ",
+                  shown(name_));
     }
     return true;
   }
@@ -125,6 +130,7 @@ class Header final : public nlohmann::json_sax<Json> {
   std::string name_;
   std::string field_;
   std::set<std::string> names_;
+  std::set<std::string> fields_;
 };
 
 c10::ScalarType checked_dtype(const Entry& entry) {

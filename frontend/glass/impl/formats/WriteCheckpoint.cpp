@@ -1,23 +1,55 @@
 // Pickles an IValue with protocol 2, using only what PyTorch's own allow-list has.
+#include <glass/impl/formats/AllowList.h>
 #include <glass/impl/formats/Checkpoint.h>
 #include <glass/impl/formats/Opcodes.h>
 #include <glass/impl/formats/PtFile.h>
 #include <glass/impl/formats/Utf8.h>
 
 #include <bit>
+#include <set>
 
 namespace glass::impl {
 namespace {
 
 using c10::IValue;
 
+// An address that all copies of a string or a container have in common, or else null.
+const void* identity_of(const IValue& value) {
+  if (value.isString()) return &value.toStringRef();
+  if (value.isTuple()) return &value.toTupleRef();
+  if (value.tag() == IValue::Tag::GenericList) return value.toListRef().data();
+  if (!value.isGenericDict() || value.toGenericDict().empty()) return nullptr;
+  return &value.toGenericDict().begin()->key();
+}
+
+// Finds what can be reached twice. Writing that out each time could take exponential room.
+void find_shared(const IValue& value, int depth, std::set<const void*>& seen,
+                 std::set<const void*>& shared) {
+  const void* identity = identity_of(value);
+  if (identity == nullptr) return;
+  if (!seen.insert(identity).second) return static_cast<void>(shared.insert(identity));
+  check_nesting(depth);
+  if (value.isGenericDict()) {
+    for (const auto& entry : value.toGenericDict()) {
+      find_shared(entry.key(), depth + 1, seen, shared);
+      find_shared(entry.value(), depth + 1, seen, shared);
+    }
+  } else if (!value.isString()) {
+    for (const IValue& item : value.toListRef()) find_shared(item, depth + 1, seen, shared);
+  }
+}
+
 class Pickler {
  public:
   explicit Pickler(const IValue& root) {
+    std::set<const void*> seen;
+    find_shared(root, 1, seen, shared_);
     emit(Op::Proto);
     append_number<uint8_t>(bytes_, 2);
     value(root, 1);
     emit(Op::Stop);
+    // Sharing can take a small pickle past the limits of a reader, and we must be able to load it.
+    if (!shared_.empty()) check_allowed(Pickle(bytes_));
   }
 
   const std::string& bytes() const { return bytes_; }
@@ -25,6 +57,13 @@ class Pickler {
 
  private:
   void value(const IValue& given, int depth) {
+    const void* identity = identity_of(given);
+    if (recall(containers_, identity)) return;
+    spell_out(given, depth);
+    if (shared_.contains(identity)) remember(containers_, identity);
+  }
+
+  void spell_out(const IValue& given, int depth) {
     check_nesting(depth + kDepthOfTensor);
     using Tag = IValue::Tag;
     switch (given.tag()) {
@@ -184,6 +223,8 @@ class Pickler {
 
   std::string bytes_;
   uint32_t memo_size_ = 0;
+  std::set<const void*> shared_;
+  Memo<const void*> containers_;
   Memo<std::string> globals_;
   Memo<const c10::TensorImpl*> tensors_;
   // An empty storage has no elements to disagree about, and gets a key for each dtype.

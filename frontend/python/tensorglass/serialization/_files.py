@@ -16,6 +16,12 @@ def _is_path(file: object) -> bool:
     return isinstance(file, (str, bytes, os.PathLike))
 
 
+def _harmless(cause: str) -> str:
+    # It may quote the file, which could hold any amount of text, or codes for a terminal.
+    shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in cause[:2001])
+    return shown if len(shown) <= 2000 else shown[:2000] + "..."
+
+
 @contextlib.contextmanager
 def _naming(verb: str, file: Any) -> Iterator[None]:
     name = file if _is_path(file) else getattr(file, "name", None)
@@ -23,7 +29,7 @@ def _naming(verb: str, file: Any) -> Iterator[None]:
     try:
         yield
     except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
-        error.args = (f"cannot {verb} {label}: {error}",)
+        error.args = (f"cannot {verb} {label}: {_harmless(str(error))}",)
         raise
 
 

@@ -54,11 +54,17 @@ class _StorageReader:
         self._source = source
         self._map_location = map_location
         self.loaded: dict[str, UntypedStorage] = {}
+        self._dtypes: dict[str, _types.dtype] = {}
 
     def __call__(self, dtype: _types.dtype, key: str, location: str, numel: int) -> TypedStorage:
         if key not in self.loaded:
             on_host = UntypedStorage._of(_C._pt_storage(self._source, key, dtype, numel))
             self.loaded[key] = _placed(on_host, location, self._map_location)
+        first = self._dtypes.setdefault(key, dtype)
+        if dtype is not first and self.loaded[key].nbytes() > 0:
+            raise RuntimeError(
+                f"it is corrupt: it has the storage {key!r} as {first} and as {dtype}"
+            )
         return TypedStorage(wrap_storage=self.loaded[key], dtype=dtype)
 
 

@@ -146,7 +146,8 @@ class Recipes:
     def finish(self, name: str, made: Any, appended: Any, assigned: Any, state: Any) -> None:
         """Gives an object its items and its state."""
         recipe = find(name)
-        if recipe is not None and (appended or (assigned and not isinstance(made, dict))):
+        is_new_dict = name in ("collections.OrderedDict", "collections.Counter")
+        if recipe is not None and (appended or (assigned and not is_new_dict)):
             raise TypeError(f"it adds items to what {name} made")
         for item in appended or ():
             made.append(item)
