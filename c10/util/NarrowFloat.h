@@ -5,7 +5,6 @@
 #include <c10/macros/Macros.h>
 
 #include <concepts>
-#include <type_traits>
 
 namespace c10 {
 
@@ -39,21 +38,21 @@ template <NarrowFloat T>
 C10_HOST_DEVICE T operator-(T a) {
   return -float{a};
 }
-template <NarrowFloat T>
-C10_HOST_DEVICE T& operator+=(T& a, std::type_identity_t<T> b) {
-  return a = a + b;
+template <NarrowFloat T, std::convertible_to<T> Number>
+C10_HOST_DEVICE T& operator+=(T& a, const Number& b) {
+  return a = a + T(b);
 }
-template <NarrowFloat T>
-C10_HOST_DEVICE T& operator-=(T& a, std::type_identity_t<T> b) {
-  return a = a - b;
+template <NarrowFloat T, std::convertible_to<T> Number>
+C10_HOST_DEVICE T& operator-=(T& a, const Number& b) {
+  return a = a - T(b);
 }
-template <NarrowFloat T>
-C10_HOST_DEVICE T& operator*=(T& a, std::type_identity_t<T> b) {
-  return a = a * b;
+template <NarrowFloat T, std::convertible_to<T> Number>
+C10_HOST_DEVICE T& operator*=(T& a, const Number& b) {
+  return a = a * T(b);
 }
-template <NarrowFloat T>
-C10_HOST_DEVICE T& operator/=(T& a, std::type_identity_t<T> b) {
-  return a = a / b;
+template <NarrowFloat T, std::convertible_to<T> Number>
+C10_HOST_DEVICE T& operator/=(T& a, const Number& b) {
+  return a = a / T(b);
 }
 /// @}
 
