@@ -35,6 +35,17 @@ bool impl::is_sole_owner(const Variable& gradient) {
   return viewers == 1 || (viewers == 2 && gradient.is_view() && gradient._base().use_count() == 1);
 }
 
+Variable impl::load_grad(AutogradMeta& meta) {
+  const std::lock_guard lock(meta.mutex);
+  return meta.grad;
+}
+
+// The old gradient is freed after the lock has gone, since that can run a user's deleter.
+void impl::store_grad(AutogradMeta& meta, Variable grad) {
+  const std::lock_guard lock(meta.mutex);
+  std::swap(meta.grad, grad);
+}
+
 AccumulateGrad::AccumulateGrad(Variable leaf) : Node(UINT64_MAX), variable(std::move(leaf)) {
   add_input_metadata(variable);
 }
@@ -44,25 +55,31 @@ void AccumulateGrad::release_resources() { variable.reset(); }
 variable_list AccumulateGrad::apply(variable_list&& grads) {
   const Variable gradient = std::move(grads[0]);
   impl::AutogradMeta& meta = *impl::get_autograd_meta(variable);
-  if (!gradient.defined() || !meta.is_wanted_leaf) return {};
+  if (!gradient.defined()) return {};
+  TORCH_CHECK(!impl::grad_fn(variable), "a tensor with sizes ", variable.sizes(),
+              " was a leaf when it was used, and an in-place write has given it a history since");
+  if (!meta.is_wanted_leaf) return {};
 
   // With create_graph the sum is itself recorded, and so must not be made in place.
   const bool is_recording = c10::GradMode::is_enabled();
   const std::lock_guard lock(mutex_);
   const char* how = "added";
-  if (meta.grad.defined() && is_recording) {
-    meta.grad = meta.grad.add(gradient);
-  } else if (meta.grad.defined()) {
-    meta.grad.add_(gradient);
+  Variable grad = impl::load_grad(meta);
+  const bool adds_in_place = grad.defined() && !is_recording;
+  if (adds_in_place) {
+    grad.add_(gradient);
+  } else if (grad.defined()) {
+    grad = grad.add(gradient);
   } else if (!is_recording && impl::is_sole_owner(gradient) && lies_like(gradient, variable)) {
-    meta.grad = gradient.detach();
+    grad = gradient.detach();
     how = "kept";
   } else {
     if (c10::impl::trace::enabled()) report_copy(gradient, variable, is_recording);
-    meta.grad = copy_lying_like(gradient, variable);
+    grad = copy_lying_like(gradient, variable);
     how = "copied";
   }
-  if (impl::is_traced()) impl::report_grad(variable, meta.grad, how);
+  if (impl::is_traced()) impl::report_grad(variable, grad, how);
+  if (!adds_in_place) impl::store_grad(meta, std::move(grad));
   return {};
 }
 

@@ -4,7 +4,7 @@
 /// In PyTorch: torch/csrc/autograd/functions/accumulate_grad.h.
 #pragma once
 
-#include <autograd/Node.h>
+#include <autograd/Variable.h>
 
 namespace torch::autograd {
 
@@ -27,6 +27,10 @@ namespace impl {
 
 /// Whether nothing but this handle can see the memory of `gradient`, so that it may be reused.
 bool is_sole_owner(const Variable& gradient);
+
+/// These read and replace a tensor's `grad` while a pass on another thread may be doing so too.
+Variable load_grad(AutogradMeta& meta);
+void store_grad(AutogradMeta& meta, Variable grad);
 
 }  // namespace impl
 }  // namespace torch::autograd

@@ -6,11 +6,14 @@
 namespace torch::autograd {
 namespace {
 
-edge_list edges_of(const char* caller, const variable_list& tensors, const char* role) {
+// A view that was made with grad mode off requires a gradient and has no edge. It may be an input,
+// which no gradient reaches.
+edge_list edges_of(const char* caller, const variable_list& tensors, std::string_view role) {
   edge_list edges;
   for (const Variable& tensor : tensors) {
     edges.push_back(impl::gradient_edge(tensor));
-    TORCH_CHECK(edges.back().is_valid(), caller, ": ", role, " ", edges.size() - 1,
+    TORCH_CHECK(edges.back().is_valid() || (role == "input" && tensor.requires_grad()), caller,
+                ": ", role, " ", edges.size() - 1,
                 " does not require a gradient, so autograd has recorded nothing about it");
   }
   return edges;

@@ -1,5 +1,4 @@
 #include <ATen/ExpandUtils.h>
-#include <absl/container/flat_hash_map.h>
 #include <autograd/AccumulateGrad.h>
 #include <autograd/AnomalyMode.h>
 #include <autograd/Engine.h>
@@ -7,8 +6,11 @@
 #include <autograd/Streams.h>
 #include <autograd/Tracing.h>
 #include <c10/core/GradMode.h>
+#include <c10/util/Interrupt.h>
 
+#include <memory_resource>
 #include <queue>
+#include <unordered_map>
 
 namespace torch::autograd::impl {
 namespace {
@@ -69,6 +71,7 @@ class GraphTask {
     for (size_t i = 0; i < request_.roots.size(); ++i)
       send(request_.roots[i], links_[i], std::move(request_.gradients[i]));
     while (!ready_.empty()) {
+      c10::impl::check_for_interrupt();
       State& state = states_[ready_.top().second];
       ready_.pop();
       try {
@@ -97,12 +100,13 @@ class GraphTask {
   static constexpr uint32_t kNowhere = UINT32_MAX;
 
   struct State {
-    bool is_wanted() const { return runs || !captures.empty(); }
+    bool is_wanted() const { return runs || !captures.empty() || is_only_root; }
 
     Node* node;               // The roots keep it alive.
     uint32_t first_link = 0;  // Where in links_ its edges start.
     uint32_t awaited = 0;     // How many gradients have still to arrive.
     bool runs = true;
+    bool is_only_root = false;  // As in PyTorch, its hooks run even if it leads to no target.
     variable_list inputs{};
     std::vector<uint32_t> captures{};  // The targets that are inputs of this node.
   };
@@ -146,8 +150,9 @@ class GraphTask {
       if (found == numbers_.end()) continue;
       State& state = states_[found->second];
       state.captures.push_back(i);
-      state.runs |= !request_.returns_gradients && state.node->num_outputs() == 0;
+      state.runs = !request_.returns_gradients;
     }
+    if (request_.roots.size() == 1) states_[0].is_only_root = true;
 
     // A node runs if it sends to one that is wanted. From the end, those are all decided already.
     for (size_t i = order.size(); i-- > 0;) {
@@ -198,7 +203,9 @@ class GraphTask {
   const GraphTask* outer_;  // A node may itself call backward.
   variable_list captured_;
   PassStreams streams_;
-  absl::flat_hash_map<const Node*, uint32_t> numbers_;  // Indices into states_.
+  // Indices into states_. Abseil's table would not survive an allocation that fails as it grows.
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Node*, uint32_t> numbers_{&arena_};
   std::vector<State> states_;
   std::vector<uint32_t> links_;  // For each root, and then each edge, the state that it leads to.
   std::priority_queue<std::pair<uint64_t, uint32_t>> ready_;

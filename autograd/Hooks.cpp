@@ -20,12 +20,13 @@ void run_hooks(const TensorHooks hooks, Variable& gradient) {
   }
 }
 
-void keep_gradient(const Variable& tensor, const Variable& gradient) {
+void keep_gradient(Node& node, const Variable& tensor, const Variable& gradient) {
   if (!tensor.defined() || !gradient.defined()) return;
   AutogradMeta& meta = *get_autograd_meta(tensor);
-  const std::lock_guard lock(meta.mutex);
-  meta.grad =
-      meta.grad.defined() ? meta.grad.add(gradient) : gradient.clone(c10::MemoryFormat::Contiguous);
+  const std::lock_guard lock(node.saved_mutex());
+  const Variable earlier = load_grad(meta);
+  store_grad(meta, earlier.defined() ? earlier.add(gradient)
+                                     : gradient.clone(c10::MemoryFormat::Contiguous));
 }
 
 }  // namespace
@@ -61,7 +62,7 @@ void run_tensor_hooks(Node& node, variable_list& inputs) {
   const NodeHooks hooks = *node.hooks();
   for (const auto& [number, list] : hooks.of_tensors) run_hooks(*list, inputs[number]);
   for (const auto& [number, tensor] : hooks.retained)
-    keep_gradient(Variable(tensor.lock()), inputs[number]);
+    keep_gradient(node, Variable(tensor.lock()), inputs[number]);
 }
 
 variable_list run_with_hooks(Node& node, variable_list&& inputs) {

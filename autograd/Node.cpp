@@ -41,7 +41,16 @@ void Node::drop_edges() {
   NodeList own;
   NodeList& pending = nodes_to_drop != nullptr ? *nodes_to_drop : own;
   for (Edge& edge : next_edges_) {
-    if (edge.is_valid()) pending.push_back(std::move(edge.function));
+    if (!edge.is_valid()) continue;
+    try {
+      pending.reserve(pending.size() + 1);
+      pending.push_back(std::move(edge.function));
+    } catch (const std::bad_alloc&) {
+      // A destructor must not fail, so the next node starts a list of its own, on the stack.
+      NodeList* const full = std::exchange(nodes_to_drop, nullptr);
+      edge.function.reset();
+      nodes_to_drop = full;
+    }
   }
   if (&pending != &own) return;
   nodes_to_drop = &own;

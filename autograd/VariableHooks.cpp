@@ -96,7 +96,7 @@ class VariableHooks final : public at::impl::VariableHooksInterface {
     TORCH_CHECK(get_view_meta(self) == nullptr,
                 "detach_: a view cannot be cut off from its base in place; use detach()");
     if (get_autograd_meta(self) == nullptr) return;
-    set_gradient_edge(self, {});
+    if (impl::grad_fn(self)) set_gradient_edge(self, {});  // A leaf keeps its hooks.
     get_autograd_meta(self)->is_wanted_leaf = false;
   }
 

@@ -40,6 +40,8 @@ struct CopySlices final : Node {
 
   variable_list apply(variable_list&& grads) override {
     if (!grads[0].defined()) return variable_list(num_outputs());
+    TORCH_CHECK(!is_released, "the record of a write through a view was freed by an earlier ",
+                "backward pass; give that pass retain_graph=true to run another");
     // The gradient passes unchanged, except inside the view, where it goes through the write.
     const Variable whole = grads[0].new_empty_strided(base.sizes, base.strides).copy_(grads[0]);
     const Variable part = whole.as_strided(view.sizes, view.strides, view.offset - base.offset);
@@ -55,13 +57,17 @@ struct CopySlices final : Node {
 
   const Node* wrapped_node() const override { return write.get(); }
 
-  // The write guards what it saved with a lock of its own.
-  void release_variables() override { write->release_variables(); }
+  // As in PyTorch, it is spent even if the write saved nothing. The write has a lock of its own.
+  void release_variables() override {
+    is_released = true;
+    write->release_variables();
+  }
   void for_each_saved(impl::SavedVisitor visitor) override { write->for_each_saved(visitor); }
 
   TensorGeometry base;
   TensorGeometry view;
   c10::intrusive_ptr<Node> write;
+  std::atomic<bool> is_released = false;
 };
 
 void link_to_base(const Variable& source, const Variable& view, CreationMeta creation) {
@@ -70,12 +76,20 @@ void link_to_base(const Variable& source, const Variable& view, CreationMeta cre
     creation = c10::InferenceMode::is_enabled() ? CreationMeta::InInferenceMode
                                                 : CreationMeta::InNoGradMode;
   }
-  // A view of a view has the same base, unless the first has been made a leaf in its own right.
   const impl::DifferentiableViewMeta* earlier = impl::get_view_meta(source);
-  if (earlier != nullptr && earlier->is_wanted_leaf) earlier = nullptr;
-  if (earlier != nullptr && creation == CreationMeta::Plain) creation = earlier->creation;
-  view.unsafeGetTensorImpl()->set_autograd_meta(std::make_unique<impl::DifferentiableViewMeta>(
-      earlier != nullptr ? earlier->base : source, creation));
+  const Variable* base = earlier != nullptr ? &earlier->base : &source;
+  // A view of a view has the same base. But if the first has been made a leaf in its own right, a
+  // history that is made again must still lead to it.
+  if (!c10::GradMode::is_enabled()) {
+    while (const impl::DifferentiableViewMeta* below = impl::get_view_meta(*base))
+      base = &below->base;
+  } else if (earlier != nullptr && earlier->is_wanted_leaf && !earlier->grad_fn) {
+    base = &source;
+  } else if (earlier != nullptr && creation == CreationMeta::Plain) {
+    creation = earlier->creation;
+  }
+  view.unsafeGetTensorImpl()->set_autograd_meta(
+      std::make_unique<impl::DifferentiableViewMeta>(*base, creation));
   if (c10::impl::trace::enabled(c10::impl::trace::Layer::Tensor))
     impl::report_view(view, impl::get_view_meta(view)->base);
 }

@@ -1,4 +1,5 @@
 #include <ATen/Functions.h>
+#include <ATen/MemoryOverlap.h>
 #include <ATen/TensorIndexing.h>
 
 namespace at {
@@ -18,7 +19,8 @@ int64_t dimensions_used(const TensorIndex& index) {
 // Applies the indices that give views, and collects the rest for the `index` operator.
 class Indexer {
  public:
-  Indexer(const Tensor& self, ArrayRef<TensorIndex> indices) : self_(self) {
+  Indexer(const Tensor& self, ArrayRef<TensorIndex> indices, bool is_for_writing = false)
+      : self_(self) {
     TORCH_CHECK(self.defined(), "the tensor is undefined");
     int64_t unused = self.dim();
     for (const TensorIndex& index : indices) unused -= dimensions_used(index);
@@ -28,7 +30,7 @@ class Indexer {
       if (index.is_integer()) {
         view_ = view().select(dim_, index.integer());
       } else if (index.is_slice()) {
-        take_slice(index.slice(), /*is_alone=*/indices.size() == 1);
+        take_slice(index.slice(), /*even_if_whole=*/indices.size() == 1 && !is_for_writing);
       } else if (index.is_none()) {
         view_ = view().unsqueeze(dim_++);
       } else if (index.is_ellipsis()) {
@@ -46,13 +48,20 @@ class Indexer {
     return view_.defined() ? std::move(view_) : at::alias(self_);
   }
 
-  void write(Tensor value) const {
+  void write(const Tensor& value) const {
+    TORCH_CHECK(value.defined(), "the value is undefined");
     // As in NumPy, a value may have extra leading dimensions of size 1.
-    if (picks_.empty()) {
-      while (value.dim() > view().dim() && value.size(0) == 1) value = value.squeeze(0);
+    IntArrayRef sizes = value.sizes();
+    while (!sizes.empty() && sizes[0] == 1) sizes = sizes.slice(1);
+    if (!picks_.empty()) {
+      view().index_put_(picks_, sizes == value.sizes() ? value : value.view(sizes));
+    } else if (value.sizes() == view().sizes()) {
       view().copy_(value);
+    } else if (value.dim() == 0 && value.is_cpu()) {
+      view().fill_(value);
     } else {
-      view().index_put_(picks_, value);
+      const Tensor source = value.view(sizes);
+      view().copy_(sizes == view().sizes() ? source : source.expand(view().sizes()));
     }
   }
 
@@ -60,22 +69,22 @@ class Indexer {
     // Masking with `x[mask] = -1e9` must work in any real dtype, so here a 16-bit one may overflow.
     if (self_.scalar_type() == kHalf) value = value.to_unchecked<Half>();
     if (self_.scalar_type() == kBFloat16) value = value.to_unchecked<BFloat16>();
-    if (picks_.empty()) {
-      view().fill_(value);
-    } else {
-      write(at::scalar_tensor(value, self_.options()));
-    }
+    if (!picks_.empty()) return write(at::scalar_tensor(value, self_.options()));
+    if (view().requires_grad()) return write(at::scalar_tensor(value, self_.scalar_type()));
+    // With no node to be left, nobody can tell that the number was never made into a tensor.
+    assert_no_internal_overlap(view());
+    view().fill_(value);
   }
 
  private:
   const Tensor& view() const { return view_.defined() ? view_ : self_; }
 
-  void take_slice(const indexing::Slice& slice, bool is_alone) {
+  void take_slice(const indexing::Slice& slice, bool even_if_whole) {
     TORCH_CHECK_VALUE(slice.step() > 0, "a slice's step must be positive, not ", slice.step(),
                       "; flip() reverses a dimension");
     const bool is_whole =
         slice.start() == 0 && slice.stop() >= view().size(dim_) && slice.step() == 1;
-    if (is_alone || !is_whole)
+    if (even_if_whole || !is_whole)
       view_ = view().slice(dim_, slice.start(), slice.stop(), slice.step());
     ++dim_;
   }
@@ -138,12 +147,12 @@ Tensor Tensor::index(std::initializer_list<TensorIndex> indices) const {
 }
 
 Tensor& Tensor::index_put_(ArrayRef<TensorIndex> indices, const Tensor& value) const {
-  under_name("index_put_", [&] { Indexer(*this, indices).write(value); });
+  under_name("index_put_", [&] { Indexer(*this, indices, /*is_for_writing=*/true).write(value); });
   return const_cast<Tensor&>(*this);
 }
 
 Tensor& Tensor::index_put_(ArrayRef<TensorIndex> indices, const Scalar& value) const {
-  under_name("index_put_", [&] { Indexer(*this, indices).write(value); });
+  under_name("index_put_", [&] { Indexer(*this, indices, /*is_for_writing=*/true).write(value); });
   return const_cast<Tensor&>(*this);
 }
 

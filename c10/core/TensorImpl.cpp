@@ -41,8 +41,11 @@ C10_COLD void report_death(const TensorImpl& tensor, trace::Source place = trace
 
 C10_COLD void report_write(const TensorImpl& tensor, const char* writer,
                            trace::Source place = trace::Source::here()) {
-  trace::record(trace::Entry(trace::Layer::Tensor, "write", writer ? writer : "a write", place)
-                    .add("target", tensor));
+  try {
+    trace::record(trace::Entry(trace::Layer::Tensor, "write", writer ? writer : "a write", place)
+                      .add("target", tensor));
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): a destructor counts writes
+  }
 }
 
 }  // namespace

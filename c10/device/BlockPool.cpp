@@ -55,7 +55,9 @@ void for_each_stat(BlockPool::DeviceStats& all, function_ref<void(Stat&)> change
 }
 
 Block& insert(std::list<Block>::iterator before, Segment& segment, char* address, size_t bytes) {
+  FreeBlocks one{FreeBlocks::value_type()};
   const auto place = segment.blocks.insert(before, Block{&segment, address, bytes});
+  place->listing = one.extract(one.begin());
   place->place = place;
   return *place;
 }
@@ -103,7 +105,13 @@ Block& BlockPool::allocate(size_t requested, const Stream& stream) {
   if (block == nullptr) block = add_segment(bytes, stream);
   if (block == nullptr) fail_out_of_memory(requested);
 
-  split(*block, bytes);
+  try {
+    OperatorScope::note_allocation(block->address, requested);
+    split(*block, bytes);
+  } catch (const std::bad_alloc&) {  // The host had no room for the bookkeeping.
+    list_as_free(*block);
+    throw;
+  }
   block->state = Block::State::Allocated;
   block->requested = requested;
   // [allocate]
@@ -111,7 +119,6 @@ Block& BlockPool::allocate(size_t requested, const Stream& stream) {
   count(stats_.allocation, stats_.allocated_bytes, *block->segment, 1, block->bytes);
   count(stats_.active, stats_.active_bytes, *block->segment, 1, block->bytes);
   count(stats_.requested_bytes, *block->segment, static_cast<int64_t>(requested));
-  OperatorScope::note_allocation(block->address, requested);
   report("block_new", *block);
   return *block;
 }
@@ -121,10 +128,14 @@ void BlockPool::free(Block& block) {
   const std::lock_guard lock(mutex_);
   count(stats_.allocation, stats_.allocated_bytes, *block.segment, -1, block.bytes);
   OperatorScope::note_free(block.address);
-  races::note_free(Region(block.address, block.bytes), block.other_streams.mark());
+  try {
+    races::note_free(Region(block.address, block.bytes), block.other_streams.mark());
+    if (!block.other_streams.empty()) held_back_.push_back(&block);
+  } catch (const std::bad_alloc&) {  // With no room to hold it back, the host waits instead.
+    block.other_streams.drain();
+  }
   if (block.other_streams.empty()) return recycle(block);
   block.state = Block::State::HeldBack;
-  held_back_.push_back(&block);
   report("block_defer", block);
 }
 
@@ -148,13 +159,16 @@ Block* BlockPool::add_segment(size_t bytes, const Stream& stream) {
   const size_t whole = segment_bytes_for(bytes);
   const double allowed = fraction_ * static_cast<double>(memory_.capacity(device_.index()));
   if (static_cast<double>(stats_.reserved_bytes[0].current + whole) > allowed) return nullptr;
-  auto* address = static_cast<char*>(memory_.allocate(device_.index(), whole));
-  if (address == nullptr) return nullptr;
-  segments_.push_back({this, stream, ++segments_made_, bytes <= kLargestSmall, whole});
-  Segment& segment = segments_.back();
+  // The bookkeeping comes first, so that its failure cannot lose the device's memory.
+  std::list<Segment> made;
+  Segment& segment = made.emplace_back(Segment{this, stream, 0, bytes <= kLargestSmall, whole});
+  Block& block = insert(segment.blocks.end(), segment, nullptr, whole);
+  block.address = static_cast<char*>(memory_.allocate(device_.index(), whole));
+  if (block.address == nullptr) return nullptr;
+  segment.number = ++segments_made_;
+  segments_.splice(segments_.end(), made);
   ++stats_.num_device_alloc;
   count(stats_.segment, stats_.reserved_bytes, segment, 1, whole);
-  Block& block = insert(segment.blocks.end(), segment, address, whole);
   report("segment_new", block);
   return &block;
 }
@@ -164,8 +178,8 @@ Block* BlockPool::add_segment(size_t bytes, const Stream& stream) {
 void BlockPool::split(Block& block, size_t bytes) {
   const size_t rest = block.bytes - bytes;
   if (rest <= (block.segment->is_small ? 0 : kLargestSmall)) return;
-  block.bytes = bytes;
   list_as_free(insert(std::next(block.place), *block.segment, block.address + bytes, rest));
+  block.bytes = bytes;
 }
 
 // A block that comes back swallows its free neighbours.
@@ -224,13 +238,15 @@ void BlockPool::release_free_segments() {
 // [release]
 
 void BlockPool::list_as_free(Block& block) {
-  free_.emplace(key_of(block), &block);
+  block.listing.key() = key_of(block);
+  block.listing.mapped() = &block;
+  free_.insert(std::move(block.listing));
   if (block.bytes < block.segment->bytes)
     count(stats_.inactive_split, stats_.inactive_split_bytes, *block.segment, 1, block.bytes);
 }
 
 void BlockPool::unlist(Block& block) {
-  free_.erase(key_of(block));
+  block.listing = free_.extract(key_of(block));
   if (block.bytes < block.segment->bytes)
     count(stats_.inactive_split, stats_.inactive_split_bytes, *block.segment, -1, block.bytes);
 }

@@ -15,13 +15,19 @@
 #include <c10/device/StreamUses.h>
 
 #include <list>
+#include <map>
 #include <mutex>
 #include <tuple>
 
 namespace c10::impl {
 
 class BlockPool;
+struct Block;
 struct Segment;
+
+/// By stream, pool, bytes, segment and address: the first that is not less than a request fits
+/// best.
+using FreeBlocks = std::map<std::tuple<StreamId, bool, size_t, uint64_t, const char*>, Block*>;
 
 // [block]
 /// A part of a segment.
@@ -35,6 +41,7 @@ struct Block {
   State state = State::Free;
   StreamUses other_streams{};
   std::list<Block>::iterator place{};  ///< In its segment, between its neighbours in memory.
+  FreeBlocks::node_type listing{};  ///< Its entry for the free list, so that freeing cannot fail.
 };
 
 /// One allocation from the device.
@@ -87,9 +94,6 @@ class BlockPool {
   std::vector<SegmentInfo> snapshot();
 
  private:
-  // Stream, pool, bytes, segment, address: the first that is not less than a request fits it best.
-  using Key = std::tuple<StreamId, bool, size_t, uint64_t, const char*>;
-
   Block* take_best_fit(size_t bytes, const Stream& stream);
   Block* add_segment(size_t bytes, const Stream& stream);
   void split(Block& block, size_t bytes);
@@ -105,7 +109,7 @@ class BlockPool {
 
   std::mutex mutex_;
   std::list<Segment> segments_;
-  std::map<Key, Block*> free_;
+  FreeBlocks free_;
   std::list<Block*> held_back_;  // Oldest first.
   uint64_t segments_made_ = 0;
   double fraction_ = 1;

@@ -50,6 +50,7 @@ BlockPool& DeviceAllocator::pool(DeviceIndex index) {
   begin_device_use(type_);
   // Counting GPUs starts their driver, which a program that keeps to the CPU must not pay for.
   std::call_once(pools_made_, [&] {
+    pools_.clear();  // An earlier try may have run out of memory.
     for (DeviceIndex each = 0; each < getDeviceGuardImpl(type_)->deviceCount(); ++each)
       pools_.push_back(std::make_unique<BlockPool>(Device(type_, each), memory_));
   });

@@ -55,9 +55,11 @@ void free_block(void* context) {
   try {
     block->copies.mark();
     const size_t bytes = block->bytes;
-    cache().bytes += bytes;
     cache().freed.emplace(bytes, std::move(block));
+    cache().bytes += bytes;
     if (cache().bytes > kMostCachedBytes) cache().shrink_to(kMostCachedBytes, /*waits=*/false);
+  } catch (const std::bad_alloc&) {  // With no room to cache it, the host waits for the copies.
+    if (block) block->copies.drain();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     // A destructor cannot throw. The device has failed for good, and the next call on it says so.
   }

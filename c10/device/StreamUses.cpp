@@ -36,6 +36,14 @@ bool StreamUses::were_awaited() const {
       uses_, [](const Use& use) { return races::host_has_passed(use.queued, use.stream); });
 }
 
+void StreamUses::drain() {
+  for (const Use& use : uses_) {
+    runtime_of(use.stream).synchronizeStream(use.stream);
+    if (use.event != nullptr) runtime_of(use.stream).destroyEvent(use.event);
+  }
+  uses_.clear();
+}
+
 void StreamUses::finish() {
   for (const Use& use : uses_) {
     const DeviceGuardImplInterface& runtime = runtime_of(use.stream);

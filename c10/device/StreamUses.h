@@ -21,6 +21,8 @@ class StreamUses {
   bool were_awaited() const;
   /// Waits for them, and becomes empty.
   void finish();
+  /// Waits for the streams themselves, and becomes empty. It is for when mark() has failed.
+  void drain();
 
  private:
   struct Use {

@@ -22,7 +22,7 @@ void finish_at_exit();
 // Never destroyed, since a user's static tensors may be used after our statics are gone.
 std::deque<WorkQueue>& queues() {
   static auto* const instance = [] {
-    auto* all = new std::deque<WorkQueue>;
+    auto all = std::make_unique<std::deque<WorkQueue>>();
     for (DeviceIndex device = 0; device < kDeviceCount; ++device) {
       for (StreamId id = 0; id <= kPoolSize; ++id)
         all->emplace_back(Stream(Stream::UNSAFE, Device(kPrivateUse1, device), id));
@@ -30,7 +30,7 @@ std::deque<WorkQueue>& queues() {
     const char* blocking = std::getenv("TENSORGLASS_LAUNCH_BLOCKING");
     launches_block = blocking != nullptr && std::string_view(blocking) == "1";
     std::atexit(finish_at_exit);
-    return all;
+    return all.release();
   }();
   return *instance;
 }

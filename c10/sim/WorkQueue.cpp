@@ -12,10 +12,20 @@ constexpr size_t kDepth = 4096;
 
 }  // namespace
 
+// The name is made here, where a lack of memory can still be thrown to somebody.
+void WorkQueue::start_thread() {
+  const char* name = trace::intern(str(stream_.device(), " stream ", stream_.id()));
+  std::thread([this, name] {
+    trace::name_thread(name);
+    serve();
+  }).detach();
+  is_served_ = true;
+}
+
 // [queue]
 WorkQueue::Ticket WorkQueue::push(Work work) {
   std::unique_lock lock(mutex_);
-  if (queued_ == 0) std::thread([this] { serve(); }).detach();
+  if (!is_served_) start_thread();
   work_finished_.wait(lock, [&] { return waiting_.size() < kDepth; });
   waiting_.push_back(std::move(work));
   work_arrived_.notify_one();
@@ -23,7 +33,6 @@ WorkQueue::Ticket WorkQueue::push(Work work) {
 }
 
 void WorkQueue::serve() {
-  trace::name_thread(str(stream_.device(), " stream ", stream_.id()));
   std::unique_lock lock(mutex_);
   while (true) {
     work_arrived_.wait(lock, [&] { return !waiting_.empty(); });

@@ -43,6 +43,7 @@ class WorkQueue {
   std::exception_ptr take_error();
 
  private:
+  void start_thread();
   void serve();
 
   const Stream stream_;
@@ -50,6 +51,7 @@ class WorkQueue {
   std::condition_variable work_arrived_;
   std::condition_variable work_finished_;
   std::deque<Work> waiting_;
+  bool is_served_ = false;
   Ticket queued_ = 0;
   Ticket finished_ = 0;
   Ticket dropped_up_to_ = 0;

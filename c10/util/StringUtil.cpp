@@ -10,6 +10,7 @@ void Printable::print_text(std::ostream& out, const void* text) {
 
 std::string join(std::initializer_list<Printable> pieces) {
   std::ostringstream out;
+  out.exceptions(std::ios::badbit);  // Or else a lack of memory would silently cut the text short.
   for (const Printable& piece : pieces) piece.print(out, piece.value);
   return std::move(out).str();
 }

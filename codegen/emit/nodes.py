@@ -40,12 +40,14 @@ def definition(derivative: Derivative, operator: str, *, takes_list: bool) -> li
     """The class. `takes_list` says that the operator returns a list, so many gradients arrive."""
     tensors = [saved for saved in derivative.saved if saved.is_tensor]
     apply = ["variable_list results(num_outputs());"]
+    if tensors:
+        # As in PyTorch, all that was saved is unpacked once, whether or not this pass needs it.
+        apply.append("const std::lock_guard lock(mutex_);")
+        apply += [f"const auto {s.name} = {member_name(s)}.unpack(this);" for s in tensors]
     if len(derivative.outputs) == 1 and not takes_list:
         apply += ["const Tensor& grad = grads[0];", "if (!grad.defined()) return results;"]
     else:
         apply.append("if (!any_defined(grads)) return results;")
-    if tensors:
-        apply.append("const std::lock_guard lock(mutex_);")
     for formula in derivative.formulas:
         apply += _evaluate(derivative, formula)
 
@@ -71,18 +73,13 @@ def definition(derivative: Derivative, operator: str, *, takes_list: bool) -> li
 
 
 def _evaluate(derivative: Derivative, formula: Formula) -> list[str]:
-    steps = [
-        f"const auto {saved.name} = {member_name(saved)}.unpack(this);"
-        for saved in formula.saved
-        if saved.is_tensor
-    ]
     if derivative.inputs[0].type.is_list:
-        return [*steps, f"results = {formula.expression};"]
+        return [f"results = {formula.expression};"]
     edges = derivative.edges_of(formula)
     wanted = [f"task_should_compute_output({edge})" for edge in edges]
     slots = [f"results[{edge}]" for edge in edges]
     if len(edges) == 1:
-        return text.block(f"if ({wanted[0]})", [*steps, f"{slots[0]} = {formula.expression};"])
-    steps.append(f"{cpp.call('std::tie', slots)} = {formula.expression};")
+        return text.block(f"if ({wanted[0]})", [f"{slots[0]} = {formula.expression};"])
+    step = f"{cpp.call('std::tie', slots)} = {formula.expression};"
     mask = f"const std::array<bool, {len(edges)}> wanted{{{', '.join(wanted)}}}"
-    return text.block(f"if ({mask}; wanted != decltype(wanted){{}})", steps)
+    return text.block(f"if ({mask}; wanted != decltype(wanted){{}})", [step])

@@ -1,10 +1,11 @@
 // The thread's autocast settings, and its cache of cast weights.
 #include <ATen/autocast_mode.h>
-#include <absl/container/flat_hash_map.h>
 #include <c10/core/GradMode.h>
 #include <c10/core/InferenceMode.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 #include <c10/trace/Recorder.h>
+
+#include <unordered_map>
 
 namespace trace = c10::impl::trace;
 
@@ -42,7 +43,7 @@ struct CachedCast {
   Tensor copy;
 };
 
-thread_local absl::flat_hash_map<const TensorImpl*, CachedCast> cache;
+thread_local std::unordered_map<const TensorImpl*, CachedCast> cache;
 
 // Activations are used once or twice, and keeping them would only cost memory.
 bool is_weight(const Tensor& tensor) {

@@ -1,4 +1,5 @@
 // Copies, conversions, and reading a single element.
+#include <ATen/MemoryOverlap.h>
 #include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/TraceCopy.h>
@@ -93,6 +94,7 @@ Tensor& fill_(Tensor& self, const Scalar& value) {
 
 Tensor& fill_(Tensor& self, const Tensor& value) {
   check_rank(value, 0, "value");
+  assert_no_internal_overlap(self);
   return value.is_cpu() ? native::fill_(self, value.item()) : native::copy_(self, value, false);
 }
 

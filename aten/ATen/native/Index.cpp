@@ -76,6 +76,13 @@ IndexedView select_by(const Tensor& self, const Indices& indices) {
   return {origin.view_of(self), native::view(offsets, offset_sizes)};
 }
 
+bool is_one_mask(const Indices& indices) {
+  const auto given = [](const std::optional<Tensor>& index) { return is_given(index); };
+  if (std::ranges::count_if(indices, given) != 1) return false;
+  const ScalarType dtype = (*std::ranges::find_if(indices, given))->scalar_type();
+  return dtype == kBool || dtype == kByte;
+}
+
 void check_mask(const Tensor& mask) {
   TORCH_CHECK(mask.scalar_type() == kBool, "the mask must be of Bool, not ", mask.scalar_type());
 }
@@ -92,16 +99,19 @@ Tensor index(const Tensor& self, const Indices& indices) {
 }
 
 Tensor& index_put_(Tensor& self, const Indices& indices, const Tensor& values, bool accumulate) {
-  const Tensor source = values.dim() == 0 && values.is_cpu() ? values.to(self.device()) : values;
+  // One number that is written under one mask is converted, as masked_fill_() converts it.
+  const bool is_fill =
+      !accumulate && values.numel() == 1 && values.is_cpu() && is_one_mask(indices);
+  Tensor source = is_fill ? as_dtype(values, self.scalar_type()) : values;
+  if (source.is_cpu() && (is_fill || source.dim() == 0)) source = source.to(self.device());
   check_alike(self, source, "values");
   assert_no_overlap(self, source);
   const IndexedView selection = select_by(self, indices);
-  IntArrayRef sizes = source.sizes();
-  while (std::ssize(sizes) > selection.origin.dim() && sizes[0] == 1) sizes = sizes.slice(1);
-  TORCH_CHECK(is_expandable_to(sizes, selection.origin.sizes()), "values with sizes ",
+  if (is_fill) source = native::view(source, IntArrayRef());
+  TORCH_CHECK(is_expandable_to(source.sizes(), selection.origin.sizes()), "values with sizes ",
               values.sizes(), " do not broadcast to the ", selection.origin.sizes(),
               " that the indices pick");
-  selection.write(native::view(source, sizes), accumulate ? Indexed::Accumulate : Indexed::Write);
+  selection.write(source, accumulate ? Indexed::Accumulate : Indexed::Write);
   return self;
 }
 
@@ -135,8 +145,17 @@ Tensor& masked_fill_(Tensor& self, const Tensor& mask, const Tensor& value) {
   check_rank(value, 0, "value");
   if (value.is_cpu()) value.item().check_fits(self.scalar_type());
   const Tensor converted = as_dtype(value, self.scalar_type());
-  Output into = Output::in_place(self);
-  pointwise(Pointwise::Where, into, {mask, converted, self});
+  // An element that an expanded tensor repeats is filled if the mask picks any of its repeats.
+  ViewGeometry distinct(self);
+  Tensor picked = mask;
+  for (int64_t d = 0; d < self.dim() && !self.is_contiguous(); ++d) {
+    if (self.stride(d) != 0 || self.size(d) == 1) continue;
+    picked = picked.expand(distinct.sizes).any(d, /*keepdim=*/true);
+    distinct.sizes[d] = 1;
+  }
+  Tensor target = picked.is_same(mask) ? self : distinct.view_of(self);
+  Output into = Output::in_place(target);
+  pointwise(Pointwise::Where, into, {picked, converted, target});
   return self;
 }
 

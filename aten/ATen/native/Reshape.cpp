@@ -136,7 +136,8 @@ Tensor flatten(const Tensor& self, int64_t start_dim, int64_t end_dim) {
 }
 
 Tensor unflatten(const Tensor& self, int64_t dim, IntArrayRef sizes) {
-  dim = maybe_wrap_dim(dim, self.dim(), /*wrap_scalar=*/false);
+  dim = maybe_wrap_dim(dim, self.dim());
+  TORCH_CHECK(self.dim() > 0, "a 0-dim tensor has no dimension to split");
   TORCH_CHECK(!sizes.empty(), "a dimension cannot be split into none");
   const DimVector parts = resolve_wildcard(sizes, self.size(dim));
   DimVector all(self.sizes().slice(0, dim));

@@ -64,7 +64,17 @@ Tape::Tape(LayerMask wanted, size_t most_events)
                   4 * kChunkBytes),
       start_ns_(now_ns()) {}
 
+// Destructors report too, and they cannot throw. So a tape that gets no more memory is simply full.
 void Tape::on_record(const Header& header, std::string_view fields) {
+  try {
+    keep(header, fields);
+  } catch (const std::bad_alloc&) {
+    is_full_ = true;
+    dropped_ += (layers & bit_of(header.layer)) != 0;
+  }
+}
+
+void Tape::keep(const Header& header, std::string_view fields) {
   // A span whose beginning is on the tape gets its end, even when the tape is full.
   if (header.phase == Phase::End) {
     const auto open = std::find(open_spans_.rbegin(), open_spans_.rend(), header.span);
@@ -79,9 +89,9 @@ void Tape::on_record(const Header& header, std::string_view fields) {
     dropped_ += is_wanted;
     return;
   }
+  append(header, fields);
   events_ += is_wanted;
   if (header.phase == Phase::Begin) open_spans_.push_back(header.span);
-  append(header, fields);
 }
 
 void Tape::append(const Header& header, std::string_view fields) {

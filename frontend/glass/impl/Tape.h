@@ -33,6 +33,7 @@ class Tape final : public c10::impl::trace::Listener {
 
  private:
   void on_record(const c10::impl::trace::Header& header, std::string_view fields) override;
+  void keep(const c10::impl::trace::Header& header, std::string_view fields);
   void append(const c10::impl::trace::Header& header, std::string_view fields);
 
   const size_t most_events_;

@@ -1,6 +1,8 @@
 #include <c10/util/Exception.h>
+#include <c10/util/Interrupt.h>
 #include <fcntl.h>
 #include <glass/impl/formats/Sink.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,7 +50,8 @@ class OutputFile {
 
   void open_existing(const std::string& path) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    check_call(descriptor_ >= 0);
+    // A pipe may stay full for ever, and we must be free to look for Ctrl-C meanwhile.
+    check_call(descriptor_ >= 0 && fcntl(descriptor_, F_SETFL, O_NONBLOCK) == 0);
   }
 
   // Where the system allows, the file has no name yet, so that a kill leaves nothing behind.
@@ -67,8 +70,10 @@ class OutputFile {
 
   void operator()(std::string_view bytes) const {
     while (!bytes.empty()) {
-      const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-      check_call(written >= 0 || errno == EINTR);
+      c10::impl::check_for_interrupt();
+      const ssize_t written = write(descriptor_, bytes.data(), std::min(bytes.size(), kMostAtOnce));
+      check_call(written >= 0 || errno == EINTR || errno == EAGAIN);
+      if (pollfd room{descriptor_, POLLOUT, 0}; written < 0) poll(&room, 1, /*timeout=*/100);
       if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
     }
   }
@@ -91,6 +96,7 @@ class OutputFile {
 
  private:
   static constexpr const char* kOpenFiles = "/proc/self/fd/";
+  static constexpr size_t kMostAtOnce = size_t{16} << 20;  // Between two looks for Ctrl-C.
 
   static std::string unused_name(const std::string& folder) {
     std::random_device random;

@@ -32,7 +32,6 @@ struct Workers::State {
 
   // [serve]
   void serve(size_t worker) {
-    trace::name_thread(c10::str(makes_batches ? "loader worker " : "chunk preloader ", worker));
     std::unique_lock lock(mutex);
     while (true) {
       job_queued.wait(lock, [&] { return ending || first_at(Stage::Queued) != slots.end(); });
@@ -87,7 +86,13 @@ Workers::Workers(size_t count, Product product, bool in_order, Timeout timeout)
   state_->timeout = timeout;
   try {
     for (size_t worker = 0; worker < count; ++worker) {
-      state_->threads.emplace_back([this, worker] { state_->serve(worker); });
+      // The name is made here, where a lack of memory can still be thrown to somebody.
+      const char* name = trace::intern(
+          c10::str(state_->makes_batches ? "loader worker " : "chunk preloader ", worker));
+      state_->threads.emplace_back([this, worker, name] {
+        trace::name_thread(name);
+        state_->serve(worker);
+      });
     }
   } catch (const std::exception& error) {
     join();
