@@ -44,6 +44,9 @@ add_subdirectory(fuzz)
 tensorglass_suite(optim_test optim)
 target_compile_definitions(optim_test PRIVATE OPTIM_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/optim/fixtures")
 tensorglass_suite(data_test data)
+# It replaces operator new, so that allocations can be made to fail.
+tensorglass_suite(faults_test faults)
+tensorglass_suite(threads_test threads)
 tensorglass_suite(nn_test nn)
 set_source_files_properties(nn/CatalogueTest.cpp PROPERTIES COMPILE_DEFINITIONS
                             TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
@@ -58,6 +61,22 @@ target_compile_options(small_program PRIVATE ${test_options})
 target_link_libraries(small_program PRIVATE tensorglass)
 add_dependencies(frontend_test small_program)
 target_link_libraries(frontend_test PRIVATE ZLIB::ZLIB)
+
+# Programs that were written for libtorch. One suite runs them, and one more must fail to compile.
+tensorglass_suite(programs_test programs)
+target_compile_definitions(programs_test PRIVATE
+  RECORDED="${CMAKE_CURRENT_SOURCE_DIR}/programs/libtorch/" BUILT="$<TARGET_FILE_DIR:programs_test>/")
+foreach(program Autoencoder Idioms PolicyGradient Solver)
+  add_executable(libtorch_${program} programs/libtorch/${program}.cpp)
+  target_compile_options(libtorch_${program} PRIVATE ${test_options})
+  target_link_libraries(libtorch_${program} PRIVATE tensorglass)
+  add_dependencies(programs_test libtorch_${program})
+endforeach()
+list(TRANSFORM TENSORGLASS_INCLUDE_FOLDERS PREPEND -I OUTPUT_VARIABLE include_flags)
+add_test(NAME torchscript_is_refused COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only
+         ${include_flags} ${CMAKE_CURRENT_SOURCE_DIR}/programs/libtorch/TorchScript.cpp)
+set_tests_properties(torchscript_is_refused PROPERTIES PASS_REGULAR_EXPRESSION
+  "error: [^\n]*Module[^\n]*moving-from-libtorch.md.*error: [^\n]*load[^\n]*moving-from-libtorch.md")
 
 if(TENSORGLASS_CUDA)
   add_subdirectory(gpu)
@@ -76,6 +95,6 @@ if(TENSORGLASS_BACKTRACE)
                               COMPILE_DEFINITIONS TENSORGLASS_HAS_BACKTRACE)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/install/CMakeLists.txt)
+if(TENSORGLASS_INSTALL)
   add_subdirectory(install)
 endif()

@@ -27,6 +27,14 @@ using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<kDtype>::type;
 
 }  // namespace c10::impl
 
+namespace at {
+
+/// The type in which to compute with `T`s: `float` for the 16-bit reals, and otherwise `T`.
+template <class T>
+using opmath_type = std::conditional_t<c10::NarrowFloat<T>, float, T>;
+
+}  // namespace at
+
 /// Runs the case that matches `dtype`, or throws an error that cites `name`.
 #define AT_DISPATCH_SWITCH(dtype, name, ...)                                        \
   [&] {                                                                             \
@@ -73,6 +81,13 @@ using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<kDtype>::type;
   AT_DISPATCH_FLOATING_TYPES_AND(::c10::kHalf, dtype, name, __VA_ARGS__)
 #define AT_DISPATCH_INTEGRAL_TYPES(dtype, name, ...) \
   AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__))
+#define AT_DISPATCH_INTEGRAL_TYPES_AND(a, dtype, name, ...) \
+  AT_DISPATCH_SWITCH(                                       \
+      dtype, name, AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__))
+#define AT_DISPATCH_REDUCED_FLOATING_TYPES(dtype, name, ...)     \
+  AT_DISPATCH_SWITCH(dtype, name,                                \
+                     AT_DISPATCH_CASE(::c10::kHalf, __VA_ARGS__) \
+                         AT_DISPATCH_CASE(::c10::kBFloat16, __VA_ARGS__))
 #define AT_DISPATCH_ALL_TYPES(dtype, name, ...) \
   AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_ALL_TYPES(__VA_ARGS__))
 #define AT_DISPATCH_ALL_TYPES_AND(a, dtype, name, ...) \
@@ -87,3 +102,15 @@ using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<kDtype>::type;
                      AT_DISPATCH_CASE_ALL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__) \
                          AT_DISPATCH_CASE(b, __VA_ARGS__) AT_DISPATCH_CASE(c, __VA_ARGS__))
 /// @}
+
+/// A case that calls the lambda with `index_t` as the C++ type of `dtype`.
+#define AT_DISPATCH_CASE_INDEX(dtype, ...)                                     \
+  case dtype: {                                                                \
+    using index_t [[maybe_unused]] = ::c10::impl::ScalarTypeToCPPTypeT<dtype>; \
+    return __VA_ARGS__();                                                      \
+  }
+/// A switch over Int and Long. It defines `index_t`, so it can stand inside one of the others.
+#define AT_DISPATCH_INDEX_TYPES(dtype, name, ...)                     \
+  AT_DISPATCH_SWITCH(dtype, name,                                     \
+                     AT_DISPATCH_CASE_INDEX(::c10::kInt, __VA_ARGS__) \
+                         AT_DISPATCH_CASE_INDEX(::c10::kLong, __VA_ARGS__))

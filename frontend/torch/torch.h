@@ -5,15 +5,22 @@
 #include <torch/autograd.h>
 #include <torch/cuda.h>
 #include <torch/data.h>
+#include <torch/mps.h>
 #include <torch/nn.h>
 #include <torch/optim.h>
 #include <torch/serialize.h>
+#include <torch/special.h>
 #include <torch/types.h>
+#include <torch/version.h>
 
 // Programs written for libtorch rely on its having included these.
+#include <cassert>
 #include <cmath>
 #include <iostream>
 #include <sstream>
+
+/// libtorch marks what it exports with this, and programs that imitate its modules do too.
+#define TORCH_API __attribute__((visibility("default")))
 
 /// An older name of #TORCH_INTERNAL_ASSERT, which published programs still use.
 #define AT_ASSERT(...) TORCH_INTERNAL_ASSERT(__VA_ARGS__)

@@ -25,6 +25,10 @@ install_test(FindTensorGlassShared -DSTEP=use_cmake -DPACKAGE=TensorGlass -DSTAT
 install_test(FindTensorGlassStatic -DSTEP=use_cmake -DPACKAGE=TensorGlass -DSTATIC=ON)
 install_test(PkgConfigShared -DSTEP=use_pkg_config -DSTATIC=OFF)
 install_test(PkgConfigStatic -DSTEP=use_pkg_config -DSTATIC=ON)
+install_test(CPackArchive -DSTEP=use_cpack -DPACKAGE=Torch -DSTATIC=OFF
+             -DCPACK=${CMAKE_CPACK_COMMAND})
+install_test(Subdirectory -DSTEP=use_source -DSOURCE=${PROJECT_SOURCE_DIR}
+             -DPYTHON=${Python3_EXECUTABLE})
 install_test(FindTorchAnswersOnlyWhenPointedAt -DSTEP=find_torch_unasked)
 install_test(HeadersCompileWithoutWarnings -DSTEP=compile_headers)
 install_test(HeadersIncludeNoThirdParty -DSTEP=scan_headers)

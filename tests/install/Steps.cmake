@@ -50,6 +50,30 @@ function(use_cmake)
   check_program(${scratch}/program)
 endfunction()
 
+function(use_cpack)
+  run(${CPACK} --config ${BUILD}/CPackConfig.cmake -B ${scratch}/packed)
+  file(GLOB archive ${scratch}/packed/tensorglass-*.tar.gz)
+  file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${scratch}/prefix)
+  file(GLOB prefix ${scratch}/prefix/*)
+  use_cmake()
+endfunction()
+
+# Building the library again would take minutes, so this stops at the project's own file. That needs
+# the generated headers and the right flags.
+function(use_source)
+  run(${configure_project} -DPACKAGE=Subdirectory -DSOURCE=${SOURCE}
+      -DPython3_EXECUTABLE=${PYTHON} -DTENSORGLASS_CUDA=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+  run(${CMAKE_COMMAND} --build ${scratch} --target tensorglass_codegen)
+  file(STRINGS ${scratch}/compile_commands.json entry REGEX "\"command\":.*program\\.dir/main")
+  string(REGEX REPLACE ",$" "" entry "${entry}")
+  string(JSON command GET "{${entry}}" command)
+  run(sh -c "${command} -fsyntax-only")
+  run(${CMAKE_COMMAND} --install ${scratch} --prefix ${scratch}/installed)
+  if(EXISTS ${scratch}/installed)
+    message(FATAL_ERROR "The outer project installs our files, which it did not ask for")
+  endif()
+endfunction()
+
 function(use_pkg_config)
   set(ENV{PKG_CONFIG_PATH} ${prefix}/${LIBDIR}/pkgconfig)
   if(STATIC)

@@ -360,12 +360,86 @@ void utilities() {
   describe(*layer, {torch::zeros(1)});
 }
 
+void volume_layers() {
+  const Tensor x = noise({2, 2, 4, 5, 6});
+  run(nn::Conv3d(2, 3, 2), x);
+  run(nn::Conv3d(nn::Conv3dOptions(2, 4, {1, 2, 3}).stride(2).padding({0, 1, 2}).groups(2)), x);
+  run(nn::Conv3d(nn::Conv3dOptions(2, 1, 3).padding(torch::kSame).padding_mode(torch::kCircular)),
+      x);
+  run(nn::ConvTranspose3d(nn::ConvTranspose3dOptions(2, 3, 2).stride(2).output_padding(1)), x);
+  run(nn::ConvTranspose3d(nn::ConvTranspose3dOptions(2, 1, 2).stride(2)), x,
+      torch::IntArrayRef{9, 10, 13});
+  run(nn::MaxPool3d(2), x);
+  run(nn::MaxPool3d(nn::MaxPool3dOptions({2, 3, 2}).stride(2).padding(1).ceil_mode(true)), x);
+  run(nn::AvgPool3d(nn::AvgPool3dOptions(2).padding(1).divisor_override(3)), x);
+  run(nn::LPPool3d(2, 2), x);
+  run(nn::AdaptiveAvgPool3d(nn::AdaptiveAvgPool3dOptions({2, std::nullopt, 4})), x);
+  run(nn::AdaptiveMaxPool1d(4), x[0][0]);
+  run(nn::AdaptiveMaxPool2d(nn::AdaptiveMaxPool2dOptions({std::nullopt, 4})), x[0]);
+  run(nn::AdaptiveMaxPool3d(3), x);
+  SHOW(F::adaptive_max_pool2d_with_indices(x[0], F::AdaptiveMaxPool2dFuncOptions(2)));
+  SHOW(F::conv3d(x, x.slice(2, 2), F::Conv3dFuncOptions().padding(1)));
+  SHOW(F::conv_transpose3d(x, x, F::ConvTranspose3dFuncOptions().dilation(2)));
+
+  const auto [cubes, corners] = nn::MaxPool3d(2)->forward_with_indices(x);
+  run(nn::MaxUnpool3d(2), cubes, corners, x.sizes().vec());
+  const auto [squares, cells] = F::max_pool2d_with_indices(x[0], F::MaxPool2dFuncOptions(2));
+  SHOW(F::max_unpool2d(squares, cells,
+                       F::MaxUnpool2dFuncOptions(2).output_size(x[0].sizes().vec())));
+  const auto [runs, places] = F::max_pool1d_with_indices(x[0][0], F::MaxPool1dFuncOptions(3));
+  run(nn::MaxUnpool1d(3), runs, places);
+
+  const auto stretch = F::InterpolateFuncOptions().size(std::vector<int64_t>{5, 3, 7});
+  SHOW(F::interpolate(x, stretch));
+  SHOW(F::interpolate(x, F::InterpolateFuncOptions(stretch).mode(torch::kArea)));
+  SHOW(F::interpolate(
+      x, F::InterpolateFuncOptions(stretch).mode(torch::kTrilinear).align_corners(true)));
+  run(nn::Upsample(nn::UpsampleOptions()
+                       .size(std::vector<int64_t>{7, 8})
+                       .mode(torch::kBicubic)
+                       .align_corners(false)),
+      x[0]);
+  const Tensor grid = F::affine_grid(noise({2, 2, 3}) / 3, {2, 4, 3, 3});
+  const auto sampling = [] { return F::GridSampleFuncOptions().align_corners(false); };
+  SHOW(F::grid_sample(x[0], grid, sampling()));
+  SHOW(F::grid_sample(x[0], grid, sampling().mode(torch::kNearest).padding_mode(torch::kBorder)));
+  SHOW(F::grid_sample(x[0], grid, sampling().padding_mode(torch::kReflection).align_corners(true)));
+}
+
+void bags() {
+  const Tensor words = torch::tensor({0, 3, 4, 3, 1, 2}), starts = torch::tensor({0, 2, 2, 6});
+  const Tensor table = noise({5, 3}), factors = noise({6});
+  run(nn::EmbeddingBag(5, 3), words.view({2, 3}));
+  run(nn::EmbeddingBag(nn::EmbeddingBagOptions(5, 3).mode(torch::kMax).max_norm(1).padding_idx(-2)),
+      words, starts);
+  run(nn::EmbeddingBag(nn::EmbeddingBagOptions(5, 3).mode(torch::kSum).include_last_offset(true)),
+      words, starts, factors);
+  run(nn::EmbeddingBag::from_pretrained(table), words, starts);
+  run(nn::Sequential(nn::EmbeddingBag(5, 3)), words.view({3, 2}));
+  SHOW(F::embedding_bag(words, table, F::EmbeddingBagFuncOptions().offsets(starts).padding_idx(3)));
+}
+
+void margin_losses() {
+  const Tensor a = noise({4, 3}), b = noise({4, 3}), c = noise({4, 3});
+  const Tensor signs = torch::tensor({1.0, -1.0, -1.0, 1.0}), counts = b.abs().round();
+  run(nn::MarginRankingLoss(nn::MarginRankingLossOptions().margin(0.5)), a, b, c.sign());
+  run(nn::HingeEmbeddingLoss(nn::HingeEmbeddingLossOptions().reduction(torch::kNone)), a, c.sign());
+  run(nn::CosineEmbeddingLoss(nn::CosineEmbeddingLossOptions().margin(-0.5)), a, b, signs);
+  run(nn::TripletMarginLoss(), a, b, c);
+  run(nn::TripletMarginLoss(nn::TripletMarginLossOptions().p(1).swap(true).margin(2)), a, b, c);
+  run(nn::SoftMarginLoss(torch::kSum), a, c.sign());
+  run(nn::PoissonNLLLoss(), a, counts);
+  run(nn::PoissonNLLLoss(nn::PoissonNLLLossOptions().log_input(false).full(true)), a.abs(), counts);
+  run(nn::CTCLoss(nn::CTCLossOptions().blank(3)), noise({6, 2, 4}).log_softmax(2),
+      torch::tensor({{0, 1, 1}, {2, 0, 0}}), torch::tensor({6, 4}), torch::tensor({3, 2}));
+}
+
 }  // namespace
 
 std::string catalogue() {
   out().str("");
   for (const auto part : {activations, dense_layers, image_layers, norms, losses, recurrent_layers,
-                          attention, containers, utilities}) {
+                          attention, containers, utilities, volume_layers, bags, margin_losses}) {
     torch::manual_seed(0);
     part();
   }

@@ -4,7 +4,7 @@
 
 #include <cmath>
 #include <cstdio>
-#include <ostream>
+#include <iostream>
 
 namespace at {
 namespace {
@@ -166,9 +166,9 @@ PrintOptions& impl::print_options() {
   return options;
 }
 
-std::string impl::format_tensor(const Tensor& tensor, const std::string& prefix) {
+std::string impl::format_tensor(const Tensor& tensor, const std::string& prefix,
+                                const PrintOptions& options) {
   if (!tensor.defined()) return prefix + "(undefined)";
-  const PrintOptions& options = print_options();
   const size_t indent = prefix.size() + 1;
   const bool shows_elements = tensor.numel() > 0 && !tensor.is_meta();
   std::string text = prefix + "(";
@@ -193,5 +193,13 @@ std::string impl::format_tensor(const Tensor& tensor, const std::string& prefix)
 std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
   return out << impl::format_tensor(tensor);
 }
+
+std::ostream& print(std::ostream& out, const Tensor& tensor, int64_t linesize) {
+  PrintOptions options = impl::print_options();
+  options.linewidth = linesize;
+  return out << impl::format_tensor(tensor, "tensor", options);
+}
+
+void print(const Tensor& tensor, int64_t linesize) { print(std::cout, tensor, linesize); }
 
 }  // namespace at

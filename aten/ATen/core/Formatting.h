@@ -13,6 +13,11 @@ namespace at {
 /// Prints `tensor([[1., 2.]], requires_grad=True)`.
 std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
 
+/// Prints as `operator<<` does, in lines of about `linesize` characters.
+std::ostream& print(std::ostream& out, const Tensor& tensor, int64_t linesize);
+/// The same, on `std::cout`.
+void print(const Tensor& tensor, int64_t linesize = 80);
+
 namespace impl {
 
 /// The settings of Python's `torch.set_printoptions`.
@@ -28,7 +33,8 @@ struct PrintOptions {
 PrintOptions& print_options();
 
 /// The text of `tensor`, with `prefix` in place of "tensor".
-std::string format_tensor(const Tensor& tensor, const std::string& prefix = "tensor");
+std::string format_tensor(const Tensor& tensor, const std::string& prefix = "tensor",
+                          const PrintOptions& options = print_options());
 
 }  // namespace impl
 }  // namespace at

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <torch/nn/modules/activation.h>
+#include <torch/nn/modules/adaptive_max_pooling.h>
 #include <torch/nn/modules/attention.h>
 #include <torch/nn/modules/batchnorm.h>
 #include <torch/nn/modules/container/any.h>
@@ -14,9 +15,11 @@
 #include <torch/nn/modules/distance.h>
 #include <torch/nn/modules/dropout.h>
 #include <torch/nn/modules/embedding.h>
+#include <torch/nn/modules/embedding_bag.h>
 #include <torch/nn/modules/fold.h>
 #include <torch/nn/modules/linear.h>
 #include <torch/nn/modules/loss.h>
+#include <torch/nn/modules/margin_loss.h>
 #include <torch/nn/modules/normalization.h>
 #include <torch/nn/modules/padding.h>
 #include <torch/nn/modules/pooling.h>
@@ -24,4 +27,5 @@
 #include <torch/nn/modules/rnncell.h>
 #include <torch/nn/modules/transformer.h>
 #include <torch/nn/modules/transformerlayer.h>
+#include <torch/nn/modules/unpooling.h>
 #include <torch/nn/modules/upsampling.h>

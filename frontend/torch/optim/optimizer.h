@@ -46,12 +46,14 @@ class OptimizerOptions : public impl::HasFields {
   virtual void inherit_from(const OptimizerOptions& /*defaults*/) {}
 };
 
+// These two spell out `new`: a `unique_ptr<Derived>` for each optimizer would slow every build.
+
 /// Supplies `clone` for the state class `Derived`.
 template <class Derived>
 class OptimizerCloneableParamState : public OptimizerParamState {
  public:
   std::unique_ptr<OptimizerParamState> clone() const override {
-    return std::make_unique<Derived>(static_cast<const Derived&>(*this));
+    return std::unique_ptr<OptimizerParamState>(new Derived(static_cast<const Derived&>(*this)));
   }
 };
 
@@ -60,7 +62,7 @@ template <class Derived>
 class OptimizerCloneableOptions : public OptimizerOptions {
  public:
   std::unique_ptr<OptimizerOptions> clone() const override {
-    return std::make_unique<Derived>(static_cast<const Derived&>(*this));
+    return std::unique_ptr<OptimizerOptions>(new Derived(static_cast<const Derived&>(*this)));
   }
 };
 

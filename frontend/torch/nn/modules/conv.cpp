@@ -20,10 +20,10 @@ template <size_t D, class Options>
 Tensor convolve(const Tensor& input, const Tensor& weight, const Tensor& bias,
                 const Options& options, const detail::conv_padding_t<D>& padding) {
   const auto with = [&](auto sides) {
-    return D == 1 ? at::conv1d(input, weight, bias, options.stride(), sides, options.dilation(),
-                               options.groups())
-                  : at::conv2d(input, weight, bias, options.stride(), sides, options.dilation(),
-                               options.groups());
+    const IntArrayRef stride = options.stride(), dilation = options.dilation();
+    if (D == 1) return at::conv1d(input, weight, bias, stride, sides, dilation, options.groups());
+    if (D == 2) return at::conv2d(input, weight, bias, stride, sides, dilation, options.groups());
+    return at::conv3d(input, weight, bias, stride, sides, dilation, options.groups());
   };
   const auto* numbers = std::get_if<ExpandingArray<D>>(&padding);
   return numbers != nullptr ? with(IntArrayRef(*numbers))
@@ -72,6 +72,10 @@ Tensor conv2d(const Tensor& input, const Tensor& weight, const Conv2dFuncOptions
   return convolve<2>(input, weight, options.bias(), options, options.padding());
 }
 
+Tensor conv3d(const Tensor& input, const Tensor& weight, const Conv3dFuncOptions& options) {
+  return convolve<3>(input, weight, options.bias(), options, options.padding());
+}
+
 Tensor conv_transpose1d(const Tensor& input, const Tensor& weight,
                         const ConvTranspose1dFuncOptions& options) {
   return at::conv_transpose1d(input, weight, options.bias(), options.stride(), options.padding(),
@@ -81,6 +85,12 @@ Tensor conv_transpose1d(const Tensor& input, const Tensor& weight,
 Tensor conv_transpose2d(const Tensor& input, const Tensor& weight,
                         const ConvTranspose2dFuncOptions& options) {
   return at::conv_transpose2d(input, weight, options.bias(), options.stride(), options.padding(),
+                              options.output_padding(), options.groups(), options.dilation());
+}
+
+Tensor conv_transpose3d(const Tensor& input, const Tensor& weight,
+                        const ConvTranspose3dFuncOptions& options) {
+  return at::conv_transpose3d(input, weight, options.bias(), options.stride(), options.padding(),
                               options.output_padding(), options.groups(), options.dilation());
 }
 
@@ -186,9 +196,9 @@ Tensor ConvTranspose<D>::forward(const Tensor& input,
                 wanted);
     (*extra)[axis] = wanted - least;
   }
-  return (D == 1 ? at::conv_transpose1d : at::conv_transpose2d)(
-      input, this->weight, this->bias, settings.stride(), *padding, extra, settings.groups(),
-      settings.dilation());
+  constexpr std::array kByAxes{at::conv_transpose1d, at::conv_transpose2d, at::conv_transpose3d};
+  return kByAxes[D - 1](input, this->weight, this->bias, settings.stride(), *padding, extra,
+                        settings.groups(), settings.dilation());
 }
 
 template <size_t D>
@@ -198,10 +208,13 @@ Module::ForwardDefaults ConvTranspose<D>::forward_defaults() const {
 
 template class Filters<1>;
 template class Filters<2>;
+template class Filters<3>;
 template class Conv<1>;
 template class Conv<2>;
+template class Conv<3>;
 template class ConvTranspose<1>;
 template class ConvTranspose<2>;
+template class ConvTranspose<3>;
 
 }  // namespace impl
 }  // namespace torch::nn

@@ -1,5 +1,5 @@
 /// \file
-/// Convolutions and their transposes, over one axis or two.
+/// Convolutions and their transposes, over one, two or three axes.
 #pragma once
 
 #include <torch/nn/impl/Stateless.h>
@@ -80,13 +80,15 @@ struct ConvTransposeOptions {
 /// @{
 using Conv1dOptions = ConvOptions<1>;
 using Conv2dOptions = ConvOptions<2>;
+using Conv3dOptions = ConvOptions<3>;
 using ConvTranspose1dOptions = ConvTransposeOptions<1>;
 using ConvTranspose2dOptions = ConvTransposeOptions<2>;
+using ConvTranspose3dOptions = ConvTransposeOptions<3>;
 /// @}
 
 namespace functional {
 
-/// The settings of conv1d() and conv2d().
+/// The settings of conv1d(), conv2d() and conv3d().
 template <size_t D>
 struct ConvFuncOptions {
   using padding_t = nn::detail::conv_padding_t<D>;  ///< Numbers, kValid or kSame.
@@ -107,7 +109,7 @@ struct ConvFuncOptions {
   /// @}
 };
 
-/// The settings of conv_transpose1d() and conv_transpose2d().
+/// The settings of conv_transpose1d() and its kin.
 template <size_t D>
 struct ConvTransposeFuncOptions {
   /// What is added to each channel.
@@ -126,20 +128,27 @@ struct ConvTransposeFuncOptions {
 /// @{
 using Conv1dFuncOptions = ConvFuncOptions<1>;
 using Conv2dFuncOptions = ConvFuncOptions<2>;
+using Conv3dFuncOptions = ConvFuncOptions<3>;
 using ConvTranspose1dFuncOptions = ConvTransposeFuncOptions<1>;
 using ConvTranspose2dFuncOptions = ConvTransposeFuncOptions<2>;
+using ConvTranspose3dFuncOptions = ConvTransposeFuncOptions<3>;
 /// @}
 
 /// Slides filters of sizes [out, in / groups, taps] along a signal.
 Tensor conv1d(const Tensor& input, const Tensor& weight, const Conv1dFuncOptions& options = {});
 /// Slides filters of sizes [out, in / groups, height, width] over an image.
 Tensor conv2d(const Tensor& input, const Tensor& weight, const Conv2dFuncOptions& options = {});
+/// Slides filters of sizes [out, in / groups, depth, height, width] through a volume.
+Tensor conv3d(const Tensor& input, const Tensor& weight, const Conv3dFuncOptions& options = {});
 /// The transpose of conv1d(), which lengthens a signal.
 Tensor conv_transpose1d(const Tensor& input, const Tensor& weight,
                         const ConvTranspose1dFuncOptions& options = {});
 /// The transpose of conv2d(), which enlarges an image.
 Tensor conv_transpose2d(const Tensor& input, const Tensor& weight,
                         const ConvTranspose2dFuncOptions& options = {});
+/// The transpose of conv3d(), which enlarges a volume.
+Tensor conv_transpose3d(const Tensor& input, const Tensor& weight,
+                        const ConvTranspose3dFuncOptions& options = {});
 
 }  // namespace functional
 
@@ -200,6 +209,12 @@ struct Conv2dImpl : Cloneable<Conv2dImpl, impl::Conv<2>> {
 };
 using Conv2d = ModuleHolder<Conv2dImpl>;  ///< Its holder.
 
+/// A convolution of volumes, [batch, channels, depth, height, width].
+struct Conv3dImpl : Cloneable<Conv3dImpl, impl::Conv<3>> {
+  using Cloneable::Cloneable;
+};
+using Conv3d = ModuleHolder<Conv3dImpl>;  ///< Its holder.
+
 /// A transposed convolution of signals.
 struct ConvTranspose1dImpl : Cloneable<ConvTranspose1dImpl, impl::ConvTranspose<1>> {
   using Cloneable::Cloneable;
@@ -211,5 +226,11 @@ struct ConvTranspose2dImpl : Cloneable<ConvTranspose2dImpl, impl::ConvTranspose<
   using Cloneable::Cloneable;
 };
 using ConvTranspose2d = ModuleHolder<ConvTranspose2dImpl>;  ///< Its holder.
+
+/// A transposed convolution of volumes.
+struct ConvTranspose3dImpl : Cloneable<ConvTranspose3dImpl, impl::ConvTranspose<3>> {
+  using Cloneable::Cloneable;
+};
+using ConvTranspose3d = ModuleHolder<ConvTranspose3dImpl>;  ///< Its holder.
 
 }  // namespace torch::nn

@@ -1,14 +1,10 @@
+#include <torch/nn/impl/Reduction.h>
 #include <torch/nn/modules/loss.h>
 
 namespace torch::nn {
 namespace {
 
-template <class Options>
-int64_t reduction_of(const Options& options) {
-  if (std::holds_alternative<enumtype::kNone>(options.reduction())) return Reduction::None;
-  return std::holds_alternative<enumtype::kMean>(options.reduction()) ? Reduction::Mean
-                                                                      : Reduction::Sum;
-}
+using impl::reduction_of;
 
 // Broadcasting a column against a row is a common slip, and gives a loss that looks right.
 void warn_of_broadcast(const char* loss, const Tensor& input, const Tensor& target) {

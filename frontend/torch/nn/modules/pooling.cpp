@@ -43,6 +43,16 @@ void print(impl::Printer&& call, const AdaptiveAvgPoolOptions<Size>& options) {
 
 }  // namespace
 
+DimVector impl::pooled_sizes(const Tensor& input, ArrayRef<std::optional<int64_t>> wanted) {
+  DimVector sizes;
+  int64_t dim = -std::ssize(wanted);
+  for (const std::optional<int64_t>& size : wanted) {
+    sizes.push_back(size ? *size : input.size(dim));
+    ++dim;
+  }
+  return sizes;
+}
+
 namespace functional {
 
 Tensor max_pool1d(const Tensor& input, const MaxPool1dFuncOptions& options) {
@@ -61,9 +71,20 @@ Tensor max_pool2d(const Tensor& input, const MaxPool2dFuncOptions& options) {
                         options.dilation(), options.ceil_mode());
 }
 
+Tensor max_pool3d(const Tensor& input, const MaxPool3dFuncOptions& options) {
+  return at::max_pool3d(input, options.kernel_size(), options.stride(), options.padding(),
+                        options.dilation(), options.ceil_mode());
+}
+
 std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& input,
                                                    const MaxPool2dFuncOptions& options) {
   return at::max_pool2d_with_indices(input, options.kernel_size(), options.stride(),
+                                     options.padding(), options.dilation(), options.ceil_mode());
+}
+
+std::tuple<Tensor, Tensor> max_pool3d_with_indices(const Tensor& input,
+                                                   const MaxPool3dFuncOptions& options) {
+  return at::max_pool3d_with_indices(input, options.kernel_size(), options.stride(),
                                      options.padding(), options.dilation(), options.ceil_mode());
 }
 
@@ -78,14 +99,22 @@ Tensor avg_pool2d(const Tensor& input, const AvgPool2dFuncOptions& options) {
                         options.divisor_override());
 }
 
+Tensor avg_pool3d(const Tensor& input, const AvgPool3dFuncOptions& options) {
+  return at::avg_pool3d(input, options.kernel_size(), options.stride(), options.padding(),
+                        options.ceil_mode(), options.count_include_pad(),
+                        options.divisor_override());
+}
+
 Tensor adaptive_avg_pool1d(const Tensor& input, const AdaptiveAvgPool1dFuncOptions& options) {
   return at::adaptive_avg_pool1d(input, options.output_size());
 }
 
 Tensor adaptive_avg_pool2d(const Tensor& input, const AdaptiveAvgPool2dFuncOptions& options) {
-  const auto& [height, width] = *options.output_size();
-  return at::adaptive_avg_pool2d(
-      input, {height ? *height : input.size(-2), width ? *width : input.size(-1)});
+  return at::adaptive_avg_pool2d(input, impl::pooled_sizes(input, options.output_size()));
+}
+
+Tensor adaptive_avg_pool3d(const Tensor& input, const AdaptiveAvgPool3dFuncOptions& options) {
+  return at::adaptive_avg_pool3d(input, impl::pooled_sizes(input, options.output_size()));
 }
 
 Tensor lp_pool1d(const Tensor& input, const LPPool1dFuncOptions& options) {
@@ -94,6 +123,10 @@ Tensor lp_pool1d(const Tensor& input, const LPPool1dFuncOptions& options) {
 
 Tensor lp_pool2d(const Tensor& input, const LPPool2dFuncOptions& options) {
   return pool_powers<2>(input, options, avg_pool2d);
+}
+
+Tensor lp_pool3d(const Tensor& input, const LPPool3dFuncOptions& options) {
+  return pool_powers<3>(input, options, avg_pool3d);
 }
 
 }  // namespace functional
@@ -110,11 +143,20 @@ void MaxPool1dImpl::pretty_print(std::ostream& out) const { print({out, *this}, 
 MaxPool2dImpl::MaxPool2dImpl(ExpandingArray<2> kernel_size)
     : Cloneable(MaxPool2dOptions(kernel_size)) {}
 
+MaxPool3dImpl::MaxPool3dImpl(ExpandingArray<3> kernel_size)
+    : Cloneable(MaxPool3dOptions(kernel_size)) {}
+
 std::tuple<Tensor, Tensor> MaxPool2dImpl::forward_with_indices(const Tensor& input) {
   return functional::max_pool2d_with_indices(input, options);
 }
 
+std::tuple<Tensor, Tensor> MaxPool3dImpl::forward_with_indices(const Tensor& input) {
+  return functional::max_pool3d_with_indices(input, options);
+}
+
 void MaxPool2dImpl::pretty_print(std::ostream& out) const { print({out, *this}, options); }
+
+void MaxPool3dImpl::pretty_print(std::ostream& out) const { print({out, *this}, options); }
 
 AvgPool1dImpl::AvgPool1dImpl(ExpandingArray<1> kernel_size)
     : Cloneable(AvgPool1dOptions(kernel_size)) {}
@@ -124,7 +166,12 @@ void AvgPool1dImpl::pretty_print(std::ostream& out) const { print({out, *this}, 
 AvgPool2dImpl::AvgPool2dImpl(ExpandingArray<2> kernel_size)
     : Cloneable(AvgPool2dOptions(kernel_size)) {}
 
+AvgPool3dImpl::AvgPool3dImpl(ExpandingArray<3> kernel_size)
+    : Cloneable(AvgPool3dOptions(kernel_size)) {}
+
 void AvgPool2dImpl::pretty_print(std::ostream& out) const { print({out, *this}, options); }
+
+void AvgPool3dImpl::pretty_print(std::ostream& out) const { print({out, *this}, options); }
 
 LPPool1dImpl::LPPool1dImpl(double norm_type, ExpandingArray<1> kernel_size)
     : Cloneable(LPPool1dOptions(norm_type, kernel_size)) {}
@@ -134,7 +181,12 @@ void LPPool1dImpl::pretty_print(std::ostream& out) const { print({out, *this}, o
 LPPool2dImpl::LPPool2dImpl(double norm_type, ExpandingArray<2> kernel_size)
     : Cloneable(LPPool2dOptions(norm_type, kernel_size)) {}
 
+LPPool3dImpl::LPPool3dImpl(double norm_type, ExpandingArray<3> kernel_size)
+    : Cloneable(LPPool3dOptions(norm_type, kernel_size)) {}
+
 void LPPool2dImpl::pretty_print(std::ostream& out) const { print({out, *this}, options); }
+
+void LPPool3dImpl::pretty_print(std::ostream& out) const { print({out, *this}, options); }
 
 AdaptiveAvgPool1dImpl::AdaptiveAvgPool1dImpl(ExpandingArray<1> output_size)
     : Cloneable(AdaptiveAvgPool1dOptions(output_size)) {}
@@ -144,6 +196,11 @@ void AdaptiveAvgPool1dImpl::pretty_print(std::ostream& out) const { print({out, 
 AdaptiveAvgPool2dImpl::AdaptiveAvgPool2dImpl(ExpandingArrayWithOptionalElem<2> output_size)
     : Cloneable(AdaptiveAvgPool2dOptions(output_size)) {}
 
+AdaptiveAvgPool3dImpl::AdaptiveAvgPool3dImpl(ExpandingArrayWithOptionalElem<3> output_size)
+    : Cloneable(AdaptiveAvgPool3dOptions(output_size)) {}
+
 void AdaptiveAvgPool2dImpl::pretty_print(std::ostream& out) const { print({out, *this}, options); }
+
+void AdaptiveAvgPool3dImpl::pretty_print(std::ostream& out) const { print({out, *this}, options); }
 
 }  // namespace torch::nn

@@ -34,20 +34,36 @@ Tensor functional::interpolate(const Tensor& input, const InterpolateFuncOptions
   }
 
   const bool corners = options.align_corners().value_or(false);
-  const char* linear = axes == 1 ? "kLinear" : "kBilinear";
-  TORCH_CHECK_NOT_IMPLEMENTED((axes == 1 || axes == 2) && (!has_corners || mode == linear),
-                              "interpolate: TensorGlass has no mode ", mode,
-                              " for an input with sizes ", input.sizes());
   if (axes == 1) {
     if (mode == "kNearest") return at::upsample_nearest1d(input, size, factors);
     if (mode == "kNearestExact") return at::_upsample_nearest_exact1d(input, size, factors);
     if (mode == "kArea") return at::adaptive_avg_pool1d(input, *size);
-    return at::upsample_linear1d(input, size, corners, factors);
+    if (mode == "kLinear") return at::upsample_linear1d(input, size, corners, factors);
+  } else if (axes == 2) {
+    if (mode == "kNearest") return at::upsample_nearest2d(input, size, factors);
+    if (mode == "kNearestExact") return at::_upsample_nearest_exact2d(input, size, factors);
+    if (mode == "kArea") return at::adaptive_avg_pool2d(input, *size);
+    if (mode == "kBilinear") return at::upsample_bilinear2d(input, size, corners, factors);
+    if (mode == "kBicubic") return at::upsample_bicubic2d(input, size, corners, factors);
+  } else if (axes == 3) {
+    if (mode == "kNearest") return at::upsample_nearest3d(input, size, factors);
+    if (mode == "kArea") return at::adaptive_avg_pool3d(input, *size);
+    if (mode == "kTrilinear") return at::upsample_trilinear3d(input, size, corners, factors);
   }
-  if (mode == "kNearest") return at::upsample_nearest2d(input, size, factors);
-  if (mode == "kNearestExact") return at::_upsample_nearest_exact2d(input, size, factors);
-  if (mode == "kArea") return at::adaptive_avg_pool2d(input, *size);
-  return at::upsample_bilinear2d(input, size, corners, factors);
+  C10_THROW_ERROR(NotImplementedError, "interpolate: TensorGlass has no mode ", mode,
+                  " for an input with sizes ", input.sizes());
+}
+
+Tensor functional::grid_sample(const Tensor& input, const Tensor& grid,
+                               const GridSampleFuncOptions& options) {
+  // The operator numbers the choices in the order of the variants.
+  return at::grid_sampler(input, grid, static_cast<int64_t>(options.mode().index()),
+                          static_cast<int64_t>(options.padding_mode().index()),
+                          options.align_corners().value_or(false));
+}
+
+Tensor functional::affine_grid(const Tensor& theta, IntArrayRef size, bool align_corners) {
+  return at::affine_grid_generator(theta, size, align_corners);
 }
 
 void UpsampleImpl::pretty_print(std::ostream& out) const {

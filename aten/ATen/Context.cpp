@@ -1,0 +1,79 @@
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <ATen/Version.h>
+#include <c10/device/CUDAHooks.h>
+
+#include <atomic>
+
+namespace at {
+namespace {
+
+using c10::impl::gpu_settings;
+
+constinit std::atomic<bool> benchmarks_cudnn = false;
+constinit std::atomic<bool> uses_cudnn = true;
+constinit std::atomic<bool> is_deterministic = false;
+constinit std::atomic<bool> only_warns = false;
+constinit std::atomic<int> interop_threads = 1;
+
+}  // namespace
+
+bool Context::allowTF32CuBLAS() const { return gpu_settings().products_allow_tf32; }
+void Context::setAllowTF32CuBLAS(bool allowed) { gpu_settings().products_allow_tf32 = allowed; }
+bool Context::allowTF32CuDNN() const { return gpu_settings().convolutions_allow_tf32; }
+void Context::setAllowTF32CuDNN(bool allowed) { gpu_settings().convolutions_allow_tf32 = allowed; }
+bool Context::deterministicCuDNN() const { return gpu_settings().convolutions_are_deterministic; }
+void Context::setDeterministicCuDNN(bool wanted) {
+  gpu_settings().convolutions_are_deterministic = wanted;
+}
+
+bool Context::benchmarkCuDNN() const { return benchmarks_cudnn; }
+void Context::setBenchmarkCuDNN(bool wanted) { benchmarks_cudnn = wanted; }
+bool Context::userEnabledCuDNN() const { return uses_cudnn; }
+void Context::setUserEnabledCuDNN(bool wanted) { uses_cudnn = wanted; }
+bool Context::deterministicAlgorithms() const { return is_deterministic; }
+bool Context::deterministicAlgorithmsWarnOnly() const { return only_warns; }
+void Context::setDeterministicAlgorithms(bool wanted, bool warn_only) {
+  is_deterministic = wanted;
+  only_warns = warn_only;
+}
+
+const Generator& Context::defaultGenerator(Device device) const {
+  TORCH_CHECK_NOT_IMPLEMENTED(device.is_cpu(), "defaultGenerator: ", device,
+                              " has no generator object; seed it with manual_seed()");
+  return detail::getDefaultCPUGenerator();
+}
+
+Context& globalContext() {
+  static constinit Context context;
+  return context;
+}
+
+bool hasCUDA() { return getNumGPUs() > 0; }
+size_t getNumGPUs() { return static_cast<uint8_t>(c10::impl::gpu_count()); }
+bool hasMPS() { return false; }
+bool hasXPU() { return false; }
+bool hasMKL() { return false; }
+bool hasMKLDNN() { return false; }
+bool hasOpenMP() { return true; }
+
+std::string show_config() {
+  return str("TensorGlass\n  compiler: ", __VERSION__, "\n  CPU kernels: ", get_cpu_capability(),
+             "\n  GPUs: ", getNumGPUs(), '\n');
+}
+
+std::string get_parallel_info() {
+  return str("TensorGlass\n  pool: OpenMP, shared with the BLAS\n  threads: ", get_num_threads(),
+             '\n');
+}
+
+void init_num_threads() { impl::apply_thread_count(); }
+
+void set_num_interop_threads(int count) {
+  TORCH_CHECK(count > 0, "set_num_interop_threads: the count should be positive, not ", count);
+  interop_threads = count;
+}
+
+int get_num_interop_threads() { return interop_threads; }
+
+}  // namespace at
