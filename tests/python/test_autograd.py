@@ -247,3 +247,28 @@ def test_anomaly_mode_names_the_node_and_the_forward_line(x):
     assert not torch.is_anomaly_enabled()
     forward_that_goes_wrong().sum().backward()
     assert x.grad.isnan().all()
+
+
+def test_a_node_checks_all_that_it_saved_even_if_the_pass_needs_less(x):
+    a, b = x.clone(), torch.ones_like(x).requires_grad_()
+    loss = (a * b).sum()
+    a.add_(1)  # Only the gradient of b needs it.
+    with pytest.raises(RuntimeError, match="version"):
+        torch.autograd.grad(loss, [x])
+
+
+def test_a_tensor_that_two_formulas_share_is_unpacked_once(x):
+    unpacked = []
+    with torch.autograd.graph.saved_tensors_hooks(lambda t: t, lambda t: unpacked.append(t) or t):
+        quotient = x / (x + 5)
+    quotient.sum().backward()
+    assert len(unpacked) == 2
+
+
+def test_a_pass_spends_a_write_through_a_view_that_saved_nothing(x):
+    y = x.clone()
+    y[:1].add_(1)
+    y.sum().backward(retain_graph=True)
+    y.sum().backward()
+    with pytest.raises(RuntimeError, match="retain_graph"):
+        y.sum().backward()

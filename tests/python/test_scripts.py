@@ -1,6 +1,7 @@
 """Whole processes: `python -m tensorglass`, start-up, exit and fork."""
 
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -40,6 +41,49 @@ def test_script_gets_our_package_its_arguments_and_its_folder(run, tmp_path):
         *("--check", "--", "a b"),
     )
     assert (done.stdout, done.returncode) == ("__main__ ['script.py', '--check', '--', 'a b']\n", 3)
+
+
+@pytest.mark.parametrize("name", ["autoencoder", "policy_gradient", "solver"])
+def test_program_prints_what_it_printed_under_pytorch(run, name):
+    def parts(text):
+        return [float(w) if re.fullmatch(r"-?\d+\.\d+", w) else w for w in text.split()]
+
+    program = Path(__file__).with_name("programs") / f"{name}.py"
+    done = run(program.read_text())
+    assert done.returncode == 0, done.stderr
+    assert parts(done.stdout) == [
+        pytest.approx(part, rel=2e-4, abs=2e-4) if isinstance(part, float) else part
+        for part in parts(program.with_suffix(".txt").read_text())
+    ]
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_processes_train_one_model_in_shared_memory(run, method):
+    done = run(
+        """
+        import sys, torch, torch.multiprocessing as mp
+
+        def train(number, model, private):
+            private += 1
+            (-model.weight[number].sum() * (number + 1)).backward()
+            model.weight.data[number] -= model.weight.grad[number]
+
+        def fail(number):
+            if number == 1:
+                raise KeyError("lost")
+            __import__("time").sleep(1000)
+
+        if __name__ == "__main__":
+            model, private = torch.nn.Linear(1, 2).share_memory(), torch.zeros(1)
+            torch.nn.init.zeros_(model.weight)
+            mp.spawn(train, (model, private), nprocs=2, start_method=sys.argv[1])
+            print(model.weight.tolist(), private.item())
+            mp.spawn(fail, nprocs=2, start_method=sys.argv[1])
+        """,
+        method,
+    )
+    assert done.stdout == "[[1.0], [2.0]] 0.0\n", done.stderr
+    assert "process 1 failed" in done.stderr and "KeyError: 'lost'" in done.stderr
 
 
 def test_traceback_starts_at_the_script(run):

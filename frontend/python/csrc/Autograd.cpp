@@ -8,6 +8,7 @@
 #include <python/csrc/Expose.h>
 #include <python/csrc/SavedTensors.h>
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace glass::python {
@@ -39,6 +40,47 @@ struct TensorHook {
         .value_or(Tensor());
   }
   SharedRef callable;
+};
+
+// A hook of a leaf's accumulator, which tells the leaf's object.
+struct AfterAccumulation {
+  void operator()(variable_list& /*outputs*/, const variable_list& /*inputs*/) const {
+    const WithGil gil;
+    call(attribute(wrap(accumulator->variable), "_after_accumulation"), {});
+  }
+  const autograd::AccumulateGrad* accumulator;
+};
+
+// Accumulators come and go. So a hook of the leaf, which runs just before one, puts that on each.
+void call_after_accumulation(const Tensor& leaf) {
+  const autograd::impl::AutogradMeta* meta = autograd::impl::get_autograd_meta(leaf);
+  autograd::impl::register_hook(leaf, [meta](const Tensor& /*gradient*/) {
+    const WithGil gil;
+    const c10::intrusive_ptr<Node> node = meta->grad_accumulator.lock();
+    auto& hooks = node->mutable_hooks().after;
+    const auto is_ours = [](const auto& hook) {
+      return hook.template target<AfterAccumulation>() != nullptr;
+    };
+    if (std::none_of(hooks.begin(), hooks.end(), is_ours))
+      hooks.insert(hooks.begin(),
+                   AfterAccumulation{static_cast<autograd::AccumulateGrad*>(node.get())});
+    return Tensor();
+  });
+}
+
+// Other threads may run during a backward pass, which lets saved tensors go as it proceeds.
+class Pass {
+ public:
+  Pass() = default;
+  Pass(const Pass&) = delete;
+  Pass& operator=(const Pass&) = delete;
+  ~Pass() {
+    others_may_run_.reset();
+    release_waiting_objects();
+  }
+
+ private:
+  std::optional<WithoutGil> others_may_run_{std::in_place};
 };
 
 // A hook of a node returns None, or as many gradients as it was given.
@@ -113,6 +155,7 @@ void prepare_node_type() {
     node_objects().erase(&node_of(self));
     c10::intrusive_ptr<Node>::reclaim(&node_of(self));
     Py_TYPE(self)->tp_free(self);
+    release_waiting_objects();
   };
   check(PyType_Ready(&node_type));
 }
@@ -125,12 +168,6 @@ std::string python_traceback() {
   std::string text;
   for (PyObject* frame : Items(frames)) text += from_python<std::string>(frame);
   return text;
-}
-
-// `with inference_mode():` is no C++ scope, so each thread keeps a stack of the guards.
-std::vector<std::unique_ptr<c10::InferenceMode>>& inference_guards() {
-  thread_local std::vector<std::unique_ptr<c10::InferenceMode>> guards;
-  return guards;
 }
 
 }  // namespace
@@ -171,14 +208,14 @@ void add_autograd(PyObject* module) {
           "_backward", nullptr,
           [](const variable_list& tensors, const variable_list& gradients,
              std::optional<bool> retain_graph, bool create_graph, const variable_list& inputs) {
-            const WithoutGil others_may_run;
+            const Pass pass;
             autograd::backward(tensors, gradients, retain_graph, create_graph, inputs);
           }),
       function("_grad", nullptr,
                [](const variable_list& outputs, const variable_list& inputs,
                   const variable_list& gradients, std::optional<bool> retain_graph,
                   bool create_graph, bool allow_unused) {
-                 const WithoutGil others_may_run;
+                 const Pass pass;
                  return autograd::grad(outputs, inputs, gradients, retain_graph, create_graph,
                                        allow_unused);
                }),
@@ -186,6 +223,8 @@ void add_autograd(PyObject* module) {
                [](const Tensor& tensor, PyObject* hook) {
                  autograd::impl::register_hook(tensor, TensorHook{share(hook)});
                }),
+      function("_call_after_accumulation", nullptr,
+               [](const Tensor& leaf) { call_after_accumulation(leaf); }),
       function("_anomaly_mode", nullptr,
                [] {
                  return tuple_of(std::array{autograd::AnomalyMode::is_enabled(),
@@ -202,16 +241,6 @@ void add_autograd(PyObject* module) {
                [](bool enabled) { c10::GradMode::set_enabled(enabled); }),
       function("is_inference_mode_enabled", "Whether this thread is in inference mode.",
                [] { return c10::InferenceMode::is_enabled(); }),
-      function("_enter_inference_mode", nullptr,
-               [](bool enabled) {
-                 inference_guards().push_back(std::make_unique<c10::InferenceMode>(enabled));
-               }),
-      function("_exit_inference_mode", nullptr,
-               [] {
-                 TORCH_CHECK(!inference_guards().empty(),
-                             "this thread has not entered inference mode");
-                 inference_guards().pop_back();
-               }),
       {}};
   check(PyModule_AddFunctions(module, functions));
 }

@@ -1,3 +1,4 @@
+#include <c10/util/Interrupt.h>
 #include <cxxabi.h>
 #include <pthread.h>
 #include <python/csrc/Devices.h>
@@ -5,6 +6,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <vector>
 
 namespace glass::python {
@@ -36,6 +38,16 @@ struct HeldWarnings final : c10::WarningHandler {
   void process(const c10::Warning& warning) override { messages.push_back(warning.msg()); }
   std::vector<std::string> messages;
 };
+
+// Taking the GIL can cost milliseconds while another thread runs, so it is not done every time.
+void run_signal_handlers() {
+  constinit thread_local std::chrono::steady_clock::time_point due;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < due || Py_IsInitialized() == 0) return;
+  due = now + std::chrono::milliseconds(100);
+  const WithGil gil;
+  check(PyErr_CheckSignals());
+}
 
 void raise_current_exception() {
   try {
@@ -157,6 +169,8 @@ Ref call(PyObject* callable, std::initializer_list<PyObject*> arguments) {
 Ref attribute(PyObject* object, const char* name) {
   return Ref::steal(PyObject_GetAttrString(object, name));
 }
+
+void prepare_for_signals() { c10::impl::set_interrupt_check(run_signal_handlers); }
 
 void prepare_for_exit_and_fork() {
   // The BLAS frees its buffers as the process exits, even if a daemon thread is using them.

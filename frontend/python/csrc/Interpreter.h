@@ -107,6 +107,8 @@ inline const char* type_name(PyObject* object) { return Py_TYPE(object)->tp_name
 /// `torch.linalg.LinAlgError`.
 PyObject* linalg_error();
 
+/// Lets Python's signal handlers run, and raise, during a long backward pass or save.
+void prepare_for_signals();
 /// Makes the process wait, as it exits, for threads that are inside a kernel.
 void prepare_for_exit_and_fork();
 

@@ -7,9 +7,11 @@
 #include <python/csrc/Expose.h>
 #include <python/csrc/Formats.h>
 #include <python/csrc/Interchange.h>
+#include <python/csrc/Modes.h>
 #include <python/csrc/NestedLists.h>
 #include <python/csrc/Operator.h>
 #include <python/csrc/SavedTensors.h>
+#include <python/csrc/SharedMemory.h>
 #include <python/csrc/Tracing.h>
 #include <torch/detail/Idx.h>
 
@@ -104,6 +106,7 @@ Ref make_module() {
                                 nullptr};
   Ref module = Ref::steal(PyModule_Create(&definition));
   prepare_for_exit_and_fork();
+  prepare_for_signals();
   prepare_tensor_type();
   check(PyModule_AddType(module, &tensor_base_type));
   check(PyModule_AddType(module, generator_type()));
@@ -111,6 +114,7 @@ Ref make_module() {
   add_operators(module);
   add_autocast(module);
   add_autograd(module);
+  add_modes(module);
   add_devices(module);
   add_custom_functions(module);
   add_dispatch_modes(module);
@@ -118,6 +122,7 @@ Ref make_module() {
   add_formats(module);
   add_tracing(module);
   add_interchange(module);
+  add_shared_memory(module);
   return module;
 }
 

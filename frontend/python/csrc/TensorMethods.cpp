@@ -1,5 +1,6 @@
 // The methods and properties of Tensor that are not operators.
 #include <ATen/core/Formatting.h>
+#include <autograd/AccumulateGrad.h>
 #include <python/csrc/Autograd.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/NestedLists.h>
@@ -8,6 +9,15 @@ namespace glass::python {
 namespace {
 
 using at::Tensor;
+namespace variable = torch::autograd::impl;
+
+// Backward lets go of the GIL, so that does not guard a gradient.
+Tensor get_grad(const Tensor& self) {
+  variable::AutogradMeta* meta = variable::get_autograd_meta(self);
+  Tensor gradient = meta != nullptr ? variable::load_grad(*meta) : Tensor();
+  if (!gradient.defined()) static_cast<void>(self.grad());  // It warns unless this is a leaf.
+  return gradient;
+}
 
 void set_grad(const Tensor& self, const std::optional<Tensor>& gradient) {
   if (gradient) {
@@ -18,8 +28,7 @@ void set_grad(const Tensor& self, const std::optional<Tensor>& gradient) {
                 "grad: a ", gradient->toString(), " with sizes ", gradient->sizes(),
                 " cannot be the gradient of a ", self.toString(), " with sizes ", self.sizes());
   }
-  // The old gradient is dropped last, since that can run any Python code.
-  const Tensor old = std::exchange(self.mutable_grad(), gradient.value_or(Tensor()));
+  variable::store_grad(variable::materialize_autograd_meta(self), gradient.value_or(Tensor()));
 }
 
 void set_requires_grad(const Tensor& self, PyObject* wanted) {
@@ -89,9 +98,10 @@ PyGetSetDef* tensor_properties() {
           [](const Tensor& self, PyObject* wanted) { set_requires_grad(self, wanted); }),
       property(
           "grad", "The gradient that backward passes have summed into it.",
-          [](const Tensor& self) { return self.grad(); },
+          [](const Tensor& self) { return get_grad(self); },
           [](const Tensor& self, const std::optional<Tensor>& gradient) {
             set_grad(self, gradient);
+            release_waiting_objects();
           }),
       property(
           "data", "The same memory, hidden from autograd.",

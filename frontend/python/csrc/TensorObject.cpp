@@ -41,9 +41,30 @@ Ref allocate(PyTypeObject* type) {
   return Ref::steal(self);
 }
 
+// See Note [Weak references].
+std::vector<PyObject*>& waiting_objects() {
+  static auto* const objects = new std::vector<PyObject*>;
+  return *objects;
+}
+
+// Frees are frequent, so a long list is looked through at only some of them.
+void release_waiting_objects_in_time() {
+  constexpr size_t kLooksForEachFree = 64;
+  static size_t looks_earned = 0;
+  looks_earned += kLooksForEachFree;
+  if (looks_earned < waiting_objects().size()) return;
+  looks_earned = 0;
+  release_waiting_objects();
+}
+
 void deallocate(PyObject* self) {
-  PyObject_GC_UnTrack(self);
   TensorObject& object = cast(self);
+  if (object.weak_references != nullptr && object.tensor.use_count() > 1) {
+    waiting_objects().push_back(self);
+    Py_SET_REFCNT(self, 1);
+    return;
+  }
+  PyObject_GC_UnTrack(self);
   void*& slot = object.tensor.unsafeGetTensorImpl()->pyobj_slot();
   if (slot == self) slot = remains_of(self);
   if (object.weak_references != nullptr) PyObject_ClearWeakRefs(self);
@@ -56,6 +77,7 @@ void deallocate(PyObject* self) {
     type->tp_free(self);
   }
   Py_DECREF(type);
+  if (!waiting_objects().empty()) release_waiting_objects_in_time();
 }
 
 // While C++ holds the tensor too, what it refers to is in use, whatever the collector can see.
@@ -101,6 +123,23 @@ Ref wrap(at::Tensor tensor, PyTypeObject* type) {
   return self;
 }
 // [wrap]
+
+void release_waiting_objects() {
+  // A free can run any Python code, and let further tensors go. The outermost call sees to those.
+  static bool is_running = false;
+  if (std::exchange(is_running, true)) return;
+  std::vector<PyObject*>& objects = waiting_objects();
+  for (bool has_freed = true; std::exchange(has_freed, false);) {
+    for (size_t place = objects.size(); place-- > 0;) {
+      if (cast(objects[place]).tensor.use_count() > 1) continue;
+      PyObject* object = std::exchange(objects[place], objects.back());
+      objects.pop_back();
+      Py_DECREF(object);
+      has_freed = true;
+    }
+  }
+  is_running = false;
+}
 
 // Tensor adds nothing to TensorBase that would need CPython's general, and slower, deallocator.
 void adopt_tensor_class(PyTypeObject* type) { type->tp_dealloc = deallocate; }

@@ -5,8 +5,12 @@
 /// The object owns a Tensor, and the TensorImpl points back at it without owning it, so that
 /// wrapping the same tensor again gives the same object. If Python lets go while C++ still holds
 /// the tensor, the object is freed, but its class and attributes are left on the TensorImpl and
-/// given to the next object. PyTorch keeps the object itself alive. Only `id()` or a weak reference
-/// can tell.
+/// given to the next object. PyTorch keeps the object itself alive. Only `id()` can tell.
+///
+/// Note [Weak references]
+/// A weak reference could tell too, so an object that has one is not freed, but waits on a list.
+/// Nothing says when C++ lets go. The list is looked through where Python may have caused that:
+/// when a tensor or a node is freed, when `grad` is set, and after a backward pass.
 ///
 /// See \ref book_python. In PyTorch: `THPVariable`, torch/csrc/autograd/python_variable.h.
 #pragma once
@@ -36,6 +40,10 @@ inline bool is_tensor(PyObject* object) {
   return Py_TYPE(object)->tp_base == &tensor_base_type ||
          PyObject_TypeCheck(object, &tensor_base_type) != 0;
 }
+
+/// Frees the objects that wait for C++ to let their tensors go, if it has.
+/// See Note [Weak references].
+void release_waiting_objects();
 
 /// The tensor inside an object that is known to be one.
 inline const at::Tensor& unwrap(PyObject* object) {

@@ -46,3 +46,20 @@ def install() -> None:
     """From now on, `torch` is this package in this process."""
     sys.meta_path.insert(0, _AliasImporter())
     importlib.import_module("torch")
+
+
+class AliasingText(str):
+    """A string that, when it is unpickled, makes `import torch` mean us.
+
+    A spawned process runs the top of the main script again. Before that, multiprocessing unpickles
+    only a few strings, such as the process's name.
+    """
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _install_and_give, (str(self),)
+
+
+def _install_and_give(text: str) -> str:
+    if not is_installed():
+        install()
+    return text

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tensorglass import _constants, _types
+from tensorglass import _C, _constants, _types
 from tensorglass._tensor import Tensor, construct
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "IntTensor",
     "LongTensor",
     "ShortTensor",
+    "set_default_tensor_type",
 ]
 
 
@@ -29,6 +30,14 @@ class _TensorType(type):
 
     def __instancecheck__(cls, value: object) -> bool:
         return isinstance(value, Tensor) and value.dtype is cls.dtype and value.is_cpu
+
+
+def set_default_tensor_type(t: Any) -> None:
+    """The old way to set the default dtype: to that of a class such as `DoubleTensor`."""
+    kind = globals().get(t.removeprefix("torch.")) if isinstance(t, str) else t
+    if not isinstance(kind, _TensorType):
+        raise TypeError(f"set_default_tensor_type: {t!r} is not a class such as FloatTensor")
+    _C.set_default_dtype(kind.dtype)
 
 
 def _tensor_type(dtype: _types.dtype) -> _TensorType:

@@ -1,19 +1,24 @@
 """Functions that ask about a tensor, and the settings of printing."""
 
 import math
+from typing import Any
 
-from tensorglass import _C
+from tensorglass import _C, _missing
 from tensorglass._tensor import Tensor
 from tensorglass.storage import UntypedStorage
 
 __all__ = [
+    "_assert",
+    "get_device",
     "is_complex",
     "is_floating_point",
     "is_inference",
+    "is_signed",
     "is_storage",
     "is_tensor",
     "numel",
     "set_printoptions",
+    "typename",
 ]
 
 # Precision, threshold, edge items and line width.
@@ -40,9 +45,34 @@ def is_complex(input: Tensor) -> bool:
     return input.is_complex()
 
 
+def is_signed(input: Tensor) -> bool:
+    """Whether an element can be negative."""
+    return bool(input.is_signed())
+
+
+def _assert(condition: object, message: str) -> None:
+    """An assertion that `python -O` does not remove."""
+    if not condition:
+        raise AssertionError(message)
+
+
 def is_inference(input: Tensor) -> bool:
     """Whether the tensor was made in inference mode."""
     return bool(input.is_inference())
+
+
+def get_device(input: Tensor) -> int:
+    """The index of the tensor's device, or -1."""
+    return input.get_device()
+
+
+def typename(obj: object) -> str:
+    """The name of a tensor's type, such as "torch.FloatTensor", or of any other object's class."""
+    if isinstance(obj, Tensor):
+        return str(obj.type())
+    named: Any = obj if hasattr(obj, "__qualname__") else type(obj)
+    path = f"{named.__module__}.{named.__qualname__}"
+    return _missing.torch_name(path.removeprefix("builtins."))
 
 
 def numel(input: Tensor) -> int:

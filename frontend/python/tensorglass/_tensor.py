@@ -9,7 +9,7 @@ from tensorglass import _C, _constants, _numpy, _types, functional
 from tensorglass._operators import TensorBase
 from tensorglass._streams import Stream
 from tensorglass._types import Number, Size
-from tensorglass.storage import UntypedStorage
+from tensorglass.storage import TypedStorage, UntypedStorage
 from tensorglass.utils.hooks import RemovableHandle, _HookList
 
 _Binary: TypeAlias = "Callable[[Tensor, Tensor | Number], Tensor]"
@@ -201,10 +201,23 @@ class Tensor(TensorBase):
         """The bytes that it looks at."""
         return UntypedStorage._of(self)
 
+    def storage(self) -> TypedStorage:
+        """The old form of `untyped_storage`, which counts in elements."""
+        return TypedStorage(wrap_storage=self.untyped_storage(), dtype=self.dtype)
+
+    def share_memory_(self) -> "Tensor":
+        """Moves its storage to memory that other processes can see."""
+        self.untyped_storage().share_memory_()
+        return self
+
+    def is_shared(self) -> builtins.bool:
+        """Whether `share_memory_` has moved its storage."""
+        return self.untyped_storage().is_shared()
+
     ndimension = _methods["dim"]
     nelement = _methods["numel"]
     layout = _constants.strided
-    is_sparse = is_quantized = is_nested = False
+    is_sparse = is_quantized = is_nested = is_mkldnn = is_mps = is_xla = is_xpu = False
     is_cpu = property(lambda self: self.device.type == "cpu", doc="Whether it is on the CPU.")
     is_cuda = property(lambda self: self.device.type == "cuda", doc="Whether it is on a GPU.")
     is_sim = property(lambda self: self.device.type == "sim", doc="Whether it is simulated.")
@@ -352,6 +365,21 @@ class Tensor(TensorBase):
             vars(self)["_hooks"] = (history, hooks)
         return _HookList.add(hooks, hook)
 
+    def register_post_accumulate_grad_hook(
+        self, hook: "Callable[[Tensor], None]"
+    ) -> RemovableHandle:
+        """Calls `hook` with this leaf each time that a backward pass has added to its `grad`."""
+        if not (self.is_leaf and self.requires_grad):
+            raise RuntimeError("only a leaf that requires a gradient has one accumulated")
+        if "_accumulated_hooks" not in vars(self):
+            _C._call_after_accumulation(self)
+        return _HookList.add(vars(self).setdefault("_accumulated_hooks", _HookList()), hook)
+
+    def _after_accumulation(self) -> None:
+        for hook in list(self._accumulated_hooks.by_handle.values()):
+            if hook(self) is not None:
+                raise RuntimeError("a post-accumulate hook acts in place, and returns None")
+
     # Subclasses and copies.
     @staticmethod
     def _make_subclass(cls: Any, data: "Tensor", require_grad: builtins.bool = False) -> Any:
@@ -384,7 +412,8 @@ class Tensor(TensorBase):
         return type(self), self.untyped_storage(), self.dtype, geometry, self.requires_grad
 
     def _attributes(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_hooks"}
+        hooks = ("_hooks", "_accumulated_hooks")
+        return {name: value for name, value in vars(self).items() if name not in hooks}
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         from tensorglass._utils import reduce_tensor

@@ -83,6 +83,18 @@ class UntypedStorage:
         """The storage on a GPU."""
         return self.to(device="cuda" if device is None else device, non_blocking=non_blocking)
 
+    def share_memory_(self) -> "UntypedStorage":
+        """Moves the bytes, if they are on the CPU, to memory that other processes can see."""
+        from tensorglass import _shared_memory
+
+        if self.device.type == "cpu" and not self.is_shared():
+            _shared_memory.share(self)
+        return self
+
+    def is_shared(self) -> bool:
+        """Whether `share_memory_` has moved them."""
+        return _C._mapped_file(self._owner) is not None
+
     def fill_(self, value: int) -> "UntypedStorage":
         """Sets every byte."""
         self._bytes.fill_(value)
@@ -153,6 +165,10 @@ class TypedStorage:
         return self._untyped_storage.nbytes() // self.dtype.itemsize
 
     __len__ = size
+
+    def data_ptr(self) -> int:
+        """The address of the first element."""
+        return self._untyped_storage.data_ptr()
 
     def tolist(self) -> list[Any]:
         """The elements as numbers."""

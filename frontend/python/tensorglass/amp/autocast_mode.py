@@ -1,5 +1,6 @@
 """Regions in which operators pick their own precision. The casting is done by the dispatcher."""
 
+import copy
 import functools
 import importlib
 import warnings
@@ -11,7 +12,6 @@ from tensorglass._constants import bfloat16, float16, float64
 from tensorglass._tensor import Tensor
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_Settings = tuple[bool, _types.dtype, bool]
 
 
 def is_autocast_available(device_type: str) -> bool:
@@ -57,45 +57,17 @@ class autocast:
         self._cache_enabled = (
             _C.is_autocast_cache_enabled() if cache_enabled is None else bool(cache_enabled)
         )
-        self._outer: list[_Settings] = []
+        self._outer = None
 
-    def _exchange(self, settings: _Settings) -> _Settings:
-        device = self.device
-        enabled, dtype, cache_enabled = settings
-        previous = (
-            _C._is_autocast_enabled(device),
-            _C.get_autocast_dtype(device),
-            _C.is_autocast_cache_enabled(),
-        )
-        _C._set_autocast_enabled(device, enabled)
-        _C.set_autocast_dtype(device, dtype)
-        _C.set_autocast_cache_enabled(cache_enabled)
-        return previous
-
-    def _open(self) -> _Settings:
-        _C.autocast_increment_nesting()
-        return self._exchange((self._enabled, self.fast_dtype, self._cache_enabled))
-
-    def _close(self, outer: _Settings) -> None:
-        if _C.autocast_decrement_nesting() == 0:
-            _C.clear_autocast_cache()
-        self._exchange(outer)
-
-    def __enter__(self) -> "autocast":
-        self._outer.append(self._open())
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._close(self._outer.pop())
+    # These are in C++, where Ctrl-C cannot come between the switch and the `with` block.
+    __enter__ = _C._enter_autocast
+    __exit__ = _C._exit_autocast
 
     def __call__(self, function: _Function) -> _Function:
         @functools.wraps(function)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            outer = self._open()  # Kept here, since several threads may be in the function.
-            try:
+            with copy.copy(self):  # Several threads may be in the function.
                 return function(*args, **kwargs)
-            finally:
-                self._close(outer)
 
         return cast("_Function", wrapper)
 

@@ -58,13 +58,14 @@ def grad(
     create_graph: bool = False,
     only_inputs: bool = True,
     allow_unused: bool | None = None,
-    *,
+    is_grads_batched: bool = False,
     materialize_grads: bool = False,
 ) -> tuple[Any, ...]:
     """The gradient of `outputs` at each of `inputs`. No leaf's `grad` changes.
 
     An input that the outputs do not depend on is an error. With `allow_unused` it gets None, and
-    with `materialize_grads` zeros.
+    with `materialize_grads` zeros. With `is_grads_batched`, each of `grad_outputs` has one more
+    dimension in front, and so has each result; it takes a backward pass for each slice.
     """
     if not only_inputs:
         raise NotImplementedError("grad: for only_inputs=False, call backward()")
@@ -74,6 +75,16 @@ def grad(
         )
     targets = _as_tuple(inputs)
     weights = _as_tuple(grad_outputs)
+    if is_grads_batched:
+        if not weights or any(weight is None or weight.dim() == 0 for weight in weights):
+            raise RuntimeError("grad: is_grads_batched needs a batch of gradients for each output")
+        batches: Any = weights
+        *firsts, last = zip(*batches, strict=True)
+        others = create_graph, True, allow_unused, False, materialize_grads
+        rows = [grad(outputs, inputs, row, True, *others) for row in firsts]
+        rows.append(grad(outputs, inputs, last, retain_graph, *others))
+        columns = zip(*rows, strict=True)
+        return tuple(None if each[0] is None else _C._functions.stack(each) for each in columns)
     unused = allow_unused or materialize_grads
     gradients = _C._grad(_as_tuple(outputs), targets, weights, retain_graph, create_graph, unused)
     return tuple(

@@ -54,15 +54,11 @@ class _GradMode(_Mode):
     _enabled: bool
 
     def __init__(self) -> None:
-        self._previous: tuple[bool, ...] = ()
+        self._outer = None
 
-    def __enter__(self) -> None:
-        self._previous += (_C.is_grad_enabled(),)
-        _C._set_grad_enabled(self._enabled)
-
-    def __exit__(self, *exception: object) -> None:
-        _C._set_grad_enabled(self._previous[-1])
-        self._previous = self._previous[:-1]
+    # These are in C++, where Ctrl-C cannot come between the switch and the `with` block.
+    __enter__ = _C._enter_grad_mode
+    __exit__ = _C._exit_grad_mode
 
 
 class no_grad(_GradMode):
@@ -104,8 +100,5 @@ class inference_mode(_Mode):
     def __init__(self, mode: bool = True) -> None:
         self._mode = mode
 
-    def __enter__(self) -> None:
-        _C._enter_inference_mode(self._mode)
-
-    def __exit__(self, *exception: object) -> None:
-        _C._exit_inference_mode()
+    __enter__ = _C._enter_inference_mode
+    __exit__ = _C._exit_inference_mode

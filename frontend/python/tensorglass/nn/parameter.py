@@ -67,6 +67,7 @@ class UninitializedTensorMixin:
     """A tensor whose sizes are not known yet. It refuses arithmetic until `materialize`."""
 
     cls_to_become: type[Tensor]
+    data: Any
     _HARMLESS = frozenset({"to", "detach", "empty_like"})
 
     def materialize(

@@ -7,12 +7,33 @@ from tensorglass.optim import lr_scheduler
 from tensorglass.optim.adadelta import Adadelta
 from tensorglass.optim.adagrad import Adagrad
 from tensorglass.optim.adam import Adam
+from tensorglass.optim.adamax import Adamax
 from tensorglass.optim.adamw import AdamW
+from tensorglass.optim.asgd import ASGD
+from tensorglass.optim.lbfgs import LBFGS
+from tensorglass.optim.nadam import NAdam
 from tensorglass.optim.optimizer import Optimizer
+from tensorglass.optim.radam import RAdam
 from tensorglass.optim.rmsprop import RMSprop
+from tensorglass.optim.rprop import Rprop
 from tensorglass.optim.sgd import SGD
 
-__all__ = ["SGD", "Adadelta", "Adagrad", "Adam", "AdamW", "Optimizer", "RMSprop", "lr_scheduler"]
+__all__ = [
+    "ASGD",
+    "LBFGS",
+    "SGD",
+    "Adadelta",
+    "Adagrad",
+    "Adam",
+    "AdamW",
+    "Adamax",
+    "NAdam",
+    "Optimizer",
+    "RAdam",
+    "RMSprop",
+    "Rprop",
+    "lr_scheduler",
+]
 
 
 def __getattr__(name: str) -> Any:

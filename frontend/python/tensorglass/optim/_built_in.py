@@ -1,10 +1,10 @@
-"""What our own six optimizers share. Each names its state, and calls its one-pass operator."""
+"""What our own optimizers share. Each names its state, and updates a group at a time."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar
 
 from tensorglass import _C
-from tensorglass._constants import float32
+from tensorglass._constants import float32, float64
 from tensorglass._tensor import Tensor
 from tensorglass.autograd import enable_grad, no_grad
 from tensorglass.optim.optimizer import Optimizer, ParamsT
@@ -19,7 +19,7 @@ _FLAGS += ["amsgrad", "nesterov", "centered"]
 
 
 class BuiltInOptimizer(Optimizer):
-    """Every step is one pass over memory, whatever `foreach` and `fused` say."""
+    """There is one way to take a step, whatever `foreach` and `fused` say."""
 
     #: The settings that may not be negative.
     _not_negative: ClassVar[tuple[str, ...]] = ()
@@ -94,5 +94,6 @@ class BuiltInOptimizer(Optimizer):
 
 def new_count(steps: float = 0) -> Tensor:
     """A count of steps, as PyTorch keeps it."""
-    count: Tensor = ops.full((), steps, dtype=float32, device="cpu")
+    dtype = float64 if _C.get_default_dtype() is float64 else float32
+    count: Tensor = ops.full((), steps, dtype=dtype, device="cpu")
     return count

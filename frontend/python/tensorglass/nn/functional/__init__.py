@@ -17,6 +17,7 @@ from tensorglass.nn.functional._layers import *
 from tensorglass.nn.functional._losses import *
 from tensorglass.nn.functional._normalization import *
 from tensorglass.nn.functional._pooling import *
+from tensorglass.nn.functional._sampling import *
 
 # A pickled model may hold one of these, such as its activation, and must name it as PyTorch does.
 for _function in list(globals().values()):

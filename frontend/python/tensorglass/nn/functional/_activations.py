@@ -3,6 +3,7 @@
 import warnings
 
 from tensorglass import _types
+from tensorglass._constants import float64
 from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import functions, nn
 
@@ -28,6 +29,7 @@ __all__ = [
     "relu",
     "relu6",
     "relu_",
+    "rrelu",
     "selu",
     "selu_",
     "sigmoid",
@@ -66,6 +68,26 @@ def relu(input: Tensor, inplace: bool = False) -> Tensor:
 def relu6(input: Tensor, inplace: bool = False) -> Tensor:
     """Each element, held between 0 and 6."""
     return (nn.relu6_ if inplace else nn.relu6)(input)
+
+
+def rrelu(
+    input: Tensor,
+    lower: float = 1 / 8,
+    upper: float = 1 / 3,
+    training: bool = False,
+    inplace: bool = False,
+) -> Tensor:
+    """`leaky_relu`, with a slope that in training is drawn for each element."""
+    if lower > upper:
+        raise RuntimeError(f"rrelu: the lower bound {lower} is above the upper bound {upper}")
+    if not training:
+        return leaky_relu(input, (lower + upper) / 2, inplace)
+    is_low = input <= 0
+    drawn = functions.empty(int(is_low.sum()), dtype=float64, device=input.device).uniform_(
+        lower, upper
+    )
+    slopes = input.new_ones(input.shape).masked_scatter(is_low, drawn.type_as(input))
+    return functions.mul_(input, slopes) if inplace else functions.mul(input, slopes)
 
 
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:

@@ -12,6 +12,8 @@ __all__ = [
     "gaussian_nll_loss",
     "hinge_embedding_loss",
     "margin_ranking_loss",
+    "multi_margin_loss",
+    "multilabel_margin_loss",
     "multilabel_soft_margin_loss",
     "poisson_nll_loss",
     "soft_margin_loss",
@@ -89,6 +91,56 @@ def soft_margin_loss(
 ) -> Tensor:
     """The logistic loss, for targets of 1 and -1."""
     losses = -nn.log_sigmoid(input * target.expand_as(input))
+    return _reduced(losses, _reduction(reduction, size_average, reduce))
+
+
+def multi_margin_loss(
+    input: Tensor,
+    target: Tensor,
+    p: int = 1,
+    margin: float = 1.0,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """How far the right class is from leading each other by `margin`, to the power `p`."""
+    if p not in (1, 2) or (weight is not None and weight.shape != input.shape[-1:]):
+        raise ValueError("multi_margin_loss: p is 1 or 2, and any weight has one for each class")
+    if (
+        input.dim() not in (1, 2)
+        or target.dim() > 1
+        or target.numel() != math.prod(input.shape[:-1])
+    ):
+        raise RuntimeError(
+            f"multi_margin_loss: scores with sizes {list(input.shape)} do not fit classes with "
+            f"sizes {list(target.shape)}"
+        )
+    scores, right = input.reshape(-1, input.size(-1)), target.reshape(-1, 1)
+    gaps = (margin - scores.gather(1, right) + scores).relu().scatter(1, right, 0)
+    losses = gaps.pow(p).mean(1).view(target.shape)
+    how = _reduction(reduction, size_average, reduce)
+    return _reduced(losses if weight is None else losses * weight[target], how)
+
+
+def multilabel_margin_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """How far each right class is from leading each wrong one by 1. A -1 ends a list of classes."""
+    if input.dim() not in (1, 2) or target.shape != input.shape:
+        raise RuntimeError(
+            f"multilabel_margin_loss: sizes {list(input.shape)} and {list(target.shape)} should be "
+            "those of one vector or matrix"
+        )
+    is_listed = (target < 0).cumsum(-1) == 0
+    right = target * is_listed
+    is_wrong = functions.zeros_like(right).scatter_add(-1, right, is_listed.long()) == 0
+    gaps = (1 - input.gather(-1, right).unsqueeze(-1) + input.unsqueeze(-2)).relu()
+    losses = gaps.where(is_listed.unsqueeze(-1) & is_wrong.unsqueeze(-2), 0).sum(-2).mean(-1)
     return _reduced(losses, _reduction(reduction, size_average, reduce))
 
 

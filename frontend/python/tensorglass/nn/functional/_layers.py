@@ -3,23 +3,28 @@
 from collections.abc import Sequence
 
 from tensorglass import _C
+from tensorglass._composed.statistics import pdist
 from tensorglass._constants import contiguous_format
 from tensorglass._tensor import Tensor
-from tensorglass.nn.functional._operators import PerAxis, functions, nn
+from tensorglass.nn.functional._operators import PerAxis, functions, nn, number_of
 
 __all__ = [
     "bilinear",
     "channel_shuffle",
     "conv1d",
     "conv2d",
+    "conv3d",
     "conv_transpose1d",
     "conv_transpose2d",
+    "conv_transpose3d",
     "embedding",
+    "embedding_bag",
     "fold",
     "linear",
     "multi_head_attention_forward",
     "one_hot",
     "pad",
+    "pdist",
     "pixel_shuffle",
     "pixel_unshuffle",
     "scaled_dot_product_attention",
@@ -29,8 +34,10 @@ __all__ = [
 bilinear = functions.bilinear
 conv1d = functions.conv1d
 conv2d = functions.conv2d
+conv3d = functions.conv3d
 conv_transpose1d = functions.conv_transpose1d
 conv_transpose2d = functions.conv_transpose2d
+conv_transpose3d = functions.conv_transpose3d
 linear = nn.linear
 multi_head_attention_forward = _C._nn._multi_head_attention_forward
 one_hot = nn.one_hot
@@ -63,6 +70,46 @@ def embedding(
     if max_norm is not None:
         functions.embedding_renorm_(functions.detach(weight), input, max_norm, norm_type)
     return functions.embedding(weight, input, padding_idx, scale_grad_by_freq, sparse)
+
+
+def embedding_bag(
+    input: Tensor,
+    weight: Tensor,
+    offsets: Tensor | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2,
+    scale_grad_by_freq: bool = False,
+    mode: str = "mean",
+    sparse: bool = False,
+    per_sample_weights: Tensor | None = None,
+    include_last_offset: bool = False,
+    padding_idx: int | None = None,
+) -> Tensor:
+    """The "sum", "mean" or "max" of the rows of `weight` in each bag.
+
+    A bag is a row of a matrix `input`, or a run of a vector that starts at one of `offsets`.
+    """
+    how = number_of("embedding_bag: mode", mode, ("sum", "mean", "max"))
+    if input.dim() != (2 if offsets is None else 1) or weight.dim() != 2:
+        raise ValueError(
+            "embedding_bag: expected a matrix of weights, and a matrix of indices or a vector with "
+            f"offsets, not sizes {list(weight.shape)} and {list(input.shape)}"
+        )
+    if (factors := per_sample_weights) is not None:
+        if factors.shape != input.shape:
+            raise ValueError(
+                f"embedding_bag: per_sample_weights need the sizes {list(input.shape)}"
+            )
+        if mode != "sum":
+            raise NotImplementedError("embedding_bag: per_sample_weights are for the mode 'sum'")
+        factors = factors.flatten()
+    if offsets is None:
+        starts = functions.arange(len(input), dtype=input.dtype, device=input.device)
+        offsets, include_last_offset = starts * input.size(1), False
+    if max_norm is not None:
+        functions.embedding_renorm_(functions.detach(weight), input, max_norm, norm_type)
+    options = scale_grad_by_freq, how, sparse, factors, include_last_offset, padding_idx
+    return functions.embedding_bag(weight, input.flatten(), offsets, *options)[0]
 
 
 def pad(

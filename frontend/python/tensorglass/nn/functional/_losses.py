@@ -5,6 +5,7 @@ override it.
 """
 
 import warnings
+from collections.abc import Sequence
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
@@ -14,6 +15,7 @@ __all__ = [
     "binary_cross_entropy",
     "binary_cross_entropy_with_logits",
     "cross_entropy",
+    "ctc_loss",
     "huber_loss",
     "kl_div",
     "l1_loss",
@@ -131,6 +133,22 @@ def binary_cross_entropy_with_logits(
     how = _reduction(reduction, size_average, reduce)
     _check_sizes("binary_cross_entropy_with_logits", input, target, "target")
     return functions.binary_cross_entropy_with_logits(input, target, weight, pos_weight, how)
+
+
+def ctc_loss(
+    log_probs: Tensor,
+    targets: Tensor,
+    input_lengths: Tensor | Sequence[int],
+    target_lengths: Tensor | Sequence[int],
+    blank: int = 0,
+    reduction: str = "mean",
+    zero_infinity: bool = False,
+) -> Tensor:
+    """Minus the log-probability of all paths that spell the targets, once blanks and repeats go."""
+    how = _reduction(reduction)
+    return functions.ctc_loss(
+        log_probs, targets, input_lengths, target_lengths, blank, how, zero_infinity
+    )
 
 
 def kl_div(

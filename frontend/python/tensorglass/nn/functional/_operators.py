@@ -18,3 +18,10 @@ class Operators(Protocol):
 
 functions: Operators = _C._functions
 nn: Operators = _C._nn
+
+
+def number_of(what: str, name: str, choices: tuple[str, ...]) -> int:
+    """The number by which an operator knows a choice."""
+    if name not in choices:
+        raise ValueError(f"{what} should be one of {choices}, not {name!r}")
+    return choices.index(name)

@@ -5,30 +5,37 @@ from collections.abc import Sequence
 from typing import Any
 
 from tensorglass import _C
-from tensorglass._constants import int64
 from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import PerAxis, functions, nn
 
 __all__ = [
     "adaptive_avg_pool1d",
     "adaptive_avg_pool2d",
+    "adaptive_avg_pool3d",
     "adaptive_max_pool1d",
     "adaptive_max_pool2d",
+    "adaptive_max_pool3d",
     "avg_pool1d",
     "avg_pool2d",
+    "avg_pool3d",
     "lp_pool1d",
     "lp_pool2d",
+    "lp_pool3d",
     "max_pool1d",
     "max_pool1d_with_indices",
     "max_pool2d",
     "max_pool2d_with_indices",
+    "max_pool3d",
+    "max_pool3d_with_indices",
     "max_unpool1d",
     "max_unpool2d",
+    "max_unpool3d",
 ]
 
 adaptive_avg_pool1d = functions.adaptive_avg_pool1d
 avg_pool1d = functions.avg_pool1d
 avg_pool2d = nn.avg_pool2d
+avg_pool3d = nn.avg_pool3d
 
 
 def max_pool1d_with_indices(
@@ -97,57 +104,82 @@ def max_pool2d(
     )
 
 
+def max_pool3d_with_indices(
+    input: Tensor,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
+) -> tuple[Tensor, Tensor]:
+    """The largest element in each window of a volume, and where in its channel it lay."""
+    maxima, indices = _C._nn.max_pool3d_with_indices(
+        input, kernel_size, [] if stride is None else stride, padding, dilation, ceil_mode
+    )
+    return maxima, indices
+
+
+def max_pool3d(
+    input: Tensor,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
+) -> Any:
+    """The largest element in each window of a volume; with `return_indices`, a pair."""
+    if return_indices:
+        return max_pool3d_with_indices(input, kernel_size, stride, padding, dilation, ceil_mode)
+    return functions.max_pool3d(
+        input, kernel_size, [] if stride is None else stride, padding, dilation, ceil_mode
+    )
+
+
+def _grid(input: Tensor, output_size: int | Sequence[int | None]) -> Any:
+    """`output_size`, with the input's size in place of each None."""
+    if not isinstance(output_size, Sequence):
+        return output_size
+    axes = len(output_size)
+    if input.dim() <= axes:
+        raise ValueError(
+            f"adaptive pooling: the input needs channels and {axes} more dimensions, "
+            f"but its sizes are {list(input.shape)}"
+        )
+    return [input.shape[k - axes] if size is None else size for k, size in enumerate(output_size)]
+
+
 def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) -> Tensor:
     """The means of a grid of windows that together cover an image. None keeps a size as it is."""
-    if isinstance(output_size, Sequence):
-        axes = len(output_size)
-        if input.dim() <= axes:
-            raise ValueError(
-                f"adaptive_avg_pool2d: the input needs channels and {axes} more dimensions, "
-                f"but its sizes are {list(input.shape)}"
-            )
-        output_size = [
-            input.shape[axis - axes] if size is None else size
-            for axis, size in enumerate(output_size)
-        ]
-    return nn.adaptive_avg_pool2d(input, output_size)
+    return nn.adaptive_avg_pool2d(input, _grid(input, output_size))
 
 
-def _window_places(length: int, count: int, like: Tensor) -> Tensor:
-    """The places in each of `count` windows. A short window repeats its last, to be as long."""
-    if length == 0 or count <= 0:
-        raise RuntimeError(f"adaptive max pooling cannot make {count} windows of {length} elements")
-    spans = [(i * length // count, -(-(i + 1) * length // count)) for i in range(count)]
-    widest = max(end - start for start, end in spans)
-    places = [[min(start + j, end - 1) for j in range(widest)] for start, end in spans]
-    return like.new_tensor(places, dtype=int64)
+def adaptive_avg_pool3d(input: Tensor, output_size: int | Sequence[int | None]) -> Tensor:
+    """The means of a grid of windows that together cover a volume. None keeps a size as it is."""
+    return nn.adaptive_avg_pool3d(input, _grid(input, output_size))
+
+
+def adaptive_max_pool1d(input: Tensor, output_size: PerAxis, return_indices: bool = False) -> Any:
+    """The maxima of windows that together cover a signal."""
+    both = functions.adaptive_max_pool1d(input, output_size)
+    return both if return_indices else both[0]
 
 
 def adaptive_max_pool2d(
     input: Tensor, output_size: int | Sequence[int | None], return_indices: bool = False
 ) -> Any:
     """The maxima of a grid of windows that together cover an image. None keeps a size as it is."""
-    counts = output_size if isinstance(output_size, Sequence) else (output_size, output_size)
-    if input.dim() not in (3, 4) or len(counts) != 2:
-        raise RuntimeError(
-            f"adaptive_max_pool2d: sizes {list(input.shape)} cannot be pooled to {output_size}"
-        )
-    rows, columns = (
-        _window_places(length, length if count is None else count, input)
-        for length, count in zip(input.shape[-2:], counts, strict=True)
-    )
-    # Laid side by side, the windows are those of an ordinary pooling.
-    places = rows.view(-1, 1) * input.shape[-1] + columns.view(-1)
-    tiled = input if places.shape == input.shape[-2:] else input.flatten(-2)[..., places]
-    maxima, where = max_pool2d_with_indices(tiled, (rows.shape[1], columns.shape[1]))
-    return (maxima, places.view(-1)[where]) if return_indices else maxima
+    both = nn.adaptive_max_pool2d(input, _grid(input, output_size))
+    return both if return_indices else both[0]
 
 
-def adaptive_max_pool1d(input: Tensor, output_size: PerAxis, return_indices: bool = False) -> Any:
-    """The maxima of windows that together cover a signal."""
-    counts = output_size if isinstance(output_size, Sequence) else (output_size,)
-    maxima, indices = adaptive_max_pool2d(input.unsqueeze(-2), (1, *counts), True)
-    return (maxima.squeeze(-2), indices.squeeze(-2)) if return_indices else maxima.squeeze(-2)
+def adaptive_max_pool3d(
+    input: Tensor, output_size: int | Sequence[int | None], return_indices: bool = False
+) -> Any:
+    """The maxima of a grid of windows that together cover a volume. None keeps a size as it is."""
+    both = nn.adaptive_max_pool3d(input, _grid(input, output_size))
+    return both if return_indices else both[0]
 
 
 def lp_pool1d(
@@ -173,6 +205,19 @@ def lp_pool2d(
     area = math.prod(kernel_size) if isinstance(kernel_size, Sequence) else kernel_size**2
     means = avg_pool2d(input.pow(norm_type), kernel_size, stride or [], 0, ceil_mode)
     return functions.pow(means * area, 1 / norm_type)
+
+
+def lp_pool3d(
+    input: Tensor,
+    norm_type: float,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    ceil_mode: bool = False,
+) -> Tensor:
+    """The `norm_type`-th root of the sum of those powers, in each window of a volume."""
+    volume = math.prod(kernel_size) if isinstance(kernel_size, Sequence) else kernel_size**3
+    means = avg_pool3d(input.pow(norm_type), kernel_size, stride or [], 0, ceil_mode)
+    return functions.pow(means * volume, 1 / norm_type)
 
 
 def _max_unpool(
@@ -219,4 +264,18 @@ def max_unpool2d(
     """Puts the maxima of an image back where they lay, among zeros."""
     return _max_unpool(
         2, input, indices, (kernel_size, stride or kernel_size, padding), output_size
+    )
+
+
+def max_unpool3d(
+    input: Tensor,
+    indices: Tensor,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    output_size: Sequence[int] | None = None,
+) -> Tensor:
+    """Puts the maxima of a volume back where they lay, among zeros."""
+    return _max_unpool(
+        3, input, indices, (kernel_size, stride or kernel_size, padding), output_size
     )

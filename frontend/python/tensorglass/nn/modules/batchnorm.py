@@ -1,6 +1,6 @@
 """Batch normalisation."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tensorglass import _C, _constants
 from tensorglass._tensor import Tensor
@@ -15,7 +15,7 @@ from tensorglass.nn.modules._layer import (
 )
 from tensorglass.nn.modules.module import Module
 
-__all__ = ["BatchNorm1d", "BatchNorm2d", "BatchNorm3d"]
+__all__ = ["BatchNorm1d", "BatchNorm2d", "BatchNorm3d", "SyncBatchNorm"]
 
 
 class _NormBase(Module):
@@ -115,3 +115,19 @@ class BatchNorm3d(_BatchNorm):
     """Batch normalisation of [batch, channels, depth, height, width]."""
 
     _ranks = (5,)
+
+
+class SyncBatchNorm(_BatchNorm):
+    """Batch normalisation over all the processes of a group, of which there is only ever one."""
+
+    def __init__(self, *args: Any, process_group: None = None, **kwargs: Any) -> None:
+        super().__init__(*args[:5], *args[6:], **kwargs)  # The sixth is the group.
+        self.process_group = process_group
+
+    @classmethod
+    def convert_sync_batchnorm(cls, module: Module, process_group: None = None) -> Module:
+        """Turns each batch normalisation in `module` into one of these, and returns `module`."""
+        for each in module.modules():
+            if isinstance(each, _BatchNorm):
+                each.__class__, each.process_group = cls, process_group
+        return module

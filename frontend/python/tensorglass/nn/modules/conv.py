@@ -17,7 +17,7 @@ from tensorglass.nn.modules._layer import (
 )
 from tensorglass.nn.modules.module import Module
 
-__all__ = ["Conv1d", "Conv2d", "ConvTranspose1d", "ConvTranspose2d"]
+__all__ = ["Conv1d", "Conv2d", "Conv3d", "ConvTranspose1d", "ConvTranspose2d", "ConvTranspose3d"]
 
 
 class _ConvNd(Module):
@@ -124,6 +124,12 @@ class Conv2d(_ConvNd):
     _axes, _convolve = 2, F.conv2d
 
 
+class Conv3d(_ConvNd):
+    """Slides kernels through [batch, channels, depth, height, width]. The batch is optional."""
+
+    _axes, _convolve = 3, F.conv3d
+
+
 class _ConvTransposeNd(_ConvNd):
     """A stride maps several sizes to one; `output_padding` or `output_size` picks the way back."""
 
@@ -184,3 +190,9 @@ class ConvTranspose2d(_ConvTransposeNd):
     """Spreads each element of an image over a window: what the backward of `Conv2d` does."""
 
     _axes, _convolve = 2, F.conv_transpose2d
+
+
+class ConvTranspose3d(_ConvTransposeNd):
+    """Spreads each element of a volume over a window: what the backward of `Conv3d` does."""
+
+    _axes, _convolve = 3, F.conv_transpose3d

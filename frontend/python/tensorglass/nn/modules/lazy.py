@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from tensorglass._tensor import Tensor
-from tensorglass.nn.modules import batchnorm, conv, linear
+from tensorglass.nn.modules import batchnorm, conv, instancenorm, linear
 from tensorglass.nn.parameter import (
     Parameter,
     UninitializedBuffer,
@@ -17,8 +17,13 @@ __all__ = [
     "LazyBatchNorm3d",
     "LazyConv1d",
     "LazyConv2d",
+    "LazyConv3d",
     "LazyConvTranspose1d",
     "LazyConvTranspose2d",
+    "LazyConvTranspose3d",
+    "LazyInstanceNorm1d",
+    "LazyInstanceNorm2d",
+    "LazyInstanceNorm3d",
     "LazyLinear",
 ]
 
@@ -127,12 +132,20 @@ class LazyConv2d(_Convolution, _Lazy, conv.Conv2d):
     """A `Conv2d` with no `in_channels`."""
 
 
+class LazyConv3d(_Convolution, _Lazy, conv.Conv3d):
+    """A `Conv3d` with no `in_channels`."""
+
+
 class LazyConvTranspose1d(_Convolution, _Lazy, conv.ConvTranspose1d):
     """A `ConvTranspose1d` with no `in_channels`."""
 
 
 class LazyConvTranspose2d(_Convolution, _Lazy, conv.ConvTranspose2d):
     """A `ConvTranspose2d` with no `in_channels`."""
+
+
+class LazyConvTranspose3d(_Convolution, _Lazy, conv.ConvTranspose3d):
+    """A `ConvTranspose3d` with no `in_channels`."""
 
 
 class LazyBatchNorm1d(_Normalization, _Lazy, batchnorm.BatchNorm1d):
@@ -145,3 +158,34 @@ class LazyBatchNorm2d(_Normalization, _Lazy, batchnorm.BatchNorm2d):
 
 class LazyBatchNorm3d(_Normalization, _Lazy, batchnorm.BatchNorm3d):
     """A `BatchNorm3d` with no `num_features`."""
+
+
+class _EachExample(_Normalization):
+    def __init__(
+        self: Any,
+        eps: float = 1e-5,
+        momentum: float = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
+        # The defaults are those of the other lazy layers, and not those of the layer it becomes.
+        base: Any = super()
+        base.__init__(eps, momentum, affine, track_running_stats, *args, **kwargs)
+
+    def _plan(self: Any, input: Tensor) -> tuple[int, dict[str, tuple[int, ...]]]:
+        self._check_input_dim(input)
+        return input.shape[-self._ranks[0]], {}
+
+
+class LazyInstanceNorm1d(_EachExample, _Lazy, instancenorm.InstanceNorm1d):
+    """An `InstanceNorm1d` with no `num_features`."""
+
+
+class LazyInstanceNorm2d(_EachExample, _Lazy, instancenorm.InstanceNorm2d):
+    """An `InstanceNorm2d` with no `num_features`."""
+
+
+class LazyInstanceNorm3d(_EachExample, _Lazy, instancenorm.InstanceNorm3d):
+    """An `InstanceNorm3d` with no `num_features`."""

@@ -316,6 +316,10 @@ class Module(Tree):
         """Moves it without copying, so that the elements are not set."""
         return self._apply(lambda tensor: _C._functions.empty_like(tensor, device=device), recurse)
 
+    def share_memory(self: _Self) -> _Self:
+        """Moves its parameters and buffers to memory that other processes can see."""
+        return self._apply(lambda tensor: tensor.share_memory_())
+
     def cpu(self: _Self) -> _Self:
         """Moves it to the CPU."""
         return self._apply(lambda tensor: tensor.cpu())

@@ -1,6 +1,6 @@
 """Pooling."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from tensorglass._tensor import Tensor
@@ -11,16 +11,22 @@ from tensorglass.nn.modules.module import Module
 __all__ = [
     "AdaptiveAvgPool1d",
     "AdaptiveAvgPool2d",
+    "AdaptiveAvgPool3d",
     "AdaptiveMaxPool1d",
     "AdaptiveMaxPool2d",
+    "AdaptiveMaxPool3d",
     "AvgPool1d",
     "AvgPool2d",
+    "AvgPool3d",
     "LPPool1d",
     "LPPool2d",
+    "LPPool3d",
     "MaxPool1d",
     "MaxPool2d",
+    "MaxPool3d",
     "MaxUnpool1d",
     "MaxUnpool2d",
+    "MaxUnpool3d",
 ]
 
 
@@ -64,6 +70,14 @@ class MaxPool2d(_MaxPoolNd):
         return F.max_pool2d(input, *window, self.ceil_mode, self.return_indices)
 
 
+class MaxPool3d(_MaxPoolNd):
+    """The largest element in each window of a volume."""
+
+    def forward(self, input: Tensor) -> Any:
+        window = self.kernel_size, self.stride, self.padding, self.dilation
+        return F.max_pool3d(input, *window, self.ceil_mode, self.return_indices)
+
+
 class _MaxUnpoolNd(Module):
     """The windows of the max pooling that is to be undone."""
 
@@ -80,7 +94,7 @@ class _MaxUnpoolNd(Module):
     def forward(
         self, input: Tensor, indices: Tensor, output_size: Sequence[int] | None = None
     ) -> Tensor:
-        unpool = F.max_unpool1d if self._axes == 1 else F.max_unpool2d
+        unpool = (F.max_unpool1d, F.max_unpool2d, F.max_unpool3d)[self._axes - 1]
         return unpool(input, indices, self.kernel_size, self.stride, self.padding, output_size)
 
     def extra_repr(self) -> str:
@@ -97,6 +111,12 @@ class MaxUnpool2d(_MaxUnpoolNd):
     """Puts the maxima of an image back where they lay, among zeros."""
 
     _axes = 2
+
+
+class MaxUnpool3d(_MaxUnpoolNd):
+    """Puts the maxima of a volume back where they lay, among zeros."""
+
+    _axes = 3
 
 
 class AvgPool1d(Module):
@@ -125,8 +145,10 @@ class AvgPool1d(Module):
         return settings(self, "kernel_size", "stride", "padding")
 
 
-class AvgPool2d(Module):
-    """The mean of each window of an image."""
+class _AvgPoolNd(Module):
+    """The windows of an average pooling over two axes or more."""
+
+    _pool: ClassVar[Callable[..., Tensor]]
 
     def __init__(
         self,
@@ -148,10 +170,22 @@ class AvgPool2d(Module):
     def forward(self, input: Tensor) -> Tensor:
         window = self.kernel_size, self.stride, self.padding
         edges = self.ceil_mode, self.count_include_pad
-        return F.avg_pool2d(input, *window, *edges, self.divisor_override)
+        return type(self)._pool(input, *window, *edges, self.divisor_override)
 
     def extra_repr(self) -> str:
         return settings(self, "kernel_size", "stride", "padding")
+
+
+class AvgPool2d(_AvgPoolNd):
+    """The mean of each window of an image."""
+
+    _pool = F.avg_pool2d
+
+
+class AvgPool3d(_AvgPoolNd):
+    """The mean of each window of a volume."""
+
+    _pool = F.avg_pool3d
 
 
 class _LPPoolNd(Module):
@@ -188,6 +222,13 @@ class LPPool2d(_LPPoolNd):
         return F.lp_pool2d(input, self.norm_type, self.kernel_size, self.stride, self.ceil_mode)
 
 
+class LPPool3d(_LPPoolNd):
+    """The `norm_type`-norm of each window of a volume."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.lp_pool3d(input, self.norm_type, self.kernel_size, self.stride, self.ceil_mode)
+
+
 class _AdaptiveAvgPoolNd(Module):
     """A pooling whose windows are chosen to give `output_size`."""
 
@@ -211,6 +252,13 @@ class AdaptiveAvgPool2d(_AdaptiveAvgPoolNd):
 
     def forward(self, input: Tensor) -> Tensor:
         return F.adaptive_avg_pool2d(input, self.output_size)
+
+
+class AdaptiveAvgPool3d(_AdaptiveAvgPoolNd):
+    """Averages a volume down to `output_size`."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.adaptive_avg_pool3d(input, self.output_size)
 
 
 class _AdaptiveMaxPoolNd(Module):
@@ -237,3 +285,10 @@ class AdaptiveMaxPool2d(_AdaptiveMaxPoolNd):
 
     def forward(self, input: Tensor) -> Any:
         return F.adaptive_max_pool2d(input, self.output_size, self.return_indices)
+
+
+class AdaptiveMaxPool3d(_AdaptiveMaxPoolNd):
+    """The maxima of a volume, in `output_size` windows."""
+
+    def forward(self, input: Tensor) -> Any:
+        return F.adaptive_max_pool3d(input, self.output_size, self.return_indices)

@@ -11,21 +11,15 @@ import io
 import os
 import pickle
 import socket
-import tempfile
 import weakref
 from multiprocessing.reduction import ForkingPickler
 from typing import IO, Any
 
 import tensorglass as torch
+from tensorglass._shared_memory import nameless_file
 from tensorglass._tensor import Tensor
 
 _TRAILER_BYTES = 8  # A file holds tensors' elements, then the pickle, then where that starts.
-
-
-def _nameless_file() -> IO[bytes]:
-    if hasattr(os, "memfd_create"):
-        return open(os.memfd_create("tensorglass-batch"), "w+b")
-    return tempfile.TemporaryFile()
 
 
 def _memory_of(dense: Tensor) -> Any:
@@ -84,7 +78,7 @@ class Channel:
 
     def send(self, message: Any) -> None:
         """Sends a copy of `message`. If it cannot be pickled, nothing is sent."""
-        with _nameless_file() as file:
+        with nameless_file() as file:
             pickled = io.BytesIO()
             pickler: Any = ForkingPickler(pickled, pickle.HIGHEST_PROTOCOL)
             pickler.dispatch_table[Tensor] = functools.partial(_write_tensor, file)

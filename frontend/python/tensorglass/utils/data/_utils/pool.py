@@ -20,22 +20,6 @@ _GRACE_SECONDS = 1.0
 _POLL_SECONDS = 1.0
 
 
-class _AliasingName(str):
-    """A process's name that, when it is unpickled, makes `import torch` mean us.
-
-    A spawned process runs the top of the main script again. Its name is the only thing of ours
-    that multiprocessing unpickles before that.
-    """
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _install_alias, (str(self),)
-
-
-def _install_alias(name: str) -> str:
-    _alias.install()
-    return name
-
-
 def _stop(owner: int, channels: Sequence[channel.Channel], processes: Sequence[Any]) -> None:
     if os.getpid() != owner:
         return  # A forked copy of a pool does not own the workers.
@@ -77,7 +61,7 @@ class Pool:
                     process = (context or multiprocessing).Process(
                         target=worker.run,
                         args=(theirs, fetcher, info, worker_init_fn),
-                        name=_AliasingName(name) if _alias.is_installed() else name,
+                        name=_alias.AliasingText(name) if _alias.is_installed() else name,
                         daemon=True,
                     )
                     process.start()

@@ -1,0 +1,67 @@
+"""The derivative of a recorded computation at one point, as a linear map that can be applied."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tensorglass import _C
+from tensorglass._tensor import Tensor
+from tensorglass.autograd import enable_grad, grad
+
+_ops = _C._functions
+Tensors = tuple[Tensor, ...]
+
+
+def tracked(tensor: Tensor, keep_history: bool) -> Any:
+    """An alias to differentiate by. Its gradient is its own, even if `tensor` is passed twice."""
+    if not (keep_history and tensor.requires_grad):
+        return tensor.detach().requires_grad_()
+    with enable_grad():
+        alias: Tensor = tensor.view_as(tensor)
+    return alias
+
+
+class LinearMap:
+    """The Jacobian of `outputs` by `inputs`. With `strict`, a block that is absent is an error."""
+
+    def __init__(
+        self, outputs: Sequence[Tensor], inputs: Sequence[Tensor], strict: bool = False
+    ) -> None:
+        self.outputs, self.inputs, self.strict = tuple(outputs), tuple(inputs), strict
+
+    def pull(self, weights: Sequence[Any], create_graph: bool) -> Tensors:
+        """A vector times the Jacobian: one backward pass."""
+        pairs = [(y, w) for y, w in zip(self.outputs, weights, strict=True) if y.requires_grad]
+        if self.strict and len(pairs) < len(self.outputs):
+            raise RuntimeError("an output depends on no input, which strict=True forbids")
+        found: Sequence[Any] = [None] * len(self.inputs)
+        if pairs:
+            outputs, weights = zip(*pairs, strict=True)
+            found = grad(outputs, self.inputs, weights, True, create_graph, allow_unused=True)
+        for index, gradient in enumerate(found):
+            if gradient is None and self.strict:
+                raise RuntimeError(f"the input {index} has no effect, which strict=True forbids")
+        both = zip(self.inputs, found, strict=True)
+        return tuple(_ops.zeros_like(x) if gradient is None else gradient for x, gradient in both)
+
+    def push(self, tangents: Sequence[Tensor], create_graph: bool) -> Tensors:
+        """The Jacobian times a vector. `pull` is linear, so this is the backward pass of that."""
+        weights = [_ops.zeros_like(y, requires_grad=True) for y in self.outputs]
+        with enable_grad():
+            transposed = LinearMap(self.pull(weights, True), weights, self.strict)
+        return transposed.pull(tangents, create_graph)
+
+    def blocks(self, create_graph: bool) -> tuple[Tensors, ...]:
+        """For each output and input, the derivatives, with the sizes of one and then the other."""
+        return tuple(self._blocks_of(output, create_graph) for output in self.outputs)
+
+    @enable_grad()
+    def _blocks_of(self, output: Tensor, create_graph: bool) -> Tensors:
+        if output.numel() == 0:
+            return tuple(x.new_zeros(output.shape + x.shape) for x in self.inputs)
+        one, rows = LinearMap([output], self.inputs, self.strict), []
+        for place in range(output.numel()):
+            unit = output.new_zeros(output.shape)
+            unit.view(-1)[place] = 1
+            rows.append(one.pull([unit], create_graph))
+        columns = zip(self.inputs, *rows, strict=True)
+        return tuple(_ops.stack(parts).view(output.shape + x.shape) for x, *parts in columns)

@@ -1,0 +1,212 @@
+"""Distributions that are made of others."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tensorglass as torch
+from tensorglass import Tensor
+from tensorglass.distributions._choices import Categorical
+from tensorglass.distributions._transform import ComposeTransform, Transform, _widened
+from tensorglass.distributions.distribution import Distribution, Shape, _BuiltIn
+from tensorglass.distributions.utils import _sum_rightmost
+
+__all__ = ["Independent", "MixtureSameFamily", "TransformedDistribution"]
+
+
+class _Wrapper(_BuiltIn):
+    """Its events may take in the last dimensions of the batch of `base_dist`."""
+
+    base_dist: Any
+
+    @property
+    def has_rsample(self) -> bool:  # type: ignore[override]
+        return bool(self.base_dist.has_rsample)
+
+    @property
+    def _absorbed(self) -> int:
+        return len(self.base_dist.batch_shape) - len(self._batch_shape)
+
+    def expand(self, batch_shape: Shape, _instance: Any = None) -> Any:
+        larger = super().expand(batch_shape, _instance)
+        absorbed = self.base_dist.batch_shape[len(self._batch_shape) :]
+        larger.base_dist = self.base_dist.expand((*batch_shape, *absorbed))
+        return larger
+
+
+class Independent(_Wrapper):
+    """Counts the last dimensions of a batch as one event, so that `log_prob` sums over them."""
+
+    def __init__(
+        self,
+        base_distribution: Distribution,
+        reinterpreted_batch_ndims: int,
+        validate_args: bool | None = None,
+    ) -> None:
+        batch = base_distribution.batch_shape
+        if not 0 <= reinterpreted_batch_ndims <= len(batch):
+            raise ValueError(
+                f"Independent: the batch {list(batch)} has no {reinterpreted_batch_ndims} "
+                "dimensions to give"
+            )
+        self.base_dist = base_distribution
+        self.reinterpreted_batch_ndims = reinterpreted_batch_ndims
+        kept = len(batch) - reinterpreted_batch_ndims
+        super().__init__(batch[:kept], batch[kept:] + base_distribution.event_shape, validate_args)
+
+    mean: Any = property(lambda self: self.base_dist.mean)
+    mode: Any = property(lambda self: self.base_dist.mode)
+    variance: Any = property(lambda self: self.base_dist.variance)
+
+    @property
+    def support(self) -> Any:
+        each = self.base_dist.support
+        return each and _widened(each, len(self._event_shape))
+
+    def sample(self, sample_shape: Shape = ()) -> Any:
+        return self.base_dist.sample(sample_shape)
+
+    def rsample(self, sample_shape: Shape = ()) -> Any:
+        return self.base_dist.rsample(sample_shape)
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        return _sum_rightmost(self.base_dist.log_prob(value), self._absorbed)
+
+    def entropy(self) -> Tensor:
+        return _sum_rightmost(self.base_dist.entropy(), self._absorbed)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.base_dist}, {self._absorbed})"
+
+
+class TransformedDistribution(_Wrapper):
+    """The draws of another distribution, sent through invertible functions."""
+
+    def __init__(
+        self,
+        base_distribution: Distribution,
+        transforms: Transform | Sequence[Transform],
+        validate_args: bool | None = None,
+    ) -> None:
+        self.transforms: Any = [transforms] if isinstance(transforms, Transform) else transforms
+        if not isinstance(self.transforms, list) or not all(
+            isinstance(part, Transform) for part in self.transforms
+        ):
+            raise ValueError(f"expected a Transform or a list of them, not {transforms!r}")
+        chain, base = self._chain, base_distribution
+        sizes, event_dim = base.batch_shape + base.event_shape, len(base.event_shape)
+        if len(sizes) < chain.domain.event_dim:
+            raise ValueError(
+                f"{chain} needs {chain.domain.event_dim} dimensions, not {list(sizes)}"
+            )
+
+        # A transform's own parameters may widen the batch, and it may join several events into one.
+        results = chain.forward_shape(sizes)
+        if (wide := chain.inverse_shape(results)) != sizes:
+            base = base.expand(wide[: len(wide) - event_dim])
+        joined = max(chain.domain.event_dim - event_dim, 0)
+        self.base_dist = Independent(base, joined) if joined else base
+        kept = len(self.base_dist.batch_shape)
+        super().__init__(results[:kept], results[kept:], validate_args)
+
+    @property
+    def _chain(self) -> ComposeTransform:
+        return ComposeTransform(self.transforms)
+
+    @property
+    def support(self) -> Any:
+        if not self.transforms:
+            return self.base_dist.support
+        return _widened(self.transforms[-1].codomain, len(self._event_shape))
+
+    @torch.no_grad()
+    def sample(self, sample_shape: Shape = ()) -> Tensor:
+        return self._chain(self.base_dist.sample(sample_shape))
+
+    def rsample(self, sample_shape: Shape = ()) -> Tensor:
+        return self._chain(self.base_dist.rsample(sample_shape))
+
+    def _log_prob(self, value: Tensor) -> Any:
+        stretch: Any = 0
+        event_dim = len(self._event_shape)
+        for part in reversed(self.transforms):
+            source, others = part.inv(value), event_dim - part.codomain.event_dim
+            stretch = stretch + _sum_rightmost(part.log_abs_det_jacobian(source, value), others)
+            value, event_dim = source, others + part.domain.event_dim
+        return self.base_dist.log_prob(value) - stretch
+
+    def _mirrored(self, share: Tensor) -> Tensor:
+        """A function that falls turns the share below a value into the share above."""
+        sign = self._chain.sign
+        return share if isinstance(sign, int) and sign == 1 else 0.5 + sign * (share - 0.5)
+
+    def cdf(self, value: Tensor) -> Tensor:
+        return self._mirrored(self.base_dist.cdf(self._chain.inv(value)))
+
+    def icdf(self, value: Tensor) -> Tensor:
+        return self._chain(self.base_dist.icdf(self._mirrored(value)))
+
+
+class MixtureSameFamily(_BuiltIn):
+    """Chooses a component along the last dimension of their batch, and draws from that."""
+
+    def __init__(
+        self,
+        mixture_distribution: Categorical,
+        component_distribution: Distribution,
+        validate_args: bool | None = None,
+    ) -> None:
+        choice, parts = mixture_distribution, component_distribution
+        if not isinstance(choice, Categorical) or not isinstance(parts, Distribution):
+            raise ValueError("MixtureSameFamily takes a Categorical and a batch of components")
+        pairs = zip(reversed(choice.batch_shape), reversed(parts.batch_shape[:-1]), strict=False)
+        if choice.param_shape[-1:] != parts.batch_shape[-1:] or any(
+            1 != a != b != 1 for a, b in pairs
+        ):
+            raise ValueError(
+                f"MixtureSameFamily: weights with sizes {list(choice.param_shape)} do not fit "
+                f"components with the batch {list(parts.batch_shape)}"
+            )
+        self.mixture_distribution, self.component_distribution = choice, parts
+        super().__init__(parts.batch_shape[:-1], parts.event_shape, validate_args)
+
+    @property
+    def _axis(self) -> int:
+        """Where the components lie in their draws."""
+        return -1 - len(self._event_shape)
+
+    def _average(self, each: Tensor) -> Any:
+        weights = self.mixture_distribution.probs[(..., *[None] * len(self._event_shape))]
+        return (weights * each).sum(self._axis)
+
+    @property
+    def mean(self) -> Tensor:
+        return self._average(self.component_distribution.mean)
+
+    @property
+    def variance(self) -> Tensor:
+        parts = self.component_distribution
+        return self._average(parts.variance + (parts.mean - self.mean.unsqueeze(self._axis)) ** 2)
+
+    def sample(self, sample_shape: Shape = ()) -> Any:
+        choice = self.mixture_distribution.expand(self._batch_shape)
+        chosen = choice.sample(sample_shape)[(..., *[None] * -self._axis)]
+        draws = self.component_distribution.sample(sample_shape)
+        return draws.take_along_dim(chosen, self._axis).squeeze(self._axis)
+
+    def _log_prob(self, value: Tensor) -> Any:
+        each = self.component_distribution.log_prob(value.unsqueeze(self._axis))
+        return (each + self.mixture_distribution.logits.log_softmax(-1)).logsumexp(-1)
+
+    def _cdf(self, value: Tensor) -> Tensor:
+        return self._average(self.component_distribution.cdf(value.unsqueeze(self._axis)))
+
+    def expand(self, batch_shape: Shape, _instance: Any = None) -> Any:
+        larger, parts = super().expand(batch_shape, _instance), self.component_distribution
+        larger.mixture_distribution = self.mixture_distribution.expand(batch_shape)
+        larger.component_distribution = parts.expand((*batch_shape, parts.batch_shape[-1]))
+        return larger
+
+    def __repr__(self) -> str:
+        return (
+            f"MixtureSameFamily(\n  {self.mixture_distribution},\n  {self.component_distribution})"
+        )

@@ -1,0 +1,266 @@
+"""Distributions of counts, most of them from repeated trials that succeed or fail."""
+
+import math
+from typing import Any
+
+import tensorglass as torch
+from tensorglass import Size, Tensor
+from tensorglass.distributions import constraints
+from tensorglass.distributions._gamma_family import Gamma
+from tensorglass.distributions.distribution import Shape, _BuiltIn
+from tensorglass.distributions.utils import (
+    clamp_probs,
+    lazy_property,
+    logits_to_probs,
+    probs_to_logits,
+)
+from tensorglass.nn.functional import logsigmoid
+
+__all__ = ["Bernoulli", "Binomial", "Geometric", "NegativeBinomial", "Poisson", "RelaxedBernoulli"]
+
+
+def one_of(owner: object, **choices: Any) -> dict[str, Any]:
+    """The single argument that is not None, under its name."""
+    given = {name: value for name, value in choices.items() if value is not None}
+    if len(given) != 1:
+        raise ValueError(f"{type(owner).__name__}: give exactly one of {', '.join(choices)}")
+    return given
+
+
+class _Trials(_BuiltIn):
+    """The chance of success is given as `probs` or as the log-odds `logits`; the other follows."""
+
+    arg_constraints: Any = {"probs": constraints.unit_interval, "logits": constraints.real}
+    support = constraints.nonnegative_integer
+
+    def __init__(
+        self, probs: Any = None, logits: Any = None, validate_args: bool | None = None
+    ) -> None:
+        self._take(validate_args, **one_of(self, probs=probs, logits=logits))
+
+    @lazy_property
+    def probs(self) -> Tensor:
+        return logits_to_probs(self.logits, is_binary=True)
+
+    @lazy_property
+    def logits(self) -> Tensor:
+        return probs_to_logits(self.probs, is_binary=True)
+
+    @property
+    def param_shape(self) -> Size:
+        """The sizes of `probs`."""
+        return self._batch_shape
+
+    def _log_chance(self, successes: Any, failures: Any) -> Any:
+        """That of one sequence of trials. What is impossible costs nothing if it never happens."""
+        costs = (successes, logsigmoid(self.logits)), (failures, logsigmoid(-self.logits))
+        won, lost = (n * cost.masked_fill(cost.isinf() & (n == 0), 0) for n, cost in costs)
+        return won + lost
+
+
+class Bernoulli(_Trials):
+    """One trial: 1 for a success, and 0 for a failure."""
+
+    support: Any = constraints.boolean
+    has_enumerate_support = True
+
+    @property
+    def mean(self) -> Any:
+        return self.probs
+
+    @property
+    def mode(self) -> Any:
+        return self.probs.detach().round().masked_fill(self.probs == 0.5, math.nan)
+
+    @property
+    def variance(self) -> Any:
+        return self.probs * (1 - self.probs)
+
+    def sample(self, sample_shape: Shape = ()) -> Any:
+        return self.probs.detach().expand(self._extended_shape(sample_shape)).bernoulli()
+
+    def _log_prob(self, value: Tensor) -> Tensor:
+        return self._log_chance(value, 1 - value)
+
+    def entropy(self) -> Any:
+        return -self._log_prob(self.probs)
+
+    def enumerate_support(self, expand: bool = True) -> Tensor:
+        return self._listed(self.probs.new_tensor([0, 1]), expand)
+
+
+class RelaxedBernoulli(_Trials):
+    """A differentiable stand-in for one trial, whose draws near 0 and 1 as `temperature` falls."""
+
+    support: Any = constraints.unit_interval
+    has_rsample = True
+
+    def __init__(
+        self,
+        temperature: Tensor,
+        probs: Any = None,
+        logits: Any = None,
+        validate_args: bool | None = None,
+    ) -> None:
+        self.temperature = temperature
+        super().__init__(probs, logits, validate_args)
+
+    def rsample(self, sample_shape: Shape = ()) -> Tensor:
+        noise = probs_to_logits(self._empty(sample_shape, self.probs).uniform_(), is_binary=True)
+        odds = noise + probs_to_logits(self.probs, is_binary=True)
+        return clamp_probs((odds / self.temperature).sigmoid())
+
+    def _log_prob(self, value: Tensor) -> Any:
+        odds = probs_to_logits(value, is_binary=True)
+        noise = odds * self.temperature - self.logits
+        stretch = torch.as_tensor(self.temperature).log() - logsigmoid(odds) - logsigmoid(-odds)
+        return logsigmoid(noise) + logsigmoid(-noise) + stretch
+
+
+class Geometric(_Trials):
+    """The failures before the first success."""
+
+    def __init__(
+        self, probs: Any = None, logits: Any = None, validate_args: bool | None = None
+    ) -> None:
+        super().__init__(probs, logits, validate_args)
+        if self._validate_args and probs is not None:
+            self._require("probs", self.probs, constraints.positive)
+
+    @property
+    def mean(self) -> Any:
+        return (1 - self.probs) / self.probs
+
+    @property
+    def mode(self) -> Tensor:
+        return self._filled(0, self.probs)
+
+    @property
+    def variance(self) -> Any:
+        return self.mean / self.probs
+
+    def sample(self, sample_shape: Shape = ()) -> Any:
+        noise = self._empty(sample_shape, self.probs).uniform_(torch.finfo(self.probs.dtype).tiny)
+        return (noise.log() / (-self.probs.detach()).log1p()).floor()
+
+    def _log_prob(self, value: Tensor) -> Any:
+        return self.probs.log() + torch.special.xlog1py(value, -self.probs)
+
+    def entropy(self) -> Any:
+        return -self._log_chance(self.probs, 1 - self.probs) / self.probs
+
+
+class Binomial(_Trials):
+    """The successes in `total_count` trials."""
+
+    arg_constraints = {"total_count": constraints.nonnegative_integer, **_Trials.arg_constraints}
+    has_enumerate_support = True
+    total_count: Tensor
+
+    def __init__(
+        self,
+        total_count: Any = 1,
+        probs: Any = None,
+        logits: Any = None,
+        validate_args: bool | None = None,
+    ) -> None:
+        ((name, chance),) = one_of(self, probs=probs, logits=logits).items()
+        chance = torch.as_tensor(chance)
+        count = torch.as_tensor(total_count, device=chance.device).type_as(chance * 1.0)
+        self._take(validate_args, total_count=count, **{name: chance})
+
+    @property
+    def support(self) -> Any:  # type: ignore[override]
+        return constraints.integer_interval(0, self.total_count)
+
+    @property
+    def mean(self) -> Any:
+        return self.total_count * self.probs
+
+    @property
+    def mode(self) -> Any:
+        return (self.mean + self.probs).floor().minimum(self.total_count)
+
+    @property
+    def variance(self) -> Any:
+        return self.mean * (1 - self.probs)
+
+    def sample(self, sample_shape: Shape = ()) -> Any:
+        sizes = self._extended_shape(sample_shape)
+        return torch.binomial(*(t.detach().expand(sizes) for t in (self.total_count, self.probs)))
+
+    def _log_prob(self, value: Tensor) -> Any:
+        failures = self.total_count - value
+        orders = (self.total_count + 1).lgamma() - (value + 1).lgamma() - (failures + 1).lgamma()
+        return orders + self._log_chance(value, failures)
+
+    def enumerate_support(self, expand: bool = True) -> Tensor:
+        counts = self.total_count.unique()
+        if len(counts) != 1:
+            raise NotImplementedError("Binomial: a batch with several total counts has no one list")
+        return self._listed(torch.arange(int(counts) + 1).to(counts), expand)
+
+    def entropy(self) -> Any:
+        each = self._log_prob(self.enumerate_support(expand=False))
+        return -(each * each.exp()).sum(0)
+
+
+class NegativeBinomial(_Trials):
+    """The successes before `total_count` failures."""
+
+    arg_constraints = {
+        "total_count": constraints.nonnegative,
+        "probs": constraints.half_open_interval(0.0, 1.0),
+        "logits": constraints.real,
+    }
+    total_count: Tensor
+
+    __init__: Any = Binomial.__init__
+
+    @property
+    def mean(self) -> Any:
+        return self.total_count * self.logits.exp()
+
+    @property
+    def mode(self) -> Any:
+        return (self.mean - self.logits.exp()).floor().clamp_min(0)
+
+    @property
+    def variance(self) -> Any:
+        return self.mean * (1 + self.logits.exp())
+
+    def sample(self, sample_shape: Shape = ()) -> Any:
+        rates = Gamma(self.total_count, (-self.logits).exp(), False)
+        return torch.poisson(rates.sample(sample_shape))
+
+    def _log_prob(self, value: Tensor) -> Any:
+        count = self.total_count
+        orders = (count + value).lgamma() - count.lgamma() - (value + 1).lgamma()
+        return orders.masked_fill(count + value == 0, 0) + self._log_chance(value, count)
+
+
+class Poisson(_BuiltIn):
+    """How often something happens that does so `rate` times on average."""
+
+    arg_constraints = {"rate": constraints.nonnegative}
+    support = constraints.nonnegative_integer
+    rate: Tensor
+
+    def __init__(self, rate: Any, validate_args: bool | None = None) -> None:
+        self._take(validate_args, rate=rate)
+
+    @property
+    def mean(self) -> Tensor:
+        return self.rate
+
+    variance = mean
+
+    @property
+    def mode(self) -> Any:
+        return self.rate.floor()
+
+    def sample(self, sample_shape: Shape = ()) -> Any:
+        return torch.poisson(self.rate.detach().expand(self._extended_shape(sample_shape)))
+
+    def _log_prob(self, value: Tensor) -> Any:
+        return torch.xlogy(value, self.rate) - (value + 1).lgamma() - self.rate

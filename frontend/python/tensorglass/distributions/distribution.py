@@ -1,0 +1,186 @@
+"""What every distribution has: shapes, checks of its arguments, and the names of its methods."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import tensorglass as torch
+from tensorglass import Size, Tensor
+from tensorglass.distributions import constraints
+from tensorglass.distributions.utils import broadcast_all, lazy_property
+
+Shape = Sequence[int]
+
+
+class Distribution:
+    """A batch of distributions. A draw has the sizes `sample_shape + batch_shape + event_shape`.
+
+    A subclass sets its parameters, calls this constructor, and defines the methods that it can.
+    """
+
+    has_rsample = False
+    has_enumerate_support = False
+    #: The set that each parameter must lie in, by name.
+    arg_constraints: Any = {}
+    #: The set that draws lie in, if it is known.
+    support: Any = None
+    _validate_args = __debug__
+
+    def __init__(
+        self, batch_shape: Shape = (), event_shape: Shape = (), validate_args: bool | None = None
+    ) -> None:
+        self._batch_shape, self._event_shape = Size(batch_shape), Size(event_shape)
+        if validate_args is not None:
+            self._validate_args = validate_args
+        for name, allowed in self.arg_constraints.items() if self._validate_args else ():
+            is_derived = isinstance(getattr(type(self), name, None), lazy_property)
+            if not constraints.is_dependent(allowed) and (name in vars(self) or not is_derived):
+                self._require(name, getattr(self, name), allowed)
+
+    @staticmethod
+    def set_default_validate_args(value: bool) -> None:
+        """Says whether parameters and values are checked, where `validate_args` does not."""
+        if value not in (False, True):
+            raise ValueError(f"set_default_validate_args: expected a bool, not {value!r}")
+        Distribution._validate_args = value
+
+    @property
+    def batch_shape(self) -> Size:
+        """How the separate distributions are laid out."""
+        return self._batch_shape
+
+    @property
+    def event_shape(self) -> Size:
+        """The sizes of one draw from one of them."""
+        return self._event_shape
+
+    @property
+    def mean(self) -> Tensor:
+        """The expected value."""
+        self._lacks("mean")
+
+    @property
+    def mode(self) -> Tensor:
+        """The likeliest value."""
+        self._lacks("mode")
+
+    @property
+    def variance(self) -> Tensor:
+        """The expected square of the distance from the mean."""
+        self._lacks("variance")
+
+    @property
+    def stddev(self) -> Any:
+        """The root of the variance."""
+        return self.variance.sqrt()
+
+    @torch.no_grad()
+    def sample(self, sample_shape: Shape = ()) -> Tensor:
+        """Draws, with no gradient."""
+        return self.rsample(sample_shape)
+
+    def rsample(self, sample_shape: Shape = ()) -> Tensor:
+        """Draws that are a differentiable function of the parameters and of noise."""
+        self._lacks("rsample")
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        """The logarithm of the density or the probability at `value`."""
+        self._lacks("log_prob")
+
+    def cdf(self, value: Tensor) -> Tensor:
+        """The probability of a draw that is at most `value`."""
+        self._lacks("cdf")
+
+    def icdf(self, value: Tensor) -> Tensor:
+        """The inverse of `cdf`."""
+        self._lacks("icdf")
+
+    def entropy(self) -> Tensor:
+        """The expected value of minus `log_prob`."""
+        self._lacks("entropy")
+
+    def perplexity(self) -> Any:
+        """The exponential of the entropy."""
+        return self.entropy().exp()
+
+    def enumerate_support(self, expand: bool = True) -> Tensor:
+        """Every possible draw, along a new first dimension."""
+        self._lacks("enumerate_support")
+
+    def expand(self, batch_shape: Shape, _instance: Any = None) -> Any:
+        """The same distributions, broadcast to a larger batch with no copy."""
+        self._lacks("expand")
+
+    def _lacks(self, name: str) -> NoReturn:
+        raise NotImplementedError(f"{type(self).__name__} has no {name}")
+
+    def _extended_shape(self, sample_shape: Shape = ()) -> Size:
+        return Size((*sample_shape, *self._batch_shape, *self._event_shape))
+
+    def _require(self, what: str, value: Tensor, allowed: constraints.Constraint) -> None:
+        if not allowed.check(value).all():
+            raise ValueError(f"{type(self).__name__}: {what} should be in {allowed}, not {value}")
+
+    def _validate_sample(self, value: Tensor) -> None:
+        name = type(self).__name__
+        if not isinstance(value, Tensor):
+            raise ValueError(f"{name}: the value should be a tensor, not a {type(value).__name__}")
+        own = self._extended_shape()
+        pairs = zip(reversed(value.shape), reversed(own), strict=False)
+        event = value.shape[max(value.dim() - len(self._event_shape), 0) :]
+        if event != self._event_shape or any(1 != a != b != 1 for a, b in pairs):
+            raise ValueError(f"{name}: a value with sizes {list(value.shape)} is no draw of {own}")
+        if self.support is not None:
+            self._require("the value", value, self.support)
+
+    def __repr__(self) -> str:
+        given = ((name, vars(self)[name]) for name in self.arg_constraints if name in vars(self))
+        parts = (f"{name}: {value if value.numel() == 1 else value.shape}" for name, value in given)
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+
+class _BuiltIn(Distribution):
+    """One of ours. It defines `_log_prob` and `_cdf`, which are given values that were checked."""
+
+    def _take(self, validate_args: bool | None, **parameters: Any) -> None:
+        """The constructor of a distribution over numbers, whose parameters broadcast together."""
+        tensors = broadcast_all(*parameters.values())
+        vars(self).update(zip(parameters, tensors, strict=True))
+        Distribution.__init__(self, tensors[0].shape, (), validate_args)
+
+    def _empty(self, sample_shape: Shape, like: Tensor) -> Any:
+        """Room for the noise of some draws."""
+        return like.new_empty(self._extended_shape(sample_shape))
+
+    def _filled(self, value: float, like: Tensor) -> Any:
+        return like.new_full(self._extended_shape(), value)
+
+    def _listed(self, values: Tensor, expand: bool) -> Any:
+        """What `enumerate_support` gives, from a list of every event."""
+        apart = values.view(len(values), *[1] * len(self._batch_shape), *self._event_shape)
+        return apart.expand(self._extended_shape([len(values)])) if expand else apart
+
+    def expand(self, batch_shape: Shape, _instance: Any = None) -> Any:
+        larger = copy.copy(self) if _instance is None else _instance
+        vars(larger).update(vars(self), _batch_shape=Size(batch_shape))
+        for name in self.arg_constraints.keys() & vars(self).keys():
+            parameter = getattr(self, name)
+            trailing = parameter.shape[len(self._batch_shape) :]
+            vars(larger)[name] = parameter.expand((*batch_shape, *trailing))
+        return larger
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        if self._validate_args:
+            self._validate_sample(value)
+        return self._log_prob(value)
+
+    def cdf(self, value: Tensor) -> Tensor:
+        if self._validate_args:
+            self._validate_sample(value)
+        return self._cdf(value)
+
+    def _log_prob(self, value: Tensor) -> Tensor:
+        self._lacks("log_prob")
+
+    def _cdf(self, value: Tensor) -> Tensor:
+        self._lacks("cdf")

@@ -1,0 +1,35 @@
+"""Averaged stochastic gradient descent, of Polyak and Juditsky."""
+
+from tensorglass._tensor import Tensor
+from tensorglass.optim._built_in import Group, new_count
+from tensorglass.optim._composed import ComposedOptimizer, State
+from tensorglass.optim.optimizer import ParamsT
+
+
+class ASGD(ComposedOptimizer):
+    """Descends at a falling rate. Its state `ax` is the mean of the parameter since step `t0`."""
+
+    _not_negative = ("lr", "weight_decay")
+    _state_names = ("ax",)
+
+    def __init__(
+        self,
+        params: ParamsT,
+        lr: float | Tensor = 1e-2,
+        lambd: float = 1e-4,
+        alpha: float = 0.75,
+        t0: float = 1e6,
+        weight_decay: float = 0,
+        foreach: bool | None = None,
+        maximize: bool = False,
+        differentiable: bool = False,
+        capturable: bool = False,
+    ) -> None:
+        self._take(locals())
+
+    def _move(self, parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
+        lr, shrink = float(group["lr"]), group["lambd"]
+        rate, share = float(state.get("eta", new_count(lr))), float(state.get("mu", 1))
+        state["ax"].lerp_(parameter.mul_(1 - shrink * rate).sub_(grad, alpha=rate), share)
+        state["eta"] = new_count(lr * (1 + shrink * lr * step) ** -group["alpha"])
+        state["mu"] = new_count(1 / max(step - group["t0"], 1))

@@ -1,0 +1,41 @@
+"""Adam with Nesterov's momentum, of Dozat."""
+
+from tensorglass._tensor import Tensor
+from tensorglass.optim._built_in import Group, new_count
+from tensorglass.optim._composed import ComposedOptimizer, State, update_moments
+from tensorglass.optim.optimizer import ParamsT
+
+
+class NAdam(ComposedOptimizer):
+    """Adam that looks one step ahead, with a momentum that warms up by `momentum_decay`."""
+
+    _not_negative = (*ComposedOptimizer._not_negative, "momentum_decay")
+    _state_names = ("exp_avg", "exp_avg_sq")
+
+    def __init__(
+        self,
+        params: ParamsT,
+        lr: float | Tensor = 2e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        momentum_decay: float = 4e-3,
+        decoupled_weight_decay: bool = False,
+        *,
+        foreach: bool | None = None,
+        maximize: bool = False,
+        capturable: bool = False,
+        differentiable: bool = False,
+    ) -> None:
+        self._take(locals())
+
+    def _move(self, parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
+        first, second = group["betas"]
+        mean, square = update_moments(grad, state, group["betas"])
+        now, ahead = (
+            first * (1 - 0.96 ** (t * group["momentum_decay"]) / 2) for t in (step, step + 1)
+        )
+        so_far = float(state.setdefault("mu_product", new_count(1)).mul_(now))
+        blend = grad * ((1 - now) / (1 - so_far)) + mean * (ahead / (1 - so_far * ahead))
+        size = (square / (1 - second**step)).sqrt_().add_(group["eps"])
+        parameter.addcdiv_(blend, size, value=-float(group["lr"]))
