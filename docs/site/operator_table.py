@@ -11,7 +11,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from codegen.derivatives import Derivative, load_derivatives
 from codegen.operators import Form, Kind, Operator, load_operators
@@ -29,6 +29,14 @@ DTYPES = [name for group in GROUPS.values() for name in group]
 # Arguments of the layers that must suit each other, and so would not be found by trying. A tuple
 # stands for a tensor with those sizes.
 _ONE_EACH = {"stride": [1], "padding": [0], "dilation": [1], "output_padding": [0], "groups": 1}
+_VOLUME = (1, 1, 1, 1, 1)
+
+
+class _Whole(NamedTuple):
+    """Stands for a vector of one whole number, whichever dtype is being tried."""
+
+    value: int
+    dtype: str = "int64"
 
 
 def _recurrent(name: str, gates: int) -> dict[str, dict[str, Any]]:
@@ -60,6 +68,26 @@ SUITED: dict[str, dict[str, Any]] = {
     "im2col": {"self": (2, 2, 2), "dilation": [1, 1]},
     "native_group_norm": {"input": (2, 2), "N": 2, "C": 2, "HxW": 1, "group": 1},
     "one_hot": {"num_classes": 2},
+    "index_reduce": {"reduce": "amax"},
+    **{name: {"A": (1, 1), "B": (1, 1)} for name in ("linalg_solve", "linalg_inv")},
+    **{name: {"self": (1, 1)} for name in ("inverse", "linalg_cholesky")},
+    "linalg_lu_factor": {"A": (1, 1)},
+    "linalg_lu_solve": {"LU": (1, 1), "pivots": _Whole(1, "int32"), "B": (1, 1)},
+    "linalg_multi_dot": {"tensors": [(2, 2)] * 2},
+    **{name: {"self": (3,), "other": (3,)} for name in ("cross", "linalg_cross")},
+    **{name: {"input": _VOLUME, "weight": _VOLUME} for name in ("conv3d", "conv_transpose3d")},
+    **{
+        f"upsample_{mode}3d": {"input": _VOLUME, "output_size": [2] * 3, "scale_factors": None}
+        for mode in ("nearest", "trilinear")
+    },
+    "affine_grid_generator": {"theta": (1, 2, 3), "size": [1, 1, 2, 2]},
+    "embedding_bag": {"offsets": _Whole(0)},
+    "ctc_loss": {
+        "log_probs": (1, 1, 2),
+        "targets": _Whole(1),
+        "input_lengths": [1],
+        "target_lengths": [1],
+    },
 }
 HEAD = """# Operators
 
@@ -124,6 +152,10 @@ def _calls(op: Operator, dtype: Any, device: str) -> Iterator[dict[str, Any]]:
     def made(value: Any) -> Any:
         if type(value) is list:
             return [made(item) for item in value]
+        if isinstance(value, _Whole):
+            return _torch().full(
+                [1], value.value, dtype=getattr(_torch(), value.dtype), device=device
+            )
         return _torch().ones(value, dtype=dtype, device=device) if type(value) is tuple else value
 
     suited = {name: made(value) for name, value in SUITED.get(op.schema.name, {}).items()}
@@ -183,7 +215,7 @@ def _row(name: str, family: list[Operator], derivatives: dict[str, Derivative]) 
     }
     dtypes = [d for d in DTYPES if any(_accepts(op, d, "cpu") for op in declared)]
     if not dtypes:
-        raise SystemExit(f"{PAGE.name}: no call of {name} succeeded; add its arguments to _choices")
+        raise SystemExit(f"{PAGE.name}: no call of {name} succeeded; add its arguments to SUITED")
     backends = [b for b in BACKENDS if any(_accepts(op, dtypes[-1], b.lower()) for op in declared)]
     cells = [
         f"`{name}`",

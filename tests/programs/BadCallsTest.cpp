@@ -11,6 +11,7 @@ TEST(ComparisonChecks, ShowBothSidesAndEvaluateEachOnce) {
   TORCH_CHECK_EQ(++calls, 1) << ++calls;
   EXPECT_EQ(calls, 1);
   const auto check = [&] {
+    // NOLINTNEXTLINE(performance-avoid-endl): manipulators must work too.
     TORCH_CHECK_LT(++calls, 2) << "sizes " << IntArrayRef{4, 5} << std::endl;
   };
   EXPECT_ERROR(check(), "++calls < 2", "2 and 2", "sizes [4, 5]");

@@ -15,15 +15,14 @@ std::span<const PolicyRow> cpu_policies() {
        "kl_div l1_loss mse_loss nll_loss nll_loss2d smooth_l1_loss prod prod.dim_int trace "
        "reflection_pad1d reflection_pad2d replication_pad1d replication_pad2d replication_pad3d "
        "avg_pool3d max_pool3d _adaptive_avg_pool3d adaptive_max_pool3d grid_sampler "
-       "ctc_loss.IntList "
-       "ctc_loss.Tensor cdist quantile quantile.scalar nanquantile nanquantile.scalar "
+       "cdist quantile quantile.scalar nanquantile nanquantile.scalar "
+       "ctc_loss.IntList ctc_loss.Tensor "
        "cosine_embedding_loss hinge_embedding_loss margin_ranking_loss poisson_nll_loss "
        "soft_margin_loss triplet_margin_loss "
        "cholesky_inverse cholesky_solve inverse pinverse svd linalg_cholesky linalg_cholesky_ex "
        "linalg_cond linalg_cond.p_str linalg_eigh linalg_eigvalsh linalg_inv linalg_inv_ex "
-       "linalg_lstsq "
        "linalg_matrix_rank linalg_matrix_rank.atol_rtol_float linalg_matrix_rank.atol_rtol_tensor "
-       "linalg_qr linalg_solve linalg_svd linalg_svdvals"},
+       "linalg_lstsq linalg_qr linalg_solve linalg_svd linalg_svdvals"},
       {Policy::Widest, "cat index_copy stack"},
   };
   return kRows;

@@ -8,13 +8,13 @@
 #include <iostream>
 #include <utility>
 
-// Prints its arguments on one line, with spaces between them.
-template <class First, class... Rest>
-void print(const First& first, const Rest&... rest) {
+// Prints its arguments on one line, with spaces between them. Were it a function, `print(tensor)`
+// would find at::print, which fits better.
+inline constexpr auto print = [](const auto& first, const auto&... rest) {
   std::cout << std::boolalpha << first;
   ((std::cout << ' ' << rest), ...);
   std::cout << '\n';
-}
+};
 
 // Runs `body`, and prints what happened inside the library meanwhile.
 template <class Body>
