@@ -60,6 +60,7 @@ void Trainee::renew_optimizer() { optimizer_ = std::make_unique<optim::Adam>(wei
 
 Tensor Trainee::outcome() const {
   std::vector<Tensor> all;
+  all.reserve(2 * weights_.size());
   for (const Tensor& weight : weights_) all.push_back(weight.detach().flatten());
   for (const Tensor& weight : weights_) all.push_back(weight.grad().flatten());
   return cat(all).cpu();

@@ -99,11 +99,11 @@ void functions() {
 }
 
 void minimise(const char* name, Tensor (*loss_of)(const Tensor&),
-              torch::optim::LBFGSOptions options) {
+              const torch::optim::LBFGSOptions& options) {
   const Tensor a = torch::randn({2, 2}, torch::kDouble).requires_grad_();
   const Tensor b = torch::randn({2}, torch::kDouble).requires_grad_();
   const Tensor unused = torch::ones({1}, torch::kDouble).requires_grad_();
-  torch::optim::LBFGS optimizer({a, unused, b}, std::move(options));
+  torch::optim::LBFGS optimizer({a, unused, b}, options);
   int calls = 0;
   std::cout << name;
   for (int step = 0; step < 3; ++step) {
