@@ -29,6 +29,35 @@ TEST_P(Blocks, ProductsMatchThoseOfIntegers) {
   });
 }
 
+TEST_P(Blocks, ProductsWithAVectorMatchThoseOfIntegers) {
+  for_cases(60, [&] {
+    const auto [m, k] = one_of<std::array<int64_t, 2>>({{25 + below(50), 250 + below(40)},
+                                                        {2040 + below(20), 25 + below(20)},
+                                                        {4200 + below(20), 1 + below(20)},
+                                                        {32 + below(20), 3000}});
+    const ScalarType dtype = one_of({kFloat, kDouble});
+    // The rows have a gap between them, whose NaNs a read past their ends would bring in.
+    const auto spaced = [&](int64_t rows, int64_t columns) {
+      return at::full({rows, columns + 3}, NAN, dtype)
+          .narrow(1, 1, columns)
+          .copy_(any_tensor({rows, columns}, dtype));
+    };
+    const auto column = [&](int64_t length) {
+      return one_in(2) ? spaced(length, 1) : spaced(1, length).t();
+    };
+    const Tensor a = one_in(2) ? spaced(m, k) : spaced(k, m).t();
+    const Tensor v = column(k);
+    const Tensor product = in_quarters(a).mm(in_quarters(v)).to(dtype) / 16;
+    EXPECT_SAME(a.mm(v), product);
+    EXPECT_SAME(v.t().mm(a.t()), product.t());
+
+    const Tensor c = column(m);
+    const Tensor expected = c * 0.5 - product * 2;
+    EXPECT_SAME(c.addmm_(a, v, /*beta=*/0.5, /*alpha=*/-2), expected);
+    EXPECT_SAME(c.fill_(NAN).addmm_(a, v, /*beta=*/0), product);
+  });
+}
+
 // A convolution made of unfold and a product, for each group.
 Tensor unfolded(const Tensor& x, const Tensor& w, const Tensor& bias, const Sizes& stride,
                 const Sizes& padding, const Sizes& dilation, int64_t groups) {

@@ -2,6 +2,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/Contraction.h>
 #include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/VectorProduct.h>
 #include <ATen/native/cpu/simd/Blocks.h>
 #include <cblas.h>
 
@@ -50,9 +51,8 @@ class Product {
   void run() const {
     if constexpr (std::is_floating_point_v<T>) {
       if (p_.m * p_.n * p_.k > kTinyProduct) {
-        // Our blocks were measured against the BLAS with vectors of 32 bytes and more.
-        const bool has_wide_vectors = simd::block_kernels<T>().lanes * sizeof(T) >= 32;
-        return has_wide_vectors && p_.m > 1 && p_.n > 1 ? with_blocks() : with_blas();
+        if (p_.m == 1 || p_.n == 1) return with_vector();
+        return has_wide_vectors() ? with_blocks() : with_blas();
       }
     }
     parallel_for(0, p_.m, 1 + internal::GRAIN_SIZE / (p_.n * p_.k + 1),
@@ -61,6 +61,9 @@ class Product {
   // [choose]
 
  private:
+  // Our loops were measured against the BLAS with vectors of 32 bytes and more.
+  static bool has_wide_vectors() { return simd::block_kernels<T>().lanes * sizeof(T) >= 32; }
+
   // Whichever way b lies, the innermost loop runs along it.
   void with_loop(int64_t begin, int64_t end) const {
     constexpr int64_t kRun = 64;
@@ -113,17 +116,27 @@ class Product {
     const auto [m, n, k] =
         std::array{static_cast<int>(p_.m), static_cast<int>(p_.n), static_cast<int>(p_.k)};
     impl::apply_thread_count();
-    // gemm copies its operands into blocks first, which one row or column never repays.
-    if (n == 1) return times_vector(a_, m, k, a_.transposed, b_.data, b_.row_stride, c_.row_stride);
-    if (m == 1) return times_vector(b_, n, k, !b_.transposed, a_.data, a_.column_stride, 1);
     blas(cblas_sgemm, cblas_dgemm)(CblasRowMajor, transpose_if(a_.transposed),
                                    transpose_if(b_.transposed), m, n, k, alpha_, a_.data,
                                    a_.leading, b_.data, b_.leading, beta_, c_.data, c_.leading);
   }
 
+  void with_vector() const {
+    const auto [m, n, k] =
+        std::array{static_cast<int>(p_.m), static_cast<int>(p_.n), static_cast<int>(p_.k)};
+    if (n == 1) return times_vector(a_, m, k, a_.transposed, b_.data, b_.row_stride, c_.row_stride);
+    times_vector(b_, n, k, !b_.transposed, a_.data, a_.column_stride, 1);
+  }
+
   // The matrix has `results` rows of `terms`; with `across`, it is stored the other way round.
   void times_vector(const Matrix<T>& matrix, int results, int terms, bool across, const T* vector,
                     int64_t vector_stride, int64_t result_stride) const {
+    // Our loops fill a vector along whichever way the matrix lies, and share out the results.
+    if (has_wide_vectors() && results >= 32 && (across || terms >= 32)) {
+      return multiply_by_vector<T>({results, terms, matrix.data, matrix.leading, across, vector,
+                                    vector_stride, c_.data, result_stride, alpha_, beta_});
+    }
+    impl::apply_thread_count();
     // Some BLAS builds multiply the old result by a beta of 0, which keeps NaNs.
     for (int i = 0; beta_ == 0 && i < results; ++i) c_.data[i * result_stride] = 0;
     blas(cblas_sgemv, cblas_dgemv)(CblasRowMajor, transpose_if(across), across ? terms : results,
