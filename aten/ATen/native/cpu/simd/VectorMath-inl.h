@@ -17,7 +17,9 @@
 #include <cstring>
 
 // AT_VECTOR_FUNCTION defines `name` for vectors of floats and of doubles. <sleef.h>
-// declares only what the whole file is compiled for, so we declare what we call.
+// declares only what the whole file is compiled for, so we declare what we call. Clang passes wide
+// vectors in memory unless the whole file is compiled for them, whereas SLEEF looks in registers.
+// So under Clang, as on other targets, the standard library takes one lane at a time.
 #undef AT_SLEEF
 #undef AT_SLEEF_OF_TWO
 #undef AT_VECTOR_FUNCTION
@@ -27,11 +29,11 @@
 #define AT_SLEEF_OF_TWO(name, T, symbol)                                                 \
   extern "C" decltype(Vec<T>::raw) symbol(decltype(Vec<T>::raw), decltype(Vec<T>::raw)); \
   HWY_INLINE Vec<T> name(Vec<T> x, Vec<T> y) { return {symbol(x.raw, y.raw)}; }
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX3 && !defined(__clang__)
 #define AT_VECTOR_FUNCTION(name, accuracy, define)           \
   define(name, float, Sleef_##name##f16_##accuracy##avx512f) \
       define(name, double, Sleef_##name##d8_##accuracy##avx512f)
-#elif HWY_TARGET == HWY_AVX2
+#elif HWY_TARGET == HWY_AVX2 && !defined(__clang__)
 #define AT_VECTOR_FUNCTION(name, accuracy, define)       \
   define(name, float, Sleef_##name##f8_##accuracy##avx2) \
       define(name, double, Sleef_##name##d4_##accuracy##avx2)
