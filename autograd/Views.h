@@ -26,8 +26,9 @@ enum class CreationMeta : uint8_t {
 struct DifferentiableViewMeta final : AutogradMeta {
   DifferentiableViewMeta(Variable base_tensor, CreationMeta how);
 
+  // The base is asked first, since another thread may be making the view's `grad_fn` again.
   bool requires_grad() const override {
-    return AutogradMeta::requires_grad() || base.requires_grad();
+    return base.requires_grad() || AutogradMeta::requires_grad();
   }
 
   Variable base;

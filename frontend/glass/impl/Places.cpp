@@ -2,6 +2,8 @@
 #include <dlfcn.h>
 #include <glass/impl/Places.h>
 
+#include <mutex>
+
 #ifdef TENSORGLASS_HAS_BACKTRACE
 #include <backtrace.h>
 #endif
@@ -14,10 +16,13 @@ using Frames = std::vector<Place>;
 
 #ifdef TENSORGLASS_HAS_BACKTRACE
 Frames read_debug_information(uintptr_t address) {
+  // Threads take turns, or each would read and keep its own copy of the tables.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   // A file with no debug information counts as an error, and is quite usual.
   const auto ignore_error = [](void*, const char*, int) {};
   static backtrace_state* const state =
-      backtrace_create_state(nullptr, /*threaded=*/1, ignore_error, nullptr);
+      backtrace_create_state(nullptr, /*threaded=*/0, ignore_error, nullptr);
   Frames frames;
   if (state == nullptr) return frames;
   const auto add_line = [](void* found, uintptr_t, const char* file, int line, const char* name) {
