@@ -50,7 +50,7 @@ using torch::pickle_save;
                   "load its weights: see docs/moving-from-libtorch.md")))
 struct TORCH_NO_SCRIPT Module{};
 template <class... Args>
-TORCH_NO_SCRIPT void load(Args&&...);
+TORCH_NO_SCRIPT int load(Args&&...);
 namespace script {
 struct TORCH_NO_SCRIPT Module{};
 }  // namespace script

@@ -319,7 +319,8 @@ void containers() {
   nn::ModuleList list(first, nn::ReLU());
   list->insert(1, second);
   describe(*list, {x});
-  describe(*list->clone(), {torch::rand(1)});
+  const Tensor drawn = torch::rand(1);  // Before the clone, which draws too.
+  describe(*list->clone(), {drawn});
   nn::ModuleDict dict(std::vector<std::pair<std::string, std::shared_ptr<nn::Module>>>{
       {"b", first.ptr()}, {"a", list.ptr()}});
   describe(*dict, {x});

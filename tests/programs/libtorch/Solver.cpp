@@ -145,7 +145,8 @@ void newton() {
 }
 
 void network(const Tensor& grid) {
-  torch::nn::Sequential net(torch::nn::Linear(1, 8), torch::nn::Tanh(), torch::nn::Linear(8, 1));
+  // Braces fix the order in which the layers draw their weights.
+  torch::nn::Sequential net{torch::nn::Linear(1, 8), torch::nn::Tanh(), torch::nn::Linear(8, 1)};
   net->to(torch::kDouble);
   const auto x = grid.detach().clone().reshape({-1, 1}).requires_grad_();
   const auto solution = [&] { return x * (1 - x) * net->forward(x); };
