@@ -106,5 +106,13 @@ TEST_F(Gpu, TheFallbackWritesThroughAViewAndPassesGradientsOn) {
   EXPECT_EQ(std::exchange(warnings.texts, {}).size(), 3);
 }
 
+TEST_F(Gpu, FactorisationsRunOnTheCpuWithTheirGradients) {
+  const Tensor a = randn({2, 3, 3}) + 4 * eye(3);
+  expect_as_on_cpu([](const Inputs& x) { return linalg_solve(x[0], x[1]); }, {a, randn({2, 3, 2})});
+  expect_as_on_cpu([](const Inputs& x) { return linalg_cholesky(x[0].matmul(x[0].mT())); }, {a});
+  expect_as_on_cpu([](const Inputs& x) { return linalg_svdvals(x[0]); }, {a});
+  EXPECT_FALSE(std::exchange(warnings.texts, {}).empty());
+}
+
 }  // namespace
 }  // namespace torch::test
