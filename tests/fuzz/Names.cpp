@@ -43,7 +43,7 @@ Seeds schema_seeds() {
 // There are few enough names to list.
 std::set<std::string> every_device_name() {
   std::set<std::string> names;
-  for (const char* kind : {"cpu", "cuda", "meta", "sim", "privateuseone"}) {
+  for (const char* kind : {"cpu", "cuda", "meta", "mps", "sim", "privateuseone"}) {
     names.emplace(kind);
     for (int index = 0; index <= 127; ++index) names.insert(c10::str(kind, ':', index));
   }
@@ -62,7 +62,7 @@ bool run_device(std::string_view input) {
   return true;
 }
 
-Seeds device_seeds() { return {"cpu", "cuda:0", "meta", "sim:127", "privateuseone:10"}; }
+Seeds device_seeds() { return {"cpu", "cuda:0", "meta", "mps", "sim:127", "privateuseone:10"}; }
 
 }  // namespace
 
