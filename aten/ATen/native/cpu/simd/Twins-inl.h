@@ -31,21 +31,34 @@ HWY_INLINE V sigmoid(V x) {
   return splat(Lane<V>{1}) / (splat(Lane<V>{1}) + exp(hn::Neg(x)));
 }
 
+/// The highest term comes first. Odd and even terms are summed apart, which halves the number of
+/// steps that wait for each other.
+template <size_t kTerms>
+HWY_INLINE Vec<float> polynomial(Vec<float> x, const float (&terms)[kTerms]) {
+  const Vec<float> square = x * x;
+  Vec<float> sums[] = {splat(terms[0]), splat(terms[1])};
+#pragma GCC unroll 8
+  for (size_t i = 2; i < kTerms; ++i)
+    sums[i % 2] = hn::MulAdd(sums[i % 2], square, splat(terms[i]));
+  return hn::MulAdd(sums[kTerms % 2], x, sums[1 - kTerms % 2]);
+}
+
 /// The logarithm of the normal tail is close to a parabola, so the tail is 2 to the power of a
-/// polynomial. Both that and the one for 2^r are fits of ours, and the result is within 2e-7.
+/// polynomial. Both that and the one for 2^r are fits of ours, and the result is within 2e-7. It
+/// may lose a NaN, which its callers get back from `x`.
 HWY_INLINE Vec<float> normal_cdf(Vec<float> x) {
-  const Vec<float> distance = at_most(hn::Abs(x), 6.0F);
-  Vec<float> power = splat(-1.32396415e-06F);
-  for (const float term : {2.17667843e-05F, -0.000105561818F, -0.00032235046F, 0.00729058836F,
-                           -0.0526405395F, -0.459165941F, -1.15110929F, -1.0F}) {
-    power = hn::MulAdd(power, distance, splat(term));
-  }
+  const Vec<float> distance = hn::Min(hn::Abs(x), splat(6.0F));
+  const Vec<float> power =
+      polynomial(distance, {-1.32396415e-06F, 2.17667843e-05F, -0.000105561818F, -0.00032235046F,
+                            0.00729058836F, -0.0526405395F, -0.459165941F, -1.15110929F, -1.0F});
   const Vec<float> whole = hn::Round(power);
-  Vec<float> tail = splat(0.00133813F);
-  for (const float term : {0.00966637F, 0.05550381F, 0.24022349F, 0.69314718F, 1.0F}) {
-    tail = hn::MulAdd(tail, power - whole, splat(term));
-  }
-  tail = hn::IfThenZeroElse(distance == splat(6.0F), tail * two_to_the(whole));
+  Vec<float> tail = polynomial(
+      power - whole, {0.00133813F, 0.00966637F, 0.05550381F, 0.24022349F, 0.69314718F, 1.0F});
+#if HWY_TARGET == HWY_AVX3
+  tail.raw = _mm512_maskz_scalef_ps((distance < splat(6.0F)).raw, tail.raw, whole.raw);
+#else
+  tail = hn::IfThenElseZero(distance < splat(6.0F), tail * two_to_the(whole));
+#endif
   return hn::IfThenElse(x < splat(0.0F), tail, splat(1.0F) - tail);
 }
 
