@@ -1,4 +1,4 @@
-#include <ATen/native/ViewGeometry.h>
+#include <ATen/native/views/ViewGeometry.h>
 #include <autograd/SavedVariable.h>
 #include <autograd/Variable.h>
 #include <c10/core/GradMode.h>

@@ -77,10 +77,7 @@ void initialize_autograd() {
   static auto* const fallbacks =
       new Library(Library::IMPL, "_", DispatchKey::Autograd, __FILE__, __LINE__);
   fallbacks->fallback(CppFunction::makeFromBoxedFunction<autograd_fallback>());
-  register_variable_type<0>();
-  register_variable_type<1>();
-  register_variable_type<2>();
-  register_variable_type<3>();
+  register_variable_type();
 }
 
 }  // namespace torch::autograd::impl

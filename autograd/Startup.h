@@ -9,8 +9,7 @@ void initialize_autograd();
 
 void register_variable_hooks();
 
-/// Generated, one for each shard.
-template <int kShard>
+/// Generated.
 void register_variable_type();
 
 }  // namespace torch::autograd::impl

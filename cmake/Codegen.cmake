@@ -1,17 +1,28 @@
 # Runs codegen/, and writes the headers that give our files their libtorch paths.
 set(TENSORGLASS_GENERATED ${PROJECT_BINARY_DIR}/generated)
 
-set(TENSORGLASS_GENERATED_ATEN
-    ATen/Functions.cpp ATen/Operators_0.cpp ATen/Operators_1.cpp ATen/RegisterSchemas.cpp
-    ATen/RegisterKernels.cpp
-    ATen/core/TensorBody.h ATen/Functions.h ATen/Operators.h ATen/NativeFunctions.h)
-set(TENSORGLASS_GENERATED_AUTOGRAD
-    autograd/VariableType_0.cpp autograd/VariableType_1.cpp autograd/VariableType_2.cpp
-    autograd/VariableType_3.cpp)
+file(GLOB schemas CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/aten/ATen/native/*/native_functions.yaml)
+file(GLOB derivatives CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/autograd/derivatives/*/derivatives.yaml)
+# The generator asks only which families have these, so it runs again when the list changes.
+file(GLOB formulas CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/autograd/derivatives/*/Formulas.h)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/formulas.txt CONTENT "${formulas}")
+
+set(TENSORGLASS_GENERATED_ATEN ATen/RegisterOperators.cpp ATen/RegisterDecompositions.cpp
+    ATen/core/TensorBody.h ATen/Functions.h)
+set(TENSORGLASS_GENERATED_AUTOGRAD autograd/VariableType.cpp)
+foreach(file IN LISTS schemas)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME family)
+  foreach(ending .h .cpp _ops.h _native.h _kernels.cpp)
+    list(APPEND TENSORGLASS_GENERATED_ATEN ATen/ops/${family}${ending})
+  endforeach()
+  list(APPEND TENSORGLASS_GENERATED_AUTOGRAD autograd/VariableType_${family}.cpp)
+endforeach()
+set(TENSORGLASS_GENERATED_CUDA ATen/RegisterCUDA.cpp)
 set(TENSORGLASS_GENERATED_FRONTEND
     torch/csrc/autograd/generated/variable_factories.cpp
     torch/csrc/autograd/generated/variable_factories.h)
-foreach(layer ATEN AUTOGRAD FRONTEND)
+foreach(layer ATEN AUTOGRAD CUDA FRONTEND)
   list(TRANSFORM TENSORGLASS_GENERATED_${layer} PREPEND ${TENSORGLASS_GENERATED}/)
 endforeach()
 
@@ -21,14 +32,12 @@ add_custom_command(
   OUTPUT ${PROJECT_BINARY_DIR}/codegen.stamp
   BYPRODUCTS ${TENSORGLASS_GENERATED_ATEN} ${TENSORGLASS_GENERATED_AUTOGRAD}
              ${TENSORGLASS_GENERATED_FRONTEND} ${TENSORGLASS_GENERATED}/python/Bindings.cpp
-             ${TENSORGLASS_GENERATED}/python/_operators.pyi
+             ${TENSORGLASS_GENERATED}/python/_operators.pyi ${TENSORGLASS_GENERATED_CUDA}
   COMMAND Python3::Interpreter -B -m codegen --source ${PROJECT_SOURCE_DIR}
           --output ${TENSORGLASS_GENERATED}
   COMMAND ${CMAKE_COMMAND} -E touch ${PROJECT_BINARY_DIR}/codegen.stamp
-  DEPENDS ${generator_sources}
-          ${PROJECT_SOURCE_DIR}/aten/ATen/native/native_functions.yaml
+  DEPENDS ${generator_sources} ${schemas} ${derivatives} ${PROJECT_BINARY_DIR}/formulas.txt
           ${PROJECT_SOURCE_DIR}/aten/ATen/templates/TensorBody.h
-          ${PROJECT_SOURCE_DIR}/autograd/derivatives.yaml
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Generating operators"
   VERBATIM)

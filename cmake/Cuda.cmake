@@ -50,7 +50,7 @@ file(GLOB device_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cuda/*.cu
 
 # The two halves are apart because tests link the host's half against a stand-in for the driver.
 set(cuda_parts tensorglass_cuda_host tensorglass_cuda_kernels)
-add_library(tensorglass_cuda_host OBJECT ${host_sources})
+add_library(tensorglass_cuda_host OBJECT ${host_sources} ${TENSORGLASS_GENERATED_CUDA})
 add_library(tensorglass_cuda_kernels OBJECT ${device_sources})
 # CMake learned to ask nvcc for C++20 only in 3.25.2. The shared functors call the standard
 # library's constexpr functions.

@@ -9,14 +9,15 @@ set(left_out
     "c10/(cuda|device|sim)" "c10/core/impl/(HostGuardImpl|PerDeviceType|Strides).h"
     "c10/trace/(CallSite|Listener|Wire).h" "c10/util/ForkSafeMutex.h"
     "ATen/(autocast|cuda|native|templates)" "ATen/core/(RandomSource|dispatch/Registry).h"
-    "ATen/(DeviceCall|Startup|ThreadTeam|TraceCopy|TracePlan|TypePromotion).h"
-    "autograd/formulas" "autograd/(Engine|Hooks|Recording|Startup|Streams|Tracing|Views).h"
+    "ATen/(CheckStreams|DeviceCall|Startup|ThreadTeam|TraceCopy|TracePlan|TypePromotion).h"
+    "autograd/derivatives" "autograd/(Engine|Hooks|Recording|Startup|Streams|Tracing|Views).h"
     "torch/detail/Idx.h" "glass/(answers|impl|viewer)")
 list(TRANSFORM left_out REPLACE "^.+$" "REGEX;/\\0$;EXCLUDE")
 install(DIRECTORY c10 aten/ATen autograd frontend/torch frontend/glass DESTINATION ${headers}
         FILES_MATCHING PATTERN *.h ${left_out})
 install(DIRECTORY ${TENSORGLASS_GENERATED}/c10 ${TENSORGLASS_GENERATED}/ATen
-                  ${TENSORGLASS_GENERATED}/torch DESTINATION ${headers} FILES_MATCHING PATTERN *.h)
+                  ${TENSORGLASS_GENERATED}/torch DESTINATION ${headers} FILES_MATCHING PATTERN *.h
+        PATTERN *_native.h EXCLUDE)
 
 set_target_properties(tensorglass PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tensorglass EXPORT shared INCLUDES DESTINATION ${headers})

@@ -6,21 +6,23 @@ from pathlib import Path
 
 from codegen import text
 from codegen.derivatives import load_derivatives
-from codegen.emit import api, kernels, python, stubs, variable_type
+from codegen.emit import api, backends, native, python, stubs, variable_type
 from codegen.operators import load_operators
 from codegen.source import SpecError
 
 
 def generate(source: Path) -> dict[str, str]:
     """The text of every generated file, by path, for the tree at `source`."""
-    operators = load_operators(source / "aten/ATen/native/native_functions.yaml")
-    derivatives = load_derivatives(source / "autograd/derivatives.yaml", operators)
+    operators = load_operators(source / "aten/ATen/native")
+    derivatives = load_derivatives(source / "autograd/derivatives", operators)
+    formulas = {path.parent.name for path in source.glob("autograd/derivatives/*/Formulas.h")}
     tensor_body = (source / "aten/ATen/templates/TensorBody.h").read_text(encoding="utf-8")
     return {
         **api.files(operators, tensor_body),
         **stubs.files(operators),
-        **kernels.files(operators),
-        **variable_type.files(operators, derivatives),
+        **native.files(operators),
+        **backends.files(operators),
+        **variable_type.files(operators, derivatives, formulas),
         **python.files(operators),
     }
 

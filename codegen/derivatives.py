@@ -1,11 +1,11 @@
-"""Reads `derivatives.yaml`, and works out from each formula what its node must save."""
+"""Reads each family's `derivatives.yaml`, and works out what each formula's node must save."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from codegen.operators import Form, Kind, Operator
+from codegen.operators import Form, Operator
 from codegen.schema import Argument, Schema
 from codegen.source import Entry, Field, SpecError, read_entries
 
@@ -78,30 +78,34 @@ def result_names(schema: Schema) -> list[str]:
     ]
 
 
-def load_derivatives(path: Path, operators: list[Operator]) -> dict[str, Derivative]:
-    """The derivatives in the file at `path`, by the full name of their operator."""
+def load_derivatives(folder: Path, operators: list[Operator]) -> dict[str, Derivative]:
+    """The derivatives of the families in `folder`, by the full name of their operator."""
     declared = {op.schema.full_name: op for op in operators if op.form is Form.DECLARED}
     derivatives: dict[str, Derivative] = {}
     overloads_seen: Counter[str] = Counter()
 
     def schema_for(name: str, field: Field) -> Schema:
         if name not in declared:
-            raise SpecError(field.location, f"native_functions.yaml declares no '{name}'")
+            raise SpecError(field.location, f"no native_functions.yaml declares '{name}'")
+        if (family := declared[name].family) != field.location.path.parent.name:
+            raise SpecError(field.location, f"'{name}' belongs in {family}/derivatives.yaml")
         if name in derivatives:
             raise SpecError(field.location, f"'{name}' has an entry already")
-        if declared[name].kind is Kind.COMPOSITE:
+        if declared[name].implementation.is_composite:
             raise SpecError(
                 field.location, f"'{name}' is a composite, so its parts give its gradient"
             )
         return declared[name].schema
 
-    for entry in read_entries(path):
+    paths = sorted(folder.glob("*/derivatives.yaml"))
+    for entry in (entry for path in paths for entry in read_entries(path)):
         if "no_gradient" in entry.fields:
             entry.allow_only(["no_gradient"])
             for name in entry.fields["no_gradient"].words():
                 schema = schema_for(name, entry.fields["no_gradient"])
                 derivatives[name] = Derivative(_node_stem(schema) + "0", (), (), ())
             continue
+        entry.allow_only(entry.fields)
         field = entry.required("name")
         schema = schema_for(field.text, field)
         stem = _node_stem(schema)

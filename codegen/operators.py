@@ -1,33 +1,23 @@
-"""Reads `native_functions.yaml`, and derives the in-place and `out=` forms of its entries."""
+"""Reads each family's `native_functions.yaml`, and derives the in-place and `out=` forms."""
 
 import enum
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from codegen import implementation
+from codegen.implementation import EXPLICIT, IMPLICIT, Implementation, read_implementation
 from codegen.schema import OPTIONS, Argument, Schema, SchemaError, Type
 from codegen.source import Entry, Field, Location, SpecError, read_entries
 
-_KEYS = (
-    "func",
-    "doc",
-    "variants",
-    "kind",
-    "wraps",
-    "inplace",
-    "native_inplace",
-    "out",
-    "module",
-    "cpp_required",
+_KEYS = ("func", "doc", "variants", "module", "cpp_required", "tags", "inplace", "out")
+_FORWARDING = {"wraps": EXPLICIT, "alias_of": IMPLICIT}
+
+# Those of at::Tag that an entry may name. The others follow from the form.
+TAGS = (
+    *("core", "pointwise", "reduction", "view_copy", "inplace_view"),
+    *("nondeterministic_seeded", "nondeterministic_bitwise"),
+    *("data_dependent_output", "dynamic_output_shape"),
 )
-
-
-class Kind(enum.Enum):
-    """How an operator is implemented. The head of `native_functions.yaml` explains each."""
-
-    COMPOSITE = "composite"
-    EXPLICIT = "explicit"
-    KERNEL = "kernel"
-    STRUCTURED = "structured"
 
 
 class Form(enum.Enum):
@@ -45,14 +35,15 @@ class Operator:
     schema: Schema
     declared: Schema  # The entry that it comes from, which may be itself.
     form: Form
-    kind: Kind
+    family: str  # The folder of ATen/native that is its home.
+    implementation: Implementation
+    tags: tuple[str, ...]
     doc: str
     function: bool
     method: bool
     module: str  # The Python submodule that has the function, if `torch` does not.
     wraps: str  # The overload to which it passes its numbers, wrapped as tensors.
     cpp_required: tuple[str, ...]  # The arguments whose defaults C++ does without.
-    is_native: bool  # Whether at::native has a function for exactly this form.
     location: Location
 
     @property
@@ -63,16 +54,36 @@ class Operator:
         return "std_default" if name == "std" else name.replace(".", "_")
 
     @property
+    def is_native(self) -> bool:
+        """Whether at::native has a function with exactly the signature of this form."""
+        how = self.implementation
+        if self.wraps or how.is_structured or self.form is Form.OUT:
+            return False
+        # Computing and copying back is wrong for a view, and for a composite, whose parts save
+        # `self`.
+        must_be = self.declared.is_view or how.is_composite
+        return self.form is Form.DECLARED or how.has_native_inplace or must_be
+
+    @property
     def is_factory(self) -> bool:
         """Whether it has only its options to choose a backend by."""
         return self.schema.has_options and not self.schema.tensors
 
 
-def load_operators(path: Path) -> list[Operator]:
-    """Every overload that the file at `path` declares or asks for."""
+def load_operators(native: Path) -> list[Operator]:
+    """Every overload that the families in the folder `native` declare or ask for."""
     operators: dict[str, Operator] = {}
-    for entry in read_entries(path):
+    homes: dict[str, Operator] = {}
+    paths = sorted(native.glob("*/native_functions.yaml"))
+    if not paths:
+        raise FileNotFoundError(f"{native} holds no FAMILY/native_functions.yaml")
+    for entry in (entry for path in paths for entry in read_entries(path)):
         for operator in _forms(entry):
+            # C++ picks among the overloads that it can see, so one header must have them all.
+            first = homes.setdefault(operator.schema.name, operator)
+            if first.family != operator.family:
+                message = f"'{first.schema.name}' has its home already, at {first.location}"
+                raise SpecError(operator.location, message)
             name = operator.schema.full_name
             if name in operators:
                 message = f"'{name}' is declared already, at {operators[name].location}"
@@ -83,6 +94,14 @@ def load_operators(path: Path) -> list[Operator]:
         if operator.wraps:
             wrapped_overload(operator, everything)
     return everything
+
+
+def by_family(operators: list[Operator]) -> dict[str, list[Operator]]:
+    """The operators of each family, in the order of their rows."""
+    families: dict[str, list[Operator]] = {}
+    for operator in operators:
+        families.setdefault(operator.family, []).append(operator)
+    return families
 
 
 def wrapped_overload(operator: Operator, operators: list[Operator]) -> Operator:
@@ -97,11 +116,14 @@ def wrapped_overload(operator: Operator, operators: list[Operator]) -> Operator:
 
 
 def _forms(entry: Entry) -> list[Operator]:
-    entry.allow_only(_KEYS)
+    if forwarding := [key for key in _FORWARDING if key in entry.fields]:
+        entry.allow_only([*_KEYS, forwarding[0]])
+    else:
+        entry.allow_only([*_KEYS, *_FORWARDING, *implementation.KEYS], implementation.TABLES)
     declared = _declared(entry)
     forms = [declared]
     if "inplace" in entry.fields:
-        forms.append(_inplace_form(declared, entry))
+        forms.append(_inplace_form(declared, entry.fields["inplace"]))
     if "out" in entry.fields:
         forms.append(_out_form(declared, entry.fields["out"]))
     return forms
@@ -123,24 +145,27 @@ def _declared(entry: Entry) -> Operator:
     ]:
         raise SpecError(field.location, "a method needs an argument 'Tensor self'")
 
-    wraps = entry.optional("wraps").text
-    kinds = [kind.value for kind in Kind]
-    kind = Kind(entry.optional("kind", "explicit" if wraps else "composite").one_of(kinds))
-    if kind is Kind.STRUCTURED and [str(r.type) for r in schema.returns] != ["Tensor"]:
-        raise SpecError(func.location, "a structured operator returns one new tensor")
+    folder = entry.location.path.parent
+    wraps, how = "", read_implementation(entry, schema, folder.parent)
+    for field_name, key in _FORWARDING.items():
+        if field_name in entry.fields:
+            wraps, how = entry.fields[field_name].text, Implementation(((key, schema.name),))
+    field = entry.optional("tags")
+    tags = [Field(word, field.location).one_of(TAGS) for word in field.words()]
     required, names = entry.optional("cpp_required"), [a.name for a in schema.arguments]
     return Operator(
         schema=schema,
         declared=schema,
         form=Form.DECLARED,
-        kind=kind,
+        family=folder.name,
+        implementation=how,
+        tags=(*tags, *["inplace"] * (schema.is_inplace and bool(schema.returns))),
         doc=entry.required("doc").text,
         function="function" in variants,
         method="method" in variants,
         module=entry.optional("module").one_of(("", "nn", "linalg")),
         wraps=wraps,
         cpp_required=tuple(Field(w, required.location).one_of(names) for w in required.words()),
-        is_native=not wraps,
         location=entry.location,
     )
 
@@ -152,8 +177,13 @@ def _renamed(schema: Schema, field: Field, name: str) -> Schema:
     return replace(schema, name=name, overload=overload)
 
 
-def _inplace_form(declared: Operator, entry: Entry) -> Operator:
-    field, schema = entry.fields["inplace"], declared.schema
+def _derived_tags(declared: Operator, *added: str) -> tuple[str, ...]:
+    # Core ATen is a set of functional operators.
+    return (*(tag for tag in declared.tags if tag != "core"), *added)
+
+
+def _inplace_form(declared: Operator, field: Field) -> Operator:
+    schema = declared.schema
     if len(schema.returns) != 1 or not schema.tensors or schema.arguments[0].name != "self":
         raise SpecError(field.location, "an in-place form needs 'self' first, and one result")
     written = Type("Tensor", alias="a!")
@@ -162,15 +192,12 @@ def _inplace_form(declared: Operator, entry: Entry) -> Operator:
         arguments=(replace(schema.arguments[0], type=written), *schema.arguments[1:]),
         returns=(Argument(written),),
     )
-    # Computing and copying back is wrong for a view, and for a composite, whose parts save `self`.
-    asked = entry.optional("native_inplace", "false").one_of(("true", "false")) == "true"
-    is_native = asked or schema.is_view or declared.kind is Kind.COMPOSITE
     return replace(
         declared,
         schema=inplace,
         form=Form.INPLACE,
         doc=f"The in-place form of `{schema.name}`.",
-        is_native=is_native and not declared.wraps,
+        tags=_derived_tags(declared, "inplace", *["inplace_view"] * schema.is_view),
         location=field.location,
     )
 
@@ -196,6 +223,6 @@ def _out_form(declared: Operator, field: Field) -> Operator:
         doc=f"The form of `{schema.name}` that writes into tensors that exist.",
         function=True,
         method=False,
-        is_native=False,
+        tags=_derived_tags(declared, "out"),
         location=field.location,
     )

@@ -45,9 +45,10 @@ class Field:
 
 @dataclass(frozen=True)
 class Entry:
-    """One item of the list: a flat mapping."""
+    """One item of the list: a mapping whose values are text, or tables of text."""
 
     fields: dict[str, Field]
+    tables: dict[str, "Entry"]
     location: Location
 
     def required(self, key: str) -> Field:
@@ -60,11 +61,21 @@ class Entry:
         """The field `key`, or one that holds `default`."""
         return self.fields.get(key, Field(default, self.location))
 
-    def allow_only(self, keys: Collection[str]) -> None:
-        """Rejects any other key."""
+    def flag(self, key: str, *, default: bool = False) -> bool:
+        """The field `key`, which is `true` or `false`."""
+        return self.optional(key, str(default).lower()).one_of(("true", "false")) == "true"
+
+    def allow_only(self, keys: Collection[str], tables: Collection[str] = ()) -> None:
+        """Rejects any other key, and text where a table belongs or the reverse."""
         for key, field in self.fields.items():
+            if key in tables:
+                raise SpecError(field.location, f"'{key}' should hold lines of 'key: value'")
             if key not in keys:
-                raise SpecError(field.location, f"unknown key '{key}'; expected {', '.join(keys)}")
+                expected = ", ".join([*keys, *tables])
+                raise SpecError(field.location, f"unknown key '{key}'; expected {expected}")
+        for key, table in self.tables.items():
+            if key not in tables:
+                raise SpecError(table.location, f"the value of '{key}' should be plain text")
 
 
 def read_entries(path: Path) -> list[Entry]:
@@ -92,11 +103,15 @@ def _entry(path: Path, item: yaml.Node) -> Entry:
     if not isinstance(item, yaml.MappingNode):
         raise SpecError(_location(path, item), "an entry should be a mapping of keys to text")
     fields: dict[str, Field] = {}
+    tables: dict[str, Entry] = {}
     for key, value in item.value:
         location = _location(path, key)
-        if not isinstance(key, yaml.ScalarNode) or not isinstance(value, yaml.ScalarNode):
+        if not isinstance(key, yaml.ScalarNode) or isinstance(value, yaml.SequenceNode):
             raise SpecError(location, "keys and values should be plain text")
-        if key.value in fields:
+        if key.value in fields or key.value in tables:
             raise SpecError(location, f"the key '{key.value}' stands twice in this entry")
-        fields[key.value] = Field(" ".join(value.value.split()), location)
-    return Entry(fields, _location(path, item))
+        if isinstance(value, yaml.MappingNode):
+            tables[key.value] = _entry(path, value)
+        else:
+            fields[key.value] = Field(" ".join(value.value.split()), location)
+    return Entry(fields, tables, _location(path, item))

@@ -7,7 +7,6 @@
 #include <ATen/Dispatch.h>
 #include <ATen/ExpandUtils.h>
 #include <ATen/FromBlob.h>
-#include <ATen/Functions.h>
 #include <ATen/Parallel.h>
 #include <ATen/TensorIndexing.h>
 #include <ATen/TensorOperators.h>
@@ -22,3 +21,9 @@
 #include <c10/util/Logging.h>
 #include <c10/util/accumulate.h>
 #include <c10/util/irange.h>
+
+// The library's own files include only the families that they call, such as ATen/ops/pointwise.h,
+// so that a new operator rebuilds few of them. In PyTorch: AT_PER_OPERATOR_HEADERS.
+#ifndef AT_PER_FAMILY_HEADERS
+#include <ATen/Functions.h>
+#endif

@@ -1,4 +1,4 @@
-#include <ATen/DeviceCall.h>
+#include <ATen/CheckStreams.h>
 #include <ATen/Parallel.h>
 #include <ATen/Startup.h>
 #include <ATen/autocast/Policies.h>
@@ -7,8 +7,8 @@
 namespace at::impl {
 
 void initialize_aten() {
-  register_schemas();
-  register_kernels();
+  register_operators();
+  register_decompositions();
   autocast::impl::register_policies();
   native::cpu::register_kernels();
   initialize_threads();

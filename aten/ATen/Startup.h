@@ -8,7 +8,7 @@ namespace at::impl {
 void initialize_aten();
 
 // Generated.
-void register_schemas();
-void register_kernels();
+void register_operators();
+void register_decompositions();
 
 }  // namespace at::impl

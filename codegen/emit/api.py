@@ -5,49 +5,64 @@ from dataclasses import replace
 
 from codegen import cpp, text
 from codegen.cpp import Parameter
-from codegen.operators import Form, Operator
+from codegen.operators import Form, Operator, by_family
 
 FACTORIES = "torch/csrc/autograd/generated/variable_factories"
 
 
 def files(operators: list[Operator], tensor_body: str) -> dict[str, str]:
-    """The public headers and their definitions. `tensor_body` is the template of the class."""
-    functions, methods, definitions = [], [], []
-    for op in operators:
-        result = cpp.result_type(op.schema)
-        for name, parameters in _functions(op):
-            declaration = f"{result} {name}({cpp.declare(parameters, defaults=True)});"
-            functions += [*text.comment(op.doc), declaration]
-            definitions += _forward(op, f"{result} {name}({cpp.declare(parameters)})", "self")
-        # Tensor::contiguous is written by hand, so that it can return before dispatching.
-        if op.method and op.schema.name != "contiguous":
-            parameters = [p for p in _parameters(op) if p.name != "self"]
-            declared = cpp.declare(cpp.with_trailing_defaults(parameters), defaults=True)
-            methods += [*text.comment(op.doc), f"{result} {op.schema.name}({declared}) const;"]
-            head = f"{result} Tensor::{op.schema.name}({cpp.declare(parameters)}) const"
-            this = "const_cast<Tensor&>(*this)" if op.schema.is_inplace else "*this"
-            definitions += _forward(op, head, this)
+    """The public headers. `tensor_body` is the template of the class."""
+    result = {}
+    for family, members in by_family(operators).items():
+        summary = f"A function for each operator of ATen/native/{family}."
+        body = [line for op in members for line in _function_declarations(op)]
+        result[f"ATen/ops/{family}.h"] = text.cpp_file(
+            ".h", summary, ["ATen/core/TensorBody.h"], "at", body
+        )
+    everything = ["/// \\file", "/// A function for each operator.", "#pragma once", ""]
+    everything += [f"#include <{path}>" for path in result]
 
-    body = tensor_body.replace("  $methods", "\n".join(text.indent(methods)))
+    methods = [line for op in operators for line in _method_declaration(op)]
+    class_text = tensor_body.replace("  $methods", "\n".join(text.indent(methods)))
     return {
-        "ATen/core/TensorBody.h": text.finish(body.splitlines()),
-        **_header_and_source(
-            "ATen/Functions", "A function for each operator.", "at", functions, definitions
-        ),
+        **result,
+        "ATen/Functions.h": text.finish(everything),
+        "ATen/core/TensorBody.h": text.finish(class_text.splitlines()),
         **_factories([op for op in operators if op.function and op.schema.has_options]),
     }
 
 
-def _header_and_source(
-    stem: str, summary: str, namespace: str, header: list[str], source: list[str]
-) -> dict[str, str]:
-    """A header of declarations and the source that defines them."""
-    includes = [f"{stem}.h", "ATen/Operators.h"]
-    base = "ATen/core/TensorBody.h" if namespace == "at" else "ATen/Functions.h"
-    return {
-        f"{stem}.h": text.cpp_file(".h", summary, [base], namespace, header),
-        f"{stem}.cpp": text.cpp_file(".cpp", summary, includes, namespace, source),
-    }
+def definitions(op: Operator) -> list[str]:
+    """The bodies of its functions and its method."""
+    lines, result = [], cpp.result_type(op.schema)
+    for name, parameters in _functions(op):
+        lines += _forward(op, f"{result} {name}({cpp.declare(parameters)})", "self")
+    if _has_method(op):
+        head = f"{result} Tensor::{op.schema.name}({cpp.declare(_method_parameters(op))}) const"
+        lines += _forward(op, head, "const_cast<Tensor&>(*this)" if op.schema.is_inplace else "*this")
+    return lines
+
+
+def _function_declarations(op: Operator) -> Iterator[str]:
+    for name, parameters in _functions(op):
+        yield from text.comment(op.doc)
+        yield f"{cpp.result_type(op.schema)} {name}({cpp.declare(parameters, defaults=True)});"
+
+
+def _has_method(op: Operator) -> bool:
+    # Tensor::contiguous is written by hand, so that it can return before dispatching.
+    return op.method and op.schema.name != "contiguous"
+
+
+def _method_parameters(op: Operator) -> list[Parameter]:
+    return [parameter for parameter in _parameters(op) if parameter.name != "self"]
+
+
+def _method_declaration(op: Operator) -> Iterator[str]:
+    if _has_method(op):
+        declared = cpp.declare(cpp.with_trailing_defaults(_method_parameters(op)), defaults=True)
+        yield from text.comment(op.doc)
+        yield f"{cpp.result_type(op.schema)} {op.schema.name}({declared}) const;"
 
 
 def _parameters(op: Operator) -> list[Parameter]:
@@ -70,10 +85,10 @@ def _functions(op: Operator) -> Iterator[tuple[str, list[Parameter]]]:
 
 def _forward(op: Operator, head: str, this: str) -> list[str]:
     arguments = [this if a == "self" else a for a in cpp.unpacked_arguments(op.schema)]
-    return [
-        *text.block(head, [f"return {cpp.call(f'_ops::{op.identifier}::call', arguments)};"]),
-        "",
-    ]
+    body = [f"return {cpp.call(f'_ops::{op.identifier}::call', arguments)};"]
+    if op.schema.has_options and "memory_format" in cpp.names(op.schema):  # As in PyTorch.
+        body.insert(0, f'native::check_no_requires_grad(options, "{op.schema.name}");')
+    return [*text.block(head, body), ""]
 
 
 def _factories(operators: list[Operator]) -> dict[str, str]:
@@ -82,11 +97,17 @@ def _factories(operators: list[Operator]) -> dict[str, str]:
         parameters = cpp.with_trailing_defaults(_parameters(op))
         head = f"Tensor {op.schema.name}"
         header += [*text.comment(op.doc), f"{head}({cpp.declare(parameters, defaults=True)});"]
+        plain = "options.requires_grad(std::nullopt)"
+        arguments = [plain if p.name == "options" else p.name for p in parameters]
         body = [
-            f"Tensor result = {cpp.call(f'at::{op.schema.name}', [p.name for p in parameters])};",
+            f"Tensor result = {cpp.call(f'at::{op.schema.name}', arguments)};",
             "if (options.requires_grad()) result.set_requires_grad(true);",
             "return result;",
         ]
         source += [*text.block(f"{head}({cpp.declare(parameters)})", body), ""]
     summary = "The factories of `at`, in forms that honour `requires_grad`."
-    return _header_and_source(FACTORIES, summary, "torch", header, source)
+    includes = [f"{FACTORIES}.h", *(f"ATen/ops/{family}.h" for family in by_family(operators))]
+    return {
+        f"{FACTORIES}.h": text.cpp_file(".h", summary, ["ATen/core/TensorBody.h"], "torch", header),
+        f"{FACTORIES}.cpp": text.cpp_file(".cpp", summary, includes, "torch", source),
+    }

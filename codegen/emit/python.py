@@ -65,14 +65,13 @@ def files(operators: list[Operator]) -> dict[str, str]:
         if op.method:
             groups["methods", op.schema.name].append(op)
 
-    index = {op.schema.full_name: number for number, op in enumerate(operators)}
     rows = []
     for (home, name), group in groups.items():
-        numbers = ", ".join(str(index[op.schema.full_name]) for op in group)
+        overloads = ", ".join(f'"aten::{op.schema.full_name}"' for op in group)
         wraps = str(name.rstrip("_") in _WRAPS_NUMBERS).lower()
         doc = json.dumps(_doc(group))
         flags = f"{wraps}, {str(_is_in_torch(home, name)).lower()}"
-        rows.append(f'{{Home::{home.title()}, "{name}", {flags}, {{{numbers}}}, {doc}}},')
+        rows.append(f'{{Home::{home.title()}, "{name}", {flags}, {{{overloads}}}, {doc}}},')
     table = text.block("static const Binding kBindings[] =", rows, ";")
     body = text.block("std::span<const Binding> bindings()", [*table, "return kBindings;"])
     summary = "Each Python name, and the overloads behind it."

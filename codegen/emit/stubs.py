@@ -1,35 +1,34 @@
 """The stubs in `at::_ops`, which tie each overload to its row of the dispatcher."""
 
 from codegen import cpp, text
-from codegen.operators import Operator
-
-SHARDS = 2
+from codegen.emit import api
+from codegen.operators import Operator, by_family
 
 
 def files(operators: list[Operator]) -> dict[str, str]:
-    """The stubs, and the table of schemas that start-up registers."""
-    header: list[str] = []
-    shards: list[list[str]] = [[] for _ in range(SHARDS)]
-    # Overloads of one signature go to one shard, so that its templates are compiled once.
-    signatures = list(dict.fromkeys(cpp.function_type(op.schema) for op in operators))
-    for index, op in enumerate(operators):
-        header += _declaration(op)
-        shard = signatures.index(cpp.function_type(op.schema)) % SHARDS
-        shards[shard] += _definition(op, index)
+    """For each family, its stubs, the public functions that call them, and its table of schemas."""
+    result = {}
+    for family, members in by_family(operators).items():
+        header = [
+            "// The family's rows of the dispatcher, in the order of these stubs.",
+            f"extern constinit c10::impl::OperatorEntry* {family}_entries;",
+            "",
+            *(line for op in members for line in _declaration(op)),
+        ]
+        summary = "Stubs: `call` starts a dispatch, and `redispatch` passes one on."
+        result[f"ATen/ops/{family}_ops.h"] = text.cpp_file(
+            ".h", summary, ["ATen/core/dispatch/Builtin.h"], "at::_ops", header
+        )
 
-    summary = "A stub for each overload: `call` starts a dispatch, and `redispatch` passes one on."
-    includes = ["ATen/Operators.h", "ATen/core/dispatch/Call.h", "ATen/core/dispatch/Registry.h"]
-    result = {
-        "ATen/Operators.h": text.cpp_file(
-            ".h", summary, ["ATen/core/TensorBody.h"], "at::_ops", header
+        body = [f"constinit c10::impl::OperatorEntry* _ops::{family}_entries = nullptr;", ""]
+        for row, op in enumerate(members):
+            body += [*_definition(op, row), *api.definitions(op)]
+        includes = ["ATen/core/dispatch/Call.h", "ATen/native/Options.h"]
+        includes += [f"ATen/ops/{family}.h", f"ATen/ops/{family}_ops.h"]
+        summary = f"From a call of an operator of ATen/native/{family} to the dispatcher."
+        result[f"ATen/ops/{family}.cpp"] = text.cpp_file(
+            ".cpp", summary, includes, "at", [*body, *_schemas(family, members)]
         )
-    }
-    for number, body in enumerate(shards):
-        body = ["using c10::impl::builtin_operators;", "", *body]
-        result[f"ATen/Operators_{number}.cpp"] = text.cpp_file(
-            ".cpp", summary, includes, "at::_ops", body
-        )
-    result["ATen/RegisterSchemas.cpp"] = _schemas(operators)
     return result
 
 
@@ -52,41 +51,46 @@ def _declaration(op: Operator) -> list[str]:
     ]
 
 
-def _definition(op: Operator, index: int) -> list[str]:
+def _definition(op: Operator, row: int) -> list[str]:
     lines = []
-    entry, types = f"builtin_operators[{index}]", cpp.template_arguments(op.schema)
+    entry, types = f"{op.family}_entries[{row}]", cpp.template_arguments(op.schema)
     uses = (("call", [entry]), ("redispatch", [entry, "keys"]))
-    for head, (function, first) in zip(_heads(op, f"{op.identifier}::"), uses, strict=True):
+    for head, (function, first) in zip(_heads(op, f"_ops::{op.identifier}::"), uses, strict=True):
         expression = cpp.call(f"c10::impl::{function}<{types}>", first + cpp.names(op.schema))
         lines += [*text.block(head, [f"return {expression};"]), ""]
     return lines
 
 
-def _schemas(operators: list[Operator]) -> str:
+def _schemas(family: str, operators: list[Operator]) -> list[str]:
     rows = []
     for op in operators:
         literal = str(op.schema).replace('"', '\\"')
+        signature = f"&typeid({cpp.function_type(op.schema)})"
         adapter = f"c10::impl::call_unboxed_from_stack<{cpp.template_arguments(op.schema)}>"
-        rows.append(f'{{"aten::{literal}", &typeid({cpp.function_type(op.schema)}), {adapter}}},')
+        tags = ", ".join(f"Tag::{tag}" for tag in op.tags)
+        rows.append(f'{{"aten::{literal}", {signature}, {adapter}, {{{tags}}}}},')
     body = [
         *text.block("static const c10::impl::BuiltinOperator kOperators[] =", rows, ";"),
-        "c10::impl::Registry::get().add_builtin_operators(kOperators);",
+        f"_ops::{family}_entries = c10::impl::add_builtin_operators(kOperators);",
     ]
-    includes = ["ATen/Startup.h", "ATen/core/boxing/Boxing.h", "ATen/core/dispatch/Registry.h"]
-    summary = "The schema, C++ signature and boxing adapter of each overload."
-    return text.cpp_file(
-        ".cpp", summary, includes, "at", text.block("void impl::register_schemas()", body)
-    )
+    return text.block(f"void register_{family}_schemas()", body)
 
 
-def kernel_row(index: int, key: str, function: str, *, takes_keys: bool) -> str:
-    """A row of a table of kernels, for the overload at `index`."""
-    erased = f"reinterpret_cast<c10::impl::KernelFunction::Erased>({function})"
-    return f"{{{index}, DispatchKey::{key}, {str(takes_keys).lower()}, {erased}}},"
+def kernel_row(row: int, key: str, function: str, *, takes_keys: bool = False) -> str:
+    """A row of a table of kernels, for the overload at `row` of its family."""
+    erased = f"reinterpret_cast<void (*)()>({function})"
+    return f"{{{row}, DispatchKey::{key}, {str(takes_keys).lower()}, {erased}}},"
 
 
-def registration(head: str, rows: list[str]) -> list[str]:
-    """A function that registers a table of kernels."""
-    table = text.block("static const c10::impl::BuiltinKernel kKernels[] =", rows, ";")
-    register = "c10::impl::Registry::get().add_builtin_kernels(kKernels);"
-    return text.block(head, [*table, register] if rows else [])
+def registration(family: str, rows: list[str]) -> list[str]:
+    """Statements that register a table of kernels for operators of `family`."""
+    if not rows:
+        return []
+    table = text.block(f"static const c10::impl::BuiltinKernel {family}_kernels[] =", rows, ";")
+    return [*table, f"c10::impl::add_builtin_kernels(_ops::{family}_entries, {family}_kernels);"]
+
+
+def call_each(head: str, functions: list[str]) -> list[str]:
+    """A function that calls these others, which are defined in the families' own files."""
+    declarations = [f"void {function}();" for function in functions]
+    return [*declarations, "", *text.block(head, [f"{function}();" for function in functions])]

@@ -4,27 +4,59 @@ An Autograd kernel makes a node, passes the call on, and ties the result to the 
 ADInplaceOrView kernel links a view to its base, or counts a write.
 """
 
+import re
+
 from codegen import cpp, text
 from codegen.derivatives import Derivative, Saved, result_names
 from codegen.emit import nodes, stubs
-from codegen.operators import Form, Kind, Operator
+from codegen.operators import Form, Operator, by_family
 
-SHARDS = 4
 _BELOW_BOTH = "const at::AutoDispatchBelowADInplaceOrView below;"
+_NAMESPACE = "torch::autograd::impl"
 
 
-def files(operators: list[Operator], derivatives: dict[str, Derivative]) -> dict[str, str]:
-    """The shards of `VariableType`, each with the nodes that its kernels make."""
-    bodies: list[list[str]] = [[] for _ in range(SHARDS)]
-    tables: list[list[str]] = [[] for _ in range(SHARDS)]
-    for index, op in enumerate(operators):
-        if op.kind is Kind.COMPOSITE or not op.schema.tensors:
+def files(
+    operators: list[Operator], derivatives: dict[str, Derivative], with_formulas: set[str]
+) -> dict[str, str]:
+    """A `VariableType` for each family. Those in `with_formulas` have a Formulas.h."""
+    result, families = {}, by_family(operators)
+    homes = {op.schema.name: op.family for op in operators if op.function}
+    for family, members in families.items():
+        own = [derivatives[name] for op in members if (name := op.schema.full_name) in derivatives]
+        includes = {f"ATen/ops/{other}.h" for other in _families_called(own, homes)}
+        includes |= {f"ATen/ops/{family}_ops.h", "autograd/Recording.h"}
+        includes.add(f"autograd/derivatives/{family + '/' if family in with_formulas else ''}Formulas.h")
+        summary = f"The backward nodes of ATen/native/{family}, and the kernels that record them."
+        result[f"autograd/VariableType_{family}.cpp"] = text.cpp_file(
+            ".cpp", summary, sorted(includes), _NAMESPACE, _family(family, members, derivatives)
+        )
+    steps = [f"register_{family}_autograd" for family in families]
+    result["autograd/VariableType.cpp"] = text.cpp_file(
+        ".cpp",
+        "Registers each family's kernels.",
+        ["autograd/Startup.h"],
+        _NAMESPACE,
+        stubs.call_each("void register_variable_type()", steps),
+    )
+    return result
+
+
+def _families_called(derivatives: list[Derivative], homes: dict[str, str]) -> set[str]:
+    """The families whose functions the formulas call. Methods need no header."""
+    expressions = " ".join(f.expression for derivative in derivatives for f in derivative.formulas)
+    return {homes[name] for name in re.findall(r"(?<![\w.])(\w+)\(", expressions) if name in homes}
+
+
+def _family(family: str, members: list[Operator], derivatives: dict[str, Derivative]) -> list[str]:
+    definitions: list[str] = []
+    rows = []
+    for row, op in enumerate(members):
+        if op.implementation.is_composite or not op.schema.tensors:
             continue
-        # The forms of an operator share its node. Adding an operator changes only one shard's code.
-        shard = sum(op.declared.full_name.encode()) % SHARDS
+        # The forms of an operator share its node.
         derivative = derivatives.get(op.declared.full_name)
         if derivative and derivative.outputs and op.form is Form.DECLARED:
-            bodies[shard] += nodes.definition(
+            definitions += nodes.definition(
                 derivative, op.schema.name, takes_list=op.schema.returns[0].type.is_list
             )
         kernels = {
@@ -37,30 +69,12 @@ def files(operators: list[Operator], derivatives: dict[str, Derivative]) -> dict
                 keys = cpp.Parameter("DispatchKeySet", "keys")
                 parameters = cpp.declare([keys, *cpp.dispatcher_parameters(op.schema)])
                 head = f"{cpp.result_type(op.schema)} {name}({parameters})"
-                bodies[shard] += [*text.block(head, body), ""]
-                tables[shard].append(stubs.kernel_row(index, key, name, takes_keys=True))
+                definitions += [*text.block(head, body), ""]
+                rows.append(stubs.kernel_row(row, key, name, takes_keys=True))
 
-    includes = ["ATen/Operators.h", "ATen/core/dispatch/Registry.h", "autograd/Recording.h"]
-    includes += ["autograd/Startup.h", "autograd/formulas/Formulas.h"]
-    result = {}
-    for shard in range(SHARDS):
-        body = [
-            "namespace {",
-            "",
-            "using namespace formulas;",
-            "",
-            *bodies[shard],
-            "}  // namespace",
-            "",
-        ]
-        body += [
-            "template <>",
-            *stubs.registration(f"void register_variable_type<{shard}>()", tables[shard]),
-        ]
-        summary = "Backward nodes, and the kernels that record them."
-        path = f"autograd/VariableType_{shard}.cpp"
-        result[path] = text.cpp_file(path, summary, includes, "torch::autograd::impl", body)
-    return result
+    opening = ["namespace {", "", "using namespace formulas;", ""]
+    registration = text.block(f"void register_{family}_autograd()", stubs.registration(family, rows))
+    return [*opening, *definitions, "}  // namespace", "", *registration]
 
 
 def _redispatch(op: Operator, mask: str) -> str:

@@ -1,4 +1,4 @@
-#include <ATen/DeviceCall.h>
+#include <ATen/CheckStreams.h>
 #include <c10/device/CachingAllocator.h>
 #include <c10/sim/Devices.h>
 #include <glass/Sim.h>

@@ -12,6 +12,7 @@ set(package ${PROJECT_BINARY_DIR}/python/tensorglass)
 set_target_properties(tensorglass_python PROPERTIES OUTPUT_NAME _C CXX_EXTENSIONS OFF
                       LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_options(tensorglass_python PRIVATE ${TENSORGLASS_COMPILE_OPTIONS})
+target_compile_definitions(tensorglass_python PRIVATE AT_PER_FAMILY_HEADERS)
 # A call passes through several small files, and is measurably quicker if they are optimised as one.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_link_as_one LANGUAGES CXX)
@@ -28,7 +29,7 @@ target_link_options(tensorglass_python PRIVATE LINKER:--as-needed
 # we would then bring in the system's older libstdc++, and PyTorch could not be imported after us.
 target_link_options(tensorglass_python PRIVATE LINKER:--disable-new-dtags)
 if(TENSORGLASS_PRECOMPILE)
-  target_precompile_headers(tensorglass_python PRIVATE <python/csrc/Convert.h> <ATen/Functions.h>)
+  target_precompile_headers(tensorglass_python PRIVATE <python/csrc/Convert.h>)
 endif()
 
 # Links, so that an edit to the Python source needs no build.

@@ -1,5 +1,5 @@
 // Random numbers. They are not the CPU's, so these check known answers and distributions.
-#include <ATen/native/DeviceDraw.h>
+#include <ATen/native/random/DeviceDraw.h>
 #include <ATen/native/cuda/Kernels.h>
 #include <ATen/native/cuda/Philox.h>
 #include <tests/emulation/Emulated.h>

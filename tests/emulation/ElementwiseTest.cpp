@@ -1,5 +1,5 @@
 // Copies, casts, pointwise operators and optimizers' steps.
-#include <ATen/native/PointwiseOp.h>
+#include <ATen/native/pointwise/PointwisePlan.h>
 #include <ATen/native/functors/Activation.h>
 #include <sys/mman.h>
 #include <tests/emulation/Emulated.h>

@@ -1,7 +1,9 @@
 // Registers the CUDA backend as its library loads. Nothing here starts the driver.
+#include <ATen/core/dispatch/Library.h>
 #include <ATen/cuda/Backend.h>
 #include <ATen/cuda/CUDAContext.h>
 #include <ATen/cuda/Libraries.h>
+#include <ATen/native/CPUFallback.h>
 #include <ATen/native/cuda/Kernels.h>
 #include <c10/core/DeviceGuard.h>
 #include <c10/core/impl/Startup.h>
@@ -81,6 +83,9 @@ bool register_everything() {
   native::convolution_stub.set_kernel(kCUDA, detail::convolve_with_cudnn);
   native::describe_backend[static_cast<size_t>(BackendComponent::CUDABit)] = describe_gpu;
   detail::register_operators();
+  static auto* const fallbacks =
+      new torch::Library(torch::Library::IMPL, "_", DispatchKey::CUDA, __FILE__, __LINE__);
+  fallbacks->fallback(torch::CppFunction::makeFromBoxedFunction<native::cpu_fallback>());
   return true;
 }
 

@@ -3,8 +3,16 @@
 #pragma once
 
 #include <ATen/core/TensorBody.h>
+#include <ATen/native/Domain.h>
+
+#include <functional>
 
 namespace at::native {
+
+using Inputs = std::initializer_list<std::reference_wrapper<const Tensor>>;
+
+/// The dtype that `inputs` promote to.
+ScalarType common_dtype(Inputs inputs);
 
 /// Whether an optional tensor is there. An undefined one counts as left out.
 inline bool is_given(const std::optional<Tensor>& tensor) { return tensor && tensor->defined(); }

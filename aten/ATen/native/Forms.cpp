@@ -4,20 +4,9 @@
 #include <c10/core/impl/Strides.h>
 
 namespace at::native {
-namespace {
-
-void check_can_hold(const Tensor& target, const Tensor& result) {
-  TORCH_CHECK(canCast(result.scalar_type(), target.scalar_type()), "the result is ",
-              result.scalar_type(), ", which cannot be written into a tensor of ",
-              target.scalar_type());
-  TORCH_CHECK(target.device() == result.device(), "the result is on ", result.device(),
-              ", but the tensor to write is on ", target.device());
-}
-
-}  // namespace
 
 Tensor& write_in_place(Tensor& self, const Tensor& result) {
-  check_can_hold(self, result);
+  check_can_hold(self, result.scalar_type(), result.device());
   TORCH_CHECK(self.sizes() == result.sizes(), "the result has sizes ", result.sizes(),
               ", but the tensor to write has ", self.sizes());
   return self.copy_(result);
@@ -28,7 +17,7 @@ Tensor& write_out(Tensor& out, const Tensor& result) {
   TORCH_CHECK(
       !GradMode::is_enabled() || !(result.requires_grad() || out.requires_grad()),
       "an out= form cannot be differentiated, and one of these tensors requires a gradient");
-  check_can_hold(out, result);
+  check_can_hold(out, result.scalar_type(), result.device());
   resize_output(out, result.sizes(),
                 c10::impl::strides_for(result.sizes(), result.suggest_memory_format()));
   return out.copy_(result);

@@ -2,7 +2,9 @@
 /// What the generated kernels call to turn one implementation into its other forms.
 #pragma once
 
-#include <ATen/core/TensorBody.h>
+#include <ATen/Output.h>
+
+#include <algorithm>
 
 namespace at::native {
 
@@ -12,24 +14,21 @@ Tensor& write_in_place(Tensor& self, const Tensor& result);
 /// Copies `result` into `out`, resizing that if need be.
 Tensor& write_out(Tensor& out, const Tensor& result);
 
-/// The keys with which a factory goes on from BackendSelect.
-inline DispatchKeySet backend_keys(std::optional<Device> device) {
-  return DispatchKeySet(toBackendComponent(device ? device->type() : kCPU)).add(DispatchKey::Dense);
+inline bool lies_in(const Tensor& written, const Tensor& other) {
+  return other.defined() && written.is_alias_of(other);
+}
+inline bool lies_in(const Tensor& written, const std::optional<Tensor>& other) {
+  return other && lies_in(written, *other);
+}
+template <std::ranges::range Tensors>
+bool lies_in(const Tensor& written, const Tensors& others) {
+  return std::ranges::any_of(others, [&](const auto& other) { return lies_in(written, other); });
 }
 
-/// Packs a schema's four options. Throws if no backend can honour them.
-inline TensorOptions pack_options(std::optional<ScalarType> dtype, std::optional<Layout> layout,
-                                  std::optional<Device> device, std::optional<bool> pin_memory) {
-  if (layout) c10::impl::check_has_backend(*layout);
-  // Each setter copies the options just after a byte of them was written, which stalls a processor.
-  TensorOptions options = dtype ? TensorOptions(*dtype) : TensorOptions();
-  if (device) options = options.device(device);
-  return pin_memory ? options.pinned_memory(pin_memory) : options;
-}
-
-/// `made`, moved to pinned memory if that is wanted and it is not there yet.
-inline Tensor pinned_if(std::optional<bool> wanted, Tensor made) {
-  return C10_UNLIKELY(wanted.value_or(false)) ? made.pin_memory() : std::move(made);
+/// Whether `written` has the storage of any tensor among the other arguments.
+template <class... Others>
+bool shares_storage([[maybe_unused]] const Tensor& written, const Others&... others) {
+  return (lies_in(written, others) || ...);
 }
 
 }  // namespace at::native

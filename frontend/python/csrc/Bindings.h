@@ -17,8 +17,8 @@ struct Binding {
   const char* name;
   bool wraps_numbers;  ///< Whether a plain number may stand for a tensor.
   bool is_in_torch;    ///< Whether the package exports it. Some functions are only for its own use.
-  /// Rows of the dispatcher, in the order in which they are tried.
-  std::vector<uint16_t> overloads;
+  /// Their full names, in the order in which they are tried.
+  std::vector<const char*> overloads;
   const char* doc;
 };
 

@@ -221,8 +221,8 @@ void add_operators(PyObject* module) {
     Overloads overloads{binding.name,          PyModule_GetName(home),
                         binding.doc,           is_method ? Style::Method : Style::Function,
                         binding.wraps_numbers, {}};
-    for (const uint16_t row : binding.overloads)
-      overloads.operators.emplace_back(c10::impl::builtin_operators[row]);
+    for (const char* name : binding.overloads)
+      overloads.operators.emplace_back(*c10::impl::Registry::get().find(name));
     check(PyDict_SetItemString(is_method ? tensor_base_type.tp_dict : PyModule_GetDict(home),
                                binding.name, make_operator(std::move(overloads))));
   }

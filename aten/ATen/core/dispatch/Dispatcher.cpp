@@ -33,6 +33,10 @@ bool OperatorHandle::hasKernelForDispatchKey(DispatchKey key) const {
   return Registry::get().has_kernel(*entry_, key);
 }
 
+bool OperatorHandle::hasTag(at::Tag tag) const {
+  return entry_->builtin() != nullptr && entry_->builtin()->tags.has(tag);
+}
+
 std::string OperatorHandle::dumpComputedTable() const {
   std::string lines;
   for (int column = 1; column < impl::kNumColumns; ++column) {

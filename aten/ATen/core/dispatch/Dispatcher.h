@@ -33,6 +33,8 @@ class OperatorHandle {
   const OperatorName& operator_name() const { return schema().operator_name(); }
   /// Whether a kernel was registered under exactly this key.
   bool hasKernelForDispatchKey(DispatchKey key) const;
+  /// Whether it has this tag.
+  bool hasTag(at::Tag tag) const;
   /// A line for each column of its table, saying what fills it.
   std::string dumpComputedTable() const;
 
@@ -50,6 +52,9 @@ class OperatorHandle {
   void callBoxed(Stack& stack) const { callBoxed(&stack); }
   /// Passes a boxed call on to the first of `keys`.
   void redispatchBoxed(DispatchKeySet keys, Stack* stack) const;
+
+  /// Internal: its row of the dispatcher.
+  const impl::OperatorEntry& entry() const { return *entry_; }
 
   /// Whether both refer to one overload.
   bool operator==(const OperatorHandle&) const = default;

@@ -9,6 +9,14 @@ const KernelFunction* Registrations::find(DispatchKey key) const {
   return nullptr;
 }
 
+// Note [Decompositions]
+// An operator that has a kernel may also have a decomposition: the same function, written with
+// simpler operators. It is slower, but it runs wherever those do, so it fills the column of any
+// backend that has no kernel. It runs below autograd, like the kernel that it stands in for, and
+// the operator keeps its own derivative. A composite needs none: it is one already.
+//
+// In PyTorch: the table in torch/_decomp, which is Python, and so serves only graphs.
+
 // [resolve]
 Resolution OperatorEntry::resolve(DispatchKey key, const Registrations& fallbacks) const {
   if (const KernelFunction* own = kernels_.find(key)) return {own, "kernel"};
@@ -18,6 +26,7 @@ Resolution OperatorEntry::resolve(DispatchKey key, const Registrations& fallback
   if (isBackendDispatchKey(key) || key == DispatchKey::Undefined) {
     if (below_autograd != nullptr) return {below_autograd, "CompositeExplicitAutograd"};
     if (implicit != nullptr) return {implicit, "CompositeImplicitAutograd"};
+    if (decomposition_ != nullptr) return {decomposition_, "decomposition"};
   }
 
   if (toFunctionalityKey(key) == DispatchKey::AutogradFunctionality) {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <ATen/core/boxing/KernelFunction.h>
+#include <ATen/core/dispatch/Builtin.h>
 #include <ATen/core/function_schema.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 
@@ -67,6 +68,11 @@ class OperatorEntry {
     return known != nullptr ? *known : parse_schema();
   }
 
+  /// Its row of the generated tables; null if it is not one of ours.
+  const BuiltinOperator* builtin() const { return builtin_; }
+  /// The same operator in terms of simpler ones, or null. See Note [Decompositions].
+  const KernelFunction* decomposition() const { return decomposition_; }
+
   /// Decides what fills the column `key`.
   Resolution resolve(DispatchKey key, const Registrations& fallbacks) const;
   void update_table(const Registrations& fallbacks);
@@ -84,7 +90,9 @@ class OperatorEntry {
   std::string_view schema_text_;
   mutable std::atomic<const FunctionSchema*> schema_ = nullptr;
   const std::type_info* signature_ = nullptr;  // Of all its unboxed kernels and callers.
+  const BuiltinOperator* builtin_ = nullptr;
   Registrations kernels_;
+  const KernelFunction* decomposition_ = nullptr;
 };
 
 }  // namespace c10::impl

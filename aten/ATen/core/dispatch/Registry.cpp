@@ -1,4 +1,3 @@
-#include <ATen/DeviceCall.h>
 #include <ATen/core/dispatch/Registry.h>
 #include <absl/container/flat_hash_map.h>
 #include <c10/util/Demangle.h>
@@ -25,15 +24,13 @@ void check_against_schema(const std::string& inferred, const FunctionSchema& sch
 
 }  // namespace
 
-constinit OperatorEntry* builtin_operators = nullptr;
-
 struct Registry::State {
   ForkSafeMutex mutex;
   absl::flat_hash_map<std::string_view, OperatorEntry*, std::hash<std::string_view>> by_name;
   Registrations fallbacks;
-  std::span<const BuiltinOperator> builtins;
 
   // These own what the entries point to. A deque never moves its elements.
+  std::deque<std::vector<OperatorEntry>> families;
   std::deque<OperatorEntry> added_entries;
   std::deque<KernelFunction> kernels;
   std::deque<std::string> texts;
@@ -42,6 +39,7 @@ struct Registry::State {
 };
 
 Registry::Registry() : state_(*new State) {
+  state_.by_name.reserve(2048);
   // At these keys most operators have nothing to do.
   const KernelFunction* fallthrough = &state_.kernels.emplace_back();
   for (const DispatchKey key :
@@ -56,31 +54,37 @@ Registry& Registry::get() {
   return *instance;
 }
 
-void Registry::add_builtin_operators(std::span<const BuiltinOperator> rows) {
+OperatorEntry* Registry::add_builtin_operators(std::span<const BuiltinOperator> rows) {
   const std::lock_guard lock(state_.mutex);
-  state_.builtins = rows;
-  state_.by_name.reserve(rows.size());
-  builtin_operators = new OperatorEntry[rows.size()];
+  OperatorEntry* family = state_.families.emplace_back(rows.size()).data();
   for (size_t i = 0; i < rows.size(); ++i) {
-    OperatorEntry& entry = builtin_operators[i];
+    OperatorEntry& entry = family[i];
     entry.schema_text_ = rows[i].schema;
     entry.full_name_ = entry.schema_text_.substr(0, entry.schema_text_.find('('));
     entry.signature_ = rows[i].signature;
+    entry.builtin_ = &rows[i];
     state_.by_name[entry.full_name_] = &entry;
+  }
+  return family;
+}
+
+void Registry::add_builtin_kernels(OperatorEntry* family, std::span<const BuiltinKernel> rows) {
+  const std::lock_guard lock(state_.mutex);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const auto [row, key, takes_keys, function] = rows[i];
+    OperatorEntry& entry = family[row];
+    state_.kernels.push_back({function, takes_keys, entry.builtin_->adapter, nullptr});
+    entry.kernels_.push_back({key, &state_.kernels.back()});
+    const bool last_of_operator = i + 1 == rows.size() || rows[i + 1].row != row;
+    if (last_of_operator) entry.update_table(state_.fallbacks);
   }
 }
 
-void Registry::add_builtin_kernels(std::span<const BuiltinKernel> rows) {
+void Registry::add_decomposition(OperatorEntry& entry, KernelFunction::Erased function) {
   const std::lock_guard lock(state_.mutex);
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const auto [index, key, takes_keys, function] = rows[i];
-    state_.kernels.push_back({function, takes_keys, state_.builtins[index].adapter, nullptr});
-    if (key == DispatchKey::PrivateUse1 || key == DispatchKey::CUDA)
-      state_.kernels.push_back(at::impl::as_device_call(&state_.kernels.back()));
-    builtin_operators[index].kernels_.push_back({key, &state_.kernels.back()});
-    const bool last_of_operator = i + 1 == rows.size() || rows[i + 1].operator_index != index;
-    if (last_of_operator) builtin_operators[index].update_table(state_.fallbacks);
-  }
+  state_.kernels.push_back({function, /*takes_keys=*/false, entry.builtin_->adapter, nullptr});
+  entry.decomposition_ = &state_.kernels.back();
+  entry.update_table(state_.fallbacks);
 }
 
 const OperatorEntry* Registry::find(std::string_view full_name) {
@@ -199,6 +203,18 @@ Resolution Registry::resolve(const OperatorEntry& entry, DispatchKey key) {
 bool Registry::has_kernel(const OperatorEntry& entry, DispatchKey key) {
   const std::lock_guard lock(state_.mutex);
   return entry.kernels_.find(key) != nullptr;
+}
+
+OperatorEntry* add_builtin_operators(std::span<const BuiltinOperator> rows) {
+  return Registry::get().add_builtin_operators(rows);
+}
+
+void add_builtin_kernels(OperatorEntry* family, std::span<const BuiltinKernel> rows) {
+  Registry::get().add_builtin_kernels(family, rows);
+}
+
+void add_decomposition(OperatorEntry* family, size_t row, void (*function)()) {
+  Registry::get().add_decomposition(family[row], function);
 }
 
 }  // namespace c10::impl

@@ -5,36 +5,21 @@
 /// freed, since a call on another thread may still be using one that has been replaced.
 #pragma once
 
+#include <ATen/core/dispatch/Builtin.h>
 #include <ATen/core/dispatch/OperatorEntry.h>
 
-#include <span>
-
 namespace c10::impl {
-
-/// A row of the generated table of our own operators.
-struct BuiltinOperator {
-  const char* schema;
-  const std::type_info* signature;
-  KernelFunction::Boxed adapter;
-};
-
-/// A row of a generated table of their kernels.
-struct BuiltinKernel {
-  uint16_t operator_index;
-  DispatchKey key;
-  bool takes_keys;
-  KernelFunction::Erased function;
-};
-
-/// The entries of our own operators, in the order of their table.
-extern constinit OperatorEntry* builtin_operators;
 
 class Registry {
  public:
   static Registry& get();
 
-  void add_builtin_operators(std::span<const BuiltinOperator> rows);
-  void add_builtin_kernels(std::span<const BuiltinKernel> rows);
+  /// \name See Builtin.h
+  /// @{
+  OperatorEntry* add_builtin_operators(std::span<const BuiltinOperator> rows);
+  void add_builtin_kernels(OperatorEntry* family, std::span<const BuiltinKernel> rows);
+  void add_decomposition(OperatorEntry& entry, KernelFunction::Erased function);
+  /// @}
 
   /// Null if no schema has that name.
   const OperatorEntry* find(std::string_view full_name);

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <ATen/native/functors/Unary.h>
+#include <c10/util/BFloat16.h>
+#include <c10/util/Half.h>
 
 #include <type_traits>
 
@@ -71,6 +73,17 @@ struct DivTrunc {
     } else {
       return std::trunc(a / b);
     }
+  }
+};
+
+/// Between 16-bit tensors, the quotient is rounded to their precision before it is cut.
+template <class T>
+struct DivTruncNarrow {
+  T is_half;
+  C10_HOST_DEVICE T operator()(T a, T b) const {
+    const auto quotient = static_cast<float>(a / b);
+    return std::trunc(is_half != 0 ? static_cast<float>(c10::Half(quotient))
+                                   : static_cast<float>(c10::BFloat16(quotient)));
   }
 };
 

@@ -1,5 +1,5 @@
 // Products of many matrices: chains, powers, and the exponential's series.
-#include <ATen/native/PointwiseOp.h>
+#include <ATen/native/Checks.h>
 #include <ATen/native/linalg/Matrices.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 

@@ -1,4 +1,5 @@
 // Factorisations into orthogonal matrices, and what is read off the singular values.
+#include <ATen/native/Operands.h>
 #include <ATen/ExpandUtils.h>
 #include <ATen/native/linalg/Matrices.h>
 #include <c10/core/GradMode.h>
@@ -183,6 +184,22 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> linalg_lstsq(const Tensor& self, cons
           gives_residuals ? (self.matmul(x) - known).square().sum(-2) : self.new_empty(0),
           name == "gels" ? self.new_empty(0, kLong) : kept.sum(-1).expand(batch).contiguous(),
           gives_values ? values.expand(after_batch(batch, -1)).contiguous() : self.new_empty(0)};
+}
+
+// Gram and Schmidt's method, in Double. A second pass removes what rounding left of the first.
+Tensor _orthonormal_columns(const Tensor& self) {
+  check_rank(self, 2, "self");
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(self.size(0) >= self.size(1), "a matrix with sizes ", self.sizes(),
+              " has too many columns for them to be orthogonal");
+  const Tensor vectors = at::_to_copy(self.t(), kDouble, false, MemoryFormat::Contiguous);
+  for (int64_t i = 0; i < vectors.size(0); ++i) {
+    const Tensor done = vectors.narrow(0, 0, i);
+    const Tensor next = vectors.select(0, i);
+    for (int pass = 0; pass < 2 && i > 0; ++pass) next.sub_(done.t().mv(done.mv(next)));
+    next.div_(next.norm());
+  }
+  return dense_as(vectors.t(), self.scalar_type());
 }
 
 }  // namespace at::native

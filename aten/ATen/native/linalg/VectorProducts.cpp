@@ -1,5 +1,5 @@
 // Products that are not matrix products, and the names that `linalg` gives to other operators.
-#include <ATen/native/PointwiseOp.h>
+#include <ATen/native/Checks.h>
 #include <ATen/native/linalg/Matrices.h>
 
 #include <algorithm>

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <ATen/LoopPlan.h>
+#include <ATen/native/Domain.h>
 #include <ATen/native/stubs/DispatchStub.h>
 
 #include <array>
@@ -30,7 +31,7 @@
   _(Floor, Reals) _(Ceil, Reals) _(Trunc, Reals) _(Round, Reals) _(Frac, Reals)                  \
   _(BitwiseNot, Integers) _(LogicalNot, All) _(IsNan, All) _(IsInf, All)                         \
   _(Add, All) _(Mul, All) _(Div, ToReal) _(DivTrunc, Numbers) _(DivFloor, Numbers)               \
-  _(Fmod, Numbers) _(Remainder, Numbers) _(Pow, Numbers)                                         \
+  _(DivTruncNarrow, Reals) _(Fmod, Numbers) _(Remainder, Numbers) _(Pow, Numbers)                \
   _(Maximum, All) _(Minimum, All) _(Clamp, Numbers) _(Addcmul, Numbers) _(Addcdiv, Reals)        \
   _(Where, All) _(ShiftLeft, Integers) _(ShiftRight, Integers)                                   \
   _(BitwiseAnd, Bits) _(BitwiseOr, Bits) _(BitwiseXor, Bits)                                     \
@@ -50,26 +51,6 @@
 // clang-format on
 
 namespace at::native {
-
-/// The dtypes that a functor takes.
-enum class Domain : uint8_t {
-  All,
-  Numbers,  ///< All but Bool.
-  Bits,     ///< Integers and Bool.
-  Integers,
-  Reals,
-  ToReal,  ///< Reals, to which the others are promoted.
-};
-
-constexpr bool computes_in(Domain domain, ScalarType dtype) {
-  switch (domain) {
-    case Domain::All: return true;
-    case Domain::Numbers: return dtype != kBool;
-    case Domain::Bits: return isIntegralType(dtype, /*includeBool=*/true);
-    case Domain::Integers: return isIntegralType(dtype, /*includeBool=*/false);
-    default: return isFloatingType(dtype);
-  }
-}
 
 enum class Pointwise : uint8_t {
 #define AT_POINTWISE_ROW(Name, domain) Name,

@@ -1,0 +1,34 @@
+# Distances between points, and covariances between variables. ../README.md explains the fields.
+
+# Scans
+
+- func: dist(Tensor self, Tensor other, Scalar p=2) -> Tensor
+  doc: The norm of order `p` of the difference.
+  variants: function, method
+  dispatch:
+    CompositeExplicitAutograd: dist
+
+- func: cdist(Tensor x1, Tensor x2, float p=2, int? compute_mode=None) -> Tensor
+  doc: The distance of order `p` from each row of `x1` to each row of `x2`.
+
+- func: _cdist_forward(Tensor x1, Tensor x2, float p, int? compute_mode) -> Tensor
+  doc: The part of `cdist` that autograd records.
+  dispatch:
+    CompositeExplicitAutograd: _cdist_forward
+  tags: core
+
+- func: cov(Tensor self, *, int correction=1, Tensor? fweights=None, Tensor? aweights=None) -> Tensor
+  doc: The covariances of the rows. Each column is an observation, which may be weighted.
+  variants: function, method
+
+- func: corrcoef(Tensor self) -> Tensor
+  doc: The correlation coefficients of the rows.
+  variants: function, method
+
+# Normalisation
+
+- func: pairwise_distance(Tensor x1, Tensor x2, float p=2, float eps=1e-06, bool keepdim=False) -> Tensor
+  doc: The `p`-norm of `x1 - x2 + eps` along the last dimension.
+
+- func: cosine_similarity(Tensor x1, Tensor x2, int dim=1, float eps=1e-08) -> Tensor
+  doc: The cosine of the angle between vectors along `dim`. A norm counts as at least `eps`.

@@ -1,0 +1,82 @@
+// Dropout.
+#include <ATen/NativeFunctions.h>
+#include <ATen/native/Checks.h>
+#include <cmath>
+
+namespace at::native {
+namespace {
+
+bool drops_anything(const Tensor& input, double p, bool train) {
+  TORCH_CHECK(p >= 0 && p <= 1, "a probability must lie between 0 and 1, not at ", p);
+  return train && p > 0 && input.numel() > 0;
+}
+
+// One for each element or channel that survives, and zero for the others.
+Tensor survivors(const Tensor& input, double p, bool by_channel) {
+  if (!by_channel) return at::empty_like(input).bernoulli_(1 - p);
+  TORCH_CHECK(input.dim() >= 2, "the sizes ", input.sizes(), " have no batch and channels");
+  DimVector sizes(input.sizes().slice(0, 2));
+  sizes.resize(input.sizes().size(), 1);
+  return input.new_empty(sizes).bernoulli_(1 - p);
+}
+
+// The factors by which dropout multiplies, or nothing if it has nothing to do.
+std::optional<Tensor> dropout_factors(const Tensor& input, double p, bool train, bool by_channel) {
+  if (!drops_anything(input, p, train)) return std::nullopt;
+  return p == 1 ? input.new_zeros({}) : survivors(input, p, by_channel).div_(1 - p);
+}
+
+// What is dropped takes the value at which `selu` levels off. Then everything is scaled and shifted
+// so as to restore the mean and the variance.
+Tensor with_alpha_dropout(const Tensor& input, double p, bool train, bool by_channel,
+                          bool inplace) {
+  if (!drops_anything(input, p, train)) return input;
+  if (p == 1) return inplace ? input.mul_(input.new_zeros({})) : input * input.new_zeros({});
+  constexpr double kFloor = -1.7580993408473766;
+  const double scale = 1 / std::sqrt((1 - p) * (1 + p * kFloor * kFloor));
+  const Tensor kept = survivors(input, p, by_channel);
+  const Tensor shift = (kept - 1 + p) * (-kFloor * scale);
+  return (inplace ? input.mul_(kept * scale) : input * (kept * scale)).add_(shift);
+}
+
+}  // namespace
+
+Tensor dropout(const Tensor& input, double p, bool train) {
+  const auto factors = dropout_factors(input, p, train, /*by_channel=*/false);
+  return factors ? input * *factors : input;
+}
+
+Tensor& dropout_(Tensor& self, double p, bool train) {
+  const auto factors = dropout_factors(self, p, train, /*by_channel=*/false);
+  return factors ? self.mul_(*factors) : self;
+}
+
+Tensor feature_dropout(const Tensor& input, double p, bool train) {
+  const auto factors = dropout_factors(input, p, train, /*by_channel=*/true);
+  return factors ? input * *factors : input;
+}
+
+Tensor& feature_dropout_(Tensor& self, double p, bool train) {
+  const auto factors = dropout_factors(self, p, train, /*by_channel=*/true);
+  return factors ? self.mul_(*factors) : self;
+}
+
+Tensor alpha_dropout(const Tensor& input, double p, bool train) {
+  return with_alpha_dropout(input, p, train, /*by_channel=*/false, /*inplace=*/false);
+}
+
+Tensor& alpha_dropout_(Tensor& self, double p, bool train) {
+  with_alpha_dropout(self, p, train, /*by_channel=*/false, /*inplace=*/true);
+  return self;
+}
+
+Tensor feature_alpha_dropout(const Tensor& input, double p, bool train) {
+  return with_alpha_dropout(input, p, train, /*by_channel=*/true, /*inplace=*/false);
+}
+
+Tensor& feature_alpha_dropout_(Tensor& self, double p, bool train) {
+  with_alpha_dropout(self, p, train, /*by_channel=*/true, /*inplace=*/true);
+  return self;
+}
+
+}  // namespace at::native

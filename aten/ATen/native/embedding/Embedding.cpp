@@ -1,0 +1,84 @@
+// Looking rows up in a table, and the one-hot rows that such a look-up stands for.
+#include <ATen/native/Operands.h>
+
+namespace at::native {
+namespace {
+
+void check_indices(const Tensor& table, const Tensor& indices) {
+  TORCH_CHECK(indices.scalar_type() == kLong || indices.scalar_type() == kInt,
+              "`indices` should be of Long or Int, not ", indices.scalar_type());
+  check_same_device(table, indices, "indices");
+}
+
+DimVector with_appended(IntArrayRef sizes, int64_t last) {
+  DimVector result(sizes);
+  result.push_back(last);
+  return result;
+}
+
+}  // namespace
+
+Tensor embedding(const Tensor& weight, const Tensor& indices, int64_t /*padding_idx*/,
+                 bool /*scale_grad_by_freq*/, bool /*sparse*/) {
+  check_rank(weight, 2, "weight");
+  check_indices(weight, indices);
+  return at::_unsafe_view(weight.index_select(0, indices.flatten()),
+                          with_appended(indices.sizes(), weight.size(1)));
+}
+
+Tensor embedding_backward(const Tensor& grad, const Tensor& indices, int64_t num_weights,
+                          int64_t padding_idx, bool scale_grad_by_freq, bool sparse) {
+  TORCH_CHECK_NOT_IMPLEMENTED(!sparse, "there are no sparse gradients; pass sparse=False");
+  return at::embedding_dense_backward(grad, indices, num_weights, padding_idx, scale_grad_by_freq);
+}
+
+Tensor embedding_dense_backward(const Tensor& grad_output, const Tensor& indices,
+                                int64_t num_weights, int64_t padding_idx, bool scale_grad_by_freq) {
+  check_indices(grad_output, indices);
+  const int64_t length = size_or_one(grad_output, -1);
+  check_gradient(grad_output, grad_output, with_appended(indices.sizes(), length));
+  const Tensor rows = in_full_precision(grad_output).reshape({indices.numel(), length});
+  const Tensor places = indices.flatten();
+
+  Tensor result = rows.new_zeros({num_weights, length}).index_add_(0, places, rows);
+  if (padding_idx >= 0 && padding_idx < num_weights) result.select(0, padding_idx).zero_();
+  if (scale_grad_by_freq) {
+    Tensor uses = rows.new_zeros({num_weights, 1});
+    result.div_(uses.index_add_(0, places, rows.new_ones({places.numel(), 1})).clamp_min_(1));
+  }
+  return as_dtype(std::move(result), grad_output.scalar_type());
+}
+
+Tensor& embedding_renorm_(Tensor& self, const Tensor& indices, double max_norm, double norm_type) {
+  check_rank(self, 2, "self");
+  check_indices(self, indices);
+  check_domain(Domain::Reals, self.scalar_type());
+  // A row that is named twice is written twice with the same value.
+  const List<std::optional<Tensor>> places{indices.flatten()};
+  const Tensor rows = in_full_precision(at::index(self, places));
+  const Tensor norms = at::linalg_vector_norm(rows, norm_type, 1, /*keepdim=*/true);
+  const Tensor shrunk = at::where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows);
+  return at::index_put_(self, places, as_dtype(shrunk, self.scalar_type()));
+}
+
+Tensor one_hot(const Tensor& self, int64_t num_classes) {
+  TORCH_CHECK(self.scalar_type() == kLong, "the classes should be of Long, not ",
+              self.scalar_type());
+  const bool has_values = self.numel() > 0 && !self.is_meta();
+  TORCH_CHECK(num_classes > 0 || (num_classes == -1 && has_values),
+              "`num_classes` should be positive, or -1 if there are classes to infer it from, but "
+              "it is ",
+              num_classes);
+  if (has_values) {
+    const auto smallest = self.min().item<int64_t>();
+    const auto largest = self.max().item<int64_t>();
+    TORCH_CHECK(smallest >= 0, "a class may not be negative, but one is ", smallest);
+    if (num_classes == -1) num_classes = std::min(largest, INT64_MAX - 1) + 1;
+    TORCH_CHECK(largest < num_classes, "the class ", largest, " is not one of the ", num_classes,
+                " classes");
+  }
+  return self.new_zeros(with_appended(self.sizes(), num_classes))
+      .scatter_(-1, self.unsqueeze(-1), 1);
+}
+
+}  // namespace at::native

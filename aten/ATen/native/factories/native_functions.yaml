@@ -1,0 +1,189 @@
+# Operators that make tensors with known values. ../README.md explains the fields.
+
+# Creation
+
+- func: empty.memory_format(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: A tensor whose elements are uninitialised.
+  out: empty.out
+  dispatch:
+    CPU, CUDA, Meta: empty
+  tags: core
+
+- func: empty_strided(int[] size, int[] stride, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: An uninitialised tensor with these strides.
+  dispatch:
+    CPU, CUDA, Meta: empty_strided
+  tags: core
+
+- func: empty_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: >
+    An uninitialised tensor with the sizes of `self`, and by default its dtype, device and order.
+  dispatch:
+    CompositeExplicitAutograd: empty_like
+
+- func: zeros(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: A tensor of zeros.
+  out: zeros.out
+  dispatch:
+    CompositeExplicitAutograd: zeros
+
+- func: zeros_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: Zeros in the likeness of `self`.
+  dispatch:
+    CompositeExplicitAutograd: zeros_like
+
+- func: ones(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: A tensor of ones.
+  out: ones.out
+  dispatch:
+    CompositeExplicitAutograd: ones
+
+- func: ones_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: Ones in the likeness of `self`.
+  dispatch:
+    CompositeExplicitAutograd: ones_like
+
+- func: full(int[] size, Scalar fill_value, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: A tensor whose elements are all `fill_value`.
+  out: full.out
+  dispatch:
+    CompositeExplicitAutograd: full
+  tags: core
+
+- func: full_like(Tensor self, Scalar fill_value, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
+  doc: One value in the likeness of `self`.
+  dispatch:
+    CompositeExplicitAutograd: full_like
+  tags: core
+
+- func: scalar_tensor(Scalar s, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: A 0-dim tensor that holds `s`.
+  dispatch:
+    CompositeExplicitAutograd: scalar_tensor
+  tags: core
+
+- func: new_empty(Tensor self, int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: An uninitialised tensor, by default with the dtype and device of `self`.
+  variants: method
+  dispatch:
+    CompositeExplicitAutograd: new_empty
+
+- func: new_empty_strided(Tensor self, int[] size, int[] stride, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: An uninitialised tensor with these strides, by default with the dtype and device of `self`.
+  variants: method
+  dispatch:
+    CompositeExplicitAutograd: new_empty_strided
+
+- func: new_zeros(Tensor self, int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: Zeros, by default with the dtype and device of `self`.
+  variants: method
+  dispatch:
+    CompositeExplicitAutograd: new_zeros
+
+- func: new_ones(Tensor self, int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: Ones, by default with the dtype and device of `self`.
+  variants: method
+  dispatch:
+    CompositeExplicitAutograd: new_ones
+
+- func: new_full(Tensor self, int[] size, Scalar fill_value, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: One value, by default with the dtype and device of `self`.
+  variants: method
+  dispatch:
+    CompositeExplicitAutograd: new_full
+
+- func: arange(Scalar end, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: 0, 1, and so on below `end`.
+  out: arange.out
+  dispatch:
+    CompositeExplicitAutograd: arange
+
+- func: arange.start(Scalar start, Scalar end, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: Numbers one apart, from `start` and short of `end`.
+  dispatch:
+    CompositeExplicitAutograd: arange
+
+- func: arange.start_step(Scalar start, Scalar end, Scalar step=1, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: Numbers `step` apart, from `start` and short of `end`.
+  cpp_required: step
+  out: arange.start_out
+  dispatch:
+    CompositeExplicitAutograd: arange
+  tags: core
+
+- func: linspace(Scalar start, Scalar end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `steps` evenly spaced numbers, from `start` to `end` inclusive.
+  out: linspace.out
+  dispatch:
+    CompositeExplicitAutograd: linspace
+
+- func: linspace.Tensor_Tensor(Tensor start, Tensor end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `linspace`, with 0-dim tensors for its ends.
+  out: linspace.Tensor_Tensor_out
+  dispatch:
+    CompositeExplicitAutograd: linspace
+
+- func: linspace.Tensor_Scalar(Tensor start, Scalar end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `linspace`, with a 0-dim tensor for its start.
+  out: linspace.Tensor_Scalar_out
+  dispatch:
+    CompositeExplicitAutograd: linspace
+
+- func: linspace.Scalar_Tensor(Scalar start, Tensor end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `linspace`, with a 0-dim tensor for its end.
+  out: linspace.Scalar_Tensor_out
+  dispatch:
+    CompositeExplicitAutograd: linspace
+
+- func: logspace(Scalar start, Scalar end, int steps, float base=10.0, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `base` raised to each of `linspace(start, end, steps)`.
+  out: logspace.out
+  dispatch:
+    CompositeExplicitAutograd: logspace
+
+- func: logspace.Tensor_Tensor(Tensor start, Tensor end, int steps, float base=10.0, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `logspace`, with 0-dim tensors for its ends.
+  out: logspace.Tensor_Tensor_out
+  dispatch:
+    CompositeExplicitAutograd: logspace
+
+- func: logspace.Tensor_Scalar(Tensor start, Scalar end, int steps, float base=10.0, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `logspace`, with a 0-dim tensor for its start.
+  out: logspace.Tensor_Scalar_out
+  dispatch:
+    CompositeExplicitAutograd: logspace
+
+- func: logspace.Scalar_Tensor(Scalar start, Tensor end, int steps, float base=10.0, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `logspace`, with a 0-dim tensor for its end.
+  out: logspace.Scalar_Tensor_out
+  dispatch:
+    CompositeExplicitAutograd: logspace
+
+- func: eye(int n, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: An identity matrix.
+  out: eye.out
+  dispatch:
+    CompositeExplicitAutograd: eye
+
+- func: eye.m(int n, int m, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: A matrix of `n` rows and `m` columns, with ones on its diagonal.
+  out: eye.m_out
+  dispatch:
+    CompositeExplicitAutograd: eye
+
+# Powers, diagonals and slopes
+
+- func: vander(Tensor x, int? N=None, bool increasing=False) -> Tensor
+  doc: A matrix whose columns are `N` powers of `x`.
+
+- func: fill_diagonal_(Tensor(a!) self, Scalar fill_value, bool wrap=False) -> Tensor(a!)
+  doc: Fills the main diagonal. With `wrap`, that of a tall matrix starts again after a row's gap.
+  variants: method

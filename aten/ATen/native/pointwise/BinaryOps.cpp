@@ -1,0 +1,196 @@
+// Arithmetic on several tensors, element by element. The functors are in functors/Binary.h.
+#include <ATen/NativeFunctions.h>
+#include <ATen/native/Checks.h>
+#include <ATen/native/pointwise/PointwisePlan.h>
+
+namespace at::native {
+namespace {
+
+// The factor of a sum must not change its dtype.
+void check_factor(const Scalar& factor, Inputs inputs) {
+  if (factor.type() == kLong && factor.equal(1)) return;
+  const ScalarType dtype = common_dtype(inputs);
+  TORCH_CHECK(
+      factor.isBoolean() ? dtype == kBool : isFloatingType(dtype) || !factor.isFloatingPoint(),
+      "the factor ", factor, " is a ", factor.type(), ", which does not suit tensors of ", dtype);
+  if (!isReducedFloatingType(dtype)) factor.check_fits(dtype);
+}
+
+// A bound that the dtype cannot hold would wrap round, and clamp to something else.
+Tensor bound_for(const Tensor& self, const Scalar& bound) {
+  const ScalarType dtype = native::result_type(self, bound);
+  check_domain(Domain::Numbers, dtype);
+  bound.check_fits(dtype);
+  return detail::wrapped_scalar_tensor(bound);
+}
+
+}  // namespace
+
+}  // namespace at::native
+
+namespace at::meta {
+
+// [add]
+PointwisePlan add(const Tensor& self, const Tensor& other, const Scalar& alpha, Output& into) {
+  check_factor(alpha, {self, other});
+  return pointwise(Pointwise::Add, into, {self, other}, {alpha});
+}
+// [add]
+
+PointwisePlan sub(const Tensor& self, const Tensor& other, const Scalar& alpha, Output& into) {
+  TORCH_CHECK_NOT_IMPLEMENTED(
+      self.scalar_type() != kBool && other.scalar_type() != kBool,
+      "Bool tensors cannot be subtracted; use logical_xor() or logical_not()");
+  check_factor(alpha, {self, other});
+  return pointwise(Pointwise::Add, into, {self, other}, {-alpha});
+}
+
+PointwisePlan rsub(const Tensor& self, const Tensor& other, const Scalar& alpha, Output& into) {
+  return meta::sub(other, self, alpha, into);  // NOLINT(readability-suspicious-call-argument)
+}
+
+PointwisePlan mul(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Mul, into, {self, other});
+}
+
+PointwisePlan div(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Div, into, {self, other});
+}
+
+PointwisePlan floor_divide(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::DivFloor, into, {self, other});
+}
+
+PointwisePlan remainder(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Remainder, into, {self, other});
+}
+
+PointwisePlan fmod(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Fmod, into, {self, other});
+}
+
+PointwisePlan maximum(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Maximum, into, {self, other});
+}
+
+PointwisePlan minimum(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Minimum, into, {self, other});
+}
+
+PointwisePlan div(const Tensor& self, const Tensor& other, std::optional<std::string_view> rounding_mode,
+         Output& into) {
+  if (!rounding_mode) return meta::div(self, other, into);
+  TORCH_CHECK(rounding_mode == "trunc" || rounding_mode == "floor",
+              "the rounding mode should be 'trunc' or 'floor', not '", *rounding_mode, "'");
+  // Between 16-bit tensors, the quotient is rounded to their precision before it is cut.
+  const ScalarType dtype = common_dtype({self, other});
+  if (rounding_mode == "trunc" && other.numel() > 1 && isReducedFloatingType(dtype))
+    return pointwise(Pointwise::DivTruncNarrow, into, {self, other}, {dtype == kHalf});
+  return pointwise(rounding_mode == "trunc" ? Pointwise::DivTrunc : Pointwise::DivFloor, into,
+            {self, other});
+}
+
+PointwisePlan pow(const Tensor& self, const Tensor& exponent, Output& into) {
+  return pointwise(Pointwise::Pow, into, {self, exponent});
+}
+
+PointwisePlan pow(const Tensor& self, const Scalar& exponent, Output& into) {
+  const ScalarType dtype = native::result_type(self, exponent);
+  TORCH_CHECK(isFloatingType(dtype) || exponent.toDouble() >= 0, "a tensor of ", dtype,
+              " cannot be raised to the negative power ", exponent);
+  if (!isReducedFloatingType(dtype)) exponent.check_fits(dtype);
+
+  // The common powers have functors that are much quicker than the general one.
+  if (dtype == self.scalar_type()) {
+    if (exponent.equal(2)) return pointwise(Pointwise::Square, into, {self});
+    if (exponent.equal(3)) return pointwise(Pointwise::Cube, into, {self});
+    if (exponent.equal(0.5)) return pointwise(Pointwise::Sqrt, into, {self});
+    if (exponent.equal(-0.5)) return pointwise(Pointwise::Rsqrt, into, {self});
+    if (exponent.equal(-1)) return pointwise(Pointwise::Reciprocal, into, {self});
+  }
+  const Tensor wrapped = detail::wrapped_scalar_tensor(exponent);
+  // Among truth values, only false raised to true is false.
+  return pointwise(dtype == kBool ? Pointwise::Ge : Pointwise::Pow, into, {self, wrapped});
+}
+
+PointwisePlan clamp(const Tensor& self, const std::optional<Scalar>& min, const std::optional<Scalar>& max,
+           Output& into) {
+  TORCH_CHECK(min || max, "neither `min` nor `max` is given");
+  if (!max) return meta::clamp_min(self, *min, into);
+  if (!min) return meta::clamp_max(self, *max, into);
+  const Tensor low = bound_for(self, *min);
+  const Tensor high = bound_for(self, *max);
+  return pointwise(Pointwise::Clamp, into, {self, low, high});
+}
+
+PointwisePlan clamp_min(const Tensor& self, const Scalar& min, Output& into) {
+  return meta::maximum(self, bound_for(self, min), into);
+}
+
+PointwisePlan clamp_max(const Tensor& self, const Scalar& max, Output& into) {
+  return meta::minimum(self, bound_for(self, max), into);
+}
+
+PointwisePlan clamp(const Tensor& self, const std::optional<Tensor>& min, const std::optional<Tensor>& max,
+           Output& into) {
+  TORCH_CHECK(is_given(min) || is_given(max), "neither `min` nor `max` is given");
+  if (!is_given(max)) return meta::maximum(self, min.value(), into);
+  if (!is_given(min)) return meta::minimum(self, max.value(), into);
+  return pointwise(Pointwise::Clamp, into, {self, min.value(), max.value()});
+}
+
+PointwisePlan clamp_min(const Tensor& self, const Tensor& min, Output& into) {
+  return pointwise(Pointwise::Maximum, into, {self, min});
+}
+
+PointwisePlan clamp_max(const Tensor& self, const Tensor& max, Output& into) {
+  return pointwise(Pointwise::Minimum, into, {self, max});
+}
+
+PointwisePlan fmax(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Fmax, into, {self, other});
+}
+
+PointwisePlan fmin(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Fmin, into, {self, other});
+}
+
+PointwisePlan atan2(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Atan2, into, {self, other});
+}
+
+PointwisePlan hypot(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Hypot, into, {self, other});
+}
+
+PointwisePlan copysign(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Copysign, into, {self, other});
+}
+
+PointwisePlan logaddexp(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Logaddexp, into, {self, other});
+}
+
+PointwisePlan xlogy(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Xlogy, into, {self, other});
+}
+
+PointwisePlan lerp(const Tensor& self, const Tensor& end, const Tensor& weight, Output& into) {
+  check_alike(self, end, "end");
+  if (weight.dim() > 0) check_alike(self, weight, "weight");
+  check_domain(Domain::Reals, self.scalar_type());
+  return pointwise(Pointwise::Lerp, into, {self, end, weight});
+}
+
+PointwisePlan addcmul(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, const Scalar& value,
+             Output& into) {
+  return pointwise(Pointwise::Addcmul, into, {self, tensor1, tensor2}, {value});
+}
+
+PointwisePlan addcdiv(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, const Scalar& value,
+             Output& into) {
+  check_domain(Domain::Reals, common_dtype({tensor1, tensor2}));
+  return pointwise(Pointwise::Addcdiv, into, {self, tensor1, tensor2}, {value});
+}
+
+}  // namespace at::meta

@@ -1,0 +1,178 @@
+// Pointwise operators of one tensor. Their arithmetic is in functors/Unary.h.
+#include <ATen/NativeFunctions.h>
+#include <ATen/native/pointwise/PointwisePlan.h>
+
+#include <cmath>
+#include <numbers>
+
+namespace at::native {
+namespace {
+
+// Integers are whole already.
+PointwisePlan round_with(Pointwise functor, const Tensor& self, Output& into) {
+  check_domain(Domain::Numbers, self.scalar_type());
+  return pointwise(self.is_floating_point() ? functor : Pointwise::Identity, into, {self});
+}
+
+}  // namespace
+
+Tensor sinc(const Tensor& self) {
+  const bool is_narrow = isReducedFloatingType(self.scalar_type());
+  const Tensor angle = (is_narrow ? self.to(kFloat) : self) * std::numbers::pi;
+  const Tensor result = (angle.sin() / angle).masked_fill_(angle == 0, 1);
+  return is_narrow ? result.to(self.scalar_type()) : result;
+}
+
+Tensor deg2rad(const Tensor& self) { return self * (std::numbers::pi / 180); }
+Tensor rad2deg(const Tensor& self) { return self * (180 / std::numbers::pi); }
+
+Tensor heaviside(const Tensor& self, const Tensor& values) {
+  TORCH_CHECK(self.scalar_type() == values.scalar_type(), "`values` is ", values.scalar_type(),
+              ", but ", self.scalar_type(), " is needed; convert it with to()");
+  return at::where(self == 0, values, self > 0);
+}
+
+Tensor positive(const Tensor& self) {
+  check_domain(Domain::Numbers, self.scalar_type());
+  return self;
+}
+
+Tensor square(const Tensor& self) { return self.pow(2); }
+Tensor& square_(Tensor& self) { return self.pow_(2); }
+
+Tensor isnan(const Tensor& self) { return pointwise(Pointwise::IsNan, {self}); }
+Tensor isinf(const Tensor& self) { return pointwise(Pointwise::IsInf, {self}); }
+Tensor isposinf(const Tensor& self) { return self.isinf() & (self > 0); }
+Tensor isneginf(const Tensor& self) { return self.isinf() & (self < 0); }
+Tensor isfinite(const Tensor& self) { return ~(self.isnan() | self.isinf()); }
+
+Tensor special_entr(const Tensor& self) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  return at::xlogy(self, self).neg().masked_fill(self < 0, -kInfinity);
+}
+
+}  // namespace at::native
+
+namespace at::meta {
+
+PointwisePlan abs(const Tensor& self, Output& into) { return pointwise(Pointwise::Abs, into, {self}); }
+
+PointwisePlan neg(const Tensor& self, Output& into) { return pointwise(Pointwise::Neg, into, {self}); }
+
+PointwisePlan sign(const Tensor& self, Output& into) { return pointwise(Pointwise::Sign, into, {self}); }
+
+PointwisePlan sgn(const Tensor& self, Output& into) { return meta::sign(self, into); }
+
+PointwisePlan signbit(const Tensor& self, Output& into) { return pointwise(Pointwise::Signbit, into, {self}); }
+
+PointwisePlan reciprocal(const Tensor& self, Output& into) {
+  return pointwise(Pointwise::Reciprocal, into, {self});
+}
+
+PointwisePlan sqrt(const Tensor& self, Output& into) { return pointwise(Pointwise::Sqrt, into, {self}); }
+
+PointwisePlan rsqrt(const Tensor& self, Output& into) { return pointwise(Pointwise::Rsqrt, into, {self}); }
+
+PointwisePlan exp(const Tensor& self, Output& into) { return pointwise(Pointwise::Exp, into, {self}); }
+
+PointwisePlan exp2(const Tensor& self, Output& into) { return pointwise(Pointwise::Exp2, into, {self}); }
+
+PointwisePlan expm1(const Tensor& self, Output& into) { return pointwise(Pointwise::Expm1, into, {self}); }
+
+PointwisePlan log(const Tensor& self, Output& into) { return pointwise(Pointwise::Log, into, {self}); }
+
+PointwisePlan log2(const Tensor& self, Output& into) { return pointwise(Pointwise::Log2, into, {self}); }
+
+PointwisePlan log10(const Tensor& self, Output& into) { return pointwise(Pointwise::Log10, into, {self}); }
+
+PointwisePlan log1p(const Tensor& self, Output& into) { return pointwise(Pointwise::Log1p, into, {self}); }
+
+PointwisePlan sin(const Tensor& self, Output& into) { return pointwise(Pointwise::Sin, into, {self}); }
+
+PointwisePlan cos(const Tensor& self, Output& into) { return pointwise(Pointwise::Cos, into, {self}); }
+
+PointwisePlan tan(const Tensor& self, Output& into) { return pointwise(Pointwise::Tan, into, {self}); }
+
+PointwisePlan asin(const Tensor& self, Output& into) { return pointwise(Pointwise::Asin, into, {self}); }
+
+PointwisePlan acos(const Tensor& self, Output& into) { return pointwise(Pointwise::Acos, into, {self}); }
+
+PointwisePlan atan(const Tensor& self, Output& into) { return pointwise(Pointwise::Atan, into, {self}); }
+
+PointwisePlan sinh(const Tensor& self, Output& into) { return pointwise(Pointwise::Sinh, into, {self}); }
+
+PointwisePlan cosh(const Tensor& self, Output& into) { return pointwise(Pointwise::Cosh, into, {self}); }
+
+PointwisePlan tanh(const Tensor& self, Output& into) { return pointwise(Pointwise::Tanh, into, {self}); }
+
+PointwisePlan asinh(const Tensor& self, Output& into) { return pointwise(Pointwise::Asinh, into, {self}); }
+
+PointwisePlan acosh(const Tensor& self, Output& into) { return pointwise(Pointwise::Acosh, into, {self}); }
+
+PointwisePlan atanh(const Tensor& self, Output& into) { return pointwise(Pointwise::Atanh, into, {self}); }
+
+PointwisePlan erf(const Tensor& self, Output& into) { return pointwise(Pointwise::Erf, into, {self}); }
+
+PointwisePlan erfc(const Tensor& self, Output& into) { return pointwise(Pointwise::Erfc, into, {self}); }
+
+PointwisePlan erfinv(const Tensor& self, Output& into) { return pointwise(Pointwise::Erfinv, into, {self}); }
+
+PointwisePlan lgamma(const Tensor& self, Output& into) { return pointwise(Pointwise::Lgamma, into, {self}); }
+
+PointwisePlan digamma(const Tensor& self, Output& into) { return meta::polygamma(0, self, into); }
+
+PointwisePlan frac(const Tensor& self, Output& into) { return pointwise(Pointwise::Frac, into, {self}); }
+
+PointwisePlan logical_not(const Tensor& self, Output& into) {
+  return pointwise(Pointwise::LogicalNot, into, {self});
+}
+
+PointwisePlan floor(const Tensor& self, Output& into) { return round_with(Pointwise::Floor, self, into); }
+
+PointwisePlan ceil(const Tensor& self, Output& into) { return round_with(Pointwise::Ceil, self, into); }
+
+PointwisePlan trunc(const Tensor& self, Output& into) { return round_with(Pointwise::Trunc, self, into); }
+
+PointwisePlan round(const Tensor& self, Output& into) { return round_with(Pointwise::Round, self, into); }
+
+PointwisePlan round(const Tensor& self, int64_t decimals, Output& into) {
+  const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
+  return pointwise(Pointwise::RoundDecimals, into, {self},
+            {decimals > 0 ? power : 1, decimals > 0 ? 1 : power});
+}
+
+PointwisePlan polygamma(int64_t n, const Tensor& self, Output& into) {
+  TORCH_CHECK(n >= 0, "there is no derivative of order ", n);
+  return pointwise(Pointwise::Polygamma, into, {self}, {n});
+}
+
+PointwisePlan logit(const Tensor& self, std::optional<double> eps, Output& into) {
+  const double margin = eps && *eps >= 0 ? *eps : -HUGE_VAL;
+  return pointwise(Pointwise::Logit, into, {self}, {margin, 1 - margin});
+}
+
+PointwisePlan nan_to_num(const Tensor& self, std::optional<double> nan, std::optional<double> posinf,
+                std::optional<double> neginf, Output& into) {
+  if (!self.is_floating_point()) return pointwise(Pointwise::Identity, into, {self});
+  const double top = c10::impl::visit_dtype(
+      self.scalar_type(), []<class T>() { return convert<double>(std::numeric_limits<T>::max()); });
+  return pointwise(Pointwise::NanToNum, into, {self},
+            {nan.value_or(0), posinf.value_or(top), neginf.value_or(-top)});
+}
+
+PointwisePlan bitwise_not(const Tensor& self, Output& into) {
+  return pointwise(self.scalar_type() == kBool ? Pointwise::LogicalNot : Pointwise::BitwiseNot, into,
+            {self});
+}
+
+PointwisePlan sigmoid(const Tensor& self, Output& into) { return pointwise(Pointwise::Sigmoid, into, {self}); }
+
+PointwisePlan sigmoid_backward(const Tensor& grad_output, const Tensor& output, Output& into) {
+  return pointwise(Pointwise::SigmoidBackward, into, {grad_output, output});
+}
+
+PointwisePlan tanh_backward(const Tensor& grad_output, const Tensor& output, Output& into) {
+  return pointwise(Pointwise::TanhBackward, into, {grad_output, output});
+}
+
+}  // namespace at::meta

@@ -1,0 +1,90 @@
+# Matrix products, and what is composed of them. ../README.md explains the fields.
+
+# Matrix products
+
+- func: mm(Tensor self, Tensor mat2) -> Tensor
+  doc: The product of two matrices.
+  variants: function, method
+  out: mm.out
+  dispatch:
+    CPU, CUDA, Meta: mm
+  tags: core
+
+- func: addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
+  doc: >
+    `beta * self + alpha * mm(mat1, mat2)`.
+  variants: function, method
+  inplace: addmm_
+  out: addmm.out
+  dispatch:
+    CPU, CUDA, Meta: addmm
+  tags: core
+
+- func: bmm(Tensor self, Tensor mat2) -> Tensor
+  doc: The products of two stacks of matrices, pair by pair.
+  variants: function, method
+  out: bmm.out
+  dispatch:
+    CPU, CUDA, Meta: bmm
+  tags: core
+
+- func: baddbmm(Tensor self, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
+  doc: >
+    `beta * self + alpha * bmm(batch1, batch2)`.
+  variants: function, method
+  inplace: baddbmm_
+  out: baddbmm.out
+  dispatch:
+    CPU, CUDA, Meta: baddbmm
+
+- func: mv(Tensor self, Tensor vec) -> Tensor
+  doc: The product of a matrix and a vector.
+  variants: function, method
+  out: mv.out
+  dispatch:
+    CompositeExplicitAutograd: mv
+
+- func: addmv(Tensor self, Tensor mat, Tensor vec, *, Scalar beta=1, Scalar alpha=1) -> Tensor
+  doc: >
+    `beta * self + alpha * mv(mat, vec)`.
+  variants: function, method
+  inplace: addmv_
+  out: addmv.out
+  dispatch:
+    CompositeExplicitAutograd: addmv
+
+- func: dot(Tensor self, Tensor tensor) -> Tensor
+  doc: The inner product of two vectors.
+  variants: function, method
+  out: dot.out
+  dispatch:
+    CompositeExplicitAutograd: dot
+
+- func: outer(Tensor self, Tensor vec2) -> Tensor
+  doc: The matrix of all products of two vectors' elements.
+  variants: function, method
+  out: outer.out
+
+- func: matmul(Tensor self, Tensor other) -> Tensor
+  doc: >
+    Python's `@`: a product of vectors, matrices, or stacks of matrices that broadcast.
+  variants: function, method
+  out: matmul.out
+
+- func: tensordot(Tensor self, Tensor other, int[] dims_self, int[] dims_other) -> Tensor
+  doc: Sums the products over pairs of dimensions, and keeps the other dimensions of both.
+  out: tensordot.out
+
+- func: einsum(str equation, Tensor[] tensors, *, int[]? path=None) -> Tensor
+  doc: Sums products as an equation such as "ij,jk->ik" says, from left to right.
+
+- func: linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor
+  doc: >
+    `input @ weight.t() + bias`.
+  module: nn
+  out: linear.out
+
+# Normalisation
+
+- func: bilinear(Tensor input1, Tensor input2, Tensor weight, Tensor? bias=None) -> Tensor
+  doc: For each matrix of `weight`, the form `input1 @ matrix @ input2`, plus a bias.

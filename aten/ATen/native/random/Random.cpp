@@ -1,0 +1,308 @@
+// Random operators. They draw on the calling thread, in PyTorch's order, so that one seed gives the
+// same values as there. A GPU draws its own.
+#include <ATen/MemoryOverlap.h>
+#include <ATen/NativeFunctions.h>
+#include <ATen/Parallel.h>
+#include <ATen/core/RandomSource.h>
+#include <ATen/native/random/DeviceDraw.h>
+#include <ATen/native/factories/Factories.h>
+#include <ATen/native/Checks.h>
+#include <ATen/native/cpu/simd/Simd.h>
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <span>
+
+namespace at::native {
+namespace {
+
+using impl::RandomSource;
+using Format = std::optional<MemoryFormat>;
+using MaybeGenerator = std::optional<Generator>;
+
+constexpr int64_t kNormalBlock = 16;
+
+// Has `draw` fill `self` in the order of its memory, as `T`s.
+template <class T, class Draw>
+Tensor& draw_into(Tensor& self, const MaybeGenerator& generator, Draw draw) {
+  assert_no_internal_overlap(self);
+  if (self.is_meta() || self.numel() == 0) return self;
+  const bool is_direct = self.is_cpu() && self.scalar_type() == c10::impl::dtype_of<T> &&
+                         self.is_non_overlapping_and_dense();
+  const Tensor staged =
+      is_direct ? self : native::empty_like(self, TensorOptions(kCPU).dtype<T>(), {});
+  {
+    RandomSource source(generator);
+    draw(source, std::span(staged.data_ptr<T>(), static_cast<size_t>(staged.numel())));
+  }
+  return is_direct ? self : self.copy_(staged, /*non_blocking=*/true);
+}
+
+void fill_unit(RandomSource& source, std::span<float> values) {
+  constexpr size_t kRun = 1024;
+  uint32_t bits[kRun];
+  for (size_t start = 0; start < values.size(); start += kRun) {
+    const size_t count = std::min(kRun, values.size() - start);
+    source.fill_bits(bits, count);
+#pragma omp simd
+    for (size_t i = 0; i < count; ++i) {
+      values[start + i] = static_cast<float>(static_cast<int32_t>(bits[i] & 0xFFFFFF)) * 0x1p-24F;
+    }
+  }
+}
+
+void fill_unit(RandomSource& source, std::span<double> values) {
+  for (double& value : values) value = source.uniform();
+}
+
+void to_normal(std::span<float> values, double mean, double deviation) {
+  parallel_for(0, std::ssize(values) / kNormalBlock, 512, [&](int64_t begin, int64_t end) {
+    simd::box_muller(&values[begin * kNormalBlock], end - begin, static_cast<float>(mean),
+                     static_cast<float>(deviation));
+  });
+}
+
+void to_normal(std::span<double> values, double mean, double deviation) {
+  for (size_t block = 0; block + kNormalBlock <= values.size(); block += kNormalBlock) {
+    for (size_t i = block; i < block + kNormalBlock / 2; ++i) {
+      const double radius = std::sqrt(-2 * std::log(1 - values[i]));
+      const double angle = 2 * std::numbers::pi * values[i + kNormalBlock / 2];
+      values[i] = radius * std::cos(angle) * deviation + mean;
+      values[i + kNormalBlock / 2] = radius * std::sin(angle) * deviation + mean;
+    }
+  }
+}
+
+template <class T>
+Tensor& fill_uniform(Tensor& self, double from, double to, const MaybeGenerator& generator) {
+  using Wide = std::conditional_t<NarrowFloat<T>, float, T>;
+  return draw_into<Wide>(self, generator, [&](RandomSource& source, std::span<Wide> values) {
+    fill_unit(source, values);
+    const auto [low, high] = std::pair<Wide, Wide>(from, to);
+    for (Wide& value : values) {
+      value = value * (high - low) + low;
+      // Rounding can reach the upper bound, which is not in the range.
+      if (convert<T>(value) == convert<T>(high)) value = low;
+    }
+  });
+}
+
+template <class T>
+Tensor& fill_normal(Tensor& self, double mean, double deviation, const MaybeGenerator& generator) {
+  const bool in_blocks = self.numel() >= kNormalBlock && self.is_contiguous();
+  return draw_into<T>(self, generator, [&](RandomSource& source, std::span<T> values) {
+    if (!in_blocks) {
+      for (T& value : values) value = static_cast<T>(source.normal() * deviation + mean);
+      return;
+    }
+    // For a 16-bit tensor, nothing is drawn yet for a partial block.
+    const size_t skipped =
+        self.scalar_type() == c10::impl::dtype_of<T> ? 0 : values.size() % kNormalBlock;
+    fill_unit(source, values.first(values.size() - skipped));
+    to_normal(values, mean, deviation);
+    // A partial block is finished by drawing the last 16 again.
+    if (values.size() % kNormalBlock != 0) {
+      fill_unit(source, values.last(kNormalBlock));
+      to_normal(values.last(kNormalBlock), mean, deviation);
+    }
+  });
+}
+
+// A range of 0 stands for 2^64.
+Tensor& fill_integers(Tensor& self, int64_t from, uint64_t range, const MaybeGenerator& generator) {
+  if (self.is_cuda())
+    return draw_on_device(self, Distribution::Integers, {.lowest = from, .range = range},
+                          generator);
+  // Taking a remainder favours low values, so a wide range draws twice the bits.
+  const bool is_wide = range == 0 || range >= uint64_t{1} << 28;
+  return draw_into<int64_t>(self, generator, [&](RandomSource& source, std::span<int64_t> values) {
+    for (int64_t& value : values) {
+      const uint64_t bits = is_wide ? source.bits64() : source.bits32();
+      value =
+          static_cast<int64_t>((range == 0 ? bits : bits % range) + static_cast<uint64_t>(from));
+    }
+  });
+}
+
+// The last integer up to which `dtype` holds them all.
+int64_t last_exact_integer(ScalarType dtype) {
+  return c10::impl::visit_dtype(dtype, []<class T>() -> int64_t {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (Limits::is_integer) {
+      return Limits::max();
+    } else {
+      return int64_t{1} << Limits::digits;
+    }
+  });
+}
+
+}  // namespace
+
+Tensor& uniform_(Tensor& self, double from, double to, MaybeGenerator generator) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(from <= to && std::isfinite(to - from), "there is no uniform distribution from ",
+              from, " to ", to);
+  for (const double extent : {from, to, to - from}) Scalar(extent).check_fits(self.scalar_type());
+  if (self.is_cuda()) return draw_on_device(self, Distribution::Uniform, {from, to}, generator);
+  switch (self.scalar_type()) {
+    case kHalf: return fill_uniform<Half>(self, from, to, generator);
+    case kBFloat16: return fill_uniform<BFloat16>(self, from, to, generator);
+    case kFloat: return fill_uniform<float>(self, from, to, generator);
+    default: return fill_uniform<double>(self, from, to, generator);
+  }
+}
+
+Tensor& normal_(Tensor& self, double mean, double std, MaybeGenerator generator) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(std >= 0, "a standard deviation cannot be ", std);
+  if (self.is_cuda()) return draw_on_device(self, Distribution::Normal, {mean, std}, generator);
+  return (self.scalar_type() == kDouble ? fill_normal<double> : fill_normal<float>)(self, mean, std,
+                                                                                    generator);
+}
+
+Tensor& random_(Tensor& self, int64_t from, std::optional<int64_t> to, MaybeGenerator generator) {
+  const ScalarType dtype = self.scalar_type();
+  TORCH_CHECK(!to || from < *to, "there is no integer from ", from, " and below ", *to);
+  const int64_t last = to ? *to - 1 : last_exact_integer(dtype);
+  TORCH_CHECK(from <= last && (from >= 0 || isSignedType(dtype)) && (dtype != kBool || last <= 1),
+              dtype, " cannot hold the integers from ", from, " to ", last);
+  for (const int64_t bound : {from, last}) Scalar(bound).check_fits(dtype);
+  return fill_integers(self, from, static_cast<uint64_t>(last) - static_cast<uint64_t>(from) + 1,
+                       generator);
+}
+
+Tensor& random_(Tensor& self, int64_t to, MaybeGenerator generator) {
+  return native::random_(self, 0, to, std::move(generator));
+}
+
+Tensor& random_(Tensor& self, MaybeGenerator generator) {
+  if (self.scalar_type() != kInt || self.is_cuda())
+    return native::random_(self, 0, std::nullopt, std::move(generator));
+  return draw_into<int32_t>(self, generator, [](RandomSource& source, std::span<int32_t> values) {
+    for (int32_t& value : values) value = static_cast<int32_t>(source.bits32() & INT32_MAX);
+  });
+}
+
+Tensor& exponential_(Tensor& self, double lambd, MaybeGenerator generator) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(lambd > 0, "the rate must be positive, not ", lambd);
+  if (self.is_cuda()) return draw_on_device(self, Distribution::Exponential, {lambd}, generator);
+  return draw_into<double>(self, generator, [&](RandomSource& source, std::span<double> values) {
+    for (double& value : values) value = -std::log1p(-source.uniform()) / lambd;
+  });
+}
+
+Tensor& log_normal_(Tensor& self, double mean, double std, MaybeGenerator generator) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(std > 0, "the standard deviation must be positive, not ", std);
+  if (self.is_cuda()) return self.normal_(mean, std, generator).exp_();
+  return draw_into<double>(self, generator, [&](RandomSource& source, std::span<double> values) {
+    for (double& value : values) value = std::exp(source.normal() * std + mean);
+  });
+}
+
+Tensor& cauchy_(Tensor& self, double median, double sigma, MaybeGenerator generator) {
+  check_domain(Domain::Reals, self.scalar_type());
+  TORCH_CHECK(sigma > 0, "`sigma` must be positive, not ", sigma);
+  const Tensor draws = at::empty_like(self, kDouble).uniform_(0, 1, std::move(generator));
+  return self.copy_(draws.sub_(0.5).mul_(std::numbers::pi).tan_().mul_(sigma).add_(median));
+}
+
+Tensor& geometric_(Tensor& self, double p, MaybeGenerator generator) {
+  check_domain(Domain::Numbers, self.scalar_type());
+  TORCH_CHECK(p > 0 && p < 1, "the probability must be above 0 and below 1, not ", p);
+  const Tensor draws = at::empty_like(self, kDouble).uniform_(0, 1, std::move(generator));
+  return self.copy_(draws.log_().div_(std::log1p(-p)).ceil_());
+}
+
+Tensor& bernoulli_(Tensor& self, double p, MaybeGenerator generator) {
+  TORCH_CHECK(p >= 0 && p <= 1, "a probability must lie between 0 and 1, not at ", p);
+  if (self.is_cuda()) return draw_on_device(self, Distribution::Bernoulli, {p}, generator);
+  return draw_into<bool>(self, generator, [&](RandomSource& source, std::span<bool> values) {
+    // Each draw is RandomSource::uniform() < p, compared as integers and with the bits got in bulk.
+    constexpr size_t kRun = 512;
+    const auto limit = static_cast<int64_t>(std::ceil(p * 0x1p53));
+    uint32_t bits[2 * kRun];
+    for (size_t start = 0; start < values.size(); start += kRun) {
+      const size_t count = std::min(kRun, values.size() - start);
+      source.fill_bits(bits, 2 * count);
+      for (size_t i = 0; i < count; ++i) {
+        values[start + i] = (int64_t{bits[2 * i] & 0x1FFFFF} << 32 | bits[2 * i + 1]) < limit;
+      }
+    }
+  });
+}
+
+Tensor rand(IntArrayRef size, TensorOptions options) {
+  return native::rand(size, std::nullopt, options);
+}
+
+Tensor rand(IntArrayRef size, MaybeGenerator generator, TensorOptions options) {
+  return native::empty(size, options, {}).uniform_(0, 1, std::move(generator));
+}
+
+Tensor rand_like(const Tensor& self, TensorOptions options, Format memory_format) {
+  return native::empty_like(self, options, memory_format).uniform_();
+}
+
+Tensor randn(IntArrayRef size, TensorOptions options) {
+  return native::randn(size, std::nullopt, options);
+}
+
+Tensor randn(IntArrayRef size, MaybeGenerator generator, TensorOptions options) {
+  return native::empty(size, options, {}).normal_(0, 1, std::move(generator));
+}
+
+Tensor randn_like(const Tensor& self, TensorOptions options, Format memory_format) {
+  return native::empty_like(self, options, memory_format).normal_();
+}
+
+Tensor randint(int64_t high, IntArrayRef size, TensorOptions options) {
+  return native::randint(0, high, size, std::nullopt, options);
+}
+
+Tensor randint(int64_t high, IntArrayRef size, MaybeGenerator generator, TensorOptions options) {
+  return native::randint(0, high, size, std::move(generator), options);
+}
+
+Tensor randint(int64_t low, int64_t high, IntArrayRef size, TensorOptions options) {
+  return native::randint(low, high, size, std::nullopt, options);
+}
+
+Tensor randint(int64_t low, int64_t high, IntArrayRef size, MaybeGenerator generator,
+               TensorOptions options) {
+  return empty_or(size, options, kLong).random_(low, high, std::move(generator));
+}
+
+Tensor randint_like(const Tensor& self, int64_t high, TensorOptions options, Format memory_format) {
+  return native::randint_like(self, 0, high, options, memory_format);
+}
+
+Tensor randint_like(const Tensor& self, int64_t low, int64_t high, TensorOptions options,
+                    Format memory_format) {
+  return native::empty_like(self, options, memory_format).random_(low, high);
+}
+
+Tensor randperm(int64_t n, TensorOptions options) {
+  return native::randperm(n, std::nullopt, options);
+}
+
+Tensor randperm(int64_t n, MaybeGenerator generator, TensorOptions options) {
+  const ScalarType dtype = options.scalar_type_opt().value_or(kLong);
+  TORCH_CHECK(n >= 0 && n - 1 <= last_exact_integer(dtype), "a tensor of ", dtype,
+              " cannot hold a permutation of ", n);
+  return made_on_host(n, dtype, options.device(), kLong, [&](const Tensor& tensor) {
+    int64_t* values = tensor.data_ptr<int64_t>();
+    std::iota(values, values + n, 0);
+    RandomSource source(generator);
+    // Fisher and Yates's shuffle. For very long ones, 32 bits would be noticeably biased.
+    const bool is_long = n >= UINT32_MAX / 20;
+    for (int64_t i = 0; i + 1 < n; ++i) {
+      const uint64_t bits = is_long ? source.bits64() : source.bits32();
+      std::swap(values[i], values[i + static_cast<int64_t>(bits % static_cast<uint64_t>(n - i))]);
+    }
+  });
+}
+
+}  // namespace at::native

@@ -1,0 +1,80 @@
+// Random operators that are built on the plain draws of Random.cpp.
+#include <ATen/ExpandUtils.h>
+#include <ATen/NativeFunctions.h>
+#include <ATen/native/Checks.h>
+
+#include <cmath>
+
+namespace at::native {
+namespace {
+
+using MaybeGenerator = std::optional<Generator>;
+
+// Nothing can be wrong with the elements of a tensor on Meta.
+bool holds_everywhere(const Tensor& condition) {
+  return condition.is_meta() || condition.all().item<bool>();
+}
+
+}  // namespace
+
+Tensor& bernoulli_(Tensor& self, const Tensor& p, MaybeGenerator generator) {
+  check_domain(Domain::Reals, p.scalar_type());
+  const Tensor chances = p.to(self.device()).expand(self.sizes());
+  TORCH_CHECK(holds_everywhere((p >= 0) & (p <= 1)), "every probability must lie between 0 and 1");
+  const Tensor draws = at::empty_like(self, p.scalar_type() == kDouble ? kDouble : kFloat);
+  return self.copy_(draws.uniform_(0, 1, std::move(generator)) < chances);
+}
+
+Tensor bernoulli(const Tensor& self, MaybeGenerator generator) {
+  return self.new_empty(self.sizes()).bernoulli_(self, std::move(generator));
+}
+
+Tensor bernoulli(const Tensor& self, double p, MaybeGenerator generator) {
+  return self.new_empty(self.sizes()).bernoulli_(p, std::move(generator));
+}
+
+Tensor multinomial(const Tensor& self, int64_t num_samples, bool replacement,
+                   MaybeGenerator generator) {
+  TORCH_CHECK(self.dim() == 1 || self.dim() == 2,
+              "the weights should be a vector or a matrix, but their sizes are ", self.sizes());
+  TORCH_CHECK(self.is_floating_point(), "the weights must be reals, not ", self.scalar_type());
+  TORCH_CHECK(num_samples > 0 && (replacement || num_samples <= self.size(-1)), num_samples,
+              " samples cannot be drawn from ", self.size(-1), " categories",
+              replacement ? "" : " without replacement");
+  TORCH_CHECK(holds_everywhere((self >= 0) & self.isfinite()),
+              "a weight is negative, infinite or NaN");
+  TORCH_CHECK(holds_everywhere((self > 0).any(-1)), "the weights of a distribution sum to zero");
+
+  if (!replacement || num_samples == 1) {
+    // A race: each category arrives after an exponential time, whose rate is its weight.
+    const Tensor weights = isReducedFloatingType(self.scalar_type()) ? self.to(kFloat) : self;
+    const Tensor speeds = weights / at::empty_like(weights).exponential_(1, std::move(generator));
+    return std::get<1>(speeds.topk(num_samples));
+  }
+  const Tensor ends = self.cumsum(-1, kDouble);
+  DimVector sizes(self.sizes());
+  sizes.back() = num_samples;
+  const Tensor draws = at::rand(sizes, std::move(generator), ends.options());
+  return at::searchsorted(ends / ends.slice(-1, -1), draws, /*out_int32=*/false, /*right=*/true);
+}
+
+Tensor normal(double mean, double std, IntArrayRef size, MaybeGenerator generator,
+              TensorOptions options) {
+  return at::empty(size, options).normal_(mean, std, std::move(generator));
+}
+
+Tensor normal(const Tensor& mean, double std, MaybeGenerator generator) {
+  return mean.new_empty(mean.sizes()).normal_(0, std, std::move(generator)).add_(mean);
+}
+
+Tensor normal(double mean, const Tensor& std, MaybeGenerator generator) {
+  return native::normal(std.new_full({}, mean), std, std::move(generator));
+}
+
+Tensor normal(const Tensor& mean, const Tensor& std, MaybeGenerator generator) {
+  TORCH_CHECK(holds_everywhere(std >= 0), "a standard deviation is negative or NaN");
+  const Tensor result = mean.new_empty(infer_size_dimvector(mean.sizes(), std.sizes()));
+  return result.normal_(0, 1, std::move(generator)).mul_(std).add_(mean);
+}
+
+}  // namespace at::native

@@ -1,0 +1,176 @@
+# Operators that copy elements to other places. ../README.md explains the fields.
+
+# Random numbers
+
+- func: tril_indices(int row, int col, int offset=0, *, ScalarType? dtype=long, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: The rows and the columns of the elements that `tril` keeps.
+  dispatch:
+    CompositeExplicitAutograd: tril_indices
+
+- func: triu_indices(int row, int col, int offset=0, *, ScalarType? dtype=long, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: The rows and the columns of the elements that `triu` keeps.
+  dispatch:
+    CompositeExplicitAutograd: triu_indices
+
+# Views
+
+- func: hsplit.int(Tensor(a -> *) self, int sections) -> Tensor(a)[]
+  doc: Views of equally many columns.
+  variants: function, method
+
+- func: hsplit.array(Tensor(a -> *) self, int[] indices) -> Tensor(a)[]
+  doc: Views of the columns between `indices`.
+  variants: function, method
+
+- func: vsplit.int(Tensor(a -> *) self, int sections) -> Tensor(a)[]
+  doc: Views of equally many rows.
+  variants: function, method
+
+- func: vsplit.array(Tensor(a -> *) self, int[] indices) -> Tensor(a)[]
+  doc: Views of the rows between `indices`.
+  variants: function, method
+
+# Joining
+
+- func: cat(Tensor[] tensors, int dim=0) -> Tensor
+  doc: Joins tensors end to end along a dimension that they have.
+  out: cat.out
+  dispatch:
+    CompositeExplicitAutograd: cat
+  tags: core
+
+- func: stack(Tensor[] tensors, int dim=0) -> Tensor
+  doc: Joins tensors of equal sizes along a new dimension.
+  out: stack.out
+  dispatch:
+    CompositeExplicitAutograd: stack
+
+- func: hstack(Tensor[] tensors) -> Tensor
+  doc: Joins vectors end to end, and other tensors along their second dimension.
+  out: hstack.out
+
+- func: vstack(Tensor[] tensors) -> Tensor
+  doc: Joins along the first dimension, where a vector counts as a row.
+  out: vstack.out
+
+- func: dstack(Tensor[] tensors) -> Tensor
+  doc: Joins along the third dimension, after `atleast_3d`.
+  out: dstack.out
+
+# Rearranging
+
+- func: column_stack(Tensor[] tensors) -> Tensor
+  doc: Joins side by side, taking each vector as a column.
+
+- func: block_diag(Tensor[] tensors) -> Tensor
+  doc: A matrix with these matrices along its diagonal, and zeros elsewhere.
+
+- func: cartesian_prod(Tensor[] tensors) -> Tensor
+  doc: A row for each way to pick one element from each vector.
+
+- func: flip(Tensor self, int[] dims) -> Tensor
+  doc: A copy that is reversed along `dims`.
+  variants: function, method
+  dispatch:
+    CompositeExplicitAutograd: flip
+  tags: core
+
+- func: fliplr(Tensor self) -> Tensor
+  doc: A copy that is reversed along the second dimension.
+  variants: function, method
+
+- func: flipud(Tensor self) -> Tensor
+  doc: A copy that is reversed along the first dimension.
+  variants: function, method
+
+- func: rot90(Tensor self, int k=1, int[] dims=[0,1]) -> Tensor
+  doc: Turns it by `k` right angles, from the first of `dims` towards the second.
+  variants: function, method
+  dispatch:
+    CompositeExplicitAutograd: rot90
+
+- func: roll(Tensor self, int[1] shifts, int[1] dims=[]) -> Tensor
+  doc: A copy that is shifted round along `dims`, or as a flat vector if there are none.
+  variants: function, method
+  dispatch:
+    CompositeExplicitAutograd: roll
+
+- func: repeat(Tensor self, int[] repeats) -> Tensor
+  doc: Copies of `self` side by side, `repeats[d]` of them along each dimension.
+  variants: method
+  dispatch:
+    CompositeExplicitAutograd: repeat
+  tags: core
+
+- func: tile(Tensor self, int[] dims) -> Tensor
+  doc: Like `repeat`, but the leading dimensions may be left out.
+  variants: function, method
+
+- func: repeat_interleave.Tensor(Tensor repeats, *, int? output_size=None) -> Tensor
+  doc: Each index `i`, `repeats[i]` times over.
+  dispatch:
+    CompositeExplicitAutograd: repeat_interleave
+  tags: dynamic_output_shape
+
+- func: repeat_interleave.self_Tensor(Tensor self, Tensor repeats, int? dim=None, *, int? output_size=None) -> Tensor
+  doc: Each slice along `dim`, as many times over as its count in `repeats`.
+  variants: function, method
+
+- func: repeat_interleave.self_int(Tensor self, int repeats, int? dim=None, *, int? output_size=None) -> Tensor
+  doc: Each slice along `dim`, `repeats` times over.
+  variants: function, method
+
+- func: tril(Tensor self, int diagonal=0) -> Tensor
+  doc: A copy of each matrix with zeros above a diagonal.
+  variants: function, method
+  inplace: tril_
+  out: tril.out
+  dispatch:
+    CompositeExplicitAutograd: tril
+
+- func: triu(Tensor self, int diagonal=0) -> Tensor
+  doc: A copy of each matrix with zeros below a diagonal.
+  variants: function, method
+  inplace: triu_
+  out: triu.out
+  dispatch:
+    CompositeExplicitAutograd: triu
+
+- func: diag(Tensor self, int diagonal=0) -> Tensor
+  doc: The matrix with a vector on a diagonal, or a copy of a matrix's diagonal.
+  variants: function, method
+  out: diag.out
+
+- func: diagflat(Tensor self, int offset=0) -> Tensor
+  doc: A matrix with all the elements on one diagonal.
+  variants: function, method
+
+- func: diag_embed(Tensor self, int offset=0, int dim1=-2, int dim2=-1) -> Tensor
+  doc: Matrices of zeros, with the last dimension of `self` on a diagonal.
+  variants: function, method
+  dispatch:
+    CompositeExplicitAutograd: diag_embed
+
+- func: diagonal_copy(Tensor self, int offset=0, int dim1=0, int dim2=1) -> Tensor
+  doc: A copy of what `diagonal` sees.
+  dispatch:
+    CompositeExplicitAutograd: diagonal_copy
+  tags: view_copy
+
+- func: constant_pad_nd(Tensor self, int[] pad, Scalar value=0) -> Tensor
+  doc: Adds `value` before and after the last dimensions, the last first. A negative pad crops.
+  dispatch:
+    CompositeExplicitAutograd: constant_pad_nd
+  tags: core
+
+# Other names
+
+- func: concat(Tensor[] tensors, int dim=0) -> Tensor
+  doc: The same as `cat`.
+  alias_of: cat
+  out: concat.out
+
+- func: concatenate(Tensor[] tensors, int dim=0) -> Tensor
+  doc: The same as `cat`.
+  alias_of: cat
+  out: concatenate.out

@@ -1,0 +1,275 @@
+# Interpolation, padding and sampling of images. ../README.md explains the fields.
+
+# Interpolation
+
+- func: upsample_nearest1d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_nearest1d` to a size or by a factor.
+  module: nn
+
+- func: upsample_nearest1d(Tensor self, int[1] output_size, float? scales=None) -> Tensor
+  doc: Resizes a signal, giving each cell the element in which its left edge lies.
+  module: nn
+  out: upsample_nearest1d.out
+  dispatch:
+    CPU, CUDA, Meta: upsample_nearest1d
+
+- func: upsample_nearest1d_backward(Tensor grad_output, int[1] output_size, int[3] input_size, float? scales=None) -> Tensor
+  doc: The gradient of `upsample_nearest1d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: upsample_nearest1d_backward
+
+- func: upsample_nearest2d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_nearest2d` to a size or by factors.
+  module: nn
+  tags: core
+
+- func: upsample_nearest2d(Tensor self, int[2] output_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes an image, giving each cell the pixel in which its top left corner lies.
+  module: nn
+  out: upsample_nearest2d.out
+  dispatch:
+    CPU, CUDA, Meta: upsample_nearest2d
+
+- func: upsample_nearest2d_backward(Tensor grad_output, int[2] output_size, int[4] input_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_nearest2d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: upsample_nearest2d_backward
+
+- func: _upsample_nearest_exact1d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `_upsample_nearest_exact1d` to a size or by a factor.
+  module: nn
+
+- func: _upsample_nearest_exact1d(Tensor self, int[1] output_size, float? scales=None) -> Tensor
+  doc: Resizes a signal, giving each cell the element in which its centre lies.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: _upsample_nearest_exact1d
+
+- func: _upsample_nearest_exact1d_backward(Tensor grad_output, int[1] output_size, int[3] input_size, float? scales=None) -> Tensor
+  doc: The gradient of `_upsample_nearest_exact1d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: _upsample_nearest_exact1d_backward
+
+- func: _upsample_nearest_exact2d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `_upsample_nearest_exact2d` to a size or by factors.
+  module: nn
+
+- func: _upsample_nearest_exact2d(Tensor self, int[2] output_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes an image, giving each cell the pixel in which its centre lies.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: _upsample_nearest_exact2d
+
+- func: _upsample_nearest_exact2d_backward(Tensor grad_output, int[2] output_size, int[4] input_size, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `_upsample_nearest_exact2d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: _upsample_nearest_exact2d_backward
+
+- func: upsample_linear1d.vec(Tensor input, int[]? output_size, bool align_corners, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_linear1d` to a size or by a factor.
+  module: nn
+
+- func: upsample_linear1d(Tensor self, int[1] output_size, bool align_corners, float? scales=None) -> Tensor
+  doc: Resizes a signal by blending the two nearest elements.
+  module: nn
+  out: upsample_linear1d.out
+  dispatch:
+    CPU, CUDA, Meta: upsample_linear1d
+
+- func: upsample_linear1d_backward(Tensor grad_output, int[1] output_size, int[3] input_size, bool align_corners, float? scales=None) -> Tensor
+  doc: The gradient of `upsample_linear1d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: upsample_linear1d_backward
+
+- func: upsample_bilinear2d.vec(Tensor input, int[]? output_size, bool align_corners, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_bilinear2d` to a size or by factors.
+  module: nn
+  tags: core
+
+- func: upsample_bilinear2d(Tensor self, int[2] output_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes an image by blending the four nearest pixels.
+  module: nn
+  out: upsample_bilinear2d.out
+  dispatch:
+    CPU, CUDA, Meta: upsample_bilinear2d
+
+- func: upsample_bilinear2d_backward(Tensor grad_output, int[2] output_size, int[4] input_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_bilinear2d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: upsample_bilinear2d_backward
+
+- func: upsample_nearest3d.vec(Tensor input, int[]? output_size, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_nearest3d` to a size or by factors.
+  module: nn
+
+- func: upsample_nearest3d(Tensor self, int[3] output_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes a volume by repeating or dropping elements.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: upsample_nearest3d
+
+- func: upsample_nearest3d_backward(Tensor grad_output, int[3] output_size, int[5] input_size, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_nearest3d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: upsample_nearest3d_backward
+
+- func: upsample_trilinear3d.vec(Tensor input, int[]? output_size, bool align_corners, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_trilinear3d` to a size or by factors.
+  module: nn
+
+- func: upsample_trilinear3d(Tensor self, int[3] output_size, bool align_corners, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes a volume by blending the eight nearest elements.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: upsample_trilinear3d
+
+- func: upsample_trilinear3d_backward(Tensor grad_output, int[3] output_size, int[5] input_size, bool align_corners, float? scales_d=None, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_trilinear3d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: upsample_trilinear3d_backward
+
+- func: upsample_bicubic2d.vec(Tensor input, int[]? output_size, bool align_corners, float[]? scale_factors) -> Tensor
+  doc: >
+    `upsample_bicubic2d` to a size or by factors.
+  module: nn
+
+- func: upsample_bicubic2d(Tensor self, int[2] output_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: Resizes an image by fitting cubics to the sixteen nearest pixels.
+  module: nn
+  dispatch:
+    CompositeExplicitAutograd: upsample_bicubic2d
+
+- func: upsample_bicubic2d_backward(Tensor grad_output, int[2] output_size, int[4] input_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
+  doc: The gradient of `upsample_bicubic2d`.
+  module: nn
+  dispatch:
+    CompositeExplicitAutograd: upsample_bicubic2d_backward
+
+- func: grid_sampler(Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> Tensor
+  doc: >
+    Reads images or volumes at the points of `grid`, which run from -1 to 1. The modes are 0 for
+    linear, 1 for nearest and 2 for cubic; and 0 for zeros, 1 for the border and 2 for reflection.
+
+- func: affine_grid_generator(Tensor theta, int[] size, bool align_corners) -> Tensor
+  doc: The grid with which `grid_sampler` applies the affine maps `theta`.
+
+- func: pixel_shuffle(Tensor self, int upscale_factor) -> Tensor
+  doc: Spreads groups of channels over squares of pixels, which enlarges an image.
+  dispatch:
+    CompositeExplicitAutograd: pixel_shuffle
+
+- func: pixel_unshuffle(Tensor self, int downscale_factor) -> Tensor
+  doc: The inverse of `pixel_shuffle`.
+  dispatch:
+    CompositeExplicitAutograd: pixel_unshuffle
+
+# Padding
+
+- func: pad(Tensor self, int[] pad, str mode="constant", float? value=None) -> Tensor
+  doc: >
+    Pads or crops the last dimensions, the last first. `mode` is "constant", "reflect", "replicate"
+    or "circular".
+  module: nn
+
+- func: _pad_circular(Tensor self, int[] pad) -> Tensor
+  doc: Pads each end with elements from the other.
+  module: nn
+
+- func: reflection_pad1d(Tensor self, int[2] padding) -> Tensor
+  doc: Pads the last dimension with its mirror image.
+  module: nn
+  out: reflection_pad1d.out
+  dispatch:
+    CPU, CUDA, Meta: reflection_pad1d
+  tags: core
+
+- func: reflection_pad1d_backward(Tensor grad_output, Tensor self, int[2] padding) -> Tensor
+  doc: The gradient of `reflection_pad1d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: reflection_pad1d_backward
+
+- func: reflection_pad2d(Tensor self, int[4] padding) -> Tensor
+  doc: Pads the last two dimensions with their mirror images.
+  module: nn
+  out: reflection_pad2d.out
+  dispatch:
+    CPU, CUDA, Meta: reflection_pad2d
+  tags: core
+
+- func: reflection_pad2d_backward(Tensor grad_output, Tensor self, int[4] padding) -> Tensor
+  doc: The gradient of `reflection_pad2d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: reflection_pad2d_backward
+
+- func: reflection_pad3d(Tensor self, int[6] padding) -> Tensor
+  doc: Pads the last three dimensions with their mirror images.
+  module: nn
+  out: reflection_pad3d.out
+  dispatch:
+    CPU, CUDA, Meta: reflection_pad3d
+  tags: core
+
+- func: reflection_pad3d_backward(Tensor grad_output, Tensor self, int[6] padding) -> Tensor
+  doc: The gradient of `reflection_pad3d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: reflection_pad3d_backward
+
+- func: replication_pad1d(Tensor self, int[2] padding) -> Tensor
+  doc: Pads the last dimension by repeating its ends.
+  module: nn
+  out: replication_pad1d.out
+  dispatch:
+    CPU, CUDA, Meta: replication_pad1d
+
+- func: replication_pad1d_backward(Tensor grad_output, Tensor self, int[2] padding) -> Tensor
+  doc: The gradient of `replication_pad1d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: replication_pad1d_backward
+
+- func: replication_pad2d(Tensor self, int[4] padding) -> Tensor
+  doc: Pads the last two dimensions by repeating their edges.
+  module: nn
+  out: replication_pad2d.out
+  dispatch:
+    CPU, CUDA, Meta: replication_pad2d
+  tags: core
+
+- func: replication_pad2d_backward(Tensor grad_output, Tensor self, int[4] padding) -> Tensor
+  doc: The gradient of `replication_pad2d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: replication_pad2d_backward
+
+- func: replication_pad3d(Tensor self, int[6] padding) -> Tensor
+  doc: Pads the last three dimensions by repeating their faces.
+  module: nn
+  out: replication_pad3d.out
+  dispatch:
+    CPU, CUDA, Meta: replication_pad3d
+  tags: core
+
+- func: replication_pad3d_backward(Tensor grad_output, Tensor self, int[6] padding) -> Tensor
+  doc: The gradient of `replication_pad3d`.
+  module: nn
+  dispatch:
+    CPU, CUDA, Meta: replication_pad3d_backward

@@ -1,0 +1,63 @@
+// Operators that point a tensor at any part of a storage, and so must check that it is there.
+#include <ATen/NativeFunctions.h>
+#include <ATen/native/views/ViewGeometry.h>
+#include <c10/core/impl/Strides.h>
+
+namespace at::native {
+namespace {
+
+int64_t bytes_needed(const Tensor& self, IntArrayRef sizes, IntArrayRef strides, int64_t offset) {
+  detail::check_strides(sizes, strides, offset);
+  return c10::impl::bytes_spanned(sizes, strides, offset, self.itemsize());
+}
+
+}  // namespace
+
+Tensor as_strided(const Tensor& self, IntArrayRef size, IntArrayRef stride,
+                  std::optional<int64_t> storage_offset) {
+  const int64_t offset = storage_offset.value_or(self.storage_offset());
+  const int64_t bytes = bytes_needed(self, size, stride, offset);
+  TORCH_CHECK(static_cast<size_t>(bytes) <= self.storage().nbytes(), "the sizes ", size,
+              " with strides ", stride, " and offset ", offset, " reach ", bytes,
+              " bytes into a storage of ", self.storage().nbytes());
+  return alias_with_geometry(self, size, stride, offset);
+}
+
+Tensor& as_strided_(Tensor& self, IntArrayRef size, IntArrayRef stride,
+                    std::optional<int64_t> storage_offset) {
+  return become(self, native::as_strided(self, size, stride, storage_offset));
+}
+
+Tensor& resize_(Tensor& self, IntArrayRef size, std::optional<MemoryFormat> memory_format) {
+  if (self.sizes() == size && !memory_format) return self;
+  TORCH_CHECK(!self.requires_grad(), "a tensor that requires a gradient cannot be resized");
+  resize_with_strides(
+      self, size, c10::impl::strides_for(size, memory_format.value_or(MemoryFormat::Contiguous)));
+  return self;
+}
+
+Tensor& set_(Tensor& self, Storage source, int64_t storage_offset, IntArrayRef size,
+             IntArrayRef stride) {
+  TORCH_CHECK(source.device() == self.device(), "the storage is on ", source.device(),
+              ", but the tensor is on ", self.device());
+  const DimVector strides = stride.empty() ? c10::impl::strides_for(size) : DimVector(stride);
+  source.unsafeGetStorageImpl()->grow(
+      static_cast<size_t>(bytes_needed(self, size, strides, storage_offset)));
+  self.unsafeGetTensorImpl()->set_sizes_and_strides(size, strides, storage_offset);
+  self.unsafeGetTensorImpl()->set_storage_keep_dtype(std::move(source));
+  return self;
+}
+
+Tensor& set_(Tensor& self, Storage source) {
+  const auto count = static_cast<int64_t>(source.nbytes() / self.itemsize());
+  return native::set_(self, std::move(source), 0, count, {});
+}
+
+Tensor& set_(Tensor& self, const Tensor& source) {
+  TORCH_CHECK(self.scalar_type() == source.scalar_type(), "a tensor of ", self.scalar_type(),
+              " cannot take over the elements of one of ", source.scalar_type());
+  return native::set_(self, source.storage(), source.storage_offset(), source.sizes(),
+                      source.strides());
+}
+
+}  // namespace at::native

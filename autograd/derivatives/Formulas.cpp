@@ -1,0 +1,72 @@
+#include <autograd/derivatives/Formulas.h>
+#include <ATen/native/Checks.h>
+
+namespace torch::autograd::formulas {
+
+using native::DimSet;
+
+void add_term(Tensor& sum, const Tensor& term) { sum = sum.defined() ? sum + term : term; }
+
+Tensor scaled(const Tensor& grad, const Scalar& factor) {
+  return factor.equal(1) ? grad : grad * factor;
+}
+
+Tensor only_where(const Tensor& mask, const Tensor& grad) { return at::where(mask, grad, 0); }
+
+Tensor quotient_or_zero(const Tensor& a, const Tensor& b) {
+  const Tensor is_zero = b == 0;
+  return at::where(is_zero, 0, a / at::where(is_zero, 1, b));
+}
+
+variable_list materialized(const variable_list& grads, const Node& node) {
+  variable_list all = grads;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!all[i].defined()) all[i] = node.input_metadata(i).zeros();
+  }
+  return all;
+}
+
+Tensor with_rank_at_least(Tensor tensor, int64_t rank) {
+  while (tensor.dim() < rank) tensor = tensor.unsqueeze(0);
+  return tensor;
+}
+
+DimVector last_sizes(IntArrayRef sizes, size_t count) {
+  return DimVector(sizes.slice(sizes.size() - count));
+}
+
+TensorGeometry geometry_of(const Tensor& tensor) {
+  return {DimVector(tensor.sizes()), DimVector(tensor.strides()), tensor.storage_offset()};
+}
+
+std::vector<DimVector> sizes_of(TensorList tensors) {
+  std::vector<DimVector> sizes;
+  sizes.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) sizes.emplace_back(tensor.sizes());
+  return sizes;
+}
+
+Tensor with_reduced_dims(const Tensor& reduced, int64_t rank, OptionalIntArrayRef dims,
+                         bool keepdim) {
+  if (keepdim || !dims || dims->empty()) return reduced;
+  const DimSet set(*dims, rank);
+  Tensor result = reduced;
+  for (int64_t d = 0; d < rank; ++d) {
+    if (set.has(d)) result = result.unsqueeze(d);
+  }
+  return result;
+}
+
+Tensor spread(const Tensor& grad, IntArrayRef sizes, OptionalIntArrayRef dims, bool keepdim) {
+  return with_reduced_dims(grad, std::ssize(sizes), dims, keepdim).expand(sizes);
+}
+
+Tensor to_picked(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tensor& indices,
+                 bool keepdim) {
+  const int64_t rank = std::ssize(sizes);
+  const Tensor values = with_reduced_dims(grad, rank, dim, keepdim);
+  const Tensor places = with_reduced_dims(indices, rank, dim, keepdim);
+  return grad.new_zeros(sizes).scatter_(dim, places, values);
+}
+
+}  // namespace torch::autograd::formulas

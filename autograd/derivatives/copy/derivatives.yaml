@@ -1,0 +1,32 @@
+# The derivatives of ATen/native/copy. ../README.md explains the fields.
+
+- no_gradient: >
+    zero_
+
+- name: copy_
+  node: torch::autograd::CopyBackwards
+  self: zeros_like(grad)
+  src: grad
+
+- name: fill.Scalar
+  self: zeros_like(grad)
+
+- name: fill.Tensor
+  self: zeros_like(grad)
+  value: grad.sum()
+
+- name: fill_.Scalar
+  self: zeros_like(grad)
+
+- name: fill_.Tensor
+  self: zeros_like(grad)
+  value: grad
+
+- name: clone
+  self: grad
+
+- name: _pin_memory
+  self: grad
+
+- name: _to_copy
+  self: grad.to(self.options())

@@ -1,0 +1,67 @@
+# The derivatives of ATen/native/indexing. ../README.md explains the fields.
+
+- no_gradient: >
+    nonzero
+
+- name: index.Tensor
+  self: grad.new_zeros(self.sizes()).index_put_(indices, grad, true)
+
+- name: index_put
+  self: >
+    accumulate ? grad : grad.index_put(indices, grad.new_zeros({}))
+  values: with_rank_at_least(grad.index(indices), values.dim())
+
+- name: index_select
+  self: grad.new_zeros(self.sizes()).index_add_(dim, index, grad)
+
+- name: index_add
+  self: grad
+  source: scaled(grad.index_select(dim, index).reshape(source.sizes()), alpha)
+
+- name: index_copy
+  self: grad.index_fill(dim, index, 0)
+  source: grad.index_select(dim, index).reshape(source.sizes())
+
+- name: index_fill.int_Scalar
+  self: grad.index_fill(dim, index, 0)
+
+- name: index_fill.int_Tensor
+  self: grad.index_fill(dim, index, 0)
+  value: only_where(zeros_like(grad, kBool).index_fill_(dim, index, true), grad).sum()
+
+- name: take
+  self: grad.new_zeros(self.numel()).index_put_({index}, grad, true).view(self.sizes())
+
+- name: gather
+  self: grad.new_zeros(self.sizes()).scatter_add_(dim, index, grad)
+
+- name: scatter.src
+  self: grad.scatter(dim, index, 0)
+  src: scattered_gradient(grad, dim, index, src.sizes())
+
+- name: scatter.value
+  self: grad.scatter(dim, index, 0)
+
+- name: scatter_add
+  self: grad
+  src: scattered_gradient(grad, dim, index, src.sizes())
+
+- name: masked_fill.Scalar
+  self: grad.masked_fill(mask, 0)
+
+- name: masked_fill.Tensor
+  self: grad.masked_fill(mask, 0)
+  value: only_where(mask, grad)
+
+- name: masked_select
+  self: selected_gradient(grad, self.sizes(), mask)
+
+- name: masked_scatter
+  self: grad.masked_fill(mask, 0)
+  source: masked_source_gradient(grad, mask, source.sizes())
+
+- name: scatter_reduce.two
+  self, src: scatter_reduce_gradients(grad, self, dim, index, src, result, reduce, include_self)
+
+- name: index_reduce
+  self, source: index_reduce_gradients(grad, self, dim, index, source, result, reduce, include_self)

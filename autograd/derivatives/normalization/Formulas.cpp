@@ -1,0 +1,107 @@
+#include <autograd/derivatives/normalization/Formulas.h>
+#include <ATen/ExpandUtils.h>
+
+namespace torch::autograd::formulas {
+namespace {
+
+// A normalisation, seen with its input reshaped to `sizes`.
+struct NormShape {
+  DimVector sizes;
+  DimVector set_dims;         // What a mean is taken over.
+  DimVector parameter_sizes;  // Those of the weight, for broadcasting.
+
+  Tensor mean(const Tensor& tensor) const { return tensor.mean(set_dims, /*keepdim=*/true); }
+
+  DimVector statistics_sizes() const {
+    DimVector result = sizes;
+    for (const int64_t dim : set_dims) result[dim] = 1;
+    return result;
+  }
+};
+
+// With n the normalised input, and P(v) = v - mean(v) - n * mean(v * n), a change dx changes n by
+// rstd * P(dx). The kernel's results were rstd * P(g * weight), sum(g * n) and sum(g), and these
+// are their derivatives. If there is a `fixed_mean`, the statistics are constants, and P does
+// nothing.
+LayerGradients norm_second_gradients(const variable_list& grads, const Tensor& grad_output,
+                                     const Tensor& input, const Tensor& weight,
+                                     const Tensor& saved_rstd, const NormShape& shape,
+                                     const Tensor& fixed_mean = {}) {
+  const auto full = [&](const Tensor& t) {
+    return native::in_full_precision(t).reshape(shape.sizes);
+  };
+  const auto parameter = [&](const Tensor& t) { return t.reshape(shape.parameter_sizes); };
+  const auto weighted = [&](const Tensor& t) {
+    return weight.defined() ? t * parameter(weight) : t;
+  };
+  const bool is_fixed = fixed_mean.defined();
+  const Tensor g = full(grad_output);
+  const Tensor x = full(input);
+
+  const Tensor centred = x - (is_fixed ? parameter(fixed_mean) : shape.mean(x));
+  Tensor rstd = saved_rstd.reshape(shape.statistics_sizes());
+  if (!is_fixed && x.requires_grad() && GradMode::is_enabled()) {
+    // The saved value has no history. This leaves it as it is, and gives it the right derivatives.
+    const Tensor variance = shape.mean(centred * centred);
+    rstd = rstd * rsqrt(1 + rstd * rstd * (variance - variance.detach()));
+  }
+  const Tensor n = centred * rstd;
+  const auto change_in_n = [&](const Tensor& v) {
+    return rstd * (is_fixed ? v : v - shape.mean(v) - n * shape.mean(v * n));
+  };
+
+  Tensor for_g;
+  Tensor for_n;
+  Tensor for_x;
+  Tensor for_weight;
+  if (grads[0].defined()) {
+    const Tensor u = full(grads[0]);
+    const Tensor moved = change_in_n(u);
+    for_g = weighted(moved);
+    if (weight.defined()) {
+      for_weight = sum_to(g * moved, shape.parameter_sizes).reshape(weight.sizes());
+    }
+    if (!is_fixed) {
+      const Tensor h = weighted(g);
+      for_n = -rstd * (u * shape.mean(h * n) + h * shape.mean(u * n));
+      for_x = -rstd * n * shape.mean(h * moved);  // By way of rstd.
+    }
+  }
+  if (grads[1].defined()) {
+    add_term(for_g, parameter(grads[1]) * n);
+    add_term(for_n, parameter(grads[1]) * g);
+  }
+  if (grads[2].defined()) add_term(for_g, parameter(grads[2]).expand(shape.sizes));
+  if (for_n.defined()) add_term(for_x, change_in_n(for_n));
+  return {for_g.reshape(input.sizes()), for_x.defined() ? for_x.reshape(input.sizes()) : for_x,
+          for_weight};
+}
+
+}  // namespace
+
+LayerGradients batch_norm_second_gradients(const variable_list& grads, const Tensor& grad_output,
+                                           const Tensor& input, const Tensor& weight,
+                                           const Tensor& mean, const Tensor& rstd, bool training) {
+  const int64_t channels = input.size(1);
+  const NormShape shape{
+      {input.size(0), channels, native::product_of(input.sizes().slice(2))}, {0, 2}, {channels, 1}};
+  return norm_second_gradients(grads, grad_output, input, weight, rstd, shape,
+                               training ? Tensor() : mean);
+}
+
+LayerGradients group_norm_second_gradients(const variable_list& grads, const Tensor& grad_output,
+                                           const Tensor& input, const Tensor& weight,
+                                           const Tensor& rstd, IntArrayRef grouped) {
+  return norm_second_gradients(grads, grad_output, input, weight, rstd,
+                               {DimVector(grouped), {2, 3}, {grouped[1], grouped[2], 1}});
+}
+
+LayerGradients layer_norm_second_gradients(const variable_list& grads, const Tensor& grad_output,
+                                           const Tensor& input, const Tensor& weight,
+                                           const Tensor& rstd, IntArrayRef normalized_shape) {
+  const int64_t length = native::product_of(normalized_shape);
+  return norm_second_gradients(grads, grad_output, input, weight, rstd,
+                               {{rstd.numel(), length}, {1}, {length}});
+}
+
+}  // namespace torch::autograd::formulas

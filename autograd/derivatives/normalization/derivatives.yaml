@@ -1,0 +1,34 @@
+# The derivatives of ATen/native/normalization. ../README.md explains the fields.
+
+- name: native_batch_norm
+  outputs: result0
+  input, weight, bias: >
+    native_batch_norm_backward(grad, input, weight, running_mean, running_var, result1, result2,
+    training, eps, wanted)
+
+- name: native_batch_norm_backward
+  outputs: result0, result1, result2
+  grad_out, input, weight: >
+    batch_norm_second_gradients(grads, grad_out, input, weight, train ? save_mean : running_mean,
+    train ? save_invstd : rsqrt(running_var + eps), train)
+
+- name: native_group_norm
+  outputs: result0
+  input, weight, bias: >
+    native_group_norm_backward(grad, input, result1, result2, weight, N, C, HxW, group, wanted)
+
+- name: native_group_norm_backward
+  outputs: result0, result1, result2
+  grad_out, input, weight: >
+    group_norm_second_gradients(grads, grad_out, input, weight, rstd, {N, group, C / group, HxW})
+
+- name: native_layer_norm
+  outputs: result0
+  input, weight, bias: >
+    native_layer_norm_backward(grad, input, normalized_shape, result1, result2, weight, bias,
+    wanted)
+
+- name: native_layer_norm_backward
+  outputs: result0, result1, result2
+  grad_out, input, weight: >
+    layer_norm_second_gradients(grads, grad_out, input, weight, rstd, normalized_shape)

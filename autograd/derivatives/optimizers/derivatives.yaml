@@ -1,0 +1,4 @@
+# The derivatives of ATen/native/optimizers. ../README.md explains the fields.
+
+- no_gradient: >
+    _amp_update_scale_

@@ -1,0 +1,27 @@
+/// \file
+/// The formulas of pointwise/derivatives.yaml that would not fit on a line.
+#pragma once
+
+#include <autograd/derivatives/Formulas.h>
+
+namespace torch::autograd::formulas {
+
+/// The share of `a` in the larger or smaller of a pair: none where it `loses`, and half on a tie.
+Tensor winner_gradient(const Tensor& grad, const Tensor& a, const Tensor& b, const Tensor& loses);
+Tensor clamp_gradient(const Tensor& grad, const Tensor& self, const std::optional<Scalar>& min,
+                      const std::optional<Scalar>& max);
+Tensor base_gradient(const Tensor& grad, const Tensor& base, const Scalar& exponent);
+Tensor base_gradient(const Tensor& grad, const Tensor& base, const Tensor& exponent);
+Tensor exponent_gradient(const Tensor& grad, const Tensor& base, const Tensor& exponent,
+                         const Tensor& result);
+Tensor logit_gradient(const Tensor& grad, const Tensor& self, std::optional<double> eps);
+/// The shares of the three operands of a clamp by tensors. One bound may be undefined.
+Tensor clamped_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
+                        const Tensor& max);
+Tensor lower_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
+                            const Tensor& max);
+Tensor upper_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
+                            const Tensor& max);
+Tensor sinc_slope(const Tensor& x);
+
+}  // namespace torch::autograd::formulas

@@ -1,0 +1,324 @@
+# The derivatives of ATen/native/pointwise. ../README.md explains the fields.
+
+- no_gradient: >
+    signbit, isnan, isinf, bitwise_not, bitwise_and.Tensor, bitwise_and.Scalar, bitwise_or.Tensor,
+    bitwise_or.Scalar, bitwise_xor.Tensor, bitwise_xor.Scalar, bitwise_left_shift.Tensor,
+    bitwise_left_shift.Tensor_Scalar, bitwise_right_shift.Tensor, bitwise_right_shift.Tensor_Scalar,
+    logical_not, logical_and, logical_or, logical_xor, eq.Tensor, eq.Scalar, ne.Tensor, ne.Scalar,
+    lt.Tensor, lt.Scalar, le.Tensor, le.Scalar, gt.Tensor, gt.Scalar, ge.Tensor, ge.Scalar,
+    bitwise_and.Scalar_Tensor, bitwise_or.Scalar_Tensor, bitwise_xor.Scalar_Tensor,
+    bitwise_left_shift.Scalar_Tensor, bitwise_right_shift.Scalar_Tensor
+
+# Indexing
+
+- name: where.self
+  self: where(condition, grad, 0)
+  other: where(condition, 0, grad)
+
+# Pointwise, of one tensor
+
+- name: abs
+  self: grad * self.sign()
+
+- name: neg
+  self: -grad
+
+- name: sign
+  self: zeros_like(grad)
+
+- name: sgn
+  self: zeros_like(grad)
+
+- name: reciprocal
+  self: -(grad * result.square())
+
+- name: sqrt
+  self: grad / (result * 2)
+
+- name: rsqrt
+  self: grad * result.pow(3) * -0.5
+
+- name: exp
+  self: grad * result
+
+- name: exp2
+  self: grad * (result * std::numbers::ln2)
+
+- name: expm1
+  self: grad * (1 + result)
+
+- name: log
+  self: grad / self
+
+- name: log2
+  self: grad / (self * std::numbers::ln2)
+
+- name: log10
+  self: grad / (self * std::numbers::ln10)
+
+- name: log1p
+  node: Log1PBackward0
+  self: grad / (1 + self)
+
+- name: sin
+  self: grad * cos(self)
+
+- name: cos
+  self: grad * -sin(self)
+
+- name: tan
+  self: grad * (result.square() + 1)
+
+- name: asin
+  self: grad / sqrt(1 - self.square())
+
+- name: acos
+  self: -grad / sqrt(1 - self.square())
+
+- name: atan
+  self: grad / (1 + self.square())
+
+- name: sinh
+  self: grad * cosh(self)
+
+- name: cosh
+  self: grad * sinh(self)
+
+- name: tanh
+  self: tanh_backward(grad, result)
+
+- name: asinh
+  self: grad / sqrt(self.square() + 1)
+
+- name: acosh
+  self: grad / sqrt(self.square() - 1)
+
+- name: atanh
+  self: grad / (1 - self.square())
+
+- name: erf
+  self: grad * exp(-self.square()) * (2 * std::numbers::inv_sqrtpi)
+
+- name: erfc
+  self: grad * exp(-self.square()) * (-2 * std::numbers::inv_sqrtpi)
+
+- name: sigmoid
+  self: sigmoid_backward(grad, result)
+
+- name: logit
+  self: logit_gradient(grad, self, eps)
+
+- name: floor
+  self: zeros_like(grad)
+
+- name: ceil
+  self: zeros_like(grad)
+
+- name: trunc
+  self: zeros_like(grad)
+
+- name: round
+  self: zeros_like(grad)
+
+- name: round.decimals
+  self: zeros_like(grad)
+
+- name: nan_to_num
+  self: only_where(self.isfinite(), grad)
+
+- name: frac
+  self: grad
+
+- name: erfinv
+  self: grad * result.square().exp() * (0.5 / std::numbers::inv_sqrtpi)
+
+- name: lgamma
+  self: grad * self.digamma()
+
+- name: digamma
+  self: grad * self.polygamma(1)
+
+- name: polygamma
+  self: grad * self.polygamma(n + 1)
+
+- name: sinc
+  self: grad * sinc_slope(self)
+
+- name: deg2rad
+  node: Deg2RadBackward0
+  self: grad.deg2rad()
+
+- name: rad2deg
+  node: Rad2DegBackward0
+  self: grad.rad2deg()
+
+# Pointwise, of several
+
+- name: add.Tensor
+  self: grad
+  other: scaled(grad, alpha)
+
+- name: add.Scalar
+  self: grad
+
+- name: sub.Tensor
+  self: grad
+  other: scaled(-grad, alpha)
+
+- name: sub.Scalar
+  self: grad
+
+- name: rsub.Tensor
+  self: scaled(-grad, alpha)
+  other: grad
+
+- name: rsub.Scalar
+  self: scaled(-grad, alpha)
+
+- name: mul.Tensor
+  self: grad * other
+  other: grad * self
+
+- name: mul.Scalar
+  self: grad * other
+
+- name: div.Tensor
+  self: grad / other
+  other: -grad * (self / other / other)
+
+- name: div.Scalar
+  self: grad / other
+
+- name: div.Tensor_mode
+  self: >
+    rounding_mode ? zeros_like(grad) : grad / other
+  other: >
+    rounding_mode ? zeros_like(grad) : -grad * (self / other / other)
+
+- name: div.Scalar_mode
+  self: >
+    rounding_mode ? zeros_like(grad) : grad / other
+
+- name: remainder.Scalar
+  self: grad
+
+- name: remainder.Tensor
+  self: grad
+  other: -grad * self.div(other, "floor")
+
+- name: remainder.Scalar_Tensor
+  other: -grad * at::detail::wrapped_scalar_tensor(self).div(other, "floor")
+
+- name: fmod.Scalar
+  self: grad
+
+- name: fmod.Tensor
+  self: grad
+  other: -grad * self.div(other, "trunc")
+
+- name: pow.Tensor_Scalar
+  self: base_gradient(grad, self, exponent)
+
+- name: pow.Tensor_Tensor
+  self: base_gradient(grad, self, exponent)
+  exponent: exponent_gradient(grad, self, exponent, result)
+
+- name: pow.Scalar
+  exponent: exponent_gradient(grad, grad.new_full({}, self), exponent, result)
+
+- name: maximum
+  self: winner_gradient(grad, self, other, self < other)
+  other: winner_gradient(grad, self, other, other < self)
+
+- name: minimum
+  self: winner_gradient(grad, self, other, self > other)
+  other: winner_gradient(grad, self, other, other > self)
+
+- name: clamp.Tensor
+  self: clamped_gradient(grad, self, min, max)
+  min: lower_bound_gradient(grad, self, min, max)
+  max: upper_bound_gradient(grad, self, min, max)
+
+- name: clamp
+  self: clamp_gradient(grad, self, min, max)
+
+- name: clamp_min
+  self: only_where(self > min, grad)
+
+- name: clamp_max
+  self: only_where(self < max, grad)
+
+- name: clamp_min.Tensor
+  self: winner_gradient(grad, self, min, self < min)
+  min: winner_gradient(grad, self, min, min < self)
+
+- name: clamp_max.Tensor
+  self: winner_gradient(grad, self, max, self > max)
+  max: winner_gradient(grad, self, max, max > self)
+
+- name: fmax
+  self: winner_gradient(grad, self, other, self < other)
+  other: winner_gradient(grad, self, other, other < self)
+
+- name: fmin
+  self: winner_gradient(grad, self, other, self > other)
+  other: winner_gradient(grad, self, other, other > self)
+
+- name: atan2
+  self: quotient_or_zero(grad * other, self * self + other * other)
+  other: quotient_or_zero(-grad * self, self * self + other * other)
+
+- name: hypot
+  self: grad * (self / result)
+  other: grad * (other / result)
+
+- name: copysign.Tensor
+  self: grad * (self.sign() * result.sign())
+  other: zeros_like(grad)
+
+- name: copysign.Scalar
+  self: grad * (self.sign() * result.sign())
+
+- name: logaddexp
+  self: grad * sigmoid(self - other)
+  other: grad * sigmoid(other - self)
+
+- name: xlogy.Tensor
+  self: only_where((self != 0) | ~(other <= 0), xlogy(grad, other))
+  other: grad * self / other
+
+- name: xlogy.Scalar_Self
+  other: grad * self / other
+
+- name: xlogy.Scalar_Other
+  self: >
+    other.toDouble() <= 0 ? only_where(self != 0, xlogy(grad, other)) : xlogy(grad, other)
+
+- name: lerp.Scalar
+  self: grad * (1 - weight.toDouble())
+  end: grad * weight
+
+- name: lerp.Tensor
+  self: grad * (1 - weight)
+  end: grad * weight
+  weight: grad * (end - self)
+
+- name: addcmul
+  self: grad
+  tensor1: scaled(grad * tensor2, value)
+  tensor2: scaled(grad * tensor1, value)
+
+- name: addcdiv
+  self: grad
+  tensor1: scaled(grad / tensor2, value)
+  tensor2: scaled(-grad * (tensor1 / tensor2 / tensor2), value)
+
+# Neural networks
+
+- name: tanh_backward
+  grad_output: tanh_backward(grad, output)
+  output: grad * grad_output * output * -2
+
+- name: sigmoid_backward
+  grad_output: sigmoid_backward(grad, output)
+  output: grad * grad_output * (1 - 2 * output)

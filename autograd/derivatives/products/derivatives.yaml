@@ -1,0 +1,32 @@
+# The derivatives of ATen/native/products. ../README.md explains the fields.
+
+- name: mm
+  self: left_factor_gradient(grad, mat2, self.strides())
+  mat2: right_factor_gradient(grad, self, mat2.strides())
+
+- name: addmm
+  self: scaled(grad, beta)
+  mat1: scaled(left_factor_gradient(grad, mat2, mat1.strides()), alpha)
+  mat2: scaled(right_factor_gradient(grad, mat1, mat2.strides()), alpha)
+
+- name: bmm
+  self: grad.bmm(mat2.mT())
+  mat2: self.mT().bmm(grad)
+
+- name: baddbmm
+  self: scaled(grad, beta)
+  batch1: scaled(grad.bmm(batch2.mT()), alpha)
+  batch2: scaled(batch1.mT().bmm(grad), alpha)
+
+- name: mv
+  self: outer(grad, vec)
+  vec: mv(self.t(), grad)
+
+- name: addmv
+  self: scaled(grad, beta)
+  mat: scaled(outer(grad, vec), alpha)
+  vec: scaled(mv(mat.t(), grad), alpha)
+
+- name: dot
+  self: grad * tensor
+  tensor: grad * self

@@ -1,0 +1,13 @@
+/// \file
+/// The formulas of rearrange/derivatives.yaml that would not fit on a line.
+#pragma once
+
+#include <autograd/derivatives/Formulas.h>
+
+namespace torch::autograd::formulas {
+
+variable_list cat_gradients(const Tensor& grad, const std::vector<DimVector>& sizes, int64_t dim);
+DimVector negated(IntArrayRef numbers);
+Tensor repeat_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef repeats);
+
+}  // namespace torch::autograd::formulas

@@ -1,0 +1,142 @@
+# The derivatives of ATen/native/resampling. ../README.md explains the fields.
+
+# Pooling, interpolation and padding. All but the maximum are linear, so the derivative of a
+# gradient is the operator again.
+
+- name: upsample_nearest1d
+  node: UpsampleNearest1DBackward0
+  self: upsample_nearest1d_backward(grad, output_size, self.sizes(), scales)
+
+- name: upsample_nearest1d_backward
+  node: UpsampleNearest1DBackwardBackward0
+  grad_output: upsample_nearest1d(grad, output_size, scales)
+
+- name: upsample_nearest2d
+  node: UpsampleNearest2DBackward0
+  self: upsample_nearest2d_backward(grad, output_size, self.sizes(), scales_h, scales_w)
+
+- name: upsample_nearest2d_backward
+  node: UpsampleNearest2DBackwardBackward0
+  grad_output: upsample_nearest2d(grad, output_size, scales_h, scales_w)
+
+- name: _upsample_nearest_exact1d
+  node: UpsampleNearestExact1DBackward0
+  self: _upsample_nearest_exact1d_backward(grad, output_size, self.sizes(), scales)
+
+- name: _upsample_nearest_exact1d_backward
+  node: UpsampleNearestExact1DBackwardBackward0
+  grad_output: _upsample_nearest_exact1d(grad, output_size, scales)
+
+- name: _upsample_nearest_exact2d
+  node: UpsampleNearestExact2DBackward0
+  self: _upsample_nearest_exact2d_backward(grad, output_size, self.sizes(), scales_h, scales_w)
+
+- name: _upsample_nearest_exact2d_backward
+  node: UpsampleNearestExact2DBackwardBackward0
+  grad_output: _upsample_nearest_exact2d(grad, output_size, scales_h, scales_w)
+
+- name: upsample_linear1d
+  node: UpsampleLinear1DBackward0
+  self: upsample_linear1d_backward(grad, output_size, self.sizes(), align_corners, scales)
+
+- name: upsample_linear1d_backward
+  node: UpsampleLinear1DBackwardBackward0
+  grad_output: upsample_linear1d(grad, output_size, align_corners, scales)
+
+- name: upsample_bilinear2d
+  node: UpsampleBilinear2DBackward0
+  self: >
+    upsample_bilinear2d_backward(grad, output_size, self.sizes(), align_corners, scales_h, scales_w)
+
+- name: upsample_bilinear2d_backward
+  node: UpsampleBilinear2DBackwardBackward0
+  grad_output: upsample_bilinear2d(grad, output_size, align_corners, scales_h, scales_w)
+
+- name: upsample_nearest3d
+  node: UpsampleNearest3DBackward0
+  self: upsample_nearest3d_backward(grad, output_size, self.sizes(), scales_d, scales_h, scales_w)
+
+- name: upsample_nearest3d_backward
+  node: UpsampleNearest3DBackwardBackward0
+  grad_output: upsample_nearest3d(grad, output_size, scales_d, scales_h, scales_w)
+
+- name: upsample_trilinear3d
+  node: UpsampleTrilinear3DBackward0
+  self: >
+    upsample_trilinear3d_backward(grad, output_size, self.sizes(), align_corners, scales_d,
+    scales_h, scales_w)
+
+- name: upsample_trilinear3d_backward
+  node: UpsampleTrilinear3DBackwardBackward0
+  grad_output: upsample_trilinear3d(grad, output_size, align_corners, scales_d, scales_h, scales_w)
+
+- name: upsample_bicubic2d
+  node: UpsampleBicubic2DBackward0
+  self: >
+    upsample_bicubic2d_backward(grad, output_size, self.sizes(), align_corners, scales_h, scales_w)
+
+- name: upsample_bicubic2d_backward
+  node: UpsampleBicubic2DBackwardBackward0
+  grad_output: upsample_bicubic2d(grad, output_size, align_corners, scales_h, scales_w)
+
+- name: reflection_pad1d
+  node: ReflectionPad1DBackward0
+  self: reflection_pad1d_backward(grad, self, padding)
+
+- name: reflection_pad1d_backward
+  node: ReflectionPad1DBackwardBackward0
+  grad_output: reflection_pad1d(grad, padding)
+  self: zeros_like(grad)
+
+- name: reflection_pad2d
+  node: ReflectionPad2DBackward0
+  self: reflection_pad2d_backward(grad, self, padding)
+
+- name: reflection_pad2d_backward
+  node: ReflectionPad2DBackwardBackward0
+  grad_output: reflection_pad2d(grad, padding)
+  self: zeros_like(grad)
+
+- name: reflection_pad3d
+  node: ReflectionPad3DBackward0
+  self: reflection_pad3d_backward(grad, self, padding)
+
+- name: reflection_pad3d_backward
+  node: ReflectionPad3DBackwardBackward0
+  grad_output: reflection_pad3d(grad, padding)
+  self: zeros_like(grad)
+
+- name: replication_pad1d
+  node: ReplicationPad1DBackward0
+  self: replication_pad1d_backward(grad, self, padding)
+
+- name: replication_pad1d_backward
+  node: ReplicationPad1DBackwardBackward0
+  grad_output: replication_pad1d(grad, padding)
+  self: zeros_like(grad)
+
+- name: replication_pad2d
+  node: ReplicationPad2DBackward0
+  self: replication_pad2d_backward(grad, self, padding)
+
+- name: replication_pad2d_backward
+  node: ReplicationPad2DBackwardBackward0
+  grad_output: replication_pad2d(grad, padding)
+  self: zeros_like(grad)
+
+- name: replication_pad3d
+  node: ReplicationPad3DBackward0
+  self: replication_pad3d_backward(grad, self, padding)
+
+- name: replication_pad3d_backward
+  node: ReplicationPad3DBackwardBackward0
+  grad_output: replication_pad3d(grad, padding)
+  self: zeros_like(grad)
+
+# Attention
+
+- name: pixel_shuffle
+  self: pixel_unshuffle(grad, upscale_factor)
+
+- name: pixel_unshuffle
+  self: pixel_shuffle(grad, downscale_factor)

@@ -1,0 +1,13 @@
+/// \file
+/// The formulas of views/derivatives.yaml that would not fit on a line.
+#pragma once
+
+#include <autograd/derivatives/Formulas.h>
+
+namespace torch::autograd::formulas {
+
+DimVector inverse_permutation(IntArrayRef dims);
+Tensor as_strided_gradient(const Tensor& grad, const TensorGeometry& input, IntArrayRef sizes,
+                           IntArrayRef strides, std::optional<int64_t> offset);
+
+}  // namespace torch::autograd::formulas

@@ -1,0 +1,82 @@
+# The derivatives of ATen/native/views. ../README.md explains the fields.
+
+- no_gradient: >
+    resize_, detach, view.dtype
+
+- name: alias
+  self: grad
+
+- name: as_strided
+  self: as_strided_gradient(grad, geometry_of(self), size, stride, storage_offset)
+
+- name: view
+  self: grad.reshape(self.sizes())
+
+- name: _unsafe_view
+  self: grad.reshape(self.sizes())
+
+- name: _reshape_alias
+  self: grad.reshape(self.sizes())
+
+- name: expand
+  self: grad.sum_to_size(self.sizes())
+
+- name: permute
+  self: grad.permute(inverse_permutation(dims))
+
+- name: transpose.int
+  inplace_node: TransposeBackward1
+  self: grad.transpose(dim0, dim1)
+
+- name: t
+  inplace_node: TBackward1
+  self: grad.t()
+
+- name: squeeze
+  inplace_node: SqueezeBackward3
+  self: grad.view(self.sizes())
+
+- name: squeeze.dim
+  inplace_node: SqueezeBackward4
+  self: grad.view(self.sizes())
+
+- name: squeeze.dims
+  inplace_node: SqueezeBackward5
+  self: grad.view(self.sizes())
+
+- name: unsqueeze
+  inplace_node: UnsqueezeBackward1
+  self: grad.squeeze(dim)
+
+- name: select.int
+  self: select_backward(grad, self.sizes(), dim, index)
+
+- name: slice.Tensor
+  self: slice_backward(grad, self.sizes(), dim, start.value_or(0), end.value_or(INT64_MAX), step)
+
+- name: diagonal
+  self: diagonal_backward(grad, self.sizes(), offset, dim1, dim2)
+
+- name: unfold
+  self: unfold_backward(grad, self.sizes(), dimension, size, step)
+
+- name: split.Tensor
+  self: cat(materialized(grads, *this), dim)
+
+- name: split_with_sizes
+  self: cat(materialized(grads, *this), dim)
+
+- name: unbind.int
+  self: stack(materialized(grads, *this), dim)
+
+- name: select_backward
+  grad_output: grad.select(dim, index)
+
+- name: slice_backward
+  grad_output: grad.slice(dim, start, end, step)
+
+- name: diagonal_backward
+  grad_output: grad.diagonal(offset, dim1, dim2)
+
+- name: unfold_backward
+  grad_in: grad.unfold(dim, size, step)
