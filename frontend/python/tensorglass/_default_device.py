@@ -1,22 +1,11 @@
 """Where a thread's factories put a tensor when they are given no device."""
 
 import importlib
-import threading
 from types import ModuleType
 
 from tensorglass import _C, _types
 
 __all__ = ["get_default_device", "get_device_module", "set_default_device"]
-
-
-class _Settings(threading.local):
-    """What `set_default_device` said, and then each `with device:` that this thread is in."""
-
-    def __init__(self) -> None:
-        self.stack: list[_types.device | None] = [None]
-
-
-_settings = _Settings()
 
 
 def get_default_device() -> _types.device:
@@ -27,8 +16,8 @@ def get_default_device() -> _types.device:
 
 def set_default_device(device: _types.DeviceLike | None) -> None:
     """Changes that for this thread. None goes back to the CPU."""
-    _settings.stack[0] = None if device is None else _types.device(device)
-    _C._set_default_device(_settings.stack[-1])
+    _types.defaults.stack[0] = None if device is None else _types.device(device)
+    _C._set_default_device(_types.defaults.stack[-1])
 
 
 def get_device_module(device: _types.DeviceLike | None = None) -> ModuleType:
@@ -37,13 +26,3 @@ def get_device_module(device: _types.DeviceLike | None = None) -> ModuleType:
     if kind == "meta":
         raise RuntimeError("get_device_module: meta has no module, since nothing runs on it")
     return importlib.import_module(f"tensorglass.{kind}")
-
-
-def enter(device: _types.device) -> None:
-    _settings.stack.append(device)
-    _C._set_default_device(device)
-
-
-def leave() -> None:
-    _settings.stack.pop()
-    _C._set_default_device(_settings.stack[-1])

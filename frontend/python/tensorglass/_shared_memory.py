@@ -7,10 +7,12 @@ A forked child inherits the mapping. Any other process is sent the file's descri
 import os
 import tempfile
 from multiprocessing import reduction
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from tensorglass import _C
-from tensorglass.storage import UntypedStorage
+
+if TYPE_CHECKING:
+    from tensorglass.storage import UntypedStorage
 
 
 def nameless_file() -> IO[bytes]:
@@ -20,26 +22,28 @@ def nameless_file() -> IO[bytes]:
     return tempfile.TemporaryFile()
 
 
-def share(storage: UntypedStorage) -> None:
+def _map(storage: "UntypedStorage", file: IO[bytes], keeps_bytes: bool) -> None:
+    _C._map_storage(storage._owner, file.fileno(), keeps_bytes)
+    reduction.ForkingPickler.register(type(storage), _reduce)
+
+
+def share(storage: "UntypedStorage") -> None:
     """Moves the bytes of a storage on the CPU into such a file."""
     with nameless_file() as file:
         # A mapping cannot be empty. Reserving now turns a lack of memory into an error.
         os.posix_fallocate(file.fileno(), 0, max(len(storage), 1))
-        _C._map_storage(storage._owner, file.fileno(), True)
+        _map(storage, file, keeps_bytes=True)
 
 
-def _attach(sent: Any, nbytes: int) -> UntypedStorage:
-    storage = UntypedStorage(nbytes)
+def _attach(cls: "type[UntypedStorage]", sent: Any, nbytes: int) -> "UntypedStorage":
+    storage = cls(nbytes)
     with open(sent.detach(), "r+b") as file:
-        _C._map_storage(storage._owner, file.fileno(), False)
+        _map(storage, file, keeps_bytes=False)
     return storage
 
 
-def _reduce(storage: UntypedStorage) -> Any:
+def _reduce(storage: "UntypedStorage") -> Any:
     descriptor = _C._mapped_file(storage._owner)
     if descriptor is None:
         return storage.__reduce__()
-    return _attach, (reduction.DupFd(descriptor), len(storage))
-
-
-reduction.ForkingPickler.register(UntypedStorage, _reduce)
+    return _attach, (type(storage), reduction.DupFd(descriptor), len(storage))

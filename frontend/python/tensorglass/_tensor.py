@@ -5,7 +5,7 @@ import copy
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from tensorglass import _C, _constants, _numpy, _types, functional
+from tensorglass import _C, _constants, _numpy, _registered, _types, functional
 from tensorglass._operators import TensorBase
 from tensorglass._streams import Stream
 from tensorglass._types import Number, Size
@@ -350,9 +350,7 @@ class Tensor(TensorBase):
         inputs: "Tensor | Sequence[Tensor] | None" = None,
     ) -> None:
         """Adds the gradient of this tensor to the `grad` of each leaf that it came from."""
-        from tensorglass.autograd import backward
-
-        backward(self, gradient, retain_graph, create_graph, inputs=inputs)
+        _registered.backward(self, gradient, retain_graph, create_graph, inputs=inputs)
 
     def register_hook(self, hook: "Callable[[Tensor], Tensor | None]") -> RemovableHandle:
         """Calls `hook` with each gradient that reaches it. A result replaces the gradient."""
@@ -416,9 +414,7 @@ class Tensor(TensorBase):
         return {name: value for name, value in vars(self).items() if name not in hooks}
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        from tensorglass._utils import reduce_tensor
-
-        return reduce_tensor(self)
+        return _registered.reduce_tensor(self)
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> "Tensor":
         if not self.is_leaf:
@@ -468,12 +464,26 @@ def _rebuild(
     return result
 
 
+def restore_attributes(target: Any, state: Any) -> None:
+    """Gives an object its pickled state, as `pickle` would."""
+    if hasattr(type(target), "__setstate__"):
+        target.__setstate__(state)
+        return
+    attributes, slots = state if isinstance(state, tuple) else (state, None)
+    if not all(part is None or isinstance(part, dict) for part in (attributes, slots)):
+        raise TypeError(f"the attributes of a {type(target).__name__} are not in a dict")
+    if attributes:
+        vars(target).update(attributes)
+    for name, value in (slots or {}).items():
+        if name.startswith("__"):
+            raise TypeError("a pickle may not set a special attribute")
+        setattr(target, name, value)
+
+
 def _rebuild_from_type_v2(
     rebuild: Callable[..., Tensor], cls: type[Tensor], arguments: tuple[Any, ...], state: Any
 ) -> Tensor:
     # A pickle calls this for a tensor that has a class or attributes of its own.
-    from tensorglass._utils import restore_attributes
-
     plain = rebuild(*arguments)
     result: Tensor = Tensor._make_subclass(cls, plain, plain.requires_grad)
     restore_attributes(result, state)

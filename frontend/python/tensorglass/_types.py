@@ -3,6 +3,7 @@
 import builtins
 import math
 import operator
+import threading
 from collections.abc import Iterable
 from typing import Any, NoReturn, TypeAlias
 
@@ -95,20 +96,26 @@ class device:
 
     def __enter__(self) -> "device":
         """Inside `with device:`, this thread's factories put their tensors on it."""
-        from tensorglass import _default_device
-
-        _default_device.enter(self)
+        defaults.stack.append(self)
+        _C._set_default_device(self)
         return self
 
     def __exit__(self, *error: object) -> None:
-        from tensorglass import _default_device
-
-        _default_device.leave()
+        defaults.stack.pop()
+        _C._set_default_device(defaults.stack[-1])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return device, (str(self),)
 
 
+class _DefaultDevices(threading.local):
+    """What `set_default_device` said, and then each `with device:` that this thread is in."""
+
+    def __init__(self) -> None:
+        self.stack: list[device | None] = [None]
+
+
+defaults = _DefaultDevices()
 DeviceLike: TypeAlias = device | str | int
 CPU = device("cpu")
 

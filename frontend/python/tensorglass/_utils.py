@@ -7,8 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tensorglass import _C, _constants, _types
-from tensorglass._tensor import Tensor, _rebuild_from_type_v2
+from tensorglass import _C, _constants, _registered, _types
+from tensorglass._tensor import Tensor, _rebuild_from_type_v2, restore_attributes
 from tensorglass.storage import TypedStorage
 
 
@@ -36,20 +36,7 @@ def reduce_tensor(tensor: Any) -> tuple[Any, ...]:
     return _rebuild_from_type_v2, (rebuild, type(tensor), arguments, state)
 
 
-def restore_attributes(target: Any, state: Any) -> None:
-    """Gives an object its pickled state, as `pickle` would."""
-    if hasattr(type(target), "__setstate__"):
-        target.__setstate__(state)
-        return
-    attributes, slots = state if isinstance(state, tuple) else (state, None)
-    if not all(part is None or isinstance(part, dict) for part in (attributes, slots)):
-        raise TypeError(f"the attributes of a {type(target).__name__} are not in a dict")
-    if attributes:
-        vars(target).update(attributes)
-    for name, value in (slots or {}).items():
-        if name.startswith("__"):
-            raise TypeError("a pickle may not set a special attribute")
-        setattr(target, name, value)
+_registered.reduce_tensor = reduce_tensor
 
 
 def _rebuild_tensor(

@@ -4,6 +4,8 @@ import functools
 import operator
 from typing import Any
 
+from tensorglass._ops import schemas_of
+
 
 class _NamedResults(tuple[Any, ...]):
     __slots__ = ()
@@ -32,8 +34,6 @@ def _rebuild(name: str, fields: tuple[str, ...], values: tuple[Any, ...]) -> _Na
 
 
 def __getattr__(name: str) -> type[_NamedResults]:
-    from tensorglass._ops import schemas_of
-
     for schema in schemas_of(f"aten::{name}").values():
         results = schema.rpartition(" -> ")[2].strip("()").split(", ")
         if len(results) > 1 and " " in results[0]:

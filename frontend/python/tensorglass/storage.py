@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tensorglass import _C, _constants, _types
+from tensorglass import _C, _constants, _registered, _types
 
 if TYPE_CHECKING:
     from tensorglass._tensor import Tensor
@@ -85,7 +85,7 @@ class UntypedStorage:
 
     def share_memory_(self) -> "UntypedStorage":
         """Moves the bytes, if they are on the CPU, to memory that other processes can see."""
-        from tensorglass import _shared_memory
+        from tensorglass import _shared_memory  # multiprocessing is slow to import.
 
         if self.device.type == "cpu" and not self.is_shared():
             _shared_memory.share(self)
@@ -191,6 +191,4 @@ _STORAGE_CLASSES = {
 
 def _load_from_bytes(content: bytes) -> Any:
     # PyTorch pickles a storage outside a checkpoint as this call, on a checkpoint of its own.
-    from tensorglass.serialization import load
-
-    return load(io.BytesIO(content))
+    return _registered.load(io.BytesIO(content))

@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import importlib
 import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -21,7 +20,7 @@ def is_autocast_available(device_type: str) -> bool:
 
 def _lacks_device(device_type: str) -> bool:
     is_cuda = _types.device(device_type).type == "cuda"
-    return is_cuda and not importlib.import_module("tensorglass.cuda").is_available()
+    return is_cuda and _C._gpu_count() == 0
 
 
 class autocast:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tensorglass import _C, _missing
+from tensorglass import _C, _missing, _registered
 from tensorglass._tensor import Tensor
 from tensorglass.autograd.anomaly_mode import detect_anomaly, set_detect_anomaly
 from tensorglass.autograd.function import Function
@@ -48,6 +48,9 @@ def backward(
     if inputs is not None and not targets:
         raise RuntimeError("backward: `inputs` is empty; leave it out to reach every leaf")
     _C._backward(_as_tuple(tensors), _as_tuple(grad_tensors), retain_graph, create_graph, targets)
+
+
+_registered.backward = backward
 
 
 def grad(

@@ -9,31 +9,12 @@ from types import SimpleNamespace
 from typing import Any
 
 from tensorglass import _C, _missing, _streams
-from tensorglass._backend import Backend, Where
+from tensorglass._backend import Where
 from tensorglass._streams import StreamContext
+from tensorglass.cuda._gpus import NO_BACKEND as _NO_BACKEND
+from tensorglass.cuda._gpus import Stream as Stream
+from tensorglass.cuda._gpus import backend as _backend
 from tensorglass.cuda.random import *
-
-_NO_BACKEND = "this build of TensorGlass has no CUDA backend; torch.sim simulates an accelerator"
-
-
-def _kind() -> str:
-    if not _C._has_cuda():
-        raise AssertionError(_NO_BACKEND)
-    return "cuda"
-
-
-class Stream(_streams.Stream):
-    """A stream from one of a GPU's two pools. A `priority` below 0 chooses the urgent one."""
-
-    def __init__(self, device: Where = None, priority: int = 0) -> None:
-        if not _C._has_cuda():
-            raise RuntimeError(_NO_BACKEND)
-        super().__init__(_backend.resolve(device), priority=priority)
-
-    @property
-    def cuda_stream(self) -> int:
-        """Its `cudaStream_t`, for other libraries."""
-        return _C._native_stream(self)
 
 
 class Event(_streams.Event):
@@ -48,8 +29,6 @@ class Event(_streams.Event):
             "cuda", enable_timing=enable_timing, blocking=blocking, interprocess=interprocess
         )
 
-
-_backend = Backend(_kind, Stream)
 
 OutOfMemoryError = _C.OutOfMemoryError
 stream = StreamContext

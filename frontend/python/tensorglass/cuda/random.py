@@ -1,13 +1,13 @@
 """The default generators of the GPUs. The state of each is a seed and a position."""
 
-import importlib
 import os
 import struct
 from collections.abc import Iterable
 
-from tensorglass import _C, _types
+from tensorglass import _C, _constants
 from tensorglass._backend import Where
 from tensorglass._tensor import Tensor
+from tensorglass.cuda._gpus import backend
 
 __all__ = [
     "get_rng_state",
@@ -24,11 +24,6 @@ __all__ = [
 _STATE = struct.Struct("<qq")
 
 
-def _resolve(device: Where) -> _types.device:
-    place: _types.device = importlib.import_module("tensorglass.cuda")._backend.resolve(device)
-    return place
-
-
 def _signed(seed: int) -> int:
     if not -(2**63) <= seed < 2**64:
         raise ValueError("manual_seed: the seed does not fit in 64 bits")
@@ -38,7 +33,7 @@ def _signed(seed: int) -> int:
 def manual_seed(seed: int) -> None:
     """Seeds the current GPU. As in PyTorch, it does nothing where there is none."""
     if _C._gpu_count() > 0:
-        _C._set_gpu_random_state(_resolve(None), _signed(int(seed)), 0)
+        _C._set_gpu_random_state(backend.resolve(None), _signed(int(seed)), 0)
 
 
 def manual_seed_all(seed: int) -> None:
@@ -58,15 +53,13 @@ def seed_all() -> None:
 
 def initial_seed() -> int:
     """The seed that the current GPU last started from."""
-    return _C._gpu_random_state(_resolve(None))[0] % 2**64
+    return _C._gpu_random_state(backend.resolve(None))[0] % 2**64
 
 
 def get_rng_state(device: Where = "cuda") -> Tensor:
     """The state of a GPU's generator, as 16 bytes on the CPU."""
-    torch = importlib.import_module("tensorglass")
-    packed = _STATE.pack(*_C._gpu_random_state(_resolve(device)))
-    state: Tensor = torch.tensor(list(packed), dtype=torch.uint8, device="cpu")
-    return state
+    packed = _STATE.pack(*_C._gpu_random_state(backend.resolve(device)))
+    return _C._tensor_from_data(list(packed), _constants.uint8)
 
 
 def set_rng_state(new_state: Tensor, device: Where = "cuda") -> None:
@@ -76,7 +69,7 @@ def set_rng_state(new_state: Tensor, device: Where = "cuda") -> None:
             f"a GPU generator's state is {_STATE.size} bytes, not a tensor of {new_state.dtype} "
             f"with sizes {list(new_state.shape)}"
         )
-    _C._set_gpu_random_state(_resolve(device), *_STATE.unpack(bytes(new_state.tolist())))
+    _C._set_gpu_random_state(backend.resolve(device), *_STATE.unpack(bytes(new_state.tolist())))
 
 
 def get_rng_state_all() -> list[Tensor]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from tensorglass import _C, _types
 from tensorglass._tensor import Tensor
+from tensorglass.autograd.grad_mode import inference_mode
 
 __all__ = [
     "Buffer",
@@ -77,8 +78,6 @@ class UninitializedTensorMixin:
         dtype: _types.dtype | None = None,
     ) -> None:
         """Gives it these sizes, with elements that are not set, and makes it an ordinary tensor."""
-        from tensorglass.autograd import inference_mode
-
         with inference_mode(self.is_inference()):
             self.data = _C._functions.empty(
                 shape, device=device or self.device, dtype=dtype or self.dtype

@@ -4,6 +4,7 @@ The formats are written in C++, in frontend/glass/impl/formats. This package con
 Python's objects and files.
 """
 
+from tensorglass import _registered
 from tensorglass.serialization._arrays import (
     load_npy,
     load_safetensors,
@@ -41,3 +42,5 @@ __all__ = [
     "save_npy",
     "save_safetensors",
 ]
+
+_registered.load = load

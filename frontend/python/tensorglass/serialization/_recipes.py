@@ -156,7 +156,7 @@ class Recipes:
         if state is None:
             return
         if recipe is None:
-            _utils.restore_attributes(made, state)
+            _tensor.restore_attributes(made, state)
         elif recipe.set_state is None:
             raise TypeError(f"it sets the state of what {name} made")
         else:

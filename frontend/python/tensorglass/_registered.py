@@ -1,0 +1,17 @@
+"""What the ground floor calls in the floors above it, which it may not import.
+
+The package has four floors: tensor and operators, autograd, nn and optim, and the rest. A module
+imports only from its own floor and those below, and never in a circle. `tools/check_imports.py`
+lists the floors and checks that. Each name here is set by the module that defines the function,
+which `import tensorglass` always loads.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+#: `autograd.backward`, for `Tensor.backward`.
+backward: Callable[..., None]
+#: `_utils.reduce_tensor`, which says how a tensor is pickled.
+reduce_tensor: Callable[[Any], tuple[Any, ...]]
+#: `serialization.load`, for a storage that was pickled as a checkpoint of its own.
+load: Callable[..., Any]
