@@ -18,7 +18,8 @@ bool lies_with(const Tensor& tensor, IntArrayRef strides) {
 }  // namespace
 
 void Output::set(IntArrayRef sizes, ScalarType dtype, Device device, MemoryFormat order) {
-  if (given_ != nullptr) return set_strided(sizes, c10::impl::strides_for(sizes, order), dtype, device);
+  if (given_ != nullptr)
+    return set_strided(sizes, c10::impl::strides_for(sizes, order), dtype, device);
   made_ = detail::empty(sizes, dtype, device, order);
 }
 

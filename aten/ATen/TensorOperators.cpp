@@ -1,6 +1,6 @@
 #include <ATen/EmptyTensor.h>
-#include <ATen/Functions.h>
 #include <ATen/TensorOperators.h>
+#include <ATen/ops/pointwise.h>
 
 namespace at {
 

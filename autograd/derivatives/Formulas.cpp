@@ -1,5 +1,6 @@
-#include <autograd/derivatives/Formulas.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/pointwise.h>
+#include <autograd/derivatives/Formulas.h>
 
 namespace torch::autograd::formulas {
 

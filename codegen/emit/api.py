@@ -39,7 +39,9 @@ def definitions(op: Operator) -> list[str]:
         lines += _forward(op, f"{result} {name}({cpp.declare(parameters)})", "self")
     if _has_method(op):
         head = f"{result} Tensor::{op.schema.name}({cpp.declare(_method_parameters(op))}) const"
-        lines += _forward(op, head, "const_cast<Tensor&>(*this)" if op.schema.is_inplace else "*this")
+        lines += _forward(
+            op, head, "const_cast<Tensor&>(*this)" if op.schema.is_inplace else "*this"
+        )
     return lines
 
 

@@ -34,7 +34,9 @@ class _Table:
 def files(operators: list[Operator]) -> dict[str, str]:
     """A file of kernels for each family, and one each for CUDA, decompositions and start-up."""
     families = by_family(operators)
-    result = {f"ATen/ops/{family}_kernels.cpp": _host_file(family, operators) for family in families}
+    result = {
+        f"ATen/ops/{family}_kernels.cpp": _host_file(family, operators) for family in families
+    }
     steps = [f"register_{name}_{part}" for name in families for part in ("schemas", "kernels")]
     result["ATen/RegisterOperators.cpp"] = text.cpp_file(
         ".cpp",
@@ -77,7 +79,9 @@ def _host_file(family: str, operators: list[Operator]) -> str:
             table.add(row, "BackendSelect", table.define(op, "Select", body))
 
     summary = f"The kernels of ATen/native/{family} for the CPU, sim and Meta, and its composites."
-    registration = text.block(f"void register_{family}_kernels()", stubs.registration(family, table.rows))
+    registration = text.block(
+        f"void register_{family}_kernels()", stubs.registration(family, table.rows)
+    )
     return _file(summary, members, operators, table.definitions, registration)
 
 

@@ -25,7 +25,9 @@ def files(
         own = [derivatives[name] for op in members if (name := op.schema.full_name) in derivatives]
         includes = {f"ATen/ops/{other}.h" for other in _families_called(own, homes)}
         includes |= {f"ATen/ops/{family}_ops.h", "autograd/Recording.h"}
-        includes.add(f"autograd/derivatives/{family + '/' if family in with_formulas else ''}Formulas.h")
+        includes.add(
+            f"autograd/derivatives/{family + '/' if family in with_formulas else ''}Formulas.h"
+        )
         summary = f"The backward nodes of ATen/native/{family}, and the kernels that record them."
         result[f"autograd/VariableType_{family}.cpp"] = text.cpp_file(
             ".cpp", summary, sorted(includes), _NAMESPACE, _family(family, members, derivatives)
@@ -73,7 +75,9 @@ def _family(family: str, members: list[Operator], derivatives: dict[str, Derivat
                 rows.append(stubs.kernel_row(row, key, name, takes_keys=True))
 
     opening = ["namespace {", "", "using namespace formulas;", ""]
-    registration = text.block(f"void register_{family}_autograd()", stubs.registration(family, rows))
+    registration = text.block(
+        f"void register_{family}_autograd()", stubs.registration(family, rows)
+    )
     return [*opening, *definitions, "}  // namespace", "", *registration]
 
 

@@ -50,7 +50,9 @@ def device_call(op: Operator) -> list[str]:
 
 def _forwarding(op: Operator, target: Operator) -> list[str]:
     arguments = [
-        own.name if own.type.base == other.type.base else f"detail::wrapped_scalar_tensor({own.name})"
+        own.name
+        if own.type.base == other.type.base
+        else f"detail::wrapped_scalar_tensor({own.name})"
         for own, other in zip(op.schema.arguments, target.schema.arguments, strict=True)
     ]
     return [f"return {cpp.call(f'_ops::{target.identifier}::call', arguments)};"]
@@ -103,7 +105,9 @@ def _dtype_from_out(op: Operator) -> list[str]:
 
 
 def _returning(op: Operator, value: str) -> list[str]:
-    return [_return([f"native::pinned_if(pin_memory, {value})" if op.schema.has_options else value])]
+    return [
+        _return([f"native::pinned_if(pin_memory, {value})" if op.schema.has_options else value])
+    ]
 
 
 def _return(values: list[str]) -> str:

@@ -1,3 +1,5 @@
+#include <ATen/ops/factories.h>
+#include <ATen/ops/optimizers.h>
 #include <glass/GradScaler.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+#include <ATen/ops/pointwise.h>
 #include <torch/special.h>
 
 #include <numbers>

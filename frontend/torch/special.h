@@ -2,6 +2,9 @@
 /// Special functions, under the names that SciPy gives them.
 #pragma once
 
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/reductions.h>
+#include <ATen/ops/softmax.h>
 #include <torch/types.h>
 
 /// Special functions. Most are operators of `torch` too.

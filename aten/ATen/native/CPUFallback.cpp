@@ -88,7 +88,8 @@ void run_on_cpu(const OperatorHandle& op, Stack* stack, Device device) {
 // The device that a call asks for, or else that of its first tensor on an accelerator.
 Device working_device(const FunctionSchema& schema, const Stack& stack) {
   std::optional<Device> device;
-  for (const IValue& value : ArrayRef<IValue>(stack).slice(stack.size() - schema.arguments().size())) {
+  for (const IValue& value :
+       ArrayRef<IValue>(stack).slice(stack.size() - schema.arguments().size())) {
     if (value.isDevice() && value.toDevice().is_accelerator()) return value.toDevice();
     map_tensors(value, [&](const Tensor& tensor) {
       if (!device && tensor.device().is_accelerator()) device = tensor.device();

@@ -2,8 +2,10 @@
 /// How the operators of neural networks check their operands and ready them for a kernel.
 #pragma once
 
-#include <ATen/NativeFunctions.h>
+#include <ATen/EmptyTensor.h>
+#include <ATen/TensorOperators.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/copy.h>
 #include <c10/core/GradMode.h>
 
 namespace at::native {

@@ -1,5 +1,7 @@
-#include <autograd/derivatives/activation/Formulas.h>
 #include <ATen/native/functors/Activation.h>
+#include <ATen/ops/activation.h>
+#include <autograd/derivatives/activation/Formulas.h>
+
 #include <cmath>
 
 namespace torch::autograd::formulas {

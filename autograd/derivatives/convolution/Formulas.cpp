@@ -1,3 +1,4 @@
+#include <ATen/ops/convolution.h>
 #include <autograd/derivatives/convolution/Formulas.h>
 
 namespace torch::autograd::formulas {

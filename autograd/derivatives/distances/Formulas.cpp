@@ -1,5 +1,8 @@
-#include <autograd/derivatives/distances/Formulas.h>
 #include <ATen/native/distances/Distances.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/rearrange.h>
+#include <autograd/derivatives/distances/Formulas.h>
+
 #include <cmath>
 
 namespace torch::autograd::formulas {

@@ -1,3 +1,5 @@
+#include <ATen/ops/embedding.h>
+#include <ATen/ops/factories.h>
 #include <autograd/derivatives/embedding/Formulas.h>
 
 namespace torch::autograd::formulas {

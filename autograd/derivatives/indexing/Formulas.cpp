@@ -1,5 +1,9 @@
-#include <autograd/derivatives/indexing/Formulas.h>
 #include <ATen/ExpandUtils.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/indexing.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/rearrange.h>
+#include <autograd/derivatives/indexing/Formulas.h>
 
 namespace torch::autograd::formulas {
 

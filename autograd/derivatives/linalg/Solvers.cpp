@@ -1,4 +1,6 @@
 #include <ATen/native/linalg/Matrices.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/linalg.h>
 #include <autograd/derivatives/linalg/Formulas.h>
 #include <autograd/derivatives/scans/Formulas.h>
 

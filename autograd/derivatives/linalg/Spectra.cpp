@@ -1,4 +1,8 @@
 // The columns of each Q here stay orthonormal, so Q' dQ is antisymmetric.
+#include <ATen/ops/factories.h>
+#include <ATen/ops/linalg.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/rearrange.h>
 #include <autograd/derivatives/linalg/Formulas.h>
 
 namespace torch::autograd::formulas {

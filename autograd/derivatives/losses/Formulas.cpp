@@ -1,5 +1,7 @@
-#include <autograd/derivatives/losses/Formulas.h>
 #include <ATen/native/losses/Losses.h>
+#include <ATen/ops/activation.h>
+#include <ATen/ops/pointwise.h>
+#include <autograd/derivatives/losses/Formulas.h>
 
 namespace torch::autograd::formulas {
 

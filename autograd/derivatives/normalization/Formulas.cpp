@@ -1,5 +1,8 @@
-#include <autograd/derivatives/normalization/Formulas.h>
 #include <ATen/ExpandUtils.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/reductions.h>
+#include <autograd/derivatives/normalization/Formulas.h>
 
 namespace torch::autograd::formulas {
 namespace {

@@ -1,4 +1,7 @@
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pointwise.h>
 #include <autograd/derivatives/pointwise/Formulas.h>
+
 #include <cmath>
 
 namespace torch::autograd::formulas {

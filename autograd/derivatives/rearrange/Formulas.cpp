@@ -1,4 +1,5 @@
 #include <autograd/derivatives/rearrange/Formulas.h>
+
 #include <algorithm>
 
 namespace torch::autograd::formulas {

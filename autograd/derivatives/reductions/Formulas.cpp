@@ -1,5 +1,7 @@
-#include <autograd/derivatives/reductions/Formulas.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/pointwise.h>
+#include <autograd/derivatives/reductions/Formulas.h>
+
 #include <cmath>
 
 namespace torch::autograd::formulas {

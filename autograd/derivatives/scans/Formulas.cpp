@@ -1,4 +1,8 @@
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/resampling.h>
 #include <autograd/derivatives/scans/Formulas.h>
+
 #include <cmath>
 
 namespace torch::autograd::formulas {

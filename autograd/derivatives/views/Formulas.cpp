@@ -1,6 +1,9 @@
-#include <autograd/derivatives/views/Formulas.h>
 #include <ATen/ExpandUtils.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/linalg.h>
+#include <autograd/derivatives/views/Formulas.h>
 #include <c10/core/impl/Strides.h>
+
 #include <algorithm>
 
 namespace torch::autograd::formulas {

@@ -1,5 +1,6 @@
 // The entry point of `tensorglass._C`, and the functions that belong nowhere else.
 #include <ATen/ATen.h>
+#include <ATen/ops/views.h>
 #include <python/csrc/Autocast.h>
 #include <python/csrc/Autograd.h>
 #include <python/csrc/Devices.h>

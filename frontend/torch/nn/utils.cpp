@@ -1,3 +1,5 @@
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/reductions.h>
 #include <torch/nn/utils.h>
 
 #include <cmath>

@@ -1,3 +1,5 @@
+#include <ATen/ops/factories.h>
+#include <ATen/ops/rearrange.h>
 #include <torch/optim/impl/BuiltIn.h>
 #include <torch/optim/impl/LineSearch.h>
 #include <torch/optim/lbfgs.h>

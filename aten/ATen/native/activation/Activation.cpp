@@ -1,7 +1,10 @@
 // Activation functions and their gradients. Their arithmetic is in functors/Activation.h.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/pointwise/PointwisePlan.h>
+#include <ATen/ops/activation.h>
+#include <ATen/ops/activation_native.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/rearrange.h>
 
 namespace at::native {
 namespace {
@@ -83,19 +86,23 @@ Tensor glu_backward(const Tensor& grad_output, const Tensor& self, int64_t dim) 
 
 namespace at::meta {
 
-PointwisePlan relu(const Tensor& self, Output& into) { return pointwise(Pointwise::Relu, into, {self}); }
+PointwisePlan relu(const Tensor& self, Output& into) {
+  return pointwise(Pointwise::Relu, into, {self});
+}
 
-PointwisePlan threshold_backward(const Tensor& grad_output, const Tensor& self, const Scalar& threshold,
-                        Output& into) {
+PointwisePlan threshold_backward(const Tensor& grad_output, const Tensor& self,
+                                 const Scalar& threshold, Output& into) {
   return pointwise(Pointwise::ThresholdBackward, into, {self, grad_output}, {threshold});
 }
 
-PointwisePlan threshold(const Tensor& self, const Scalar& threshold, const Scalar& value, Output& into) {
+PointwisePlan threshold(const Tensor& self, const Scalar& threshold, const Scalar& value,
+                        Output& into) {
   for (const Scalar& number : {threshold, value}) check_parameter(number, self.scalar_type());
   return pointwise(Pointwise::Threshold, into, {self}, {threshold, value});
 }
 
-PointwisePlan hardtanh(const Tensor& self, const Scalar& min_val, const Scalar& max_val, Output& into) {
+PointwisePlan hardtanh(const Tensor& self, const Scalar& min_val, const Scalar& max_val,
+                       Output& into) {
   for (const Scalar& bound : {min_val, max_val}) {
     TORCH_CHECK(self.scalar_type() != kByte || bound.toDouble() > -1,
                 "a tensor of Byte cannot have the negative bound ", bound);
@@ -104,8 +111,8 @@ PointwisePlan hardtanh(const Tensor& self, const Scalar& min_val, const Scalar& 
   return pointwise(Pointwise::Hardtanh, into, {self}, {min_val, max_val});
 }
 
-PointwisePlan hardtanh_backward(const Tensor& grad_output, const Tensor& self, const Scalar& min_val,
-                       const Scalar& max_val, Output& into) {
+PointwisePlan hardtanh_backward(const Tensor& grad_output, const Tensor& self,
+                                const Scalar& min_val, const Scalar& max_val, Output& into) {
   return pointwise(Pointwise::HardtanhBackward, into, {grad_output, self}, {min_val, max_val});
 }
 
@@ -114,43 +121,47 @@ PointwisePlan leaky_relu(const Tensor& self, const Scalar& negative_slope, Outpu
 }
 
 PointwisePlan leaky_relu_backward(const Tensor& grad_output, const Tensor& self,
-                         const Scalar& negative_slope, bool self_is_result, Output& into) {
+                                  const Scalar& negative_slope, bool self_is_result, Output& into) {
   TORCH_CHECK(!self_is_result || negative_slope.toDouble() >= 0, "with the slope ", negative_slope,
               " the result does not tell the sign of the input");
   return pointwise(Pointwise::LeakyReluBackward, into, {grad_output, self}, {negative_slope});
 }
 
-PointwisePlan elu(const Tensor& self, const Scalar& alpha, const Scalar& scale, const Scalar& input_scale,
-         Output& into) {
+PointwisePlan elu(const Tensor& self, const Scalar& alpha, const Scalar& scale,
+                  const Scalar& input_scale, Output& into) {
   return pointwise(Pointwise::Elu, into, {self}, {alpha, scale, input_scale});
 }
 
 PointwisePlan elu_backward(const Tensor& grad_output, const Scalar& alpha, const Scalar& scale,
-                  const Scalar& input_scale, bool is_result, const Tensor& self_or_result,
-                  Output& into) {
+                           const Scalar& input_scale, bool is_result, const Tensor& self_or_result,
+                           Output& into) {
   TORCH_CHECK(!is_result || alpha.toDouble() >= 0, "with an alpha of ", alpha,
               " the result does not tell the sign of the input");
   return pointwise(is_result ? Pointwise::EluBackwardFromResult : Pointwise::EluBackward, into,
-            {grad_output, self_or_result}, {alpha, scale, input_scale});
+                   {grad_output, self_or_result}, {alpha, scale, input_scale});
 }
 
 PointwisePlan gelu(const Tensor& self, std::string_view approximate, Output& into) {
   return pointwise(uses_tanh(approximate) ? Pointwise::GeluTanh : Pointwise::Gelu, into, {self});
 }
 
-PointwisePlan gelu_backward(const Tensor& grad_output, const Tensor& self, std::string_view approximate,
-                   Output& into) {
-  return pointwise(uses_tanh(approximate) ? Pointwise::GeluTanhBackward : Pointwise::GeluBackward, into,
-            {grad_output, self});
+PointwisePlan gelu_backward(const Tensor& grad_output, const Tensor& self,
+                            std::string_view approximate, Output& into) {
+  return pointwise(uses_tanh(approximate) ? Pointwise::GeluTanhBackward : Pointwise::GeluBackward,
+                   into, {grad_output, self});
 }
 
-PointwisePlan silu(const Tensor& self, Output& into) { return pointwise(Pointwise::Silu, into, {self}); }
+PointwisePlan silu(const Tensor& self, Output& into) {
+  return pointwise(Pointwise::Silu, into, {self});
+}
 
 PointwisePlan silu_backward(const Tensor& grad_output, const Tensor& self, Output& into) {
   return pointwise(Pointwise::SiluBackward, into, {grad_output, self});
 }
 
-PointwisePlan mish(const Tensor& self, Output& into) { return pointwise(Pointwise::Mish, into, {self}); }
+PointwisePlan mish(const Tensor& self, Output& into) {
+  return pointwise(Pointwise::Mish, into, {self});
+}
 
 PointwisePlan mish_backward(const Tensor& grad_output, const Tensor& self, Output& into) {
   return pointwise(Pointwise::MishBackward, into, {grad_output, self});
@@ -164,23 +175,26 @@ PointwisePlan hardsigmoid_backward(const Tensor& grad_output, const Tensor& self
   return pointwise(Pointwise::HardsigmoidBackward, into, {grad_output, self});
 }
 
-PointwisePlan hardswish(const Tensor& self, Output& into) { return pointwise(Pointwise::Hardswish, into, {self}); }
+PointwisePlan hardswish(const Tensor& self, Output& into) {
+  return pointwise(Pointwise::Hardswish, into, {self});
+}
 
 PointwisePlan hardswish_backward(const Tensor& grad_output, const Tensor& self, Output& into) {
   return pointwise(Pointwise::HardswishBackward, into, {grad_output, self});
 }
 
-PointwisePlan softplus(const Tensor& self, const Scalar& beta, const Scalar& threshold, Output& into) {
+PointwisePlan softplus(const Tensor& self, const Scalar& beta, const Scalar& threshold,
+                       Output& into) {
   return pointwise(Pointwise::Softplus, into, {self}, {beta, threshold});
 }
 
 PointwisePlan softplus_backward(const Tensor& grad_output, const Tensor& self, const Scalar& beta,
-                       const Scalar& threshold, Output& into) {
+                                const Scalar& threshold, Output& into) {
   return pointwise(Pointwise::SoftplusBackward, into, {grad_output, self}, {beta, threshold});
 }
 
-PointwisePlan log_sigmoid_backward(const Tensor& grad_output, const Tensor& self, const Tensor& /*buffer*/,
-                          Output& into) {
+PointwisePlan log_sigmoid_backward(const Tensor& grad_output, const Tensor& self,
+                                   const Tensor& /*buffer*/, Output& into) {
   return pointwise(Pointwise::LogSigmoidBackward, into, {grad_output, self});
 }
 

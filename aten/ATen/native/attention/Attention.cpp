@@ -2,6 +2,12 @@
 #include <ATen/ExpandUtils.h>
 #include <ATen/native/Operands.h>
 #include <ATen/native/stubs/Attention.h>
+#include <ATen/ops/attention.h>
+#include <ATen/ops/attention_native.h>
+#include <ATen/ops/dropout.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/products.h>
+#include <ATen/ops/softmax.h>
 
 #include <climits>
 #include <cmath>

@@ -1,6 +1,11 @@
 // The whole of a MultiheadAttention layer, for C++ and Python alike: project, cut into heads,
 // attend, join the heads, and project again.
 #include <ATen/native/Operands.h>
+#include <ATen/ops/attention.h>
+#include <ATen/ops/attention_native.h>
+#include <ATen/ops/dropout.h>
+#include <ATen/ops/products.h>
+#include <ATen/ops/rearrange.h>
 
 #include <cmath>
 

@@ -2,6 +2,9 @@
 #include <ATen/native/Operands.h>
 #include <ATen/native/convolution/Volumes.h>
 #include <ATen/native/convolution/WindowGeometry.h>
+#include <ATen/ops/convolution.h>
+#include <ATen/ops/convolution_native.h>
+#include <ATen/ops/rearrange.h>
 
 #include <algorithm>
 #include <climits>

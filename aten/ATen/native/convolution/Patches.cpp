@@ -1,6 +1,7 @@
 // im2col and col2im: the windows of an image as the columns of a matrix, and back.
 #include <ATen/native/Operands.h>
 #include <ATen/native/convolution/WindowGeometry.h>
+#include <ATen/ops/convolution_native.h>
 
 namespace at::native {
 namespace {

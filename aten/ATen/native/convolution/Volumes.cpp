@@ -1,4 +1,6 @@
 #include <ATen/native/convolution/Volumes.h>
+#include <ATen/ops/convolution_native.h>
+#include <ATen/ops/rearrange.h>
 
 namespace at::native {
 namespace {

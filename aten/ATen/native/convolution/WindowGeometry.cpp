@@ -1,4 +1,5 @@
 #include <ATen/native/convolution/WindowGeometry.h>
+#include <ATen/ops/convolution_native.h>
 
 #include <climits>
 

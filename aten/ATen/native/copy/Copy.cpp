@@ -1,11 +1,14 @@
 // Copies, conversions, and reading a single element.
 #include <ATen/MemoryOverlap.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/TraceCopy.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/copy/Transfer.h>
 #include <ATen/native/stubs/Pointwise.h>
+#include <ATen/ops/copy.h>
+#include <ATen/ops/copy_native.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/factories_native.h>
 #include <c10/core/DeviceGuard.h>
 
 namespace at::native {

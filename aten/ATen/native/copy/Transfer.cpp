@@ -1,7 +1,8 @@
 #include <ATen/LoopPlan.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/native/copy/Transfer.h>
+#include <ATen/ops/copy.h>
+#include <ATen/ops/copy_native.h>
 #include <c10/device/CachingAllocator.h>
 #include <c10/device/PinnedAllocator.h>
 

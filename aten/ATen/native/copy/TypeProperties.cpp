@@ -1,6 +1,6 @@
 // The rules of promotion, as operators.
-#include <ATen/NativeFunctions.h>
 #include <ATen/TypePromotion.h>
+#include <ATen/ops/copy_native.h>
 
 namespace at::native {
 

@@ -1,8 +1,14 @@
 // Distances between points, and covariances between variables.
-#include <ATen/NativeFunctions.h>
-#include <ATen/native/Operands.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/Operands.h>
 #include <ATen/native/distances/Distances.h>
+#include <ATen/ops/copy.h>
+#include <ATen/ops/distances.h>
+#include <ATen/ops/distances_native.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/reductions.h>
+#include <ATen/ops/views.h>
 
 namespace at::native {
 namespace {

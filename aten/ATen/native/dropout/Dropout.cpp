@@ -1,6 +1,8 @@
 // Dropout.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/dropout_native.h>
+#include <ATen/ops/factories.h>
+
 #include <cmath>
 
 namespace at::native {

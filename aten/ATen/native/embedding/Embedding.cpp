@@ -1,5 +1,11 @@
 // Looking rows up in a table, and the one-hot rows that such a look-up stands for.
 #include <ATen/native/Operands.h>
+#include <ATen/ops/embedding.h>
+#include <ATen/ops/embedding_native.h>
+#include <ATen/ops/indexing.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/reductions.h>
+#include <ATen/ops/views.h>
 
 namespace at::native {
 namespace {

@@ -1,5 +1,11 @@
 // Looks rows up in a table, and reduces each run of them to one.
 #include <ATen/native/Operands.h>
+#include <ATen/ops/embedding.h>
+#include <ATen/ops/embedding_native.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/sorting.h>
 
 namespace at::native {
 namespace {

@@ -1,9 +1,10 @@
 // Operators that make tensors with known values.
-#include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/TypePromotion.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/factories/Factories.h>
+#include <ATen/ops/copy_native.h>
+#include <ATen/ops/factories_native.h>
 #include <c10/core/impl/Strides.h>
 
 #include <cmath>

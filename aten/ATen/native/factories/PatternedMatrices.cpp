@@ -1,7 +1,7 @@
 // Matrices with a pattern: columns of powers, and a constant diagonal.
-#include <ATen/Functions.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/factories_native.h>
+#include <ATen/ops/rearrange.h>
 
 namespace at::native {
 

@@ -1,11 +1,15 @@
 // Indexing along one dimension: by a vector of slices, or by an index for each element.
 #include <ATen/ExpandUtils.h>
 #include <ATen/MemoryOverlap.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
-#include <ATen/native/indexing/IndexedView.h>
 #include <ATen/native/LineLayout.h>
+#include <ATen/native/indexing/IndexedView.h>
 #include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/factories_native.h>
+#include <ATen/ops/indexing.h>
+#include <ATen/ops/indexing_native.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/views_native.h>
 
 namespace at::native {
 namespace {

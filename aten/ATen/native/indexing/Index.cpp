@@ -1,11 +1,15 @@
 // NumPy's indexing by tensors and masks.
 #include <ATen/ExpandUtils.h>
 #include <ATen/MemoryOverlap.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/indexing/IndexedView.h>
 #include <ATen/native/pointwise/PointwisePlan.h>
 #include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/factories_native.h>
+#include <ATen/ops/indexing.h>
+#include <ATen/ops/indexing_native.h>
+#include <ATen/ops/views.h>
+#include <ATen/ops/views_native.h>
 
 #include <algorithm>
 

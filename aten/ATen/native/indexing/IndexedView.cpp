@@ -1,6 +1,7 @@
 #include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/indexing/IndexedView.h>
+#include <ATen/ops/indexing_native.h>
 
 namespace at::native {
 namespace {

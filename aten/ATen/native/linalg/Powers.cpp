@@ -1,6 +1,10 @@
 // Products of many matrices: chains, powers, and the exponential's series.
 #include <ATen/native/Checks.h>
 #include <ATen/native/linalg/Matrices.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/linalg.h>
+#include <ATen/ops/linalg_native.h>
+#include <ATen/ops/pointwise.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 
 #include <cmath>

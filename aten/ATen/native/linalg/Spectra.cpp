@@ -1,7 +1,11 @@
 // Factorisations into orthogonal matrices, and what is read off the singular values.
-#include <ATen/native/Operands.h>
 #include <ATen/ExpandUtils.h>
+#include <ATen/native/Operands.h>
 #include <ATen/native/linalg/Matrices.h>
+#include <ATen/ops/copy.h>
+#include <ATen/ops/linalg.h>
+#include <ATen/ops/linalg_native.h>
+#include <ATen/ops/pointwise.h>
 #include <c10/core/GradMode.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 

@@ -1,6 +1,11 @@
 // Products that are not matrix products, and the names that `linalg` gives to other operators.
 #include <ATen/native/Checks.h>
 #include <ATen/native/linalg/Matrices.h>
+#include <ATen/ops/linalg.h>
+#include <ATen/ops/linalg_native.h>
+#include <ATen/ops/products.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/views.h>
 
 #include <algorithm>
 

@@ -1,5 +1,9 @@
 // The losses over classes, which lie in dimension 1 of the scores, or in the only one.
 #include <ATen/native/losses/Losses.h>
+#include <ATen/ops/losses.h>
+#include <ATen/ops/losses_native.h>
+#include <ATen/ops/softmax.h>
+#include <ATen/ops/views.h>
 
 namespace at::native {
 namespace {

@@ -3,6 +3,10 @@
 // A path goes through the target's labels with a blank before, between and after them. At each
 // frame it stays, moves on, or skips a blank that lies between two different labels.
 #include <ATen/native/losses/Losses.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/losses_native.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/rearrange.h>
 
 #include <cmath>
 

@@ -3,6 +3,11 @@
 // 16-bit inputs are widened first, so that neither a square nor a long sum overflows.
 #include <ATen/ExpandUtils.h>
 #include <ATen/native/losses/Losses.h>
+#include <ATen/native/pointwise/PointwisePlan.h>
+#include <ATen/ops/activation.h>
+#include <ATen/ops/copy.h>
+#include <ATen/ops/losses_native.h>
+#include <ATen/ops/pointwise.h>
 
 namespace at::native {
 namespace {

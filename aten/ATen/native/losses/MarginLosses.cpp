@@ -1,5 +1,9 @@
 // The losses that ask for a margin between two scores or distances, and measures of surprise.
 #include <ATen/native/losses/Losses.h>
+#include <ATen/ops/activation.h>
+#include <ATen/ops/distances.h>
+#include <ATen/ops/losses_native.h>
+#include <ATen/ops/pointwise.h>
 
 #include <cmath>
 #include <limits>

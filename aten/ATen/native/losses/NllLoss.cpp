@@ -1,8 +1,9 @@
 // The loss that picks each row's log-probability of its class. ClassLosses.cpp builds on it.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/Operands.h>
 #include <ATen/native/stubs/Softmax.h>
+#include <ATen/ops/losses.h>
+#include <ATen/ops/losses_native.h>
 
 namespace at::native {
 namespace {

@@ -4,6 +4,9 @@
 // spoil the gradient.
 #include <ATen/native/Operands.h>
 #include <ATen/native/stubs/Normalization.h>
+#include <ATen/ops/normalization.h>
+#include <ATen/ops/normalization_native.h>
+#include <ATen/ops/pointwise.h>
 
 #include <limits>
 

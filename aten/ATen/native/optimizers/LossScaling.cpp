@@ -1,8 +1,8 @@
 // The two operators under GradScaler. Their flags and scales stay in the device's memory.
 #include <ATen/MemoryOverlap.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Update.h>
+#include <ATen/ops/optimizers_native.h>
 
 namespace at::native {
 namespace {

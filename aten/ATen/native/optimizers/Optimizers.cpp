@@ -1,9 +1,10 @@
 // The optimizers' steps. Each checks all its lists, so that an error moves no parameter, and then
 // launches one kernel for each parameter. See docs/book/optimizers.md.
 #include <ATen/MemoryOverlap.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Update.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/optimizers_native.h>
 
 #include <cmath>
 

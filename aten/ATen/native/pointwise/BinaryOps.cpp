@@ -1,7 +1,8 @@
 // Arithmetic on several tensors, element by element. The functors are in functors/Binary.h.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/pointwise/PointwisePlan.h>
+#include <ATen/ops/copy_native.h>
+#include <ATen/ops/pointwise_native.h>
 
 namespace at::native {
 namespace {
@@ -77,8 +78,8 @@ PointwisePlan minimum(const Tensor& self, const Tensor& other, Output& into) {
   return pointwise(Pointwise::Minimum, into, {self, other});
 }
 
-PointwisePlan div(const Tensor& self, const Tensor& other, std::optional<std::string_view> rounding_mode,
-         Output& into) {
+PointwisePlan div(const Tensor& self, const Tensor& other,
+                  std::optional<std::string_view> rounding_mode, Output& into) {
   if (!rounding_mode) return meta::div(self, other, into);
   TORCH_CHECK(rounding_mode == "trunc" || rounding_mode == "floor",
               "the rounding mode should be 'trunc' or 'floor', not '", *rounding_mode, "'");
@@ -87,7 +88,7 @@ PointwisePlan div(const Tensor& self, const Tensor& other, std::optional<std::st
   if (rounding_mode == "trunc" && other.numel() > 1 && isReducedFloatingType(dtype))
     return pointwise(Pointwise::DivTruncNarrow, into, {self, other}, {dtype == kHalf});
   return pointwise(rounding_mode == "trunc" ? Pointwise::DivTrunc : Pointwise::DivFloor, into,
-            {self, other});
+                   {self, other});
 }
 
 PointwisePlan pow(const Tensor& self, const Tensor& exponent, Output& into) {
@@ -113,8 +114,8 @@ PointwisePlan pow(const Tensor& self, const Scalar& exponent, Output& into) {
   return pointwise(dtype == kBool ? Pointwise::Ge : Pointwise::Pow, into, {self, wrapped});
 }
 
-PointwisePlan clamp(const Tensor& self, const std::optional<Scalar>& min, const std::optional<Scalar>& max,
-           Output& into) {
+PointwisePlan clamp(const Tensor& self, const std::optional<Scalar>& min,
+                    const std::optional<Scalar>& max, Output& into) {
   TORCH_CHECK(min || max, "neither `min` nor `max` is given");
   if (!max) return meta::clamp_min(self, *min, into);
   if (!min) return meta::clamp_max(self, *max, into);
@@ -131,8 +132,8 @@ PointwisePlan clamp_max(const Tensor& self, const Scalar& max, Output& into) {
   return meta::minimum(self, bound_for(self, max), into);
 }
 
-PointwisePlan clamp(const Tensor& self, const std::optional<Tensor>& min, const std::optional<Tensor>& max,
-           Output& into) {
+PointwisePlan clamp(const Tensor& self, const std::optional<Tensor>& min,
+                    const std::optional<Tensor>& max, Output& into) {
   TORCH_CHECK(is_given(min) || is_given(max), "neither `min` nor `max` is given");
   if (!is_given(max)) return meta::maximum(self, min.value(), into);
   if (!is_given(min)) return meta::minimum(self, max.value(), into);
@@ -182,13 +183,13 @@ PointwisePlan lerp(const Tensor& self, const Tensor& end, const Tensor& weight, 
   return pointwise(Pointwise::Lerp, into, {self, end, weight});
 }
 
-PointwisePlan addcmul(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, const Scalar& value,
-             Output& into) {
+PointwisePlan addcmul(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2,
+                      const Scalar& value, Output& into) {
   return pointwise(Pointwise::Addcmul, into, {self, tensor1, tensor2}, {value});
 }
 
-PointwisePlan addcdiv(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, const Scalar& value,
-             Output& into) {
+PointwisePlan addcdiv(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2,
+                      const Scalar& value, Output& into) {
   check_domain(Domain::Reals, common_dtype({tensor1, tensor2}));
   return pointwise(Pointwise::Addcdiv, into, {self, tensor1, tensor2}, {value});
 }

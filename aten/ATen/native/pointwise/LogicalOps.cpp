@@ -1,7 +1,10 @@
 // Comparisons, and operators on bits and truth values.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/pointwise/PointwisePlan.h>
+#include <ATen/ops/copy.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/pointwise_native.h>
 
 namespace at::native {
 
@@ -119,7 +122,8 @@ PointwisePlan bitwise_right_shift(const Tensor& self, const Tensor& other, Outpu
   return pointwise(Pointwise::ShiftRight, into, {self, other});
 }
 
-PointwisePlan where(const Tensor& condition, const Tensor& self, const Tensor& other, Output& into) {
+PointwisePlan where(const Tensor& condition, const Tensor& self, const Tensor& other,
+                    Output& into) {
   TORCH_CHECK(condition.scalar_type() == kBool || condition.scalar_type() == kByte,
               "the condition must be of Bool, not ", condition.scalar_type());
   return pointwise(Pointwise::Where, into, {condition, self, other});

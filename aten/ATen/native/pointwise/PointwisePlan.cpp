@@ -3,9 +3,9 @@
 #include <ATen/TensorIterator.h>
 #include <ATen/TracePlan.h>
 #include <ATen/TypePromotion.h>
-#include <ATen/native/pointwise/PointwisePlan.h>
 #include <ATen/native/functors/Activation.h>
 #include <ATen/native/functors/Binary.h>
+#include <ATen/native/pointwise/PointwisePlan.h>
 
 namespace trace = c10::impl::trace;
 
@@ -78,7 +78,7 @@ C10_COLD void report_short_path(const impl::LoopPlan& plan, const Tensor& out, I
 const char* name_of(Pointwise functor) { return kRules[static_cast<size_t>(functor)].name; }
 
 PointwisePlan pointwise(Pointwise functor, Output& output, Inputs inputs,
-               const FunctorParameters& parameters) {
+                        const FunctorParameters& parameters) {
   const Rules& rules = kRules[static_cast<size_t>(functor)];
   PointwisePlan plan(functor, parameters);
 
@@ -87,7 +87,7 @@ PointwisePlan pointwise(Pointwise functor, Output& output, Inputs inputs,
       for (const Tensor& input : inputs) assert_no_partial_overlap(output.tensor(), input);
     } else {
       output.adopt(detail::empty(model->sizes(), rules.returns_bool ? kBool : model->scalar_type(),
-                               model->device()));
+                                 model->device()));
     }
     plan.device = model->device();
     impl::LoopPlan& loop = plan.loop;

@@ -1,8 +1,11 @@
 // Max, average and adaptive pooling. A signal is pooled as an image of one row.
 #include <ATen/native/Operands.h>
-#include <ATen/native/resampling/Resampling.h>
 #include <ATen/native/convolution/Volumes.h>
 #include <ATen/native/convolution/WindowGeometry.h>
+#include <ATen/native/resampling/Resampling.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pooling.h>
+#include <ATen/ops/pooling_native.h>
 
 namespace at::native {
 namespace {

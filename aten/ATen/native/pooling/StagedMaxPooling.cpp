@@ -1,7 +1,11 @@
 // Max pooling that takes one or two axes at a time, since the largest of the largest is the
 // largest.
-#include <ATen/native/resampling/Resampling.h>
 #include <ATen/native/convolution/Volumes.h>
+#include <ATen/native/resampling/Resampling.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/pooling.h>
+#include <ATen/ops/pooling_native.h>
 
 namespace at::native {
 namespace {

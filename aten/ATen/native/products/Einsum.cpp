@@ -1,6 +1,7 @@
 // Products that sum over named dimensions. Each is brought to the form of a matrix product.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/products.h>
+#include <ATen/ops/products_native.h>
 #include <c10/core/impl/Strides.h>
 
 #include <algorithm>

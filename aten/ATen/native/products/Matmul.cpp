@@ -1,8 +1,10 @@
 // The products that are composed of mm, bmm, mv and dot.
 #include <ATen/ExpandUtils.h>
-#include <ATen/NativeFunctions.h>
-#include <ATen/native/Operands.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/Operands.h>
+#include <ATen/ops/products.h>
+#include <ATen/ops/products_native.h>
+#include <ATen/ops/views.h>
 #include <c10/core/impl/Strides.h>
 
 namespace at::native {

@@ -1,8 +1,11 @@
 // The products that go straight to the gemm kernel.
 #include <ATen/ExpandUtils.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Gemm.h>
+#include <ATen/ops/copy.h>
+#include <ATen/ops/copy_native.h>
+#include <ATen/ops/products_native.h>
+#include <ATen/ops/views_native.h>
 
 #include <climits>
 

@@ -1,7 +1,8 @@
 #include <ATen/MemoryOverlap.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/core/RandomSource.h>
 #include <ATen/native/random/DeviceDraw.h>
+#include <ATen/ops/factories_native.h>
+#include <ATen/ops/random_native.h>
 #include <c10/device/RandomState.h>
 
 namespace at::native {

@@ -1,9 +1,11 @@
 // Draws that take a varying number of random bits, and so are made one by one on the host.
 #include <ATen/ExpandUtils.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/core/RandomSource.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/functors/Special.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/random_native.h>
+#include <c10/util/FunctionRef.h>
 
 #include <algorithm>
 #include <cfloat>

@@ -1,13 +1,15 @@
 // Random operators. They draw on the calling thread, in PyTorch's order, so that one seed gives the
 // same values as there. A GPU draws its own.
 #include <ATen/MemoryOverlap.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/RandomSource.h>
-#include <ATen/native/random/DeviceDraw.h>
-#include <ATen/native/factories/Factories.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/cpu/simd/Simd.h>
+#include <ATen/native/factories/Factories.h>
+#include <ATen/native/random/DeviceDraw.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/factories_native.h>
+#include <ATen/ops/random_native.h>
 
 #include <cmath>
 #include <numbers>

@@ -1,7 +1,10 @@
 // Random operators that are built on the plain draws of Random.cpp.
 #include <ATen/ExpandUtils.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/random.h>
+#include <ATen/ops/random_native.h>
+#include <ATen/ops/sorting.h>
 
 #include <cmath>
 

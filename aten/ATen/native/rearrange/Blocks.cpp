@@ -1,6 +1,9 @@
 // Tensors that are laid out from others, or cut into them, by rows and columns.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/rearrange_native.h>
+#include <ATen/ops/views.h>
 
 #include <algorithm>
 

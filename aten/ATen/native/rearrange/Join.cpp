@@ -1,6 +1,10 @@
 // Operators that copy several tensors into one.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/copy_native.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/rearrange_native.h>
+#include <ATen/ops/views.h>
+#include <ATen/ops/views_native.h>
 
 #include <algorithm>
 

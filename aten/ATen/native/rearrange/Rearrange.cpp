@@ -1,9 +1,12 @@
 // Operators that copy the elements of one tensor to other places.
-#include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
-#include <ATen/native/views/ViewGeometry.h>
 #include <ATen/native/stubs/Pointwise.h>
+#include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/rearrange_native.h>
+#include <ATen/ops/views.h>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include <ATen/native/Operands.h>
 #include <ATen/native/recurrent/PackedSequence.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/recurrent_native.h>
 
 #include <algorithm>
 #include <functional>

@@ -5,6 +5,11 @@
 // ones whose batch never shrinks.
 #include <ATen/native/Operands.h>
 #include <ATen/native/recurrent/PackedSequence.h>
+#include <ATen/ops/dropout.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/products.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/recurrent_native.h>
 
 #include <algorithm>
 

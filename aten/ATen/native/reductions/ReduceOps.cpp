@@ -1,8 +1,11 @@
 // Operators that fold dimensions away.
-#include <ATen/NativeFunctions.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Reduce.h>
+#include <ATen/ops/copy_native.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/reductions.h>
+#include <ATen/ops/reductions_native.h>
 
 #include <cmath>
 

@@ -1,6 +1,9 @@
 // Variances and norms.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/LineLayout.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/linalg.h>
+#include <ATen/ops/reductions.h>
+#include <ATen/ops/reductions_native.h>
 
 #include <cmath>
 

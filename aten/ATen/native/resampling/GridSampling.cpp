@@ -2,6 +2,11 @@
 // the gradient of the points too.
 #include <ATen/native/Operands.h>
 #include <ATen/native/resampling/Taps.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/resampling_native.h>
+#include <ATen/ops/views.h>
 
 namespace at::native {
 namespace {

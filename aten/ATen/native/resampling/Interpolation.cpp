@@ -3,9 +3,12 @@
 // A caller's scale factor is passed down beside the size that it gave. The size has been rounded,
 // so the ratio of the sizes would place the samples a little differently.
 #include <ATen/native/Operands.h>
+#include <ATen/native/convolution/WindowGeometry.h>
 #include <ATen/native/resampling/Resampling.h>
 #include <ATen/native/resampling/Taps.h>
-#include <ATen/native/convolution/WindowGeometry.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/resampling.h>
+#include <ATen/ops/resampling_native.h>
 
 #include <climits>
 #include <cmath>

@@ -3,6 +3,9 @@
 // Amounts come in pairs, for the start and the end of a dimension, the last dimension first.
 #include <ATen/native/Operands.h>
 #include <ATen/native/resampling/Resampling.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/resampling.h>
+#include <ATen/ops/resampling_native.h>
 
 #include <climits>
 

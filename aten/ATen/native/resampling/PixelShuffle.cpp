@@ -1,5 +1,6 @@
 // Small layers that are a few calls of other operators.
 #include <ATen/native/Operands.h>
+#include <ATen/ops/resampling_native.h>
 
 namespace at::native {
 namespace {

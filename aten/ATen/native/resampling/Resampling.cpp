@@ -1,5 +1,6 @@
 #include <ATen/native/Operands.h>
 #include <ATen/native/resampling/Resampling.h>
+#include <ATen/ops/resampling_native.h>
 
 namespace at::native {
 namespace {

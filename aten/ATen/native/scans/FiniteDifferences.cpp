@@ -1,8 +1,10 @@
 // The slopes of a function that is known only by its samples.
-#include <ATen/Functions.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/copy.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/scans_native.h>
 
 #include <numeric>
 

@@ -1,7 +1,9 @@
 // Operators that run along one dimension and keep every step.
-#include <ATen/NativeFunctions.h>
-#include <ATen/native/LineLayout.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/LineLayout.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/scans_native.h>
 
 namespace at::native {
 namespace {

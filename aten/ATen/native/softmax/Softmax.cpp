@@ -1,8 +1,9 @@
 // Softmax and its logarithm.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/Operands.h>
 #include <ATen/native/stubs/Softmax.h>
+#include <ATen/ops/softmax.h>
+#include <ATen/ops/softmax_native.h>
 
 namespace at::native {
 namespace {

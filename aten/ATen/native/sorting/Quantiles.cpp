@@ -1,6 +1,9 @@
 // Statistics that are read off sorted lines: quantiles, medians that skip NaN, and modes.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/sorting_native.h>
+#include <ATen/ops/views.h>
 
 #include <cmath>
 

@@ -1,7 +1,11 @@
 // Operators that order the elements along a dimension, or search among ordered ones.
-#include <ATen/NativeFunctions.h>
-#include <ATen/native/LineLayout.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/LineLayout.h>
+#include <ATen/ops/copy_native.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/sorting.h>
+#include <ATen/ops/sorting_native.h>
 
 #include <cmath>
 

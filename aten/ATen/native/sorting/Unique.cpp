@@ -1,6 +1,11 @@
 // Operators that find or count equal elements. The sizes of most results depend on the data.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
+#include <ATen/ops/copy_native.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/scans.h>
+#include <ATen/ops/sorting.h>
+#include <ATen/ops/sorting_native.h>
 
 #include <cmath>
 

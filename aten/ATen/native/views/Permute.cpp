@@ -1,7 +1,8 @@
 // Views that reorder, add or drop dimensions.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/views.h>
+#include <ATen/ops/views_native.h>
 
 #include <algorithm>
 #include <numeric>

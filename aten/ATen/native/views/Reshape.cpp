@@ -1,9 +1,10 @@
 // Views that regroup the same elements into other sizes.
 #include <ATen/ExpandUtils.h>
-#include <ATen/NativeFunctions.h>
 #include <ATen/TraceCopy.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/views.h>
+#include <ATen/ops/views_native.h>
 #include <c10/core/impl/Strides.h>
 
 #include <algorithm>

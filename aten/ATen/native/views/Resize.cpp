@@ -1,6 +1,6 @@
 // Operators that point a tensor at any part of a storage, and so must check that it is there.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/views_native.h>
 #include <c10/core/impl/Strides.h>
 
 namespace at::native {

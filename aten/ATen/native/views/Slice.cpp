@@ -1,7 +1,7 @@
 // Views of a part of a tensor, and the operators that put a gradient back in that part's place.
-#include <ATen/NativeFunctions.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/views_native.h>
 
 #include <algorithm>
 

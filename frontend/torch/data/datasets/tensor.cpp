@@ -1,3 +1,4 @@
+#include <ATen/ops/rearrange.h>
 #include <torch/data/datasets/tensor.h>
 
 namespace torch::data {

@@ -4,6 +4,8 @@
 /// `Options` may be those of either module, or of its function.
 #pragma once
 
+#include <ATen/ops/embedding.h>
+#include <ATen/ops/factories.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/impl/Stateless.h>
 #include <torch/nn/init.h>

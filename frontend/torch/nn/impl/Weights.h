@@ -2,6 +2,7 @@
 /// What layers with weights share.
 #pragma once
 
+#include <ATen/ops/factories.h>
 #include <torch/nn/init.h>
 
 #include <cmath>

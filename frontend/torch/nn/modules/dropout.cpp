@@ -1,3 +1,4 @@
+#include <ATen/ops/dropout.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/modules/dropout.h>
 

@@ -1,3 +1,4 @@
+#include <ATen/ops/embedding.h>
 #include <torch/nn/impl/Table.h>
 #include <torch/nn/modules/embedding.h>
 

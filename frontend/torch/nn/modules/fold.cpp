@@ -1,3 +1,5 @@
+#include <ATen/ops/convolution.h>
+#include <ATen/ops/resampling.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/modules/fold.h>
 

@@ -1,3 +1,7 @@
+#include <ATen/ops/normalization.h>
+#include <ATen/ops/pointwise.h>
+#include <ATen/ops/pooling.h>
+#include <ATen/ops/rearrange.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/normalization.h>

@@ -1,3 +1,4 @@
+#include <ATen/ops/factories.h>
 #include <torch/optim/impl/BuiltIn.h>
 
 namespace torch::optim::impl {
