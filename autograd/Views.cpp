@@ -1,5 +1,5 @@
 #include <autograd/Recording.h>
-#include <autograd/formulas/Formulas.h>
+#include <autograd/derivatives/views/Formulas.h>
 #include <c10/core/InferenceMode.h>
 
 namespace torch::autograd {

@@ -16,6 +16,7 @@ PACKAGE = "tensorglass"
 FLOORS = {
     "tensor and operators": (
         "_composed",
+        "_lowrank",
         "_constants",
         "_creation",
         "_legacy",

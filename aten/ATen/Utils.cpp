@@ -10,8 +10,6 @@ int64_t stride(const Tensor& tensor, int64_t dim) { return tensor.stride(dim); }
 
 bool is_floating_point(const Tensor& tensor) { return tensor.is_floating_point(); }
 
-bool is_same_size(const Tensor& tensor, const Tensor& other) { return tensor.is_same_size(other); }
-
 std::optional<Device> device_of(const Tensor& tensor) {
   return tensor.defined() ? std::optional(tensor.device()) : std::nullopt;
 }

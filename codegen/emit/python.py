@@ -19,14 +19,15 @@ _WRAPS_NUMBERS |= {"subtract", "multiply", "divide", "true_divide", "copy"}
 
 # PyTorch has these only as methods, or through `torch.ops.aten`. So has the package.
 _NOT_IN_TORCH = """
-    absolute_ add_ addcdiv_ addcmul_ addmm_ alias arctan2_ atan2_ baddbmm_ bitwise_and_
-    bitwise_left_shift_ bitwise_not_ bitwise_or_ bitwise_right_shift_ bitwise_xor_ copysign_
-    cumprod_ cumsum_ digamma_ div_ divide_ eq_ erfinv_ floor_divide_ fmod_ ge_ greater_
-    greater_equal_ gt_ hypot_ index index_add_ index_copy_ index_fill_ index_reduce_ le_ lerp_
-    less_ less_equal_ lgamma_ logical_and_ logical_not_ logical_or_ logical_xor_ lt_
-    masked_fill_ masked_scatter_ mul_ multiply_ ne_ not_equal_ pow_ remainder_ scatter_
-    scatter_add_ scatter_reduce_ sgn_ sign_ slice special_entr squeeze_ sub_ subtract_ swapaxes_
-    swapdims_ t_ transpose_ tril_ triu_ true_divide_ unique_dim unsqueeze_
+    absolute_ add_ addbmm_ addcdiv_ addcmul_ addmm_ addr_ alias arctan2_ atan2_ baddbmm_
+    bitwise_and_ bitwise_left_shift_ bitwise_not_ bitwise_or_ bitwise_right_shift_ bitwise_xor_
+    copysign_ cumprod_ cumsum_ digamma_ div_ divide_ eq_ erfinv_ float_power_ floor_divide_ fmod_
+    ge_ greater_ greater_equal_ gt_ heaviside_ hypot_ igamma_ igammac_ index index_add_
+    index_copy_ index_fill_ index_reduce_ le_ lerp_ less_ less_equal_ lgamma_ logical_and_
+    logical_not_ logical_or_ logical_xor_ lt_ masked_fill_ masked_scatter_ mul_ multiply_
+    mvlgamma_ ne_ not_equal_ pow_ put_ remainder_ renorm_ scatter_ scatter_add_ scatter_reduce_
+    sgn_ sign_ slice squeeze_ sub_ subtract_ swapaxes_ swapdims_ t_ transpose_ tril_ triu_
+    true_divide_ unique_dim unsqueeze_
 """.split()  # noqa: SIM905
 
 _ANNOTATIONS = {

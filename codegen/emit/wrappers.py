@@ -42,8 +42,8 @@ def device_call(op: Operator) -> list[str]:
         flags += ["kAnywhere"] if not how.checks_devices else ["kMayBeOnHost"] * may_stay
         listed = " | ".join(f"DeviceArgument::{flag}" for flag in flags)
         rows.append(f'{{"{argument.name}", {argument.name}{", " * bool(flags)}{listed}}}')
-    lines = [f"const DeviceArgument tensors[] = {{{', '.join(rows)}}};"] if rows else []
-    arguments = [f'"aten::{op.schema.name}"', "tensors" if rows else "{}"]
+    lines = [f"const DeviceArgument operands[] = {{{', '.join(rows)}}};"] if rows else []
+    arguments = [f'"aten::{op.schema.name}"', "operands" if rows else "{}"]
     arguments += ["device"] * ("device" in cpp.names(op.schema))
     return [*lines, f"const {cpp.call('DeviceCall call', arguments)};"]
 

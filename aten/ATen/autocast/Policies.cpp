@@ -7,7 +7,7 @@ namespace at::autocast::impl {
 std::span<const PolicyRow> cpu_policies() {
   static constexpr PolicyRow kRows[] = {
       {Policy::Lower,
-       "addmm baddbmm bmm linear matmul mm prelu scaled_dot_product_attention "
+       "addbmm addmm baddbmm bmm linear matmul mm prelu scaled_dot_product_attention "
        "conv1d conv1d.padding conv2d conv2d.padding conv_transpose1d conv_transpose2d.input "
        "conv3d conv3d.padding conv_transpose3d.input linalg_vecdot"},
       {Policy::Float,
@@ -32,7 +32,8 @@ std::span<const PolicyRow> cpu_policies() {
 std::span<const PolicyRow> accelerator_policies() {
   static constexpr PolicyRow kRows[] = {
       {Policy::Lower,
-       "addmm addmv baddbmm bmm einsum linear matmul mm mv prelu scaled_dot_product_attention "
+       "addbmm addmm addmv addr baddbmm bmm einsum linear matmul mm mv prelu "
+       "scaled_dot_product_attention "
        "conv1d conv2d conv_transpose1d conv_transpose2d.input convolution "
        "conv3d conv_transpose3d.input linalg_multi_dot linalg_vecdot "
        "gru_cell lstm_cell rnn_relu_cell rnn_tanh_cell"},

@@ -4,6 +4,7 @@
 #include <ATen/ops/pointwise.h>
 #include <ATen/ops/rearrange.h>
 #include <autograd/derivatives/indexing/Formulas.h>
+#include <c10/core/impl/Strides.h>
 
 namespace torch::autograd::formulas {
 

@@ -32,6 +32,11 @@
 - name: take
   self: grad.new_zeros(self.numel()).index_put_({index}, grad, true).view(self.sizes())
 
+# An element that was overwritten no longer bears on the result.
+- name: put
+  self: 'accumulate ? grad : grad.put(index, grad.new_zeros(index.sizes()))'
+  source: grad.take(index).reshape(source.sizes())
+
 - name: gather
   self: grad.new_zeros(self.sizes()).scatter_add_(dim, index, grad)
 

@@ -1,8 +1,11 @@
 #include <ATen/ExpandUtils.h>
+#include <ATen/native/Operands.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/pointwise.h>
 #include <ATen/ops/reductions.h>
 #include <autograd/derivatives/normalization/Formulas.h>
+#include <c10/core/GradMode.h>
+#include <c10/core/impl/Strides.h>
 
 namespace torch::autograd::formulas {
 namespace {

@@ -1,6 +1,7 @@
 # The derivatives of ATen/native/pointwise. ../README.md explains the fields.
 
 - no_gradient: >
+    gcd, lcm,
     signbit, isnan, isinf, bitwise_not, bitwise_and.Tensor, bitwise_and.Scalar, bitwise_or.Tensor,
     bitwise_or.Scalar, bitwise_xor.Tensor, bitwise_xor.Scalar, bitwise_left_shift.Tensor,
     bitwise_left_shift.Tensor_Scalar, bitwise_right_shift.Tensor, bitwise_right_shift.Tensor_Scalar,
@@ -282,6 +283,16 @@
 - name: logaddexp
   self: grad * sigmoid(self - other)
   other: grad * sigmoid(other - self)
+
+# The weights are those of a softmax over the pair, in base 2.
+- name: logaddexp2
+  self: grad * sigmoid((self - other) * std::numbers::ln2)
+  other: grad * sigmoid((other - self) * std::numbers::ln2)
+
+# y = x · 2ᵉ, so dy/dx = 2ᵉ and dy/de = y · ln 2
+- name: ldexp.Tensor
+  self: ldexp(grad, other)
+  other: grad * result * std::numbers::ln2
 
 - name: xlogy.Tensor
   self: only_where((self != 0) | ~(other <= 0), xlogy(grad, other))

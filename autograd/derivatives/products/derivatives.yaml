@@ -27,6 +27,18 @@
   mat: scaled(outer(grad, vec), alpha)
   vec: scaled(mv(mat.t(), grad), alpha)
 
+# Y = β·S + α·u vᵀ, so gu = α·G v and gv = α·Gᵀ u
+- name: addr
+  self: scaled(grad, beta)
+  vec1: scaled((grad * vec2).sum(1), alpha)
+  vec2: scaled((grad * vec1.unsqueeze(1)).sum(0), alpha)
+
+# Y = β·S + α·Σᵢ Aᵢ Bᵢ, so each product sees the same G: gAᵢ = α·G Bᵢᵀ and gBᵢ = α·Aᵢᵀ G
+- name: addbmm
+  self: scaled(grad, beta)
+  batch1: scaled(grad.matmul(batch2.mT()), alpha)
+  batch2: scaled(batch1.mT().matmul(grad), alpha)
+
 - name: dot
   self: grad * tensor
   tensor: grad * self

@@ -35,6 +35,25 @@
   node: DiagonalBackward0_copy
   self: diagonal_backward(grad, self.sizes(), offset, dim1, dim2)
 
+# A negative start whose slice runs to the end would otherwise end at 0.
+- name: narrow_copy
+  self: >
+    slice_backward(grad, self.sizes(), dim, start,
+                   start < 0 && start + length == 0 ? INT64_MAX : start + length, 1)
+
+# `src` takes the gradient of its part, and `self` that of the rest.
+- name: select_scatter
+  self: grad.select_scatter(grad.new_zeros(src.sizes()), dim, index)
+  src: grad.select(dim, index)
+
+- name: slice_scatter
+  self: grad.slice_scatter(grad.new_zeros(src.sizes()), dim, start, end, step)
+  src: grad.slice(dim, start, end, step)
+
+- name: diagonal_scatter
+  self: grad.diagonal_scatter(grad.new_zeros(src.sizes()), offset, dim1, dim2)
+  src: grad.diagonal(offset, dim1, dim2)
+
 - name: constant_pad_nd
   self: constant_pad_nd(grad, negated(pad))
 

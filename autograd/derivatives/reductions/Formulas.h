@@ -25,5 +25,7 @@ Tensor moments_gradient(const Tensor& variance_grad, const Tensor& mean_grad, co
                         bool keepdim);
 Tensor norm_gradient(const Tensor& grad, const Tensor& self, const Tensor& result,
                      const Scalar& order, OptionalIntArrayRef dims, bool keepdim);
+Tensor renorm_gradient(const Tensor& grad, const Tensor& self, const Scalar& p, int64_t dim,
+                       const Scalar& maxnorm);
 
 }  // namespace torch::autograd::formulas

@@ -80,6 +80,11 @@
 - name: linalg_vector_norm
   self: norm_gradient(grad, self, result, ord, dim, keepdim)
 
+# A slice that is too long becomes y = f·x, with f = maxnorm / (‖x‖ + ε).
+# So dx = f·g - f / (‖x‖ + ε) · Σ(g·x) · d‖x‖/dx
+- name: renorm
+  self: renorm_gradient(grad, self, p, dim, maxnorm)
+
 - name: norm.Scalar
   self: norm_gradient(grad, self, result, p, std::nullopt, false)
 

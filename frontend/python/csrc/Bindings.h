@@ -9,8 +9,8 @@
 /// The CPython extension. None of it is API.
 namespace glass::python {
 
-/// Where a name lives: in `torch`, on `Tensor`, in `torch._C._nn` or in `torch.linalg`.
-enum class Home : uint8_t { Functions, Methods, Nn, Linalg };
+/// Where a name lives: in `torch`, on `Tensor`, or in one of three submodules.
+enum class Home : uint8_t { Functions, Methods, Nn, Linalg, Special };
 
 struct Binding {
   Home home;

@@ -221,3 +221,4 @@ def _set_anomaly_mode(enabled: bool, check_nan: bool, /) -> None: ...
 _functions: Any
 _nn: Any
 _linalg: Any
+_special: Any

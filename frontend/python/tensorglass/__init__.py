@@ -52,8 +52,7 @@ from tensorglass._explain import explain, graph
 from tensorglass._tracing import Trace, label, region, trace
 from tensorglass.functional import *
 from tensorglass._composed import foreach as _foreach
-from tensorglass._composed.arithmetic import *
-from tensorglass._composed.arranging import *
+from tensorglass._lowrank import *
 from tensorglass._composed.statistics import *
 
 #: The release of PyTorch whose API this follows, since that is what scripts compare against.

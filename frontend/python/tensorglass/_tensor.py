@@ -225,6 +225,8 @@ class Tensor(TensorBase):
     itemsize = property(_methods["element_size"], doc="The bytes in one element.")
     nbytes = property(lambda self: self.numel() * self.element_size(), doc="The bytes in all.")
     T: Any = property(_methods["numpy_T"], doc="A view with the dimensions reversed.")
+    H: Any = property(_methods["matrix_H"], doc="The conjugate transpose of one matrix.")
+    real: Any = property(_C._functions.real, doc="The tensor itself, since none is complex.")
     mH: Any = property(_methods["mH"], doc="The conjugate transpose, which for reals is `mT`.")
     mT: Any = property(_methods["mT"], doc="A view with the last two exchanged.")
 
@@ -383,6 +385,15 @@ class Tensor(TensorBase):
     def _make_subclass(cls: Any, data: "Tensor", require_grad: builtins.bool = False) -> Any:
         """An object of the subclass `cls` over the memory of `data`, with no history."""
         return _C._make_subclass(cls, data).requires_grad_(require_grad)
+
+    def apply_(self, callable: Callable[[Any], Any]) -> Any:
+        """Replaces each element with a Python function of it, one at a time."""
+        if self.requires_grad:
+            raise RuntimeError(
+                "apply_: a Python function has no derivative; detach() the tensor first"
+            )
+        results = [callable(element) for element in self.flatten().tolist()]
+        return self.copy_(self.new_tensor(results).view(self.shape))
 
     def as_subclass(self, cls: Any) -> Any:
         """An object of the subclass `cls` over the same memory, with the same history."""

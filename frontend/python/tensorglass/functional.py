@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tensorglass import _C
+from tensorglass import _C, _constants
 from tensorglass._types import Size
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ __all__ = [
     "tensordot",
     "unique",
     "unique_consecutive",
+    "unravel_index",
 ]
 
 _functions = _C._functions
@@ -167,6 +169,16 @@ def tensordot(a: Tensor, b: Tensor, dims: Any = 2, out: Tensor | None = None) ->
         raise RuntimeError(f"tensordot: `dims` should be a count or two lists, not {dims!r}")
     of_a, of_b = dims
     return _functions.tensordot(a, b, of_a, of_b, out=out)
+
+
+def unravel_index(indices: Tensor, shape: int | Sequence[int]) -> tuple[Tensor, ...]:
+    """The coordinates, a tensor for each dimension, of places that count through all of `shape`."""
+    if indices.is_floating_point() or indices.dtype is _constants.bool:
+        raise TypeError(f"unravel_index: expected integers, not {indices.dtype}")
+    sizes = [shape] if isinstance(shape, int) else list(shape)
+    if any(size < 0 for size in sizes):
+        raise ValueError(f"unravel_index: {sizes} has a negative size")
+    return tuple(indices.long() // math.prod(sizes[k + 1 :]) % size for k, size in enumerate(sizes))
 
 
 def _asked_for(results: tuple[Tensor, Tensor, Tensor], inverse: bool, counts: bool) -> Any:

@@ -173,4 +173,10 @@ bool is_nonzero(const Tensor& self) {
   return self.item().toBool();
 }
 
+// `masked_grad` says what the gradient of a sparse tensor is, and so has no bearing here.
+Tensor to_dense(const Tensor& self, std::optional<ScalarType> dtype,
+                std::optional<bool> /*masked_grad*/) {
+  return dtype ? self.to(*dtype) : self;
+}
+
 }  // namespace at::native

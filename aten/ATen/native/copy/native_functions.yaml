@@ -98,6 +98,10 @@
     `self` with the dtype and device of `other`.
   variants: method
 
+- func: to_dense(Tensor self, ScalarType? dtype=None, *, bool? masked_grad=None) -> Tensor
+  doc: The tensor itself, since none is sparse, in `dtype` if that is given.
+  variants: method
+
 - func: item(Tensor self) -> Scalar
   doc: The only element, as a number.
   variants: method

@@ -15,6 +15,17 @@ Tensor vander(const Tensor& x, std::optional<int64_t> N, bool increasing) {
   return increasing ? powers : powers.flip(1);
 }
 
+Tensor linalg_vander(const Tensor& x, std::optional<int64_t> N) {
+  check_domain(Domain::Numbers, x.scalar_type());
+  DimVector sizes(x.dim() == 0 ? DimVector{1} : DimVector(x.sizes()));
+  const int64_t columns = N.value_or(sizes.back());
+  TORCH_CHECK(columns >= 2, "`N` should be at least 2, not ", columns);
+  const Tensor column = x.reshape(sizes).unsqueeze(-1);
+  sizes.push_back(columns - 1);
+  const Tensor powers = column.expand(sizes).cumprod(-1);
+  return at::cat({powers.new_ones(column.sizes()), powers}, -1);
+}
+
 Tensor& fill_diagonal_(Tensor& self, const Scalar& fill_value, bool wrap) {
   TORCH_CHECK(self.dim() >= 2, "a diagonal needs 2 dimensions, but the sizes are ", self.sizes());
   Tensor diagonal = self;

@@ -184,6 +184,63 @@
 - func: vander(Tensor x, int? N=None, bool increasing=False) -> Tensor
   doc: A matrix whose columns are `N` powers of `x`.
 
+- func: linalg_vander(Tensor x, *, int? N=None) -> Tensor
+  doc: The powers 0 to `N - 1` of each element, along a new last dimension.
+  module: linalg
+
 - func: fill_diagonal_(Tensor(a!) self, Scalar fill_value, bool wrap=False) -> Tensor(a!)
   doc: Fills the main diagonal. With `wrap`, that of a tall matrix starts again after a row's gap.
   variants: method
+
+# Windows for signals. A periodic one is a point longer, with that last point left out.
+
+- func: hann_window(int window_length, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: A raised cosine, from 0 to 1 and back.
+  dispatch:
+    CompositeExplicitAutograd: hann_window
+
+- func: hann_window.periodic(int window_length, bool periodic, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: The same, periodic or symmetric.
+  dispatch:
+    CompositeExplicitAutograd: hann_window
+
+- func: hamming_window(int window_length, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: A raised cosine that stops short of 0.
+  dispatch:
+    CompositeExplicitAutograd: hamming_window
+
+- func: hamming_window.periodic(int window_length, bool periodic, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: The same, periodic or symmetric.
+  dispatch:
+    CompositeExplicitAutograd: hamming_window
+
+- func: hamming_window.periodic_alpha(int window_length, bool periodic, float alpha, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: The same, with `alpha` as its mean.
+  dispatch:
+    CompositeExplicitAutograd: hamming_window
+
+- func: hamming_window.periodic_alpha_beta(int window_length, bool periodic, float alpha, float beta, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: >
+    `alpha - beta * cos(phase)`.
+  dispatch:
+    CompositeExplicitAutograd: hamming_window
+
+- func: blackman_window(int window_length, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: A sum of two cosines, which leaks less than `hann_window`.
+  dispatch:
+    CompositeExplicitAutograd: blackman_window
+
+- func: blackman_window.periodic(int window_length, bool periodic, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: The same, periodic or symmetric.
+  dispatch:
+    CompositeExplicitAutograd: blackman_window
+
+- func: bartlett_window(int window_length, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: A triangle.
+  dispatch:
+    CompositeExplicitAutograd: bartlett_window
+
+- func: bartlett_window.periodic(int window_length, bool periodic, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  doc: The same, periodic or symmetric.
+  dispatch:
+    CompositeExplicitAutograd: bartlett_window

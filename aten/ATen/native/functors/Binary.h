@@ -6,6 +6,7 @@
 #include <c10/util/BFloat16.h>
 #include <c10/util/Half.h>
 
+#include <numbers>
 #include <type_traits>
 
 namespace at::native::functors {
@@ -151,6 +152,56 @@ struct Logaddexp {
     // Two equal infinities have no difference.
     return Maximum<T>()(a, b) + std::log1p(std::exp(a == b ? T{0} : -std::abs(a - b)));
   }
+};
+
+template <class T>
+struct Logaddexp2 {
+  C10_HOST_DEVICE T operator()(T a, T b) const {
+    const T smaller = std::exp2(a == b ? T{0} : -std::abs(a - b));
+    return Maximum<T>()(a, b) + std::log1p(smaller) * std::numbers::log2e_v<T>;
+  }
+};
+
+/// A whole exponent is added to that of `x`, so the power of 2 need not fit in a `T` by itself.
+template <class T>
+struct Ldexp {
+  C10_HOST_DEVICE T operator()(T x, T exponent) const {
+    const bool is_whole = exponent == std::trunc(exponent) && std::abs(exponent) < T{1e6};
+    return is_whole ? std::ldexp(x, static_cast<int>(exponent)) : x * std::exp2(exponent);
+  }
+};
+
+/// Euclid's algorithm, on magnitudes that are unsigned so that the most negative one fits.
+template <class T>
+struct Gcd {
+  C10_HOST_DEVICE T operator()(T a, T b) const {
+    using Magnitude = std::make_unsigned_t<T>;
+    const auto magnitude = [](T x) {
+      const auto bits = static_cast<Magnitude>(x);
+      return x > 0 ? bits : static_cast<Magnitude>(0 - bits);
+    };
+    Magnitude x = magnitude(a);
+    Magnitude y = magnitude(b);
+    while (y != 0) {
+      const Magnitude rest = x % y;
+      x = y;
+      y = rest;
+    }
+    return static_cast<T>(x);
+  }
+};
+
+template <class T>
+struct Lcm {
+  C10_HOST_DEVICE T operator()(T a, T b) const {
+    const T divisor = Gcd<T>()(a, b);
+    return divisor == 0 ? T{0} : Abs<T>()(static_cast<T>(a / divisor * b));
+  }
+};
+
+template <class T>
+struct Heaviside {
+  C10_HOST_DEVICE T operator()(T x, T at_zero) const { return x == 0 ? at_zero : T(x > 0); }
 };
 
 template <class T>

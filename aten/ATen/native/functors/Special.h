@@ -1,5 +1,5 @@
 /// \file
-/// The gamma function's family and the inverse error function. See Note [Functors].
+/// The families of the gamma function and the error function. See Note [Functors].
 ///
 /// They are long, so each is computed in double and out of line, once for every dtype and target.
 #pragma once
@@ -7,6 +7,7 @@
 #include <c10/macros/Macros.h>
 
 #include <cmath>
+#include <cstdint>
 
 namespace at::native::functors {
 
@@ -72,6 +73,121 @@ C10_HOST_DEVICE inline double polygamma_of_positive(double n, double x) {
   }
   return std::copysign(x, y);
 }
+
+/// `exp(x²) · erfc(x)`. Where those would overflow and vanish, Laplace's continued fraction gives
+/// it.
+[[gnu::noinline]] C10_HOST_DEVICE inline double scaled_erfc(double x) {
+  if (!(x >= 8)) return std::exp(x * x) * std::erfc(x);
+  double fraction = x;
+  for (int n = 16; n > 0; --n) fraction = x + n / (2 * fraction);
+  return 1 / (std::sqrt(kPi) * fraction);
+}
+
+/// The logarithm of the standard normal distribution's share below `x`.
+[[gnu::noinline]] C10_HOST_DEVICE inline double log_normal_share(double x) {
+  const double z = x / std::sqrt(2.0);
+  return x < 0 ? std::log(scaled_erfc(-z) / 2) - z * z : std::log1p(-std::erfc(z) / 2);
+}
+
+/// The `x` that has this share of the standard normal distribution below it.
+[[gnu::noinline]] C10_HOST_DEVICE inline double normal_quantile(double share) {
+  const double tail = share < 0.5 ? share : 1 - share;
+  if (!(tail > 0 && tail < 1e-3)) return std::sqrt(2.0) * inverse_erf(2 * share - 1);
+  // `2 * share - 1` would lose the digits of a small tail, so Newton's method solves for its log.
+  const double wanted = std::log(tail);
+  double x = -std::sqrt(-2 * wanted);
+  for (int step = 0; step < 5; ++step) {
+    x -= (log_normal_share(x) - wanted) * scaled_erfc(-x / std::sqrt(2.0)) * std::sqrt(kPi / 2);
+  }
+  return share < 0.5 ? x : -x;
+}
+
+/// The share of the gamma distribution with the shape `a` that lies below `x`, or else above it.
+[[gnu::noinline]] C10_HOST_DEVICE inline double gamma_share(double a, double x, bool below) {
+  if (!(a >= 0 && x >= 0) || (a == x && (a == 0 || a == HUGE_VAL))) return NAN;
+  if (a == 0 || x == HUGE_VAL) return below ? 1 : 0;
+  if (x == 0 || a == HUGE_VAL) return below ? 0 : 1;
+
+  // The loops below take about √a steps. For a huge shape the cube root of x is as good as normal,
+  // as Wilson and Hilferty found.
+  if (a > 1e7) {
+    const double z = (std::expm1(std::log1p((x - a) / a) / 3) + 1 / (9 * a)) * std::sqrt(4.5 * a);
+    return std::erfc(below ? -z : z) / 2;
+  }
+
+  // Each form gives the tail on its own side of the peak, over `x` times the density.
+  const bool is_left = x < a + 1;
+  double tail = 0;
+  if (is_left) {  // The series 1/a + x/(a(a+1)) + x²/(a(a+1)(a+2)) + ...
+    double n = a;
+    double term = 1 / a;
+    while (term > tail * 1e-17) {
+      tail += term;
+      term *= x / ++n;
+    }
+  } else {  // Legendre's continued fraction, by Lentz's method.
+    double fraction = x + 1 - a;
+    double upper = fraction;
+    double lower = 0;
+    for (int64_t step = 1; step < 100000 && std::abs(upper * lower - 1) > 1e-15; ++step) {
+      const auto n = static_cast<double>(step);
+      upper = x + 2 * n + 1 - a + n * (a - n) / upper;
+      lower = 1 / (x + 2 * n + 1 - a + n * (a - n) * lower);
+      fraction *= upper * lower;
+    }
+    tail = 1 / fraction;
+  }
+  tail *= std::exp(a * std::log(x) - x - log_gamma(a));
+  return is_left == below ? tail : 1 - tail;
+}
+
+template <class T>
+struct Sinc {
+  C10_HOST_DEVICE T operator()(T x) const {
+    const T angle = x * static_cast<T>(kPi);
+    return x == 0 ? T{1} : std::sin(angle) / angle;
+  }
+};
+
+template <class T>
+struct Entr {
+  C10_HOST_DEVICE T operator()(T x) const {
+    if (x < 0) return static_cast<T>(-HUGE_VAL);
+    return x == 0 ? T{0} : -x * std::log(x);
+  }
+};
+
+template <class T>
+struct Xlog1py {
+  C10_HOST_DEVICE T operator()(T x, T y) const {
+    return x == 0 && !std::isnan(y) ? T{0} : x * std::log1p(y);
+  }
+};
+
+template <class T>
+struct Erfcx {
+  C10_HOST_DEVICE T operator()(T x) const { return static_cast<T>(scaled_erfc(x)); }
+};
+
+template <class T>
+struct LogNdtr {
+  C10_HOST_DEVICE T operator()(T x) const { return static_cast<T>(log_normal_share(x)); }
+};
+
+template <class T>
+struct Ndtri {
+  C10_HOST_DEVICE T operator()(T share) const { return static_cast<T>(normal_quantile(share)); }
+};
+
+template <class T>
+struct Igamma {
+  C10_HOST_DEVICE T operator()(T a, T x) const { return static_cast<T>(gamma_share(a, x, true)); }
+};
+
+template <class T>
+struct Igammac {
+  C10_HOST_DEVICE T operator()(T a, T x) const { return static_cast<T>(gamma_share(a, x, false)); }
+};
 
 template <class T>
 struct Lgamma {

@@ -66,6 +66,13 @@
   dispatch:
     CompositeExplicitAutograd: take
 
+- func: put(Tensor self, Tensor index, Tensor source, bool accumulate=False) -> Tensor
+  doc: A copy with `source` written, or added, at places that count through all the elements.
+  variants: function, method
+  inplace: put_
+  dispatch:
+    CompositeExplicitAutograd: put
+
 - func: take_along_dim(Tensor self, Tensor indices, int? dim=None) -> Tensor
   doc: Like `gather`, but it broadcasts, and an index may count from the end.
   variants: function, method

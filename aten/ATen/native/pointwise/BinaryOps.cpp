@@ -2,6 +2,7 @@
 #include <ATen/native/Checks.h>
 #include <ATen/native/pointwise/PointwisePlan.h>
 #include <ATen/ops/copy_native.h>
+#include <ATen/ops/pointwise.h>
 #include <ATen/ops/pointwise_native.h>
 
 namespace at::native {
@@ -25,7 +26,34 @@ Tensor bound_for(const Tensor& self, const Scalar& bound) {
   return detail::wrapped_scalar_tensor(bound);
 }
 
+void check_can_hold_double(const Tensor& self) {
+  TORCH_CHECK(self.scalar_type() == kDouble, "the result is Double, but the tensor to write is ",
+              self.scalar_type());
+}
+
 }  // namespace
+
+Tensor float_power(const Tensor& self, const Tensor& exponent) {
+  return self.to(kDouble).pow(exponent.to(kDouble));
+}
+
+Tensor float_power(const Tensor& self, const Scalar& exponent) {
+  return self.to(kDouble).pow(exponent.toDouble());
+}
+
+Tensor float_power(const Scalar& self, const Tensor& exponent) {
+  return at::pow(self.toDouble(), exponent.to(kDouble));
+}
+
+Tensor& float_power_(Tensor& self, const Tensor& exponent) {
+  check_can_hold_double(self);
+  return self.pow_(exponent.to(kDouble));
+}
+
+Tensor& float_power_(Tensor& self, const Scalar& exponent) {
+  check_can_hold_double(self);
+  return self.pow_(exponent.toDouble());
+}
 
 }  // namespace at::native
 
@@ -192,6 +220,28 @@ PointwisePlan addcdiv(const Tensor& self, const Tensor& tensor1, const Tensor& t
                       const Scalar& value, Output& into) {
   check_domain(Domain::Reals, common_dtype({tensor1, tensor2}));
   return pointwise(Pointwise::Addcdiv, into, {self, tensor1, tensor2}, {value});
+}
+
+PointwisePlan logaddexp2(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Logaddexp2, into, {self, other});
+}
+
+PointwisePlan ldexp(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Ldexp, into, {self, other});
+}
+
+PointwisePlan gcd(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Gcd, into, {self, other});
+}
+
+PointwisePlan lcm(const Tensor& self, const Tensor& other, Output& into) {
+  return pointwise(Pointwise::Lcm, into, {self, other});
+}
+
+PointwisePlan heaviside(const Tensor& self, const Tensor& values, Output& into) {
+  TORCH_CHECK(self.scalar_type() == values.scalar_type(), "`values` is ", values.scalar_type(),
+              ", but ", self.scalar_type(), " is needed; convert it with to()");
+  return pointwise(Pointwise::Heaviside, into, {self, values});
 }
 
 }  // namespace at::meta

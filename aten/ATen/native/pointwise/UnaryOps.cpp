@@ -1,6 +1,6 @@
 // Pointwise operators of one tensor. Their arithmetic is in functors/Unary.h.
 #include <ATen/native/pointwise/PointwisePlan.h>
-#include <ATen/ops/pointwise.h>
+#include <ATen/ops/factories.h>
 #include <ATen/ops/pointwise_native.h>
 
 #include <cmath>
@@ -17,21 +17,8 @@ PointwisePlan round_with(Pointwise functor, const Tensor& self, Output& into) {
 
 }  // namespace
 
-Tensor sinc(const Tensor& self) {
-  const bool is_narrow = isReducedFloatingType(self.scalar_type());
-  const Tensor angle = (is_narrow ? self.to(kFloat) : self) * std::numbers::pi;
-  const Tensor result = (angle.sin() / angle).masked_fill_(angle == 0, 1);
-  return is_narrow ? result.to(self.scalar_type()) : result;
-}
-
 Tensor deg2rad(const Tensor& self) { return self * (std::numbers::pi / 180); }
 Tensor rad2deg(const Tensor& self) { return self * (180 / std::numbers::pi); }
-
-Tensor heaviside(const Tensor& self, const Tensor& values) {
-  TORCH_CHECK(self.scalar_type() == values.scalar_type(), "`values` is ", values.scalar_type(),
-              ", but ", self.scalar_type(), " is needed; convert it with to()");
-  return at::where(self == 0, values, self > 0);
-}
 
 Tensor positive(const Tensor& self) {
   check_domain(Domain::Numbers, self.scalar_type());
@@ -47,10 +34,7 @@ Tensor isposinf(const Tensor& self) { return self.isinf() & (self > 0); }
 Tensor isneginf(const Tensor& self) { return self.isinf() & (self < 0); }
 Tensor isfinite(const Tensor& self) { return ~(self.isnan() | self.isinf()); }
 
-Tensor special_entr(const Tensor& self) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  return at::xlogy(self, self).neg().masked_fill(self < 0, -kInfinity);
-}
+Tensor isreal(const Tensor& self) { return at::ones_like(self, kBool); }
 
 }  // namespace at::native
 
@@ -244,6 +228,10 @@ PointwisePlan sigmoid_backward(const Tensor& grad_output, const Tensor& output, 
 
 PointwisePlan tanh_backward(const Tensor& grad_output, const Tensor& output, Output& into) {
   return pointwise(Pointwise::TanhBackward, into, {grad_output, output});
+}
+
+PointwisePlan sinc(const Tensor& self, Output& into) {
+  return pointwise(Pointwise::Sinc, into, {self});
 }
 
 }  // namespace at::meta

@@ -374,8 +374,11 @@
 - func: sinc(Tensor self) -> Tensor
   doc: The sine of `pi * x` over `pi * x`, and 1 at 0.
   variants: function, method
+  inplace: sinc_
+  out: sinc.out
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: sinc
+    CPU, CUDA: run_pointwise
   tags: pointwise
 
 - func: deg2rad(Tensor self) -> Tensor
@@ -530,6 +533,10 @@
   doc: Whether each element is neither NaN nor infinite.
   variants: function, method
   tags: pointwise
+
+- func: isreal(Tensor self) -> Tensor
+  doc: True for every element, since no tensor is complex.
+  variants: function, method
 
 # Pointwise, of several
 
@@ -866,11 +873,77 @@
     CPU, CUDA: run_pointwise
   tags: pointwise
 
+- func: logaddexp2(Tensor self, Tensor other) -> Tensor
+  doc: >
+    `log2(2^self + 2^other)`, with no overflow.
+  variants: function, method
+  out: logaddexp2.out
+  structured: PointwisePlan
+  dispatch:
+    CPU, CUDA: run_pointwise
+  tags: pointwise
+
+- func: ldexp.Tensor(Tensor self, Tensor other) -> Tensor
+  doc: >
+    `self` times 2 to the power `other`.
+  variants: function, method
+  inplace: ldexp_
+  out: ldexp.out
+  structured: PointwisePlan
+  dispatch:
+    CPU, CUDA: run_pointwise
+  tags: pointwise
+
+- func: gcd(Tensor self, Tensor other) -> Tensor
+  doc: The greatest common divisor of two integers.
+  variants: function, method
+  inplace: gcd_
+  out: gcd.out
+  structured: PointwisePlan
+  dispatch:
+    CPU, CUDA: run_pointwise
+  tags: pointwise
+
+- func: lcm(Tensor self, Tensor other) -> Tensor
+  doc: The least common multiple of two integers.
+  variants: function, method
+  inplace: lcm_
+  out: lcm.out
+  structured: PointwisePlan
+  dispatch:
+    CPU, CUDA: run_pointwise
+  tags: pointwise
+
+- func: float_power.Tensor_Tensor(Tensor self, Tensor exponent) -> Tensor
+  doc: >
+    `pow`, in Double.
+  variants: function, method
+  inplace: float_power_.Tensor
+  out: float_power.Tensor_Tensor_out
+  tags: pointwise
+
+- func: float_power.Tensor_Scalar(Tensor self, Scalar exponent) -> Tensor
+  doc: >
+    `pow` with a number as the exponent, in Double.
+  variants: function, method
+  inplace: float_power_.Scalar
+  out: float_power.Tensor_Scalar_out
+  tags: pointwise
+
+- func: float_power.Scalar(Scalar self, Tensor exponent) -> Tensor
+  doc: >
+    `pow` with a number as the base, in Double.
+  out: float_power.Scalar_out
+  tags: pointwise
+
 - func: heaviside(Tensor self, Tensor values) -> Tensor
   doc: 0 below zero, 1 above it, and `values` at it.
   variants: function, method
+  inplace: heaviside_
+  out: heaviside.out
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: heaviside
+    CPU, CUDA: run_pointwise
   tags: pointwise
 
 - func: xlogy.Tensor(Tensor self, Tensor other) -> Tensor
@@ -1456,10 +1529,4 @@
   structured: PointwisePlan
   dispatch:
     CPU, CUDA: run_pointwise
-  tags: pointwise
-
-# Powers, diagonals and slopes
-
-- func: special_entr(Tensor self) -> Tensor
-  doc: A term of an entropy, `-x * log(x)`. It is 0 at 0, and minus infinity below.
   tags: pointwise

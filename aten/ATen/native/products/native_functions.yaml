@@ -65,6 +65,30 @@
   variants: function, method
   out: outer.out
 
+- func: ger(Tensor self, Tensor vec2) -> Tensor
+  doc: The same as `outer`.
+  variants: function, method
+  alias_of: outer
+  out: ger.out
+
+- func: addr(Tensor self, Tensor vec1, Tensor vec2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
+  doc: >
+    `beta * self + alpha * outer(vec1, vec2)`. If `beta` is 0, `self` is not read.
+  variants: function, method
+  inplace: addr_
+  out: addr.out
+  dispatch:
+    CompositeExplicitAutograd: addr
+
+- func: addbmm(Tensor self, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
+  doc: >
+    `beta * self`, plus `alpha` times the sum of a batch of matrix products.
+  variants: function, method
+  inplace: addbmm_
+  out: addbmm.out
+  dispatch:
+    CompositeExplicitAutograd: addbmm
+
 - func: matmul(Tensor self, Tensor other) -> Tensor
   doc: >
     Python's `@`: a product of vectors, matrices, or stacks of matrices that broadcast.

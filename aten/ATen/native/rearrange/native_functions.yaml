@@ -30,6 +30,14 @@
   doc: Views of the rows between `indices`.
   variants: function, method
 
+- func: dsplit.int(Tensor(a -> *) self, int sections) -> Tensor(a)[]
+  doc: Views of equal parts of the third dimension.
+  variants: function, method
+
+- func: dsplit.array(Tensor(a -> *) self, int[] indices) -> Tensor(a)[]
+  doc: Views of the third dimension between `indices`.
+  variants: function, method
+
 # Joining
 
 - func: cat(Tensor[] tensors, int dim=0) -> Tensor
@@ -53,6 +61,11 @@
   doc: Joins along the first dimension, where a vector counts as a row.
   out: vstack.out
 
+- func: row_stack(Tensor[] tensors) -> Tensor
+  doc: The same as `vstack`.
+  alias_of: vstack
+  out: row_stack.out
+
 - func: dstack(Tensor[] tensors) -> Tensor
   doc: Joins along the third dimension, after `atleast_3d`.
   out: dstack.out
@@ -67,6 +80,9 @@
 
 - func: cartesian_prod(Tensor[] tensors) -> Tensor
   doc: A row for each way to pick one element from each vector.
+
+- func: combinations(Tensor self, int r=2, bool with_replacement=False) -> Tensor
+  doc: A row for each way to choose `r` elements of a vector.
 
 - func: flip(Tensor self, int[] dims) -> Tensor
   doc: A copy that is reversed along `dims`.
@@ -156,6 +172,34 @@
   dispatch:
     CompositeExplicitAutograd: diagonal_copy
   tags: view_copy
+
+- func: narrow_copy(Tensor self, int dim, int start, int length) -> Tensor
+  doc: A copy of what `narrow` sees.
+  variants: function, method
+  out: narrow_copy.out
+  dispatch:
+    CompositeExplicitAutograd: narrow_copy
+  tags: view_copy
+
+- func: select_scatter(Tensor self, Tensor src, int dim, int index) -> Tensor
+  doc: A copy with `src` in place of what `select` sees.
+  variants: function, method
+  dispatch:
+    CompositeExplicitAutograd: select_scatter
+  tags: core
+
+- func: slice_scatter(Tensor self, Tensor src, int dim=0, int? start=None, int? end=None, int step=1) -> Tensor
+  doc: A copy with `src` in place of what `slice` sees.
+  variants: function, method
+  dispatch:
+    CompositeExplicitAutograd: slice_scatter
+  tags: core, view_copy
+
+- func: diagonal_scatter(Tensor self, Tensor src, int offset=0, int dim1=0, int dim2=1) -> Tensor
+  doc: A copy with `src` in place of what `diagonal` sees.
+  variants: function, method
+  dispatch:
+    CompositeExplicitAutograd: diagonal_scatter
 
 - func: constant_pad_nd(Tensor self, int[] pad, Scalar value=0) -> Tensor
   doc: Adds `value` before and after the last dimensions, the last first. A negative pad crops.

@@ -309,6 +309,14 @@
     CompositeExplicitAutograd: linalg_vector_norm
   tags: reduction
 
+- func: renorm(Tensor self, Scalar p, int dim, Scalar maxnorm) -> Tensor
+  doc: Scales each slice along `dim` down, if its norm of order `p` is over `maxnorm`.
+  variants: function, method
+  inplace: renorm_
+  out: renorm.out
+  dispatch:
+    CompositeExplicitAutograd: renorm
+
 - func: linalg_norm(Tensor self, Scalar? ord=None, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
   doc: The norm of vectors, or of matrices.
   module: linalg

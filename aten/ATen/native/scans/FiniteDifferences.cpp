@@ -4,6 +4,7 @@
 #include <ATen/ops/copy.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/rearrange.h>
+#include <ATen/ops/scans.h>
 #include <ATen/ops/scans_native.h>
 
 #include <numeric>
@@ -49,6 +50,8 @@ void check_samples(const Tensor& self, IntArrayRef dims, int64_t edge_order) {
 }
 
 }  // namespace
+
+Tensor trapz(const Tensor& y, double dx, int64_t dim) { return at::trapezoid(y, dx, dim); }
 
 std::vector<Tensor> gradient(const Tensor& self, const Scalar& spacing, IntArrayRef dim,
                              int64_t edge_order) {

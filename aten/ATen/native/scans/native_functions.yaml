@@ -45,6 +45,13 @@
 - func: trapezoid.dx(Tensor y, *, Scalar dx=1, int dim=-1) -> Tensor
   doc: The same for points that are `dx` apart.
 
+- func: trapz.x(Tensor y, Tensor x, *, int dim=-1) -> Tensor
+  doc: The same as `trapezoid`.
+  alias_of: trapezoid.x
+
+- func: trapz.dx(Tensor y, *, float dx=1, int dim=-1) -> Tensor
+  doc: The same as `trapezoid`.
+
 - func: cumulative_trapezoid.x(Tensor y, Tensor x, *, int dim=-1) -> Tensor
   doc: The area of `trapezoid` up to each point after the first.
 

@@ -68,6 +68,8 @@ Tensor quantiles(const Tensor& self, const Tensor& q, std::optional<int64_t> dim
 
 }  // namespace
 
+Tensor msort(const Tensor& self) { return std::get<0>(self.sort(0)); }
+
 Tensor quantile(const Tensor& self, const Tensor& q, std::optional<int64_t> dim, bool keepdim,
                 std::string_view interpolation) {
   return quantiles(self, q, dim, keepdim, interpolation, /*skips_nan=*/false);

@@ -24,6 +24,11 @@
   variants: function, method
   out: argsort.stable_out
 
+- func: msort(Tensor self) -> Tensor
+  doc: The elements, sorted along the first dimension.
+  variants: function, method
+  out: msort.out
+
 - func: topk(Tensor self, int k, int dim=-1, bool largest=True, bool sorted=True) -> (Tensor values, Tensor indices)
   doc: The `k` largest or smallest elements along `dim`, in order, and where they stood.
   variants: function, method
@@ -118,6 +123,21 @@
   variants: function, method
   dispatch:
     CompositeExplicitAutograd: histc
+
+- func: histogram.bins_tensor(Tensor self, Tensor bins, *, Tensor? weight=None, bool density=False) -> (Tensor hist, Tensor bin_edges)
+  doc: >
+    The count or weight between each two neighbours of `bins`. The last bin holds its upper edge.
+  variants: function, method
+  out: histogram.bins_tensor_out
+  dispatch:
+    CompositeExplicitAutograd: histogram
+
+- func: histogram.bin_ct(Tensor self, int bins=100, *, float[]? range=None, Tensor? weight=None, bool density=False) -> (Tensor hist, Tensor bin_edges)
+  doc: The same for equal bins over `range`, which is by default that of the elements.
+  variants: function, method
+  out: histogram.bin_ct_out
+  dispatch:
+    CompositeExplicitAutograd: histogram
 
 - func: bincount(Tensor self, Tensor? weights=None, int minlength=0) -> Tensor
   doc: How often each integer from 0 up occurs, or the sum of its weights.

@@ -28,6 +28,9 @@
   _(Sinh, ToReal) _(Cosh, ToReal) _(Tanh, ToReal) _(Asinh, ToReal) _(Acosh, ToReal)              \
   _(Atanh, ToReal) _(Erf, ToReal) _(Erfc, ToReal) _(Erfinv, ToReal) _(Lgamma, ToReal)            \
   _(Polygamma, ToReal)                                                                           \
+  _(Sinc, ToReal) _(Entr, ToReal) _(Erfcx, ToReal) _(LogNdtr, ToReal) _(Ndtri, ToReal)           \
+  _(Xlog1py, ToReal) _(Igamma, Reals) _(Igammac, Reals) _(Logaddexp2, Reals) _(Ldexp, ToReal)    \
+  _(Gcd, Integers) _(Lcm, Integers) _(Heaviside, All)                                            \
   _(Floor, Reals) _(Ceil, Reals) _(Trunc, Reals) _(Round, Reals) _(Frac, Reals)                  \
   _(BitwiseNot, Integers) _(LogicalNot, All) _(IsNan, All) _(IsInf, All)                         \
   _(Add, All) _(Mul, All) _(Div, ToReal) _(DivTrunc, Numbers) _(DivFloor, Numbers)               \

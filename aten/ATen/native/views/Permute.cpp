@@ -147,4 +147,15 @@ std::vector<Tensor> atleast_1d(TensorList tensors) { return each(tensors, native
 std::vector<Tensor> atleast_2d(TensorList tensors) { return each(tensors, native::atleast_2d); }
 std::vector<Tensor> atleast_3d(TensorList tensors) { return each(tensors, native::atleast_3d); }
 
+Tensor matrix_H(const Tensor& self) {
+  TORCH_CHECK(self.dim() == 0 || self.dim() == 2, "the sizes ", self.sizes(),
+              " are not those of a matrix; mH takes a stack of them");
+  return self.mT();
+}
+
+Tensor conj(const Tensor& self) { return self; }
+Tensor real(const Tensor& self) { return self; }
+Tensor resolve_conj(const Tensor& self) { return self; }
+Tensor resolve_neg(const Tensor& self) { return self; }
+
 }  // namespace at::native

@@ -60,4 +60,12 @@ Tensor& set_(Tensor& self, const Tensor& source) {
                       source.strides());
 }
 
+Tensor& resize_as_(Tensor& self, const Tensor& the_template,
+                   std::optional<MemoryFormat> memory_format) {
+  if (memory_format == MemoryFormat::Preserve) memory_format = the_template.suggest_memory_format();
+  return self.resize_(the_template.sizes(), memory_format);
+}
+
+bool is_same_size(const Tensor& self, const Tensor& other) { return self.sizes() == other.sizes(); }
+
 }  // namespace at::native

@@ -9,6 +9,16 @@
     CPU, CUDA, Meta: resize_
   tags: core, inplace_view
 
+- func: resize_as_(Tensor(a!) self, Tensor the_template, *, MemoryFormat? memory_format=None) -> Tensor(a!)
+  doc: >
+    `resize_` to the sizes of another tensor.
+  variants: function, method
+  tags: inplace_view
+
+- func: is_same_size(Tensor self, Tensor other) -> bool
+  doc: Whether the two have the same sizes.
+  variants: function, method
+
 - func: set_.source_Storage_storage_offset(Tensor(a!) self, Storage source, int storage_offset, int[] size, int[] stride=[]) -> Tensor(a!)
   doc: Makes `self` look at `source` with this geometry.
   variants: method
@@ -154,6 +164,25 @@
 - func: mT(Tensor(a) self) -> Tensor(a)
   doc: A view with the last two dimensions exchanged.
   variants: method
+
+- func: matrix_H(Tensor(a) self) -> Tensor(a)
+  doc: The conjugate transpose of one matrix.
+  variants: method
+
+- func: conj(Tensor(a) self) -> Tensor(a)
+  doc: The tensor itself, since none is complex.
+  variants: function, method
+
+- func: real(Tensor(a) self) -> Tensor(a)
+  doc: The tensor itself, since none is complex.
+
+- func: resolve_conj(Tensor(a) self) -> Tensor(a)
+  doc: The tensor itself, since none is lazily conjugated.
+  variants: function, method
+
+- func: resolve_neg(Tensor(a) self) -> Tensor(a)
+  doc: The tensor itself, since none is lazily negated.
+  variants: function, method
 
 - func: movedim.intlist(Tensor(a) self, int[] source, int[] destination) -> Tensor(a)
   doc: A view with some dimensions moved to new places.

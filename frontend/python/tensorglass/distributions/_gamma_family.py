@@ -11,9 +11,9 @@ import tensorglass as torch
 from tensorglass import Tensor
 from tensorglass.autograd.function import Function, once_differentiable
 from tensorglass.distributions import constraints
+from tensorglass.distributions._beta_slope import beta_quantile_slope
 from tensorglass.distributions._location_scale import _LocationScale
 from tensorglass.distributions.distribution import Shape, _BuiltIn
-from tensorglass.special import _incomplete
 
 __all__ = ["Beta", "Chi2", "Dirichlet", "Gamma", "StudentT"]
 
@@ -32,7 +32,7 @@ class _DirichletDraw(Function):
     def backward(ctx: Any, grad: Tensor) -> Any:
         # A share by itself is a beta draw. As it grows, the others shrink in proportion.
         weights, draw = (tensor.double() for tensor in ctx.saved_tensors)
-        slope = _incomplete.beta_quantile_slope(weights, weights.sum(-1, True) - weights, draw)
+        slope = beta_quantile_slope(weights, weights.sum(-1, True) - weights, draw)
         return (slope / (1 - draw) * (grad - (grad * draw).sum(-1, True))).type_as(grad)
 
 

@@ -1,4 +1,4 @@
-"""The incomplete gamma and beta functions, by series and continued fractions in float64."""
+"""How a draw of a beta distribution moves with its parameters, by continued fractions."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -22,30 +22,7 @@ def _fraction(first: Tensor, terms: Iterator[tuple[Any, Any]]) -> Any:
         value, is_open = value * factor, (factor - 1).abs() > _SETTLED
         if not is_open.any():
             return value
-    raise RuntimeError("an incomplete gamma or beta function did not converge: a parameter is huge")
-
-
-def _gamma_tail(a: Tensor, x: Tensor, is_lower: Tensor) -> Any:
-    """The share below `x` where `is_lower` and above it elsewhere, over `x` times the density."""
-    # Each form converges quickly on its own side, and is given a harmless `x` on the other.
-    low, high = x.where(is_lower, 0), x.where(~is_lower, 4 * a + 50)
-    below = ((low * (n // 2 if n % 2 == 0 else -a - n // 2), a + n) for n in itertools.count(1))
-    above = ((n * (a - n), high + 2 * n + 1 - a) for n in itertools.count(1))
-    return 1 / _fraction(a, below).where(is_lower, _fraction(high + 1 - a, above))
-
-
-def _gamma_front(a: Tensor, x: Tensor) -> Any:
-    """The logarithm of `x` times the density."""
-    return a * x.log() - x - a.lgamma()
-
-
-def gamma_share(a: Tensor, x: Tensor, lower: bool) -> Any:
-    """The share of a gamma distribution that lies below `x`, or else above."""
-    a, x = torch.broadcast_tensors(a.double(), x.double())
-    is_lower = x < a + 1
-    tail = (_gamma_tail(a, x, is_lower) * _gamma_front(a, x).exp()).masked_fill(x == torch.inf, 0)
-    tail = tail.masked_fill((a == 0) & (x > 0), 1).masked_fill((a == 0) & ~is_lower, 0)
-    return tail.where(is_lower == lower, 1 - tail).masked_fill((a < 0) | (x < 0), torch.nan)
+    raise RuntimeError("an incomplete beta function did not converge: a parameter is huge")
 
 
 def _slope(function: Callable[[Tensor], Tensor], at: Tensor) -> Any:
