@@ -14,6 +14,7 @@ constinit std::atomic<bool> benchmarks_cudnn = false;
 constinit std::atomic<bool> uses_cudnn = true;
 constinit std::atomic<bool> is_deterministic = false;
 constinit std::atomic<bool> only_warns = false;
+constinit std::atomic<bool> fills_new_memory = true;
 constinit std::atomic<int> interop_threads = 1;
 
 }  // namespace
@@ -31,11 +32,24 @@ bool Context::benchmarkCuDNN() const { return benchmarks_cudnn; }
 void Context::setBenchmarkCuDNN(bool wanted) { benchmarks_cudnn = wanted; }
 bool Context::userEnabledCuDNN() const { return uses_cudnn; }
 void Context::setUserEnabledCuDNN(bool wanted) { uses_cudnn = wanted; }
+
 bool Context::deterministicAlgorithms() const { return is_deterministic; }
 bool Context::deterministicAlgorithmsWarnOnly() const { return only_warns; }
 void Context::setDeterministicAlgorithms(bool wanted, bool warn_only) {
   is_deterministic = wanted;
   only_warns = warn_only;
+}
+
+bool Context::deterministicFillUninitializedMemory() const { return fills_new_memory; }
+void Context::setDeterministicFillUninitializedMemory(bool wanted) { fills_new_memory = wanted; }
+
+void Context::alertNotDeterministic(std::string_view caller) {
+  if (!is_deterministic) return;
+  const std::string message = str(
+      caller, " may give other bits from run to run, and deterministic algorithms were asked for");
+  TORCH_CHECK(only_warns, message,
+              "; run it on the CPU, or pass warn_only=True to use_deterministic_algorithms()");
+  TORCH_WARN(message);
 }
 
 const Generator& Context::defaultGenerator(Device device) const {

@@ -1,13 +1,14 @@
 /// \file
 /// The switches that programs set as they start, and what they ask about the build.
 ///
-/// Those for TF32 and for repeatable convolutions are obeyed on a GPU. The rest only keep their
-/// values, since there is no other kernel for them to select. Any thread may use them.
+/// Those for TF32 and for repeatable results are obeyed. The rest only keep their values, since
+/// there is no other kernel for them to select. Any thread may use them.
 #pragma once
 
 #include <ATen/core/Generator.h>
 
 #include <string>
+#include <string_view>
 
 namespace at {
 
@@ -28,15 +29,30 @@ class Context {
   void setDeterministicCuDNN(bool wanted);
   /// @}
 
+  /// \name Whether every operator must give the same bits each time for the same arguments
+  /// On the CPU they do anyway. On a GPU an operator then takes a slower, ordered kernel. One that
+  /// has none throws, or only warns.
+  /// @{
+  bool deterministicAlgorithms() const;
+  bool deterministicAlgorithmsWarnOnly() const;
+  void setDeterministicAlgorithms(bool wanted, bool warn_only);
+  /// @}
+
+  /// \name Whether `empty` and `resize_` then fill new memory, with NaN or the largest integer
+  /// @{
+  bool deterministicFillUninitializedMemory() const;
+  void setDeterministicFillUninitializedMemory(bool wanted);
+  /// @}
+
+  /// For `caller`, whose results may differ from run to run: throws or warns, if that is forbidden.
+  static void alertNotDeterministic(std::string_view caller);
+
   /// \name Switches that change nothing
   /// @{
   bool benchmarkCuDNN() const;
   void setBenchmarkCuDNN(bool wanted);
   bool userEnabledCuDNN() const;
   void setUserEnabledCuDNN(bool wanted);
-  bool deterministicAlgorithms() const;
-  bool deterministicAlgorithmsWarnOnly() const;
-  void setDeterministicAlgorithms(bool wanted, bool warn_only);
   /// @}
 
   /// The generator that is used when none is given. Only the CPU's is an object.
