@@ -82,6 +82,7 @@ IValue::IValue(std::string text) : IValue(Tag::String, std::move(text)) {}
 IValue::IValue(IntArrayRef list) : IValue(Tag::IntList, DimVector(list)) {}
 IValue::IValue(std::vector<double> list) : IValue(Tag::DoubleList, std::move(list)) {}
 IValue::IValue(std::vector<bool> list) : IValue(Tag::BoolList, std::move(list)) {}
+IValue::IValue(ArrayRef<Scalar> list) : IValue(std::vector<IValue>(list.begin(), list.end())) {}
 IValue::IValue(std::vector<at::Tensor> list) : IValue(Tag::TensorList, std::move(list)) {}
 IValue::IValue(List<std::optional<at::Tensor>> list)
     : IValue(Tag::OptionalTensorList, std::move(list)) {}

@@ -87,6 +87,7 @@ class IValue {
   IValue(std::vector<bool> list);
   template <size_t N>
   IValue(std::array<bool, N> list) : IValue(std::vector<bool>(list.begin(), list.end())) {}
+  IValue(ArrayRef<Scalar> list);
   IValue(at::TensorList list) : IValue(list.vec()) {}
   IValue(std::vector<at::Tensor> list);
   IValue(List<std::optional<at::Tensor>> list);

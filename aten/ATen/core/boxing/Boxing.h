@@ -35,6 +35,8 @@ template <class T>
 decltype(auto) unbox(IValue& value) {
   if constexpr (std::same_as<std::remove_cvref_t<T>, at::Tensor>) {
     return value.toTensor();
+  } else if constexpr (std::same_as<std::remove_cvref_t<T>, ArrayRef<Scalar>>) {
+    return value.to<std::vector<Scalar>>();  // Each is boxed as its number, so none can be lent.
   } else {
     return value.to<std::remove_cvref_t<T>>();
   }
