@@ -232,7 +232,8 @@ def test_backward_hooks_see_and_replace_the_gradients_of_a_call():
 def test_a_backward_hook_runs_even_if_no_input_needs_a_gradient():
     model, seen = nn.Linear(1, 1), []
     model.register_full_backward_hook(lambda _, grad_input, grad_output: seen.append(grad_input))
-    model(torch.ones(1)).backward()
+    with pytest.warns(UserWarning, match="no input of Linear needs a gradient"):
+        model(torch.ones(1)).backward()
     assert seen == [(None,)]
 
 

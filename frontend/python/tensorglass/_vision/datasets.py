@@ -116,17 +116,24 @@ class MNIST(_LabelledImages):
     def __len__(self) -> int:
         return len(self.data)
 
-    def _gather(self, indices: Sequence[Any]) -> list[Tensor] | None:
-        # See Note [Gathering a batch]. Scripts do replace `data` and `targets`.
-        convert = transforms._on_batch(self.transform)
-        if convert is None or self.target_transform is not None:
-            return None
-        if not all(map(fetch.can_gather, (self.data, self.targets))) or self.targets.dim() != 1:
-            return None
-        rows = fetch.as_rows(indices, min(len(self), len(self.targets)))
-        if rows is None or self.data.dtype != torch.uint8 or self.data.dim() != 3:
-            return None
-        return [convert(self.data.index_select(0, rows).unsqueeze(1)), self.targets[rows].long()]
+
+def _gather(dataset: MNIST, indices: Sequence[Any]) -> list[Tensor] | None:
+    # See Note [Gathering a batch]. Scripts do replace `data` and `targets`.
+    convert = transforms._on_batch(dataset.transform)
+    if convert is None or dataset.target_transform is not None:
+        return None
+    if (
+        not all(map(fetch.can_gather, (dataset.data, dataset.targets)))
+        or dataset.targets.dim() != 1
+    ):
+        return None
+    rows = fetch.as_rows(indices, min(len(dataset), len(dataset.targets)))
+    if rows is None or dataset.data.dtype != torch.uint8 or dataset.data.dim() != 3:
+        return None
+    return [convert(dataset.data.index_select(0, rows).unsqueeze(1)), dataset.targets[rows].long()]
+
+
+fetch.gatherers[MNIST] = _gather
 
 
 class FashionMNIST(MNIST):

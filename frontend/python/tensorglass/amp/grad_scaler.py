@@ -42,23 +42,31 @@ class GradScaler:
         self._growth_factor = growth_factor
         self._backoff_factor = backoff_factor
         self._growth_interval = growth_interval
-        # These two move to the device of the first loss.
-        self._scale: Tensor = _ops.full((), init_scale, dtype=float32)
-        self._growth_tracker: Tensor = _ops.zeros((), dtype=int32)
-        self._has_scaled = False
-        # In this iteration, by optimizer's id: a flag from each device, and who has stepped.
-        self._found_inf: dict[int, list[Tensor]] = {}
-        self._stepped: set[int] = set()
+        self._device = device
+        self._init_scale, self._init_growth_tracker = init_scale, 0
+        # These two are made on the device of the first loss.
+        self._scale: Any = None
+        self._growth_tracker: Any = None
+        # In this iteration, by optimizer's id: a flag from each device, and whether it has stepped.
+        self._per_optimizer_states: dict[int, dict[str, Any]] = {}
+
+    def _lazy_init_scale_growth_tracker(self, dev: _types.device) -> None:
+        self._scale = _ops.full((), self._init_scale, dtype=float32, device=dev)
+        self._growth_tracker = _ops.full((), self._init_growth_tracker, dtype=int32, device=dev)
+
+    def _found_inf_per_device(self, optimizer: Any) -> dict[_types.device, Tensor]:
+        return dict(self._per_optimizer_states[id(optimizer)]["found_inf_per_device"])
+
+    def _get_growth_tracker(self) -> int:
+        return self._init_growth_tracker if self._scale is None else int(self._growth_tracker)
 
     def scale(self, outputs: Any) -> Any:
         """A tensor, or each of several, times the scale."""
         if not self._enabled:
             return outputs
         if isinstance(outputs, Tensor):
-            if not self._has_scaled:
-                self._scale = self._scale.to(outputs.device)
-                self._growth_tracker = self._growth_tracker.to(outputs.device)
-                self._has_scaled = True
+            if self._scale is None:
+                self._lazy_init_scale_growth_tracker(outputs.device)
             return outputs * self._scale.to(outputs.device)
         if isinstance(outputs, str) or not isinstance(outputs, Iterable):
             raise ValueError(f"only tensors can be scaled, not a {type(outputs).__name__}")
@@ -69,9 +77,9 @@ class GradScaler:
         """Divides the gradients by the scale, as clipping them calls for. Once in an iteration."""
         if not self._enabled:
             return
-        if not self._has_scaled:
+        if self._scale is None:
             raise AssertionError("no loss has been scaled; call scale(loss).backward() first")
-        if id(optimizer) in self._found_inf:
+        if id(optimizer) in self._per_optimizer_states:
             raise RuntimeError("these gradients have been unscaled already; call update() first")
         by_device: dict[_types.device, list[Tensor]] = {}
         for group in optimizer.param_groups:
@@ -83,13 +91,13 @@ class GradScaler:
                     )
                 by_device.setdefault(grad.device, []).append(grad)
         inverse = self._scale.double().reciprocal().float()
-        flags = []
+        flags = {}
         with no_grad():
             for device, grads in by_device.items():
                 found = _ops.zeros((), dtype=float32, device=device)
                 _ops._amp_foreach_non_finite_check_and_unscale_(grads, found, inverse.to(device))
-                flags.append(found.to(self._scale.device))
-        self._found_inf[id(optimizer)] = flags
+                flags[device] = found.to(self._scale.device)
+        self._per_optimizer_states[id(optimizer)] = {"found_inf_per_device": flags}
 
     def step(self, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
         """Unscales the gradients if nobody has, and steps unless one is infinite or NaN."""
@@ -97,24 +105,28 @@ class GradScaler:
             return optimizer.step(*args, **kwargs)
         if "closure" in kwargs:
             raise RuntimeError("a closure would make new gradients, which nothing would unscale")
-        if id(optimizer) in self._stepped:
-            raise RuntimeError("this optimizer has had its step already; call update() first")
-        if id(optimizer) not in self._found_inf:
+        if id(optimizer) not in self._per_optimizer_states:
             self.unscale_(optimizer)
-        flags = self._found_inf[id(optimizer)]
+        state = self._per_optimizer_states[id(optimizer)]
+        if state.get("has_stepped"):
+            raise RuntimeError("this optimizer has had its step already; call update() first")
+        flags = state["found_inf_per_device"].values()
         if not flags:
             raise AssertionError("none of this optimizer's parameters has a gradient")
-        self._stepped.add(id(optimizer))
+        state["has_stepped"] = True
         return None if any(flags) else optimizer.step(*args, **kwargs)
 
     def update(self, new_scale: float | Tensor | None = None) -> None:
         """Ends an iteration: adjusts the scale by what was found, or else sets it."""
         if not self._enabled:
             return
-        if new_scale is not None:
+        if new_scale is not None and self._scale is None:
+            self._init_scale = float(new_scale)
+        elif new_scale is not None:
             self._scale.fill_(float(new_scale))
         else:
-            flags = [flag for found in self._found_inf.values() for flag in found]
+            states = self._per_optimizer_states.values()
+            flags = [flag for state in states for flag in state["found_inf_per_device"].values()]
             if not flags:
                 raise AssertionError("update() should follow step()")
             _ops._amp_update_scale_(
@@ -125,8 +137,7 @@ class GradScaler:
                 self._backoff_factor,
                 self._growth_interval,
             )
-        self._found_inf.clear()
-        self._stepped.clear()
+        self._per_optimizer_states.clear()
 
     def is_enabled(self) -> bool:
         """Whether it does anything."""
@@ -134,7 +145,9 @@ class GradScaler:
 
     def get_scale(self) -> float:
         """The scale. This waits for the device."""
-        return float(self._scale) if self._enabled else 1.0
+        if not self._enabled:
+            return 1.0
+        return float(self._init_scale if self._scale is None else self._scale)
 
     def get_growth_factor(self) -> float:
         """What the scale is multiplied by after a run of good steps."""
@@ -169,7 +182,7 @@ class GradScaler:
             "growth_factor": self._growth_factor,
             "backoff_factor": self._backoff_factor,
             "growth_interval": self._growth_interval,
-            "_growth_tracker": int(self._growth_tracker),
+            "_growth_tracker": self._get_growth_tracker(),
         }
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -179,6 +192,7 @@ class GradScaler:
         if not state_dict:
             raise RuntimeError("this state is empty, as that of a GradScaler that was off is")
         scale, growth, backoff, interval, good_steps = (state_dict[k] for k in self.state_dict())
-        self._scale.fill_(scale)
-        self._growth_tracker.fill_(good_steps)
+        self._init_scale, self._init_growth_tracker = scale, good_steps
+        if self._scale is not None:
+            self._lazy_init_scale_growth_tracker(self._scale.device)
         self._growth_factor, self._backoff_factor, self._growth_interval = growth, backoff, interval

@@ -7,7 +7,16 @@ import tensorglass as torch
 from tensorglass import Size, Tensor
 from tensorglass.distributions import constraints
 from tensorglass.distributions._counts import Binomial, one_of
-from tensorglass.distributions.distribution import Shape, _BuiltIn
+from tensorglass.distributions.distribution import (
+    Distribution,
+    Shape,
+    _BuiltIn,
+    _empty,
+    _filled,
+    _lacks,
+    _listed,
+    _validated,
+)
 from tensorglass.distributions.utils import (
     clamp_probs,
     lazy_property,
@@ -25,11 +34,32 @@ __all__ = [
 ]
 
 
+def _class_count(choice: Distribution) -> int:
+    known = vars(choice)
+    return int(known["probs" if "probs" in known else "logits"].size(-1))
+
+
+def _choose(choice: "_Choice", sample_shape: Shape) -> Any:
+    rows = choice.probs.detach().reshape(-1, _class_count(choice))
+    chosen = rows.multinomial(math.prod(sample_shape), replacement=True)
+    return chosen.t().reshape((*sample_shape, *choice._batch_shape))
+
+
+def _log_chance_of(choice: "_Choice", classes: Tensor) -> Any:
+    sizes = torch.broadcast_shapes(classes.shape, choice._batch_shape)
+    places = classes.long().expand(sizes).unsqueeze(-1)
+    return choice.logits.expand((*sizes, -1)).gather(-1, places).squeeze(-1)
+
+
+def _param_shape(choice: Distribution) -> Size:
+    """The sizes of `probs`."""
+    return Size((*choice.batch_shape, _class_count(choice)))
+
+
 class _Choice(_BuiltIn):
     """The chances are given as `probs` or as their logarithms `logits`, and are normalised."""
 
     arg_constraints = {"probs": constraints.simplex, "logits": constraints.real_vector}
-    _draws_vectors = True
 
     def __init__(
         self,
@@ -44,8 +74,8 @@ class _Choice(_BuiltIn):
         vars(self)[name] = (
             given / given.sum(-1, True) if is_linear else given - given.logsumexp(-1, True)
         )
-        self._num_events = given.size(-1)
-        event = [self._num_events] if self._draws_vectors else []
+        is_number = isinstance(self, Categorical)  # The others draw vectors.
+        event = [] if is_number else [given.size(-1)]
         super().__init__(given.shape[:-1], event, validate_args)
 
     @lazy_property
@@ -56,21 +86,6 @@ class _Choice(_BuiltIn):
     def logits(self) -> Tensor:
         return probs_to_logits(self.probs)
 
-    @property
-    def param_shape(self) -> Size:
-        """The sizes of `probs`."""
-        return Size((*self._batch_shape, self._num_events))
-
-    def _choose(self, sample_shape: Shape) -> Any:
-        rows = self.probs.detach().reshape(-1, self._num_events)
-        chosen = rows.multinomial(math.prod(sample_shape), replacement=True)
-        return chosen.t().reshape((*sample_shape, *self._batch_shape))
-
-    def _log_chance_of(self, classes: Tensor) -> Any:
-        sizes = torch.broadcast_shapes(classes.shape, self._batch_shape)
-        places = classes.long().expand(sizes).unsqueeze(-1)
-        return self.logits.expand((*sizes, -1)).gather(-1, places).squeeze(-1)
-
     def entropy(self) -> Any:
         # A class that is masked out with -inf adds nothing.
         return -(self.probs * self.logits.masked_fill(self.logits.isinf(), 0)).sum(-1)
@@ -80,15 +95,24 @@ class Categorical(_Choice):
     """The number of one class."""
 
     has_enumerate_support = True
-    _draws_vectors = False
+    param_shape = property(_param_shape)
+
+    def __init__(
+        self,
+        probs: Tensor | None = None,
+        logits: Tensor | None = None,
+        validate_args: bool | None = None,
+    ) -> None:
+        super().__init__(probs, logits, validate_args)
+        self._num_events = _class_count(self)
 
     @property
     def support(self) -> Any:
-        return constraints.integer_interval(0, self._num_events - 1)
+        return constraints.integer_interval(0, _class_count(self) - 1)
 
     @property
     def mean(self) -> Tensor:
-        return self._filled(math.nan, self.probs)  # Classes have no order.
+        return _filled(self, math.nan, self.probs)  # Classes have no order.
 
     variance = mean
 
@@ -97,13 +121,14 @@ class Categorical(_Choice):
         return self.probs.argmax(-1)
 
     def sample(self, sample_shape: Shape = ()) -> Tensor:
-        return self._choose(sample_shape)
+        return _choose(self, sample_shape)
 
-    def _log_prob(self, value: Tensor) -> Tensor:
-        return self._log_chance_of(value)
+    @_validated
+    def log_prob(self, value: Tensor) -> Tensor:
+        return _log_chance_of(self, value)
 
     def enumerate_support(self, expand: bool = True) -> Tensor:
-        return self._listed(torch.arange(self._num_events, device=self.probs.device), expand)
+        return _listed(self, torch.arange(_class_count(self), device=self.probs.device), expand)
 
 
 class OneHotCategorical(_Choice):
@@ -111,9 +136,10 @@ class OneHotCategorical(_Choice):
 
     support = constraints.one_hot
     has_enumerate_support = True
+    param_shape = property(_param_shape)
 
-    def _marked(self, classes: Tensor) -> Any:
-        return one_hot(classes, self._num_events).type_as(self.probs)
+    def __marked(self, classes: Tensor) -> Any:
+        return one_hot(classes, _class_count(self)).type_as(self.probs)
 
     @property
     def mean(self) -> Any:
@@ -121,20 +147,21 @@ class OneHotCategorical(_Choice):
 
     @property
     def mode(self) -> Tensor:
-        return self._marked(self.probs.argmax(-1))
+        return self.__marked(self.probs.argmax(-1))
 
     @property
     def variance(self) -> Any:
         return self.probs * (1 - self.probs)
 
     def sample(self, sample_shape: Shape = ()) -> Tensor:
-        return self._marked(self._choose(sample_shape))
+        return self.__marked(_choose(self, sample_shape))
 
-    def _log_prob(self, value: Tensor) -> Tensor:
-        return self._log_chance_of(value.argmax(-1))
+    @_validated
+    def log_prob(self, value: Tensor) -> Tensor:
+        return _log_chance_of(self, value.argmax(-1))
 
     def enumerate_support(self, expand: bool = True) -> Tensor:
-        return self._listed(torch.eye(self._num_events).to(self.probs), expand)
+        return _listed(self, torch.eye(_class_count(self)).to(self.probs), expand)
 
 
 class OneHotCategoricalStraightThrough(OneHotCategorical):
@@ -148,6 +175,8 @@ class OneHotCategoricalStraightThrough(OneHotCategorical):
 
 class Multinomial(_Choice):
     """How often each class comes up in `total_count` choices."""
+
+    param_shape = property(_param_shape)
 
     def __init__(
         self,
@@ -174,11 +203,12 @@ class Multinomial(_Choice):
         return self.mean * (1 - self.probs)
 
     def sample(self, sample_shape: Shape = ()) -> Any:
-        chosen = self._choose((self.total_count, *sample_shape)).movedim(0, -1)
-        counts = self._empty(sample_shape, self.probs).zero_()
+        chosen = _choose(self, (self.total_count, *sample_shape)).movedim(0, -1)
+        counts = _empty(self, sample_shape, self.probs).zero_()
         return counts.scatter_add_(-1, chosen, counts.new_ones(chosen.shape))
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         orders = (value.sum(-1) + 1).lgamma() - (value + 1).lgamma().sum(-1)
         return orders + (value * self.logits.where(~self.logits.isinf() | (value != 0), 0)).sum(-1)
 
@@ -206,13 +236,14 @@ class RelaxedOneHotCategorical(_Choice):
         super().__init__(probs, logits, validate_args)
 
     def rsample(self, sample_shape: Shape = ()) -> Any:
-        waits = -clamp_probs(self._empty(sample_shape, self.logits).uniform_()).log()
+        waits = -clamp_probs(_empty(self, sample_shape, self.logits).uniform_()).log()
         return ((self.logits - waits.log()) / self.temperature).softmax(-1)
 
-    def _log_prob(self, value: Tensor) -> Any:
-        logs, classes = value.log(), self._num_events
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
+        logs, classes = value.log(), _class_count(self)
         constant = math.lgamma(classes) + (classes - 1) * torch.as_tensor(self.temperature).log()
         return constant + ((self.logits - self.temperature * logs).log_softmax(-1) - logs).sum(-1)
 
     def entropy(self) -> Tensor:
-        self._lacks("entropy")
+        _lacks(self, "entropy")

@@ -7,10 +7,20 @@ import tensorglass as torch
 from tensorglass import Tensor
 from tensorglass.distributions._choices import Categorical
 from tensorglass.distributions._transform import ComposeTransform, Transform, _widened
-from tensorglass.distributions.distribution import Distribution, Shape, _BuiltIn
+from tensorglass.distributions.distribution import (
+    Distribution,
+    Shape,
+    _BuiltIn,
+    _validated,
+)
 from tensorglass.distributions.utils import _sum_rightmost
 
 __all__ = ["Independent", "MixtureSameFamily", "TransformedDistribution"]
+
+
+def absorbed_dims(wrapper: "_Wrapper") -> int:
+    """How many dimensions of its base's batch belong to its event."""
+    return len(wrapper.base_dist.batch_shape) - len(wrapper._batch_shape)
 
 
 class _Wrapper(_BuiltIn):
@@ -21,10 +31,6 @@ class _Wrapper(_BuiltIn):
     @property
     def has_rsample(self) -> bool:  # type: ignore[override]
         return bool(self.base_dist.has_rsample)
-
-    @property
-    def _absorbed(self) -> int:
-        return len(self.base_dist.batch_shape) - len(self._batch_shape)
 
     def expand(self, batch_shape: Shape, _instance: Any = None) -> Any:
         larger = super().expand(batch_shape, _instance)
@@ -69,13 +75,13 @@ class Independent(_Wrapper):
         return self.base_dist.rsample(sample_shape)
 
     def log_prob(self, value: Tensor) -> Tensor:
-        return _sum_rightmost(self.base_dist.log_prob(value), self._absorbed)
+        return _sum_rightmost(self.base_dist.log_prob(value), absorbed_dims(self))
 
     def entropy(self) -> Tensor:
-        return _sum_rightmost(self.base_dist.entropy(), self._absorbed)
+        return _sum_rightmost(self.base_dist.entropy(), absorbed_dims(self))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.base_dist}, {self._absorbed})"
+        return f"{type(self).__name__}({self.base_dist}, {absorbed_dims(self)})"
 
 
 class TransformedDistribution(_Wrapper):
@@ -92,7 +98,7 @@ class TransformedDistribution(_Wrapper):
             isinstance(part, Transform) for part in self.transforms
         ):
             raise ValueError(f"expected a Transform or a list of them, not {transforms!r}")
-        chain, base = self._chain, base_distribution
+        chain, base = self.__chain, base_distribution
         sizes, event_dim = base.batch_shape + base.event_shape, len(base.event_shape)
         if len(sizes) < chain.domain.event_dim:
             raise ValueError(
@@ -109,7 +115,7 @@ class TransformedDistribution(_Wrapper):
         super().__init__(results[:kept], results[kept:], validate_args)
 
     @property
-    def _chain(self) -> ComposeTransform:
+    def __chain(self) -> ComposeTransform:
         return ComposeTransform(self.transforms)
 
     @property
@@ -120,12 +126,13 @@ class TransformedDistribution(_Wrapper):
 
     @torch.no_grad()
     def sample(self, sample_shape: Shape = ()) -> Tensor:
-        return self._chain(self.base_dist.sample(sample_shape))
+        return self.__chain(self.base_dist.sample(sample_shape))
 
     def rsample(self, sample_shape: Shape = ()) -> Tensor:
-        return self._chain(self.base_dist.rsample(sample_shape))
+        return self.__chain(self.base_dist.rsample(sample_shape))
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         stretch: Any = 0
         event_dim = len(self._event_shape)
         for part in reversed(self.transforms):
@@ -134,16 +141,16 @@ class TransformedDistribution(_Wrapper):
             value, event_dim = source, others + part.domain.event_dim
         return self.base_dist.log_prob(value) - stretch
 
-    def _mirrored(self, share: Tensor) -> Tensor:
+    def __mirrored(self, share: Tensor) -> Tensor:
         """A function that falls turns the share below a value into the share above."""
-        sign = self._chain.sign
+        sign = self.__chain.sign
         return share if isinstance(sign, int) and sign == 1 else 0.5 + sign * (share - 0.5)
 
     def cdf(self, value: Tensor) -> Tensor:
-        return self._mirrored(self.base_dist.cdf(self._chain.inv(value)))
+        return self.__mirrored(self.base_dist.cdf(self.__chain.inv(value)))
 
     def icdf(self, value: Tensor) -> Tensor:
-        return self._chain(self.base_dist.icdf(self._mirrored(value)))
+        return self.__chain(self.base_dist.icdf(self.__mirrored(value)))
 
 
 class MixtureSameFamily(_BuiltIn):
@@ -170,35 +177,37 @@ class MixtureSameFamily(_BuiltIn):
         super().__init__(parts.batch_shape[:-1], parts.event_shape, validate_args)
 
     @property
-    def _axis(self) -> int:
+    def __axis(self) -> int:
         """Where the components lie in their draws."""
         return -1 - len(self._event_shape)
 
-    def _average(self, each: Tensor) -> Any:
+    def __average(self, each: Tensor) -> Any:
         weights = self.mixture_distribution.probs[(..., *[None] * len(self._event_shape))]
-        return (weights * each).sum(self._axis)
+        return (weights * each).sum(self.__axis)
 
     @property
     def mean(self) -> Tensor:
-        return self._average(self.component_distribution.mean)
+        return self.__average(self.component_distribution.mean)
 
     @property
     def variance(self) -> Tensor:
         parts = self.component_distribution
-        return self._average(parts.variance + (parts.mean - self.mean.unsqueeze(self._axis)) ** 2)
+        return self.__average(parts.variance + (parts.mean - self.mean.unsqueeze(self.__axis)) ** 2)
 
     def sample(self, sample_shape: Shape = ()) -> Any:
         choice = self.mixture_distribution.expand(self._batch_shape)
-        chosen = choice.sample(sample_shape)[(..., *[None] * -self._axis)]
+        chosen = choice.sample(sample_shape)[(..., *[None] * -self.__axis)]
         draws = self.component_distribution.sample(sample_shape)
-        return draws.take_along_dim(chosen, self._axis).squeeze(self._axis)
+        return draws.take_along_dim(chosen, self.__axis).squeeze(self.__axis)
 
-    def _log_prob(self, value: Tensor) -> Any:
-        each = self.component_distribution.log_prob(value.unsqueeze(self._axis))
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
+        each = self.component_distribution.log_prob(value.unsqueeze(self.__axis))
         return (each + self.mixture_distribution.logits.log_softmax(-1)).logsumexp(-1)
 
-    def _cdf(self, value: Tensor) -> Tensor:
-        return self._average(self.component_distribution.cdf(value.unsqueeze(self._axis)))
+    @_validated
+    def cdf(self, value: Tensor) -> Tensor:
+        return self.__average(self.component_distribution.cdf(value.unsqueeze(self.__axis)))
 
     def expand(self, batch_shape: Shape, _instance: Any = None) -> Any:
         larger, parts = super().expand(batch_shape, _instance), self.component_distribution

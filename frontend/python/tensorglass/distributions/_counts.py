@@ -7,7 +7,16 @@ import tensorglass as torch
 from tensorglass import Size, Tensor
 from tensorglass.distributions import constraints
 from tensorglass.distributions._gamma_family import Gamma
-from tensorglass.distributions.distribution import Shape, _BuiltIn
+from tensorglass.distributions.distribution import (
+    Shape,
+    _BuiltIn,
+    _empty,
+    _filled,
+    _listed,
+    _require,
+    _take,
+    _validated,
+)
 from tensorglass.distributions.utils import (
     clamp_probs,
     lazy_property,
@@ -27,6 +36,18 @@ def one_of(owner: object, **choices: Any) -> dict[str, Any]:
     return given
 
 
+def _log_chance(trials: "_Trials", successes: Any, failures: Any) -> Any:
+    """That of one sequence of trials. What is impossible costs nothing if it never happens."""
+    costs = (successes, logsigmoid(trials.logits)), (failures, logsigmoid(-trials.logits))
+    won, lost = (n * cost.masked_fill(cost.isinf() & (n == 0), 0) for n, cost in costs)
+    return won + lost
+
+
+def _param_shape(trials: "_Trials") -> Size:
+    """The sizes of `probs`."""
+    return trials.batch_shape
+
+
 class _Trials(_BuiltIn):
     """The chance of success is given as `probs` or as the log-odds `logits`; the other follows."""
 
@@ -36,7 +57,7 @@ class _Trials(_BuiltIn):
     def __init__(
         self, probs: Any = None, logits: Any = None, validate_args: bool | None = None
     ) -> None:
-        self._take(validate_args, **one_of(self, probs=probs, logits=logits))
+        _take(self, validate_args, **one_of(self, probs=probs, logits=logits))
 
     @lazy_property
     def probs(self) -> Tensor:
@@ -46,22 +67,12 @@ class _Trials(_BuiltIn):
     def logits(self) -> Tensor:
         return probs_to_logits(self.probs, is_binary=True)
 
-    @property
-    def param_shape(self) -> Size:
-        """The sizes of `probs`."""
-        return self._batch_shape
-
-    def _log_chance(self, successes: Any, failures: Any) -> Any:
-        """That of one sequence of trials. What is impossible costs nothing if it never happens."""
-        costs = (successes, logsigmoid(self.logits)), (failures, logsigmoid(-self.logits))
-        won, lost = (n * cost.masked_fill(cost.isinf() & (n == 0), 0) for n, cost in costs)
-        return won + lost
-
 
 class Bernoulli(_Trials):
     """One trial: 1 for a success, and 0 for a failure."""
 
     support: Any = constraints.boolean
+    param_shape = property(_param_shape)
     has_enumerate_support = True
 
     @property
@@ -79,14 +90,15 @@ class Bernoulli(_Trials):
     def sample(self, sample_shape: Shape = ()) -> Any:
         return self.probs.detach().expand(self._extended_shape(sample_shape)).bernoulli()
 
-    def _log_prob(self, value: Tensor) -> Tensor:
-        return self._log_chance(value, 1 - value)
+    @_validated
+    def log_prob(self, value: Tensor) -> Tensor:
+        return _log_chance(self, value, 1 - value)
 
     def entropy(self) -> Any:
-        return -self._log_prob(self.probs)
+        return -_log_chance(self, self.probs, 1 - self.probs)
 
     def enumerate_support(self, expand: bool = True) -> Tensor:
-        return self._listed(self.probs.new_tensor([0, 1]), expand)
+        return _listed(self, self.probs.new_tensor([0, 1]), expand)
 
 
 class RelaxedBernoulli(_Trials):
@@ -106,11 +118,12 @@ class RelaxedBernoulli(_Trials):
         super().__init__(probs, logits, validate_args)
 
     def rsample(self, sample_shape: Shape = ()) -> Tensor:
-        noise = probs_to_logits(self._empty(sample_shape, self.probs).uniform_(), is_binary=True)
+        noise = probs_to_logits(_empty(self, sample_shape, self.probs).uniform_(), is_binary=True)
         odds = noise + probs_to_logits(self.probs, is_binary=True)
         return clamp_probs((odds / self.temperature).sigmoid())
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         odds = probs_to_logits(value, is_binary=True)
         noise = odds * self.temperature - self.logits
         stretch = torch.as_tensor(self.temperature).log() - logsigmoid(odds) - logsigmoid(-odds)
@@ -125,7 +138,7 @@ class Geometric(_Trials):
     ) -> None:
         super().__init__(probs, logits, validate_args)
         if self._validate_args and probs is not None:
-            self._require("probs", self.probs, constraints.positive)
+            _require(self, "probs", self.probs, constraints.positive)
 
     @property
     def mean(self) -> Any:
@@ -133,21 +146,22 @@ class Geometric(_Trials):
 
     @property
     def mode(self) -> Tensor:
-        return self._filled(0, self.probs)
+        return _filled(self, 0, self.probs)
 
     @property
     def variance(self) -> Any:
         return self.mean / self.probs
 
     def sample(self, sample_shape: Shape = ()) -> Any:
-        noise = self._empty(sample_shape, self.probs).uniform_(torch.finfo(self.probs.dtype).tiny)
+        noise = _empty(self, sample_shape, self.probs).uniform_(torch.finfo(self.probs.dtype).tiny)
         return (noise.log() / (-self.probs.detach()).log1p()).floor()
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         return self.probs.log() + torch.special.xlog1py(value, -self.probs)
 
     def entropy(self) -> Any:
-        return -self._log_chance(self.probs, 1 - self.probs) / self.probs
+        return -_log_chance(self, self.probs, 1 - self.probs) / self.probs
 
 
 class Binomial(_Trials):
@@ -156,6 +170,7 @@ class Binomial(_Trials):
     arg_constraints = {"total_count": constraints.nonnegative_integer, **_Trials.arg_constraints}
     has_enumerate_support = True
     total_count: Tensor
+    param_shape = property(_param_shape)
 
     def __init__(
         self,
@@ -167,7 +182,7 @@ class Binomial(_Trials):
         ((name, chance),) = one_of(self, probs=probs, logits=logits).items()
         chance = torch.as_tensor(chance)
         count = torch.as_tensor(total_count, device=chance.device).type_as(chance * 1.0)
-        self._take(validate_args, total_count=count, **{name: chance})
+        _take(self, validate_args, total_count=count, **{name: chance})
 
     @property
     def support(self) -> Any:  # type: ignore[override]
@@ -189,19 +204,20 @@ class Binomial(_Trials):
         sizes = self._extended_shape(sample_shape)
         return torch.binomial(*(t.detach().expand(sizes) for t in (self.total_count, self.probs)))
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         failures = self.total_count - value
         orders = (self.total_count + 1).lgamma() - (value + 1).lgamma() - (failures + 1).lgamma()
-        return orders + self._log_chance(value, failures)
+        return orders + _log_chance(self, value, failures)
 
     def enumerate_support(self, expand: bool = True) -> Tensor:
         counts = self.total_count.unique()
         if len(counts) != 1:
             raise NotImplementedError("Binomial: a batch with several total counts has no one list")
-        return self._listed(torch.arange(int(counts) + 1).to(counts), expand)
+        return _listed(self, torch.arange(int(counts) + 1).to(counts), expand)
 
     def entropy(self) -> Any:
-        each = self._log_prob(self.enumerate_support(expand=False))
+        each = self.log_prob(self.enumerate_support(expand=False))
         return -(each * each.exp()).sum(0)
 
 
@@ -214,6 +230,7 @@ class NegativeBinomial(_Trials):
         "logits": constraints.real,
     }
     total_count: Tensor
+    param_shape = property(_param_shape)
 
     __init__: Any = Binomial.__init__
 
@@ -233,10 +250,11 @@ class NegativeBinomial(_Trials):
         rates = Gamma(self.total_count, (-self.logits).exp(), False)
         return torch.poisson(rates.sample(sample_shape))
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         count = self.total_count
         orders = (count + value).lgamma() - count.lgamma() - (value + 1).lgamma()
-        return orders.masked_fill(count + value == 0, 0) + self._log_chance(value, count)
+        return orders.masked_fill(count + value == 0, 0) + _log_chance(self, value, count)
 
 
 class Poisson(_BuiltIn):
@@ -247,7 +265,7 @@ class Poisson(_BuiltIn):
     rate: Tensor
 
     def __init__(self, rate: Any, validate_args: bool | None = None) -> None:
-        self._take(validate_args, rate=rate)
+        _take(self, validate_args, rate=rate)
 
     @property
     def mean(self) -> Tensor:
@@ -262,5 +280,6 @@ class Poisson(_BuiltIn):
     def sample(self, sample_shape: Shape = ()) -> Any:
         return torch.poisson(self.rate.detach().expand(self._extended_shape(sample_shape)))
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         return torch.xlogy(value, self.rate) - (value + 1).lgamma() - self.rate

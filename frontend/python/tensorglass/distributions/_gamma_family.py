@@ -11,8 +11,13 @@ import tensorglass as torch
 from tensorglass import Tensor
 from tensorglass.autograd.function import Function, once_differentiable
 from tensorglass.distributions import constraints
-from tensorglass.distributions._location_scale import _LocationScale
-from tensorglass.distributions.distribution import Shape, _BuiltIn
+from tensorglass.distributions._location_scale import _LocationScale, _Standard
+from tensorglass.distributions.distribution import (
+    Shape,
+    _BuiltIn,
+    _take,
+    _validated,
+)
 from tensorglass.special import _incomplete
 
 __all__ = ["Beta", "Chi2", "Dirichlet", "Gamma", "StudentT"]
@@ -51,7 +56,7 @@ class Gamma(_BuiltIn):
     rate: Tensor
 
     def __init__(self, concentration: Any, rate: Any, validate_args: bool | None = None) -> None:
-        self._take(validate_args, concentration=concentration, rate=rate)
+        _take(self, validate_args, concentration=concentration, rate=rate)
 
     @property
     def mean(self) -> Tensor:
@@ -69,12 +74,14 @@ class Gamma(_BuiltIn):
         unit = torch._standard_gamma(self.concentration.expand(self._extended_shape(sample_shape)))
         return (unit / self.rate).clamp_min(torch.finfo(unit.dtype).tiny)
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         unit = self.rate * value
         shape = self.concentration
         return (shape - 1).xlogy(unit) - unit + self.rate.log() - shape.lgamma()
 
-    def _cdf(self, value: Tensor) -> Tensor:
+    @_validated
+    def cdf(self, value: Tensor) -> Tensor:
         return torch.special.gammainc(self.concentration, self.rate * value)
 
     def entropy(self) -> Any:
@@ -91,7 +98,31 @@ class Chi2(Gamma):
         super().__init__(df / 2, 0.5, validate_args)
 
 
-class StudentT(_LocationScale):
+class _StandardT(_Standard):
+    df: Any = property(lambda self: self.owner.df)
+
+    @property
+    def variance(self) -> Any:
+        return (self.df / (self.df - 2).clamp_min(0)).where(self.df > 1, math.nan)
+
+    @property
+    def _log_area(self) -> Any:
+        return (self.df * math.pi).log() / 2 + (self.df / 2).lgamma() - (self.df / 2 + 0.5).lgamma()
+
+    @property
+    def entropy(self) -> Any:
+        half = self.df / 2
+        return self._log_area + (half + 0.5) * ((half + 0.5).digamma() - half.digamma())
+
+    def draw(self, room: Tensor) -> Any:
+        normal = room.normal_()
+        return normal * (self.df / Chi2(self.df.expand_as(room), False).rsample()).sqrt()
+
+    def log_prob(self, z: Tensor) -> Any:
+        return (z.square() / self.df).log1p() * (self.df + 1) / -2 - self._log_area
+
+
+class StudentT(_LocationScale, standard=_StandardT):
     """A bell curve with heavy tails, which tends to the normal as `df` grows."""
 
     arg_constraints = {"df": constraints.positive, **_LocationScale.arg_constraints}
@@ -100,31 +131,16 @@ class StudentT(_LocationScale):
     def __init__(
         self, df: Any, loc: Any = 0.0, scale: Any = 1.0, validate_args: bool | None = None
     ) -> None:
-        self._take(validate_args, df=df, loc=loc, scale=scale)
+        _take(self, validate_args, df=df, loc=loc, scale=scale)
 
     @property
     def mean(self) -> Any:
         return self.loc.where(self.df > 1, math.nan)
 
-    @property
-    def _unit_variance(self) -> Any:
-        return (self.df / (self.df - 2).clamp_min(0)).where(self.df > 1, math.nan)
 
-    @property
-    def _log_area(self) -> Any:
-        return (self.df * math.pi).log() / 2 + (self.df / 2).lgamma() - (self.df / 2 + 0.5).lgamma()
-
-    @property
-    def _unit_entropy(self) -> Any:
-        half = self.df / 2
-        return self._log_area + (half + 0.5) * ((half + 0.5).digamma() - half.digamma())
-
-    def _unit_draw(self, room: Tensor) -> Any:
-        normal = room.normal_()
-        return normal * (self.df / Chi2(self.df.expand_as(room), False).rsample()).sqrt()
-
-    def _unit_log_prob(self, z: Tensor) -> Any:
-        return (z.square() / self.df).log1p() * (self.df + 1) / -2 - self._log_area
+def mean_logarithm(shares: "Dirichlet") -> Any:
+    """The expected logarithm of each share."""
+    return shares.concentration.digamma() - shares.concentration.sum(-1, True).digamma()
 
 
 class Dirichlet(_BuiltIn):
@@ -158,15 +174,18 @@ class Dirichlet(_BuiltIn):
     def rsample(self, sample_shape: Shape = ()) -> Any:
         return _DirichletDraw.apply(self.concentration.expand(self._extended_shape(sample_shape)))
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         return (self.concentration - 1).xlogy(value).sum(-1) - log_beta(self.concentration)
-
-    def _mean_logarithm(self) -> Any:
-        return self.concentration.digamma() - self.concentration.sum(-1, True).digamma()
 
     def entropy(self) -> Any:
         weights = self.concentration
-        return log_beta(weights) - ((weights - 1) * self._mean_logarithm()).sum(-1)
+        return log_beta(weights) - ((weights - 1) * mean_logarithm(self)).sum(-1)
+
+
+def as_shares(beta: "Beta") -> Dirichlet:
+    """The distribution of a beta draw and of what it leaves of 1."""
+    return Dirichlet(torch.stack((beta.concentration1, beta.concentration0), -1), False)
 
 
 class Beta(_BuiltIn):
@@ -181,29 +200,26 @@ class Beta(_BuiltIn):
     def __init__(
         self, concentration1: Any, concentration0: Any, validate_args: bool | None = None
     ) -> None:
-        self._take(validate_args, concentration1=concentration1, concentration0=concentration0)
-
-    @property
-    def _shares(self) -> Dirichlet:
-        return Dirichlet(torch.stack((self.concentration1, self.concentration0), -1), False)
+        _take(self, validate_args, concentration1=concentration1, concentration0=concentration0)
 
     @property
     def mean(self) -> Tensor:
-        return self._shares.mean[..., 0]
+        return as_shares(self).mean[..., 0]
 
     @property
     def mode(self) -> Tensor:
-        return self._shares.mode[..., 0]
+        return as_shares(self).mode[..., 0]
 
     @property
     def variance(self) -> Tensor:
-        return self._shares.variance[..., 0]
+        return as_shares(self).variance[..., 0]
 
     def rsample(self, sample_shape: Shape = ()) -> Tensor:
-        return self._shares.rsample(sample_shape)[..., 0]
+        return as_shares(self).rsample(sample_shape)[..., 0]
 
-    def _log_prob(self, value: Tensor) -> Tensor:
-        return self._shares.log_prob(torch.stack((value, 1 - value), -1))
+    @_validated
+    def log_prob(self, value: Tensor) -> Tensor:
+        return as_shares(self).log_prob(torch.stack((value, 1 - value), -1))
 
     def entropy(self) -> Tensor:
-        return self._shares.entropy()
+        return as_shares(self).entropy()

@@ -6,7 +6,15 @@ from typing import Any
 import tensorglass as torch
 from tensorglass import Tensor
 from tensorglass.distributions import constraints
-from tensorglass.distributions.distribution import Shape, _BuiltIn
+from tensorglass.distributions.distribution import (
+    Shape,
+    _BuiltIn,
+    _empty,
+    _filled,
+    _lacks,
+    _take,
+    _validated,
+)
 
 __all__ = ["Cauchy", "Gumbel", "Laplace", "Normal", "Uniform"]
 
@@ -14,29 +22,47 @@ EULER = 0.5772156649015329
 LOG_TAU = math.log(math.tau)
 
 
+class _Standard:
+    """A shape with `loc` 0 and `scale` 1. It may depend on other parameters of its `owner`."""
+
+    mean: Any = 0.0
+    variance: Any
+    entropy: Any
+    draw: Any  # Fills the room that it is given.
+    log_prob: Any
+
+    def __init__(self, owner: Any) -> None:
+        self.owner = owner
+
+    def cdf(self, z: Tensor) -> Any:
+        _lacks(self.owner, "cdf")
+
+    def icdf(self, share: Tensor) -> Any:
+        _lacks(self.owner, "icdf")
+
+
 class _LocationScale(_BuiltIn):
-    """A subclass describes the case with `loc` 0 and `scale` 1, in members named `_unit_...`."""
+    """A subclass names its `standard` shape."""
 
     arg_constraints: Any = {"loc": constraints.real, "scale": constraints.positive}
     support = constraints.real
     has_rsample = True
     loc: Tensor
     scale: Tensor
-    _unit_mean: Any = 0.0
-    _unit_variance: Any
-    _unit_entropy: Any
-    _unit_draw: Any
-    _unit_log_prob: Any
-    _unit_cdf: Any
-    _unit_icdf: Any
+    __standard: type[_Standard]
+
+    def __init_subclass__(cls, standard: type[_Standard] | None = None, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if standard is not None:
+            cls.__standard = standard
 
     def __init__(self, loc: Any, scale: Any, validate_args: bool | None = None) -> None:
-        self._take(validate_args, loc=loc, scale=scale)
+        _take(self, validate_args, loc=loc, scale=scale)
 
     @property
     def mean(self) -> Tensor:
-        is_centred = isinstance(self._unit_mean, float) and self._unit_mean == 0
-        return self.loc if is_centred else self.loc + self._unit_mean * self.scale
+        shift = self.__standard.mean
+        return self.loc if shift == 0 else self.loc + shift * self.scale
 
     @property
     def mode(self) -> Tensor:
@@ -44,106 +70,113 @@ class _LocationScale(_BuiltIn):
 
     @property
     def variance(self) -> Any:
-        return self._unit_variance * self.scale.square()
+        return self.__standard(self).variance * self.scale.square()
 
     def rsample(self, sample_shape: Shape = ()) -> Any:
-        return self.loc + self._unit_draw(self._empty(sample_shape, self.loc)) * self.scale
+        noise = self.__standard(self).draw(_empty(self, sample_shape, self.loc))
+        return self.loc + noise * self.scale
 
-    def _log_prob(self, value: Tensor) -> Any:
-        return self._unit_log_prob((value - self.loc) / self.scale) - self.scale.log()
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
+        return self.__standard(self).log_prob((value - self.loc) / self.scale) - self.scale.log()
 
-    def _cdf(self, value: Tensor) -> Any:
-        if not hasattr(self, "_unit_cdf"):
-            self._lacks("cdf")
-        return self._unit_cdf((value - self.loc) / self.scale)
+    @_validated
+    def cdf(self, value: Tensor) -> Any:
+        return self.__standard(self).cdf((value - self.loc) / self.scale)
 
     def icdf(self, value: Tensor) -> Any:
-        if not hasattr(self, "_unit_icdf"):
-            self._lacks("icdf")
-        return self.loc + self._unit_icdf(value) * self.scale
+        return self.loc + self.__standard(self).icdf(value) * self.scale
 
     def entropy(self) -> Any:
-        return self.scale.log() + self._unit_entropy
+        return self.scale.log() + self.__standard(self).entropy
 
 
-class Normal(_LocationScale):
+class _StandardNormal(_Standard):
+    variance, entropy = 1.0, (1 + LOG_TAU) / 2
+
+    def draw(self, room: Tensor) -> Any:
+        return room.normal_()
+
+    def log_prob(self, z: Tensor) -> Any:
+        return (z.square() + LOG_TAU) * -0.5
+
+    def cdf(self, z: Tensor) -> Tensor:
+        return torch.special.ndtr(z)
+
+    def icdf(self, share: Tensor) -> Tensor:
+        return torch.special.ndtri(share)
+
+
+class Normal(_LocationScale, standard=_StandardNormal):
     """The bell curve, with the mean `loc` and the standard deviation `scale`."""
-
-    _unit_variance, _unit_entropy = 1.0, (1 + LOG_TAU) / 2
 
     @property
     def stddev(self) -> Tensor:
         return self.scale
 
-    def _unit_draw(self, room: Tensor) -> Any:
-        return room.normal_()
 
-    def _unit_log_prob(self, z: Tensor) -> Any:
-        return (z.square() + LOG_TAU) * -0.5
+class _StandardLaplace(_Standard):
+    variance, entropy = 2.0, 1 + math.log(2)
 
-    def _unit_cdf(self, z: Tensor) -> Tensor:
-        return torch.special.ndtr(z)
-
-    def _unit_icdf(self, share: Tensor) -> Tensor:
-        return torch.special.ndtri(share)
-
-
-class Laplace(_LocationScale):
-    """A density that falls exponentially on both sides of `loc`."""
-
-    _unit_variance, _unit_entropy = 2.0, 1 + math.log(2)
-
-    def _unit_draw(self, room: Tensor) -> Tensor:
+    def draw(self, room: Tensor) -> Tensor:
         return self._from_signed_share(room.uniform_(torch.finfo(room.dtype).eps - 1, 1))
 
-    def _unit_log_prob(self, z: Tensor) -> Any:
+    def log_prob(self, z: Tensor) -> Any:
         return -z.abs() - math.log(2)
 
-    def _unit_cdf(self, z: Tensor) -> Any:
+    def cdf(self, z: Tensor) -> Any:
         return (1 - z.sign() * (-z.abs()).expm1()) / 2
 
-    def _unit_icdf(self, share: Tensor) -> Tensor:
+    def icdf(self, share: Tensor) -> Tensor:
         return self._from_signed_share(2 * share - 1)
 
     def _from_signed_share(self, signed: Tensor) -> Any:
         return -signed.sign() * (-signed.abs()).log1p()
 
 
-class Cauchy(_LocationScale):
-    """The ratio of two normal draws. Its tails are so heavy that it has no mean."""
+class Laplace(_LocationScale, standard=_StandardLaplace):
+    """A density that falls exponentially on both sides of `loc`."""
 
-    _unit_mean, _unit_variance, _unit_entropy = math.nan, math.inf, math.log(4 * math.pi)
 
-    def _unit_draw(self, room: Tensor) -> Any:
+class _StandardCauchy(_Standard):
+    mean, variance, entropy = math.nan, math.inf, math.log(4 * math.pi)
+
+    def draw(self, room: Tensor) -> Any:
         return room.cauchy_()
 
-    def _unit_log_prob(self, z: Tensor) -> Any:
+    def log_prob(self, z: Tensor) -> Any:
         return -z.square().log1p() - math.log(math.pi)
 
-    def _unit_cdf(self, z: Tensor) -> Any:
+    def cdf(self, z: Tensor) -> Any:
         return 0.5 + z.atan() / math.pi
 
-    def _unit_icdf(self, share: Tensor) -> Any:
+    def icdf(self, share: Tensor) -> Any:
         return ((share - 0.5) * math.pi).tan()
 
 
-class Gumbel(_LocationScale):
-    """What the largest of many draws tends to."""
+class Cauchy(_LocationScale, standard=_StandardCauchy):
+    """The ratio of two normal draws. Its tails are so heavy that it has no mean."""
 
-    _unit_mean, _unit_variance, _unit_entropy = EULER, math.pi**2 / 6, 1 + EULER
 
-    def _unit_draw(self, room: Tensor) -> Tensor:
+class _StandardGumbel(_Standard):
+    mean, variance, entropy = EULER, math.pi**2 / 6, 1 + EULER
+
+    def draw(self, room: Tensor) -> Tensor:
         limits = torch.finfo(room.dtype)
-        return self._unit_icdf(room.uniform_() * (1 - limits.eps) + limits.tiny)
+        return self.icdf(room.uniform_() * (1 - limits.eps) + limits.tiny)
 
-    def _unit_log_prob(self, z: Tensor) -> Any:
+    def log_prob(self, z: Tensor) -> Any:
         return -z - (-z).exp()
 
-    def _unit_cdf(self, z: Tensor) -> Any:
+    def cdf(self, z: Tensor) -> Any:
         return (-(-z).exp()).exp()
 
-    def _unit_icdf(self, share: Tensor) -> Any:
+    def icdf(self, share: Tensor) -> Any:
         return -(-share.log()).log()
+
+
+class Gumbel(_LocationScale, standard=_StandardGumbel):
+    """What the largest of many draws tends to."""
 
 
 class Uniform(_BuiltIn):
@@ -154,7 +187,7 @@ class Uniform(_BuiltIn):
     high: Tensor
 
     def __init__(self, low: Any, high: Any, validate_args: bool | None = None) -> None:
-        self._take(validate_args, low=low, high=high)
+        _take(self, validate_args, low=low, high=high)
 
     @property
     def arg_constraints(self) -> Any:
@@ -170,19 +203,21 @@ class Uniform(_BuiltIn):
 
     @property
     def mode(self) -> Tensor:
-        return self._filled(math.nan, self.low)
+        return _filled(self, math.nan, self.low)
 
     @property
     def variance(self) -> Any:
         return (self.high - self.low).square() / 12
 
     def rsample(self, sample_shape: Shape = ()) -> Tensor:
-        return self.icdf(self._empty(sample_shape, self.low).uniform_())
+        return self.icdf(_empty(self, sample_shape, self.low).uniform_())
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         return ((self.low <= value) & (value < self.high)).type_as(self.low).log() - self.entropy()
 
-    def _cdf(self, value: Tensor) -> Any:
+    @_validated
+    def cdf(self, value: Tensor) -> Any:
         return ((value - self.low) / (self.high - self.low)).clamp(0, 1)
 
     def icdf(self, value: Tensor) -> Tensor:

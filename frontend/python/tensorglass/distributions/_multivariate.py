@@ -7,10 +7,30 @@ from tensorglass import Tensor, linalg
 from tensorglass.distributions import constraints
 from tensorglass.distributions._counts import one_of
 from tensorglass.distributions._location_scale import LOG_TAU
-from tensorglass.distributions.distribution import Shape, _BuiltIn
+from tensorglass.distributions.distribution import (
+    Shape,
+    _BuiltIn,
+    _empty,
+    _validated,
+)
 from tensorglass.distributions.utils import lazy_property
 
 __all__ = ["MultivariateNormal"]
+
+
+def squared_distance(normal: "MultivariateNormal", offset: Tensor) -> Any:
+    """The squared length of each vector, in standard deviations."""
+    # The vectors that share a factor become the columns of one system.
+    sizes = torch.broadcast_shapes(offset.shape, normal._unbroadcasted_scale_tril.shape[:-1])
+    shared = len(sizes) - normal._unbroadcasted_scale_tril.dim() + 1
+    columns = offset.expand(sizes).unsqueeze(0).flatten(0, shared).movedim(0, -1)
+    whitened = linalg.solve_triangular(normal._unbroadcasted_scale_tril, columns, upper=False)
+    return whitened.square().sum(-2).movedim(-1, 0).reshape(sizes[:-1])
+
+
+def log_volume(normal: "MultivariateNormal") -> Any:
+    """Half the logarithm of the determinant of the covariance."""
+    return normal._unbroadcasted_scale_tril.diagonal(0, -2, -1).log().sum(-1)
 
 
 class MultivariateNormal(_BuiltIn):
@@ -50,22 +70,24 @@ class MultivariateNormal(_BuiltIn):
             inverse = linalg.cholesky(matrix.flip(-2, -1)).flip(-2, -1).mT
             identity = torch.eye(matrix.size(-1)).to(matrix)
             matrix = linalg.solve_triangular(inverse, identity, upper=False)
-        self._factor = linalg.cholesky(matrix) if name == "covariance_matrix" else matrix
+        self._unbroadcasted_scale_tril = (
+            linalg.cholesky(matrix) if name == "covariance_matrix" else matrix
+        )
 
-    def _for_each(self, matrix: Tensor) -> Any:
+    def __for_each(self, matrix: Tensor) -> Any:
         return matrix.expand((*self._batch_shape, -1, -1))
 
     @lazy_property
     def scale_tril(self) -> Tensor:
-        return self._for_each(self._factor)
+        return self.__for_each(self._unbroadcasted_scale_tril)
 
     @lazy_property
     def covariance_matrix(self) -> Tensor:
-        return self._for_each(self._factor @ self._factor.mT)
+        return self.__for_each(self._unbroadcasted_scale_tril @ self._unbroadcasted_scale_tril.mT)
 
     @lazy_property
     def precision_matrix(self) -> Tensor:
-        return self._for_each(torch.cholesky_inverse(self._factor))
+        return self.__for_each(torch.cholesky_inverse(self._unbroadcasted_scale_tril))
 
     @property
     def mean(self) -> Any:
@@ -75,28 +97,17 @@ class MultivariateNormal(_BuiltIn):
 
     @property
     def variance(self) -> Any:
-        return self._factor.square().sum(-1).expand_as(self.loc)
+        return self._unbroadcasted_scale_tril.square().sum(-1).expand_as(self.loc)
 
     def rsample(self, sample_shape: Shape = ()) -> Any:
-        noise = self._empty(sample_shape, self.loc).normal_()
-        return self.loc + (noise.unsqueeze(-2) @ self._factor.mT).squeeze(-2)
+        noise = _empty(self, sample_shape, self.loc).normal_()
+        return self.loc + (noise.unsqueeze(-2) @ self._unbroadcasted_scale_tril.mT).squeeze(-2)
 
-    def _squared_distance(self, offset: Tensor) -> Any:
-        """The squared length of each vector, in standard deviations."""
-        # The vectors that share a factor become the columns of one system.
-        sizes = torch.broadcast_shapes(offset.shape, self._factor.shape[:-1])
-        shared = len(sizes) - self._factor.dim() + 1
-        columns = offset.expand(sizes).unsqueeze(0).flatten(0, shared).movedim(0, -1)
-        whitened = linalg.solve_triangular(self._factor, columns, upper=False)
-        return whitened.square().sum(-2).movedim(-1, 0).reshape(sizes[:-1])
-
-    def _log_volume(self) -> Any:
-        return self._factor.diagonal(0, -2, -1).log().sum(-1)
-
-    def _log_prob(self, value: Tensor) -> Any:
-        spread = self._squared_distance(value - self.loc) + self.loc.size(-1) * LOG_TAU
-        return -spread / 2 - self._log_volume()
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
+        spread = squared_distance(self, value - self.loc) + self.loc.size(-1) * LOG_TAU
+        return -spread / 2 - log_volume(self)
 
     def entropy(self) -> Any:
-        each: Any = self._log_volume() + self.loc.size(-1) * (1 + LOG_TAU) / 2
+        each: Any = log_volume(self) + self.loc.size(-1) * (1 + LOG_TAU) / 2
         return each.expand(self._batch_shape)

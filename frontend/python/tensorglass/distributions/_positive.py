@@ -8,31 +8,52 @@ from tensorglass import Tensor
 from tensorglass.distributions import constraints
 from tensorglass.distributions._combined import TransformedDistribution
 from tensorglass.distributions._location_scale import EULER, Cauchy, Normal
-from tensorglass.distributions.distribution import Shape, _BuiltIn
+from tensorglass.distributions.distribution import (
+    Shape,
+    _BuiltIn,
+    _empty,
+    _filled,
+    _take,
+    _validated,
+)
 from tensorglass.distributions.transforms import ExpTransform
 
 __all__ = ["Exponential", "HalfCauchy", "HalfNormal", "LogNormal", "Pareto", "Weibull"]
 
 
 class _Lifetime(_BuiltIn):
-    """Known by its hazard: the chance to exceed `x` is `exp(-_hazard(x))`. `_when` inverts that."""
+    """Known by its `hazard`: the chance to exceed `x` is `exp(-hazard(x))`. `when` inverts that."""
 
     has_rsample = True
-    _hazard: Any
-    _when: Any
+    __hazard: Any
+    __when: Any
+
+    def __init_subclass__(cls, hazard: Any = None, when: Any = None, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if hazard is not None:
+            cls.__hazard, cls.__when = hazard, when
 
     def rsample(self, sample_shape: Shape = ()) -> Any:
         like = getattr(self, next(iter(self.arg_constraints)))
-        return self._when(self._empty(sample_shape, like).exponential_())
+        return self.__when(_empty(self, sample_shape, like).exponential_())
 
-    def _cdf(self, value: Tensor) -> Any:
-        return -(-self._hazard(value)).expm1()
+    @_validated
+    def cdf(self, value: Tensor) -> Any:
+        return -(-self.__hazard(value)).expm1()
 
     def icdf(self, value: Tensor) -> Any:
-        return self._when(-(-value).log1p())
+        return self.__when(-(-value).log1p())
 
 
-class Exponential(_Lifetime):
+def _exponential_hazard(life: "Exponential", value: Tensor) -> Tensor:
+    return life.rate * value
+
+
+def _exponential_when(life: "Exponential", hazard: Tensor) -> Tensor:
+    return hazard / life.rate
+
+
+class Exponential(_Lifetime, hazard=_exponential_hazard, when=_exponential_when):
     """The wait for something that happens `rate` times in a unit of time."""
 
     arg_constraints = {"rate": constraints.positive}
@@ -40,7 +61,7 @@ class Exponential(_Lifetime):
     rate: Tensor
 
     def __init__(self, rate: Any, validate_args: bool | None = None) -> None:
-        self._take(validate_args, rate=rate)
+        _take(self, validate_args, rate=rate)
 
     @property
     def mean(self) -> Tensor:
@@ -48,26 +69,29 @@ class Exponential(_Lifetime):
 
     @property
     def mode(self) -> Tensor:
-        return self._filled(0, self.rate)
+        return _filled(self, 0, self.rate)
 
     @property
     def variance(self) -> Any:
         return self.mean.square()
 
-    def _hazard(self, value: Tensor) -> Tensor:
-        return self.rate * value
-
-    def _when(self, hazard: Tensor) -> Tensor:
-        return hazard / self.rate
-
-    def _log_prob(self, value: Tensor) -> Any:
-        return self.rate.log() - self._hazard(value)
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
+        return self.rate.log() - _exponential_hazard(self, value)
 
     def entropy(self) -> Any:
         return 1 - self.rate.log()
 
 
-class Weibull(_Lifetime):
+def _weibull_hazard(life: "Weibull", value: Tensor) -> Tensor:
+    return (value / life.scale) ** life.concentration
+
+
+def _weibull_when(life: "Weibull", hazard: Tensor) -> Tensor:
+    return life.scale * hazard ** (1 / life.concentration)
+
+
+class Weibull(_Lifetime, hazard=_weibull_hazard, when=_weibull_when):
     """A lifetime whose hazard is a power of the age."""
 
     arg_constraints = {"scale": constraints.positive, "concentration": constraints.positive}
@@ -76,38 +100,45 @@ class Weibull(_Lifetime):
     concentration: Tensor
 
     def __init__(self, scale: Any, concentration: Any, validate_args: bool | None = None) -> None:
-        self._take(validate_args, scale=scale, concentration=concentration)
+        _take(self, validate_args, scale=scale, concentration=concentration)
 
-    def _moment(self, order: int) -> Any:
+    def __moment(self, order: int) -> Any:
         return self.scale**order * (1 + order / self.concentration).lgamma().exp()
 
     @property
     def mean(self) -> Tensor:
-        return self._moment(1)
+        return self.__moment(1)
 
     @property
     def mode(self) -> Tensor:
-        return self._when(1 - 1 / self.concentration)
+        return _weibull_when(self, 1 - 1 / self.concentration)
 
     @property
     def variance(self) -> Any:
-        return self._moment(2) - self._moment(1).square()
+        return self.__moment(2) - self.__moment(1).square()
 
-    def _hazard(self, value: Tensor) -> Tensor:
-        return (value / self.scale) ** self.concentration
-
-    def _when(self, hazard: Tensor) -> Tensor:
-        return self.scale * hazard ** (1 / self.concentration)
-
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         power = self.concentration
-        return (power / value).log() + power * (value / self.scale).log() - self._hazard(value)
+        return (
+            (power / value).log()
+            + power * (value / self.scale).log()
+            - _weibull_hazard(self, value)
+        )
 
     def entropy(self) -> Any:
         return 1 + EULER - EULER / self.concentration + (self.scale / self.concentration).log()
 
 
-class Pareto(_Lifetime):
+def _pareto_hazard(life: "Pareto", value: Tensor) -> Any:
+    return life.alpha * (value / life.scale).log()
+
+
+def _pareto_when(life: "Pareto", hazard: Tensor) -> Any:
+    return life.scale * (hazard / life.alpha).exp()
+
+
+class Pareto(_Lifetime, hazard=_pareto_hazard, when=_pareto_when):
     """Numbers from `scale` upwards, with a tail that falls as the power `alpha`."""
 
     arg_constraints = {"alpha": constraints.positive, "scale": constraints.positive}
@@ -115,7 +146,7 @@ class Pareto(_Lifetime):
     alpha: Tensor
 
     def __init__(self, scale: Any, alpha: Any, validate_args: bool | None = None) -> None:
-        self._take(validate_args, scale=scale, alpha=alpha)
+        _take(self, validate_args, scale=scale, alpha=alpha)
 
     @property
     def support(self) -> Any:
@@ -133,57 +164,49 @@ class Pareto(_Lifetime):
     def variance(self) -> Any:
         return self.mean.square() / (self.alpha * (self.alpha - 2).clamp_min(0))
 
-    def _hazard(self, value: Tensor) -> Any:
-        return self.alpha * (value / self.scale).log()
-
-    def _when(self, hazard: Tensor) -> Any:
-        return self.scale * (hazard / self.alpha).exp()
-
-    def _log_prob(self, value: Tensor) -> Any:
-        return (self.alpha / value).log() - self._hazard(value)
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
+        return (self.alpha / value).log() - _pareto_hazard(self, value)
 
     def entropy(self) -> Any:
         return 1 + 1 / self.alpha + (self.scale / self.alpha).log()
 
 
 class _Folded(_BuiltIn):
-    """The magnitude of a draw from `_whole`, which is centred on zero."""
+    """The magnitude of a draw from `whole`, which is centred on zero."""
 
     arg_constraints = {"scale": constraints.positive}
     support = constraints.nonnegative
     has_rsample = True
     scale: Tensor
-    _whole: Any
-    _unit_mean: float
-    _unit_variance: float
+    __whole: Any
+
+    def __init_subclass__(cls, whole: Any = None, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if whole is not None:
+            cls.__whole = whole
 
     def __init__(self, scale: Any, validate_args: bool | None = None) -> None:
-        self._take(validate_args, scale=scale)
+        _take(self, validate_args, scale=scale)
 
     @property
     def base_dist(self) -> Any:
         """The distribution before it was folded."""
-        return self._whole(0, self.scale, validate_args=False)
-
-    @property
-    def mean(self) -> Tensor:
-        return self.scale * self._unit_mean
+        return self.__whole(0, self.scale, validate_args=False)
 
     @property
     def mode(self) -> Tensor:
-        return self._filled(0, self.scale)
-
-    @property
-    def variance(self) -> Any:
-        return self.scale.square() * self._unit_variance
+        return _filled(self, 0, self.scale)
 
     def rsample(self, sample_shape: Shape = ()) -> Any:
         return self.base_dist.rsample(sample_shape).abs()
 
-    def _log_prob(self, value: Tensor) -> Any:
+    @_validated
+    def log_prob(self, value: Tensor) -> Any:
         return torch.where(value < 0, -math.inf, self.base_dist.log_prob(value) + math.log(2))
 
-    def _cdf(self, value: Tensor) -> Any:
+    @_validated
+    def cdf(self, value: Tensor) -> Any:
         return self.base_dist.cdf(value) * 2 - 1
 
     def icdf(self, value: Tensor) -> Any:
@@ -193,16 +216,28 @@ class _Folded(_BuiltIn):
         return self.base_dist.entropy() - math.log(2)
 
 
-class HalfNormal(_Folded):
+class HalfNormal(_Folded, whole=Normal):
     """The magnitude of a normal draw about zero."""
 
-    _whole, _unit_mean, _unit_variance = Normal, math.sqrt(2 / math.pi), 1 - 2 / math.pi
+    @property
+    def mean(self) -> Tensor:
+        return self.scale * math.sqrt(2 / math.pi)
+
+    @property
+    def variance(self) -> Any:
+        return self.scale.square() * (1 - 2 / math.pi)
 
 
-class HalfCauchy(_Folded):
+class HalfCauchy(_Folded, whole=Cauchy):
     """The magnitude of a Cauchy draw about zero."""
 
-    _whole, _unit_mean, _unit_variance = Cauchy, math.inf, math.inf
+    @property
+    def mean(self) -> Tensor:
+        return self.scale * math.inf
+
+    @property
+    def variance(self) -> Any:
+        return self.scale.square() * math.inf
 
 
 class LogNormal(TransformedDistribution):

@@ -22,22 +22,28 @@ class Transform:
     domain: Any
     codomain: Any
     _cache_size = 0
-    _last: tuple[Any, Any] = (None, None)
+    _cached_x_y: tuple[Any, Any]
 
     def __init__(self, cache_size: int = 0) -> None:
         if cache_size not in (0, 1):
             raise ValueError(f"{type(self).__name__}: cache_size is 0 or 1, not {cache_size}")
         self._cache_size = cache_size
+        if cache_size:
+            self._cached_x_y = None, None
 
     def __call__(self, x: Tensor) -> Tensor:
-        return self._last[1] if x is self._last[0] else self._remember(x, self._call(x))[1]
+        if self._cache_size and x is self._cached_x_y[0]:
+            return self._cached_x_y[1]
+        return self.__remember(x, self._call(x))[1]
 
-    def _undo(self, y: Tensor) -> Tensor:
-        return self._last[0] if y is self._last[1] else self._remember(self._inverse(y), y)[0]
+    def _inv_call(self, y: Tensor) -> Tensor:
+        if self._cache_size and y is self._cached_x_y[1]:
+            return self._cached_x_y[0]
+        return self.__remember(self._inverse(y), y)[0]
 
-    def _remember(self, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    def __remember(self, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
         if self._cache_size:
-            self._last = x, y
+            self._cached_x_y = x, y
         return x, y
 
     def _call(self, x: Tensor) -> Tensor:
@@ -70,8 +76,8 @@ class Transform:
     def with_cache(self, cache_size: int = 1) -> "Transform":
         """The same function with another size of cache."""
         twin = copy.copy(self)
+        vars(twin).pop("_cached_x_y", None)
         Transform.__init__(twin, cache_size)
-        twin._last = None, None
         return twin
 
     def forward_shape(self, shape: Sequence[int]) -> Size:
@@ -101,35 +107,40 @@ class _ByValue(Transform):
 
 
 class _InverseTransform(_ByValue):
-    domain = property(lambda self: self.original.codomain)
-    codomain = property(lambda self: self.original.domain)
-    bijective = property(lambda self: self.original.bijective)
-    sign: Any = property(lambda self: self.original.sign)
-    inv: Any = property(lambda self: self.original)
+    domain = property(lambda self: self._inv.codomain)
+    codomain = property(lambda self: self._inv.domain)
+    bijective = property(lambda self: self._inv.bijective)
+    sign: Any = property(lambda self: self._inv.sign)
+    inv: Any = property(lambda self: self._inv)
 
     def __init__(self, original: Transform) -> None:
-        self.original = original
+        self._inv = original
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _InverseTransform) and self._inv == other._inv
+
+    __hash__ = _ByValue.__hash__
 
     def __call__(self, x: Tensor) -> Tensor:
-        return self.original._undo(x)
+        return self._inv._inv_call(x)
 
-    def _undo(self, y: Tensor) -> Tensor:
-        return self.original(y)
+    def _inv_call(self, y: Tensor) -> Tensor:
+        return self._inv(y)
 
     def log_abs_det_jacobian(self, x: Tensor, y: Tensor) -> Any:
-        return -self.original.log_abs_det_jacobian(y, x)
+        return -self._inv.log_abs_det_jacobian(y, x)
 
     def with_cache(self, cache_size: int = 1) -> Transform:
-        return self.original.with_cache(cache_size).inv
+        return self._inv.with_cache(cache_size).inv
 
     def forward_shape(self, shape: Sequence[int]) -> Size:
-        return self.original.inverse_shape(shape)
+        return self._inv.inverse_shape(shape)
 
     def inverse_shape(self, shape: Sequence[int]) -> Size:
-        return self.original.forward_shape(shape)
+        return self._inv.forward_shape(shape)
 
     def __repr__(self) -> str:
-        return f"_InverseTransform({self.original})"
+        return f"_InverseTransform({self._inv})"
 
 
 def _widened(each: Any, event_dim: int) -> Any:
@@ -144,7 +155,7 @@ class ComposeTransform(_ByValue):
         super().__init__()
         self.parts = [part.with_cache(cache_size) for part in parts] if cache_size else parts
 
-    def _event_dims(self) -> list[int]:
+    def __event_dims(self) -> list[int]:
         """The fewest dimensions that an event can have, before each part and after the last."""
         dims, least = [0], 0
         for part in self.parts:
@@ -155,12 +166,12 @@ class ComposeTransform(_ByValue):
     @property
     def domain(self) -> Any:
         first = self.parts[0].domain if self.parts else constraints.real
-        return _widened(first, self._event_dims()[0])
+        return _widened(first, self.__event_dims()[0])
 
     @property
     def codomain(self) -> Any:
         last = self.parts[-1].codomain if self.parts else constraints.real
-        return _widened(last, self._event_dims()[-1])
+        return _widened(last, self.__event_dims()[-1])
 
     bijective = property(lambda self: all(part.bijective for part in self.parts))
     sign: Any = property(lambda self: math.prod(part.sign for part in self.parts))
@@ -173,7 +184,7 @@ class ComposeTransform(_ByValue):
 
     def log_abs_det_jacobian(self, x: Tensor, y: Tensor) -> Tensor:
         total = None
-        for index, (part, dims) in enumerate(zip(self.parts, self._event_dims(), strict=False), 1):
+        for index, (part, dims) in enumerate(zip(self.parts, self.__event_dims(), strict=False), 1):
             result = y if index == len(self.parts) else part(x)
             own = _sum_rightmost(part.log_abs_det_jacobian(x, result), dims - part.domain.event_dim)
             total, x = own if total is None else total + own, result
@@ -194,23 +205,42 @@ class ComposeTransform(_ByValue):
 identity_transform = ComposeTransform([])
 
 
-class IndependentTransform(ComposeTransform):
+class IndependentTransform(_ByValue):
     """Another function, whose stretch is summed over some more dimensions."""
 
     def __init__(
         self, base_transform: Transform, reinterpreted_batch_ndims: int, cache_size: int = 0
     ) -> None:
-        super().__init__([base_transform], cache_size)
-        self.base_transform = self.parts[0]
+        super().__init__()
+        self.base_transform = (
+            base_transform.with_cache(cache_size) if cache_size else base_transform
+        )
         self.reinterpreted_batch_ndims = reinterpreted_batch_ndims
 
-    def _event_dims(self) -> list[int]:
-        return [dims + self.reinterpreted_batch_ndims for dims in super()._event_dims()]
+    def __joined(self, each: Any) -> Any:
+        return _widened(each, each.event_dim + self.reinterpreted_batch_ndims)
 
-    @property
-    def inv(self) -> Any:
-        return IndependentTransform(self.base_transform.inv, self.reinterpreted_batch_ndims)
+    domain = property(lambda self: self.__joined(self.base_transform.domain))
+    codomain = property(lambda self: self.__joined(self.base_transform.codomain))
+    bijective = property(lambda self: self.base_transform.bijective)
+    sign: Any = property(lambda self: self.base_transform.sign)
+
+    def _call(self, x: Tensor) -> Tensor:
+        return self.base_transform(x)
+
+    def _inverse(self, y: Tensor) -> Tensor:
+        return self.base_transform.inv(y)
+
+    def log_abs_det_jacobian(self, x: Tensor, y: Tensor) -> Tensor:
+        each = self.base_transform.log_abs_det_jacobian(x, y)
+        return _sum_rightmost(each, self.reinterpreted_batch_ndims)
 
     def with_cache(self, cache_size: int = 1) -> Transform:
         cached = self.base_transform.with_cache(cache_size)
         return IndependentTransform(cached, self.reinterpreted_batch_ndims)
+
+    def forward_shape(self, shape: Sequence[int]) -> Size:
+        return self.base_transform.forward_shape(shape)
+
+    def inverse_shape(self, shape: Sequence[int]) -> Size:
+        return self.base_transform.inverse_shape(shape)

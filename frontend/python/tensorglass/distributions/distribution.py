@@ -1,7 +1,8 @@
 """What every distribution has: shapes, checks of its arguments, and the names of its methods."""
 
 import copy
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 import tensorglass as torch
@@ -10,6 +11,17 @@ from tensorglass.distributions import constraints
 from tensorglass.distributions.utils import broadcast_all, lazy_property
 
 Shape = Sequence[int]
+
+
+def _lacks(owner: "Distribution", name: str) -> NoReturn:
+    raise NotImplementedError(f"{type(owner).__name__} has no {name}")
+
+
+def _require(
+    owner: "Distribution", what: str, value: Tensor, allowed: constraints.Constraint
+) -> None:
+    if not allowed.check(value).all():
+        raise ValueError(f"{type(owner).__name__}: {what} should be in {allowed}, not {value}")
 
 
 class Distribution:
@@ -35,7 +47,7 @@ class Distribution:
         for name, allowed in self.arg_constraints.items() if self._validate_args else ():
             is_derived = isinstance(getattr(type(self), name, None), lazy_property)
             if not constraints.is_dependent(allowed) and (name in vars(self) or not is_derived):
-                self._require(name, getattr(self, name), allowed)
+                _require(self, name, getattr(self, name), allowed)
 
     @staticmethod
     def set_default_validate_args(value: bool) -> None:
@@ -57,17 +69,17 @@ class Distribution:
     @property
     def mean(self) -> Tensor:
         """The expected value."""
-        self._lacks("mean")
+        _lacks(self, "mean")
 
     @property
     def mode(self) -> Tensor:
         """The likeliest value."""
-        self._lacks("mode")
+        _lacks(self, "mode")
 
     @property
     def variance(self) -> Tensor:
         """The expected square of the distance from the mean."""
-        self._lacks("variance")
+        _lacks(self, "variance")
 
     @property
     def stddev(self) -> Any:
@@ -81,23 +93,23 @@ class Distribution:
 
     def rsample(self, sample_shape: Shape = ()) -> Tensor:
         """Draws that are a differentiable function of the parameters and of noise."""
-        self._lacks("rsample")
+        _lacks(self, "rsample")
 
     def log_prob(self, value: Tensor) -> Tensor:
         """The logarithm of the density or the probability at `value`."""
-        self._lacks("log_prob")
+        _lacks(self, "log_prob")
 
     def cdf(self, value: Tensor) -> Tensor:
         """The probability of a draw that is at most `value`."""
-        self._lacks("cdf")
+        _lacks(self, "cdf")
 
     def icdf(self, value: Tensor) -> Tensor:
         """The inverse of `cdf`."""
-        self._lacks("icdf")
+        _lacks(self, "icdf")
 
     def entropy(self) -> Tensor:
         """The expected value of minus `log_prob`."""
-        self._lacks("entropy")
+        _lacks(self, "entropy")
 
     def perplexity(self) -> Any:
         """The exponential of the entropy."""
@@ -105,21 +117,22 @@ class Distribution:
 
     def enumerate_support(self, expand: bool = True) -> Tensor:
         """Every possible draw, along a new first dimension."""
-        self._lacks("enumerate_support")
+        _lacks(self, "enumerate_support")
 
     def expand(self, batch_shape: Shape, _instance: Any = None) -> Any:
         """The same distributions, broadcast to a larger batch with no copy."""
-        self._lacks("expand")
+        _lacks(self, "expand")
 
-    def _lacks(self, name: str) -> NoReturn:
-        raise NotImplementedError(f"{type(self).__name__} has no {name}")
+    def _get_checked_instance(self, cls: type, _instance: Any = None) -> Any:
+        """The object for the `expand` of `cls` to fill: a subclass's, or else a new one."""
+        if _instance is None and type(self).__init__ is not cls.__init__:  # type: ignore[misc]
+            raise NotImplementedError(
+                f"{type(self).__name__} has a constructor of its own, so it needs its own expand()"
+            )
+        return object.__new__(type(self)) if _instance is None else _instance
 
     def _extended_shape(self, sample_shape: Shape = ()) -> Size:
         return Size((*sample_shape, *self._batch_shape, *self._event_shape))
-
-    def _require(self, what: str, value: Tensor, allowed: constraints.Constraint) -> None:
-        if not allowed.check(value).all():
-            raise ValueError(f"{type(self).__name__}: {what} should be in {allowed}, not {value}")
 
     def _validate_sample(self, value: Tensor) -> None:
         name = type(self).__name__
@@ -131,7 +144,7 @@ class Distribution:
         if event != self._event_shape or any(1 != a != b != 1 for a, b in pairs):
             raise ValueError(f"{name}: a value with sizes {list(value.shape)} is no draw of {own}")
         if self.support is not None:
-            self._require("the value", value, self.support)
+            _require(self, "the value", value, self.support)
 
     def __repr__(self) -> str:
         given = ((name, vars(self)[name]) for name in self.arg_constraints if name in vars(self))
@@ -139,26 +152,42 @@ class Distribution:
         return f"{type(self).__name__}({', '.join(parts)})"
 
 
+def _validated(method: Callable[[Any, Tensor], Any]) -> Callable[[Any, Tensor], Tensor]:
+    """Makes `log_prob` or `cdf` check its value first, if the distribution validates."""
+
+    @functools.wraps(method)
+    def checked(self: Distribution, value: Tensor) -> Tensor:
+        if self._validate_args:
+            self._validate_sample(value)
+        return method(self, value)
+
+    return checked
+
+
+def _take(owner: Distribution, validate_args: bool | None, **parameters: Any) -> None:
+    """The constructor of a distribution over numbers, whose parameters broadcast together."""
+    tensors = broadcast_all(*parameters.values())
+    vars(owner).update(zip(parameters, tensors, strict=True))
+    Distribution.__init__(owner, tensors[0].shape, (), validate_args)
+
+
+def _empty(owner: Distribution, sample_shape: Shape, like: Tensor) -> Any:
+    """Room for the noise of some draws."""
+    return like.new_empty(owner._extended_shape(sample_shape))
+
+
+def _filled(owner: Distribution, value: float, like: Tensor) -> Any:
+    return like.new_full(owner._extended_shape(), value)
+
+
+def _listed(owner: Distribution, values: Tensor, expand: bool) -> Any:
+    """What `enumerate_support` gives, from a list of every event."""
+    apart = values.view(len(values), *[1] * len(owner._batch_shape), *owner._event_shape)
+    return apart.expand(owner._extended_shape([len(values)])) if expand else apart
+
+
 class _BuiltIn(Distribution):
-    """One of ours. It defines `_log_prob` and `_cdf`, which are given values that were checked."""
-
-    def _take(self, validate_args: bool | None, **parameters: Any) -> None:
-        """The constructor of a distribution over numbers, whose parameters broadcast together."""
-        tensors = broadcast_all(*parameters.values())
-        vars(self).update(zip(parameters, tensors, strict=True))
-        Distribution.__init__(self, tensors[0].shape, (), validate_args)
-
-    def _empty(self, sample_shape: Shape, like: Tensor) -> Any:
-        """Room for the noise of some draws."""
-        return like.new_empty(self._extended_shape(sample_shape))
-
-    def _filled(self, value: float, like: Tensor) -> Any:
-        return like.new_full(self._extended_shape(), value)
-
-    def _listed(self, values: Tensor, expand: bool) -> Any:
-        """What `enumerate_support` gives, from a list of every event."""
-        apart = values.view(len(values), *[1] * len(self._batch_shape), *self._event_shape)
-        return apart.expand(self._extended_shape([len(values)])) if expand else apart
+    """One of ours. Its parameters are the attributes that `arg_constraints` names."""
 
     def expand(self, batch_shape: Shape, _instance: Any = None) -> Any:
         larger = copy.copy(self) if _instance is None else _instance
@@ -168,19 +197,3 @@ class _BuiltIn(Distribution):
             trailing = parameter.shape[len(self._batch_shape) :]
             vars(larger)[name] = parameter.expand((*batch_shape, *trailing))
         return larger
-
-    def log_prob(self, value: Tensor) -> Tensor:
-        if self._validate_args:
-            self._validate_sample(value)
-        return self._log_prob(value)
-
-    def cdf(self, value: Tensor) -> Tensor:
-        if self._validate_args:
-            self._validate_sample(value)
-        return self._cdf(value)
-
-    def _log_prob(self, value: Tensor) -> Tensor:
-        self._lacks("log_prob")
-
-    def _cdf(self, value: Tensor) -> Tensor:
-        self._lacks("cdf")

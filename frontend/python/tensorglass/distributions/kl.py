@@ -7,11 +7,18 @@ from typing import Any
 import tensorglass as torch
 from tensorglass import Tensor, linalg
 from tensorglass.distributions._choices import Categorical, OneHotCategorical
-from tensorglass.distributions._combined import Independent, TransformedDistribution
+from tensorglass.distributions._combined import Independent, TransformedDistribution, absorbed_dims
 from tensorglass.distributions._counts import Bernoulli, Binomial, Geometric, Poisson
-from tensorglass.distributions._gamma_family import Beta, Dirichlet, Gamma, log_beta
+from tensorglass.distributions._gamma_family import (
+    Beta,
+    Dirichlet,
+    Gamma,
+    as_shares,
+    log_beta,
+    mean_logarithm,
+)
 from tensorglass.distributions._location_scale import Cauchy, Gumbel, Laplace, Normal, Uniform
-from tensorglass.distributions._multivariate import MultivariateNormal
+from tensorglass.distributions._multivariate import MultivariateNormal, log_volume, squared_distance
 from tensorglass.distributions._positive import Exponential, HalfCauchy, HalfNormal, Pareto
 from tensorglass.distributions.distribution import Distribution
 from tensorglass.distributions.utils import _sum_rightmost
@@ -156,28 +163,36 @@ _formulas.update({(p, q): _waits for p in (Gamma, Exponential) for q in (Gamma, 
 @_between(Dirichlet)
 def _dirichlet(p: Any, q: Any) -> Any:
     a, b = p.concentration, q.concentration
-    return log_beta(b) - log_beta(a) + ((a - b) * p._mean_logarithm()).sum(-1)
+    return log_beta(b) - log_beta(a) + ((a - b) * mean_logarithm(p)).sum(-1)
 
 
 @_between(Beta)
 def _beta(p: Any, q: Any) -> Any:
-    return _dirichlet(p._shares, q._shares)
+    return _dirichlet(as_shares(p), as_shares(q))
 
 
 @_between(MultivariateNormal)
 def _multivariate_normal(p: Any, q: Any) -> Any:
     if p.event_shape != q.event_shape:
         raise ValueError(f"kl_divergence: the events {p.event_shape} and {q.event_shape} differ")
-    spread = linalg.solve_triangular(q._factor, p._factor, upper=False).square().sum((-2, -1))
-    excess = spread + q._squared_distance(p.loc - q.loc) - p.event_shape[0]
-    return excess / 2 + q._log_volume() - p._log_volume()
+    spread = (
+        linalg.solve_triangular(
+            q._unbroadcasted_scale_tril, p._unbroadcasted_scale_tril, upper=False
+        )
+        .square()
+        .sum((-2, -1))
+    )
+    excess = spread + squared_distance(q, p.loc - q.loc) - p.event_shape[0]
+    return excess / 2 + log_volume(q) - log_volume(p)
 
 
 @_between(Independent, TransformedDistribution)
 def _wrapped(p: Any, q: Any) -> Tensor:
     # An invertible function of both leaves a divergence as it was.
-    if p._absorbed != q._absorbed or vars(p).get("transforms") != vars(q).get("transforms"):
+    if absorbed_dims(p) != absorbed_dims(q) or vars(p).get("transforms") != vars(q).get(
+        "transforms"
+    ):
         raise NotImplementedError(
             f"kl_divergence: these two {type(p).__name__}s treat their bases differently"
         )
-    return _sum_rightmost(kl_divergence(p.base_dist, q.base_dist), p._absorbed)
+    return _sum_rightmost(kl_divergence(p.base_dist, q.base_dist), absorbed_dims(p))

@@ -56,9 +56,9 @@ class AffineTransform(_Rising):
     def __init__(self, loc: Any, scale: Any, event_dim: int = 0, cache_size: int = 0) -> None:
         super().__init__(cache_size)
         self.loc, self.scale = loc, scale
-        self._domain = _widened(constraints.real, event_dim)
+        self._event_dim = event_dim
 
-    domain = codomain = property(lambda self: self._domain)
+    domain = codomain = property(lambda self: _widened(constraints.real, self._event_dim))
 
     @property
     def sign(self) -> Any:
@@ -190,17 +190,17 @@ class StickBreakingTransform(_ByValue):
     domain, codomain, bijective = constraints.real_vector, constraints.simplex, True
 
     @staticmethod
-    def _shift(like: Tensor) -> Any:
+    def __shift(like: Tensor) -> Any:
         """What is taken off the log-odds, so that zeros give equal shares."""
         return torch.arange(like.size(-1), 0, -1).to(like).log()
 
     def _call(self, x: Tensor) -> Tensor:
-        taken = _inside_unit((x - self._shift(x)).sigmoid())
+        taken = _inside_unit((x - self.__shift(x)).sigmoid())
         return pad(taken, (0, 1), value=1) * pad((1 - taken).cumprod(-1), (1, 0), value=1)
 
     def _inverse(self, y: Tensor) -> Any:
         after = y[..., 1:].flip(-1).cumsum(-1).flip(-1)
-        return y[..., :-1].log() - after.log() + self._shift(after)
+        return y[..., :-1].log() - after.log() + self.__shift(after)
 
     def log_abs_det_jacobian(self, x: Tensor, y: Tensor) -> Any:
         return y.log().sum(-1)

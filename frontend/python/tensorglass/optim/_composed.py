@@ -1,30 +1,34 @@
-"""The base of the optimizers that have no operator of their own, and are written as arithmetic."""
+"""What the optimizers share that have no operator of their own, and are written as arithmetic."""
 
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import BuiltInOptimizer, Group, Tensors
+from tensorglass.optim._built_in import Group, Rule, States, Tensors, count_step, kept
 
 State = dict[str, Any]
 
 
-class ComposedOptimizer(BuiltInOptimizer):
-    """A subclass moves one parameter. It finds its state counted and, at first, full of zeros."""
+def settings_in(arguments: dict[str, Any]) -> Group:
+    """The settings among the `locals()` of a constructor, each of whose arguments is one."""
+    settings = {k: v for k, v in arguments.items() if k not in ("self", "params", "__class__")}
+    betas = settings.get("betas", (0, 0))
+    if len(betas) != 2 or not all(0 <= beta < 1 for beta in betas):
+        raise ValueError(f"betas should be two numbers, at least 0 and below 1, not {betas}")
+    return settings
 
-    _not_negative: ClassVar[tuple[str, ...]] = ("lr", "eps", "weight_decay")
 
-    def _take(self, arguments: dict[str, Any]) -> None:
-        """The constructor, given the `locals()` of the subclass's: each argument is a setting."""
-        settings = {k: v for k, v in arguments.items() if k not in ("self", "params", "__class__")}
-        betas = settings.get("betas", (0, 0))
-        if len(betas) != 2 or not all(0 <= beta < 1 for beta in betas):
-            raise ValueError(f"betas should be two numbers, at least 0 and below 1, not {betas}")
-        super().__init__(arguments["params"], settings)
+def one_by_one(
+    move: Callable[[Tensor, Tensor, State, Group, int], None],
+    not_negative: tuple[str, ...],
+    state_names: tuple[str, ...],
+) -> Rule:
+    """A rule that calls `move` for each parameter, whose state is counted and at first zeros."""
 
-    def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
-        counts = self._count_step(params)
-        for name in self._state_names:
-            self._kept(name, params)
+    def update(states: States, group: Group, params: Tensors, grads: Tensors) -> None:
+        counts = count_step(states, params)
+        for name in state_names:
+            kept(states, name, params)
         for parameter, grad, count in zip(params, grads, counts, strict=True):
             grad = -grad if group["maximize"] else grad
             decay = group.get("weight_decay", 0)
@@ -32,10 +36,9 @@ class ComposedOptimizer(BuiltInOptimizer):
                 parameter.mul_(1 - float(group["lr"]) * decay)
             elif decay:
                 grad = grad.add(parameter, alpha=decay)
-            self._move(parameter, grad, self.state[parameter], group, int(count))
+            move(parameter, grad, states[parameter], group, int(count))
 
-    def _move(self, parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
-        raise NotImplementedError
+    return Rule(update, not_negative, state_names)
 
 
 def update_moments(grad: Tensor, state: State, betas: tuple[float, float]) -> tuple[Any, Any]:

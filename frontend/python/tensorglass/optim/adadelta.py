@@ -1,15 +1,43 @@
 """Adadelta, of Zeiler."""
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import BuiltInOptimizer, Group, Tensors, ops
+from tensorglass.optim._built_in import (
+    BuiltInOptimizer,
+    Group,
+    Rule,
+    States,
+    Tensors,
+    count_step,
+    kept,
+    ops,
+)
 from tensorglass.optim.optimizer import ParamsT
 
 
-class Adadelta(BuiltInOptimizer):
-    """Scales each gradient by the size of recent steps over the size of recent gradients."""
+def _update(states: States, group: Group, params: Tensors, grads: Tensors) -> None:
+    count_step(states, params)
+    ops._fused_adadelta_(
+        params,
+        grads,
+        kept(states, "square_avg", params),
+        kept(states, "acc_delta", params),
+        lr=float(group["lr"]),
+        rho=float(group["rho"]),
+        eps=float(group["eps"]),
+        weight_decay=float(group["weight_decay"]),
+        maximize=bool(group["maximize"]),
+    )
 
-    _not_negative = ("lr", "rho", "eps", "weight_decay")
-    _state_names = ("square_avg", "acc_delta")
+
+_RULE = Rule(
+    _update,
+    not_negative=("lr", "rho", "eps", "weight_decay"),
+    state_names=("square_avg", "acc_delta"),
+)
+
+
+class Adadelta(BuiltInOptimizer, rule=_RULE):
+    """Scales each gradient by the size of recent steps over the size of recent gradients."""
 
     def __init__(
         self,
@@ -34,18 +62,4 @@ class Adadelta(BuiltInOptimizer):
             capturable=capturable,
             foreach=foreach,
             differentiable=differentiable,
-        )
-
-    def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
-        self._count_step(params)
-        ops._fused_adadelta_(
-            params,
-            grads,
-            self._kept("square_avg", params),
-            self._kept("acc_delta", params),
-            lr=float(group["lr"]),
-            rho=float(group["rho"]),
-            eps=float(group["eps"]),
-            weight_decay=float(group["weight_decay"]),
-            maximize=bool(group["maximize"]),
         )

@@ -1,15 +1,45 @@
 """Adagrad, of Duchi, Hazan and Singer."""
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import BuiltInOptimizer, Group, Tensors, new_count, ops
+from tensorglass.optim._built_in import (
+    BuiltInOptimizer,
+    Group,
+    Rule,
+    States,
+    Tensors,
+    count_step,
+    kept,
+    new_count,
+    ops,
+)
 from tensorglass.optim.optimizer import ParamsT
 
 
-class Adagrad(BuiltInOptimizer):
-    """Divides each gradient by the root of the sum of all its squares so far."""
+def _update(states: States, group: Group, params: Tensors, grads: Tensors) -> None:
+    counts = count_step(states, params)
+    sums = kept(states, "sum", params, group["initial_accumulator_value"])
+    ops._fused_adagrad_(
+        params,
+        grads,
+        sums,
+        counts,
+        lr=float(group["lr"]),
+        lr_decay=float(group["lr_decay"]),
+        weight_decay=float(group["weight_decay"]),
+        eps=float(group["eps"]),
+        maximize=bool(group["maximize"]),
+    )
 
-    _not_negative = ("lr", "lr_decay", "weight_decay", "initial_accumulator_value", "eps")
-    _state_names = ("sum",)
+
+_RULE = Rule(
+    _update,
+    not_negative=("lr", "lr_decay", "weight_decay", "initial_accumulator_value", "eps"),
+    state_names=("sum",),
+)
+
+
+class Adagrad(BuiltInOptimizer, rule=_RULE):
+    """Divides each gradient by the root of the sum of all its squares so far."""
 
     def __init__(
         self,
@@ -43,19 +73,4 @@ class Adagrad(BuiltInOptimizer):
         for group in self.param_groups:
             for parameter in group["params"]:
                 self.state[parameter]["step"] = new_count()
-            self._kept("sum", group["params"], initial_accumulator_value)
-
-    def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
-        counts = self._count_step(params)
-        sums = self._kept("sum", params, self.defaults["initial_accumulator_value"])
-        ops._fused_adagrad_(
-            params,
-            grads,
-            sums,
-            counts,
-            lr=float(group["lr"]),
-            lr_decay=float(group["lr_decay"]),
-            weight_decay=float(group["weight_decay"]),
-            eps=float(group["eps"]),
-            maximize=bool(group["maximize"]),
-        )
+            kept(self.state, "sum", group["params"], initial_accumulator_value)

@@ -1,15 +1,48 @@
 """Adam, of Kingma and Ba."""
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import BuiltInOptimizer, Group, Tensors, ops
+from tensorglass.optim._built_in import (
+    BuiltInOptimizer,
+    Group,
+    Rule,
+    States,
+    Tensors,
+    count_step,
+    kept,
+    ops,
+)
 from tensorglass.optim.optimizer import ParamsT
 
 
-class Adam(BuiltInOptimizer):
-    """Moves each element by its mean gradient over the root of its mean square."""
+def _update(states: States, group: Group, params: Tensors, grads: Tensors) -> None:
+    counts = count_step(states, params)
+    update = ops._fused_adamw_ if group["decoupled_weight_decay"] else ops._fused_adam_
+    update(
+        params,
+        grads,
+        kept(states, "exp_avg", params),
+        kept(states, "exp_avg_sq", params),
+        kept(states, "max_exp_avg_sq", params) if group["amsgrad"] else [],
+        counts,
+        beta1=float(group["betas"][0]),
+        beta2=float(group["betas"][1]),
+        lr=float(group["lr"]),
+        weight_decay=float(group["weight_decay"]),
+        eps=float(group["eps"]),
+        amsgrad=bool(group["amsgrad"]),
+        maximize=bool(group["maximize"]),
+    )
 
-    _not_negative = ("lr", "eps", "weight_decay")
-    _state_names = ("exp_avg", "exp_avg_sq", "max_exp_avg_sq")
+
+_RULE = Rule(
+    _update,
+    not_negative=("lr", "eps", "weight_decay"),
+    state_names=("exp_avg", "exp_avg_sq", "max_exp_avg_sq"),
+)
+
+
+class Adam(BuiltInOptimizer, rule=_RULE):
+    """Moves each element by its mean gradient over the root of its mean square."""
 
     def __init__(
         self,
@@ -40,23 +73,4 @@ class Adam(BuiltInOptimizer):
             differentiable=differentiable,
             fused=fused,
             decoupled_weight_decay=decoupled_weight_decay,
-        )
-
-    def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
-        counts = self._count_step(params)
-        update = ops._fused_adamw_ if group["decoupled_weight_decay"] else ops._fused_adam_
-        update(
-            params,
-            grads,
-            self._kept("exp_avg", params),
-            self._kept("exp_avg_sq", params),
-            self._kept("max_exp_avg_sq", params) if group["amsgrad"] else [],
-            counts,
-            beta1=float(group["betas"][0]),
-            beta2=float(group["betas"][1]),
-            lr=float(group["lr"]),
-            weight_decay=float(group["weight_decay"]),
-            eps=float(group["eps"]),
-            amsgrad=bool(group["amsgrad"]),
-            maximize=bool(group["maximize"]),
         )

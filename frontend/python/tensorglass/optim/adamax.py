@@ -1,15 +1,25 @@
 """Adamax, of Kingma and Ba."""
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import Group
-from tensorglass.optim._composed import ComposedOptimizer, State
+from tensorglass.optim._built_in import BuiltInOptimizer, Group
+from tensorglass.optim._composed import State, one_by_one, settings_in
 from tensorglass.optim.optimizer import ParamsT
 
 
-class Adamax(ComposedOptimizer):
-    """Moves each element by its mean gradient over its largest recent one."""
+def _move(parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
+    first, second = group["betas"]
+    mean = state["exp_avg"].lerp_(grad, 1 - first)
+    peak = state["exp_inf"].mul_(second).clamp_min_(grad.abs() + group["eps"])
+    parameter.addcdiv_(mean, peak, value=-float(group["lr"]) / (1 - first**step))
 
-    _state_names = ("exp_avg", "exp_inf")
+
+_RULE = one_by_one(
+    _move, not_negative=("lr", "eps", "weight_decay"), state_names=("exp_avg", "exp_inf")
+)
+
+
+class Adamax(BuiltInOptimizer, rule=_RULE):
+    """Moves each element by its mean gradient over its largest recent one."""
 
     def __init__(
         self,
@@ -24,10 +34,4 @@ class Adamax(ComposedOptimizer):
         differentiable: bool = False,
         capturable: bool = False,
     ) -> None:
-        self._take(locals())
-
-    def _move(self, parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
-        first, second = group["betas"]
-        mean = state["exp_avg"].lerp_(grad, 1 - first)
-        peak = state["exp_inf"].mul_(second).clamp_min_(grad.abs() + group["eps"])
-        parameter.addcdiv_(mean, peak, value=-float(group["lr"]) / (1 - first**step))
+        super().__init__(params, settings_in(locals()))

@@ -1,16 +1,24 @@
 """Averaged stochastic gradient descent, of Polyak and Juditsky."""
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import Group, new_count
-from tensorglass.optim._composed import ComposedOptimizer, State
+from tensorglass.optim._built_in import BuiltInOptimizer, Group, new_count
+from tensorglass.optim._composed import State, one_by_one, settings_in
 from tensorglass.optim.optimizer import ParamsT
 
 
-class ASGD(ComposedOptimizer):
-    """Descends at a falling rate. Its state `ax` is the mean of the parameter since step `t0`."""
+def _move(parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
+    lr, shrink = float(group["lr"]), group["lambd"]
+    rate, share = float(state.get("eta", new_count(lr))), float(state.get("mu", 1))
+    state["ax"].lerp_(parameter.mul_(1 - shrink * rate).sub_(grad, alpha=rate), share)
+    state["eta"] = new_count(lr * (1 + shrink * lr * step) ** -group["alpha"])
+    state["mu"] = new_count(1 / max(step - group["t0"], 1))
 
-    _not_negative = ("lr", "weight_decay")
-    _state_names = ("ax",)
+
+_RULE = one_by_one(_move, not_negative=("lr", "weight_decay"), state_names=("ax",))
+
+
+class ASGD(BuiltInOptimizer, rule=_RULE):
+    """Descends at a falling rate. Its state `ax` is the mean of the parameter since step `t0`."""
 
     def __init__(
         self,
@@ -25,11 +33,4 @@ class ASGD(ComposedOptimizer):
         differentiable: bool = False,
         capturable: bool = False,
     ) -> None:
-        self._take(locals())
-
-    def _move(self, parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
-        lr, shrink = float(group["lr"]), group["lambd"]
-        rate, share = float(state.get("eta", new_count(lr))), float(state.get("mu", 1))
-        state["ax"].lerp_(parameter.mul_(1 - shrink * rate).sub_(grad, alpha=rate), share)
-        state["eta"] = new_count(lr * (1 + shrink * lr * step) ** -group["alpha"])
-        state["mu"] = new_count(1 / max(step - group["t0"], 1))
+        super().__init__(params, settings_in(locals()))

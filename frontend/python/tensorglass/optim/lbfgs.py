@@ -60,11 +60,11 @@ class LBFGS(Optimizer):
         allowed = state["func_evals"] + group["max_eval"]
         least_change = group["tolerance_change"]
 
-        first_loss, loss, gradient = self._evaluate(closure)
+        first_loss, loss, gradient = self.__evaluate(closure)
         for moves_left in reversed(range(group["max_iter"])):
             if gradient.abs().max() <= group["tolerance_grad"]:
                 break
-            direction, step = self._plan(state, gradient)
+            direction, step = self.__plan(state, gradient)
             state.update(d=direction, t=step, prev_flat_grad=gradient, prev_loss=loss)
             here = Trial(0, loss, float(gradient.dot(direction)), gradient)
             if here.slope > -least_change:
@@ -72,20 +72,20 @@ class LBFGS(Optimizer):
 
             reach = float(direction.abs().max())
             if group["line_search_fn"]:
-                attempt = self._along(direction, closure)
+                attempt = self.__along(direction, closure)
                 found = strong_wolfe(
                     attempt, here, step, 1e-9 / reach, allowed - state["func_evals"]
                 )
                 state["t"], loss, _, gradient = found
-            self._shift(direction, state["t"])
+            self.__shift(direction, state["t"])
             if moves_left and not group["line_search_fn"]:
-                _, loss, gradient = self._evaluate(closure)
+                _, loss, gradient = self.__evaluate(closure)
             is_stuck = reach * state["t"] <= least_change or abs(loss - here.loss) < least_change
             if is_stuck or state["func_evals"] >= allowed:
                 break
         return first_loss
 
-    def _evaluate(self, closure: Callable[[], Any]) -> tuple[Any, float, Tensor]:
+    def __evaluate(self, closure: Callable[[], Any]) -> tuple[Any, float, Tensor]:
         """What the closure returns, the number to minimise, and its gradient as one vector."""
         (group,) = self.param_groups
         with enable_grad():
@@ -95,7 +95,7 @@ class LBFGS(Optimizer):
         sign = -1 if group.get("maximize") else 1
         return result, sign * float(result), ops.cat([part.flatten() for part in parts]).mul_(sign)
 
-    def _plan(self, state: dict[str, Any], gradient: Tensor) -> tuple[Tensor, float]:
+    def __plan(self, state: dict[str, Any], gradient: Tensor) -> tuple[Tensor, float]:
         """The direction of the next move, and the step to try along it."""
         (group,) = self.param_groups
         state["n_iter"] += 1
@@ -120,21 +120,21 @@ class LBFGS(Optimizer):
             direction.add_(move, alpha=shares.pop() - float(change.dot(direction) * weight))
         return direction, float(group["lr"])
 
-    def _shift(self, direction: Tensor, step: float) -> None:
+    def __shift(self, direction: Tensor, step: float) -> None:
         params = self.param_groups[0]["params"]
         for parameter, part in zip(
             params, direction.split([p.numel() for p in params]), strict=True
         ):
             parameter.add_(part.view(parameter.shape), alpha=step)
 
-    def _along(self, direction: Tensor, closure: Callable[[], Any]) -> Callable[[float], Trial]:
+    def __along(self, direction: Tensor, closure: Callable[[], Any]) -> Callable[[float], Trial]:
         """A function that tries a step, and then puts the parameters back."""
         origin = [(p, p.clone()) for p in self.param_groups[0]["params"]]
 
         def attempt(step: float) -> Trial:
-            self._shift(direction, step)
+            self.__shift(direction, step)
             try:
-                _, loss, gradient = self._evaluate(closure)
+                _, loss, gradient = self.__evaluate(closure)
             finally:
                 for parameter, saved in origin:
                     parameter.copy_(saved)

@@ -1,16 +1,30 @@
 """Adam with Nesterov's momentum, of Dozat."""
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import Group, new_count
-from tensorglass.optim._composed import ComposedOptimizer, State, update_moments
+from tensorglass.optim._built_in import BuiltInOptimizer, Group, new_count
+from tensorglass.optim._composed import State, one_by_one, settings_in, update_moments
 from tensorglass.optim.optimizer import ParamsT
 
 
-class NAdam(ComposedOptimizer):
-    """Adam that looks one step ahead, with a momentum that warms up by `momentum_decay`."""
+def _move(parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
+    first, second = group["betas"]
+    mean, square = update_moments(grad, state, group["betas"])
+    now, ahead = (first * (1 - 0.96 ** (t * group["momentum_decay"]) / 2) for t in (step, step + 1))
+    so_far = float(state.setdefault("mu_product", new_count(1)).mul_(now))
+    blend = grad * ((1 - now) / (1 - so_far)) + mean * (ahead / (1 - so_far * ahead))
+    size = (square / (1 - second**step)).sqrt_().add_(group["eps"])
+    parameter.addcdiv_(blend, size, value=-float(group["lr"]))
 
-    _not_negative = (*ComposedOptimizer._not_negative, "momentum_decay")
-    _state_names = ("exp_avg", "exp_avg_sq")
+
+_RULE = one_by_one(
+    _move,
+    not_negative=("lr", "eps", "weight_decay", "momentum_decay"),
+    state_names=("exp_avg", "exp_avg_sq"),
+)
+
+
+class NAdam(BuiltInOptimizer, rule=_RULE):
+    """Adam that looks one step ahead, with a momentum that warms up by `momentum_decay`."""
 
     def __init__(
         self,
@@ -27,15 +41,4 @@ class NAdam(ComposedOptimizer):
         capturable: bool = False,
         differentiable: bool = False,
     ) -> None:
-        self._take(locals())
-
-    def _move(self, parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
-        first, second = group["betas"]
-        mean, square = update_moments(grad, state, group["betas"])
-        now, ahead = (
-            first * (1 - 0.96 ** (t * group["momentum_decay"]) / 2) for t in (step, step + 1)
-        )
-        so_far = float(state.setdefault("mu_product", new_count(1)).mul_(now))
-        blend = grad * ((1 - now) / (1 - so_far)) + mean * (ahead / (1 - so_far * ahead))
-        size = (square / (1 - second**step)).sqrt_().add_(group["eps"])
-        parameter.addcdiv_(blend, size, value=-float(group["lr"]))
+        super().__init__(params, settings_in(locals()))

@@ -3,12 +3,12 @@
 import copy
 import functools
 import warnings
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from tensorglass._tensor import Tensor
-from tensorglass.utils.hooks import RemovableHandle, _HookList
+from tensorglass.utils.hooks import RemovableHandle, Table, _add_hook
 
 ParamsT = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple[str, Tensor]]
 StateDict = dict[str, Any]
@@ -24,48 +24,24 @@ class _Required:
 required = _Required()
 
 
-class _Hooks(_HookList):
-    def add(self, hook: _Hook, prepend: bool = False) -> RemovableHandle:
-        handle = super().add(hook)
-        if prepend:
-            self.by_handle = {handle: hook} | self.by_handle
-        return handle
-
-    def each(self) -> list[_Hook]:
-        return list(self.by_handle.values())
-
-
-_global_before_step = _Hooks()
-_global_after_step = _Hooks()
+_global_optimizer_pre_hooks: Table = OrderedDict()
+_global_optimizer_post_hooks: Table = OrderedDict()
+# Programs and wrappers of optimizers reach into these tables, so they have PyTorch's names.
+_HOOK_TABLES = [
+    f"_optimizer_{moment}_{side}_hooks"
+    for moment in ("step", "state_dict", "load_state_dict")
+    for side in ("pre", "post")
+]
 
 
 def register_optimizer_step_pre_hook(hook: _Hook) -> RemovableHandle:
     """Calls `hook(optimizer, args, kwargs)` before the step of every optimizer."""
-    return _global_before_step.add(hook)
+    return _add_hook(_global_optimizer_pre_hooks, hook)
 
 
 def register_optimizer_step_post_hook(hook: _Hook) -> RemovableHandle:
     """Calls `hook(optimizer, args, kwargs)` after the step of every optimizer."""
-    return _global_after_step.add(hook)
-
-
-def _with_hooks(step: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(step)
-    def hooked(*args: Any, **kwargs: Any) -> Any:
-        self = args[0]
-        self._has_stepped = True
-        is_outermost = type(self).step is hooked  # And not reached through `super()`.
-        has_hooks = self._hooks or _global_before_step.by_handle or _global_after_step.by_handle
-        if not (is_outermost and has_hooks):
-            return step(*args, **kwargs)
-        for hook in _global_before_step.each() + self._hooks_at("before step").each():
-            args, kwargs = hook(self, args, kwargs) or (args, kwargs)
-        loss = step(*args, **kwargs)
-        for hook in self._hooks_at("after step").each() + _global_after_step.each():
-            hook(self, args, kwargs)
-        return loss
-
-    return hooked
+    return _add_hook(_global_optimizer_post_hooks, hook)
 
 
 def _copy_beside(parameter: Tensor, value: Any, name: Any = None) -> Any:
@@ -88,18 +64,18 @@ class Optimizer:
     `params` holds tensors, (name, tensor) pairs, or dicts with "params" and settings of their own.
     """
 
-    _has_stepped = False
-    _hooks: dict[str, _Hooks] | None = None
-
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        if "step" in vars(cls):
-            setattr(cls, "step", _with_hooks(cls.step))  # noqa: B010
+    _optimizer_step_pre_hooks: Table
+    _optimizer_step_post_hooks: Table
+    _optimizer_state_dict_pre_hooks: Table
+    _optimizer_state_dict_post_hooks: Table
+    _optimizer_load_state_dict_pre_hooks: Table
+    _optimizer_load_state_dict_post_hooks: Table
 
     def __init__(self, params: ParamsT, defaults: dict[str, Any]) -> None:
         if isinstance(params, Tensor):
             raise TypeError("an optimizer takes several tensors, or dicts; put this one in a list")
         self.defaults = defaults
+        self.__prepare_hooks()
         self.state: defaultdict[Tensor, Any] = defaultdict(dict)
         self.param_groups: list[dict[str, Any]] = []
         given: list[Any] = list(params)
@@ -107,6 +83,40 @@ class Optimizer:
             raise ValueError("the optimizer was given no parameters")
         for group in given if isinstance(given[0], dict) else [{"params": given}]:
             self.add_param_group(group)
+
+    def __prepare_hooks(self) -> None:
+        for name in _HOOK_TABLES:
+            vars(self).setdefault(name, OrderedDict())
+        self._patch_step_function()
+
+    def _patch_step_function(self) -> None:
+        # Only when a class is first used is it known which `step` it has, a mixin's or its own.
+        cls: Any = type(self)
+        if not getattr(cls.step, "hooked", False):
+            cls.step = self.profile_hook_step(cls.step)
+            cls.step.hooked = True
+
+    @staticmethod
+    def profile_hook_step(func: Callable[..., Any]) -> Callable[..., Any]:
+        """The method `func`, with the step hooks of its optimizer around it."""
+
+        @functools.wraps(func)
+        def hooked(*args: Any, **kwargs: Any) -> Any:
+            self = args[0]
+            self._opt_called = True
+            before = *_global_optimizer_pre_hooks.values(), *self._optimizer_step_pre_hooks.values()
+            for hook in before:
+                args, kwargs = hook(self, args, kwargs) or (args, kwargs)
+            loss = func(*args, **kwargs)
+            after = (
+                *self._optimizer_step_post_hooks.values(),
+                *_global_optimizer_post_hooks.values(),
+            )
+            for hook in after:
+                hook(self, args, kwargs)
+            return loss
+
+        return hooked
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Moves each parameter that has a gradient. Calls `closure` first, and returns its loss."""
@@ -131,7 +141,7 @@ class Optimizer:
         items = [given] if isinstance(given, Tensor) else list(given)
         names = [item[0] for item in items if isinstance(item, tuple)]
         parameters = [item[1] if isinstance(item, tuple) else item for item in items]
-        self._check_new(parameters)
+        self.__check_new(parameters)
         others_named = {"param_names" in group for group in self.param_groups}
         is_named = bool(names) or "param_names" in param_group
         if len(names) not in (0, len(items)) or (items and others_named - {is_named}):
@@ -144,7 +154,7 @@ class Optimizer:
         param_group.update({"param_names": names} if names else {}, **inherited)
         self.param_groups.append(param_group)
 
-    def _check_new(self, parameters: list[Any]) -> None:
+    def __check_new(self, parameters: list[Any]) -> None:
         taken = {id(parameter) for group in self.param_groups for parameter in group["params"]}
         for parameter in parameters:
             if not isinstance(parameter, Tensor):
@@ -162,7 +172,7 @@ class Optimizer:
     # [state_dict]
     def state_dict(self) -> StateDict:
         """The settings and the state, with parameters named by number. It shares the tensors."""
-        for hook in self._hooks_at("before saving").each():
+        for hook in list(self._optimizer_state_dict_pre_hooks.values()):
             hook(self)
         numbers: dict[int, int] = {}
         groups, count = [], 0
@@ -173,14 +183,14 @@ class Optimizer:
         state = {numbers.get(id(key), key): value for key, value in self.state.items()}
         saved = {"state": state, "param_groups": groups}
         # [state_dict]
-        for hook in self._hooks_at("after saving").each():
+        for hook in list(self._optimizer_state_dict_post_hooks.values()):
             saved = hook(self, saved) or saved
         return saved
 
     def load_state_dict(self, state_dict: StateDict) -> None:
         """Copies in what `state_dict()` gave. If the groups do not fit, nothing changes."""
         saved = dict(state_dict)
-        for hook in self._hooks_at("before loading").each():
+        for hook in list(self._optimizer_load_state_dict_pre_hooks.values()):
             saved = hook(self, saved) or saved
         groups = copy.deepcopy(saved["param_groups"])
         theirs = [len(group["params"]) for group in groups]
@@ -202,52 +212,44 @@ class Optimizer:
                 state[key] = value
             else:
                 state[parameter] = _copy_beside(parameter, value)
-        self._check_loaded(groups, state)
         self.__setstate__({"state": state, "param_groups": groups})
-        for hook in self._hooks_at("after loading").each():
+        for hook in list(self._optimizer_load_state_dict_post_hooks.values()):
             hook(self)
-
-    def _check_loaded(self, groups: list[dict[str, Any]], state: dict[Tensor, Any]) -> None:
-        """Raises if what is about to be loaded cannot be used."""
-
-    def _hooks_at(self, moment: str) -> _Hooks:
-        if self._hooks is None:
-            self._hooks = {}
-        return self._hooks.setdefault(moment, _Hooks())
 
     def register_step_pre_hook(self, hook: _Hook) -> RemovableHandle:
         """Calls `hook(optimizer, args, kwargs)` before a step. It may return `(args, kwargs)`."""
-        return self._hooks_at("before step").add(hook)
+        return _add_hook(self._optimizer_step_pre_hooks, hook)
 
     def register_step_post_hook(self, hook: _Hook) -> RemovableHandle:
         """Calls `hook(optimizer, args, kwargs)` after a step."""
-        return self._hooks_at("after step").add(hook)
+        return _add_hook(self._optimizer_step_post_hooks, hook)
 
     def register_state_dict_pre_hook(self, hook: _Hook, prepend: bool = False) -> RemovableHandle:
         """Calls `hook(optimizer)` before saving."""
-        return self._hooks_at("before saving").add(hook, prepend)
+        return _add_hook(self._optimizer_state_dict_pre_hooks, hook, prepend)
 
     def register_state_dict_post_hook(self, hook: _Hook, prepend: bool = False) -> RemovableHandle:
         """Calls `hook(optimizer, state_dict)` after saving. It may return another dict."""
-        return self._hooks_at("after saving").add(hook, prepend)
+        return _add_hook(self._optimizer_state_dict_post_hooks, hook, prepend)
 
     def register_load_state_dict_pre_hook(
         self, hook: _Hook, prepend: bool = False
     ) -> RemovableHandle:
         """Calls `hook(optimizer, state_dict)` before loading. It may return another dict."""
-        return self._hooks_at("before loading").add(hook, prepend)
+        return _add_hook(self._optimizer_load_state_dict_pre_hooks, hook, prepend)
 
     def register_load_state_dict_post_hook(
         self, hook: _Hook, prepend: bool = False
     ) -> RemovableHandle:
         """Calls `hook(optimizer)` after loading."""
-        return self._hooks_at("after loading").add(hook, prepend)
+        return _add_hook(self._optimizer_load_state_dict_post_hooks, hook, prepend)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("defaults", "state", "param_groups")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+        self.__prepare_hooks()
 
     def __repr__(self) -> str:
         blocks = [

@@ -1,15 +1,49 @@
 """RMSprop, of Tieleman and Hinton."""
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import BuiltInOptimizer, Group, Tensors, ops
+from tensorglass.optim._built_in import (
+    BuiltInOptimizer,
+    Group,
+    Rule,
+    States,
+    Tensors,
+    count_step,
+    kept,
+    ops,
+)
 from tensorglass.optim.optimizer import ParamsT
 
 
-class RMSprop(BuiltInOptimizer):
-    """Divides each gradient by the root of its running mean square."""
+def _update(states: States, group: Group, params: Tensors, grads: Tensors) -> None:
+    count_step(states, params)
+    squares = kept(states, "square_avg", params)
+    velocities = kept(states, "momentum_buffer", params) if group["momentum"] > 0 else []
+    means = kept(states, "grad_avg", params) if group["centered"] else []
+    ops._fused_rmsprop_(
+        params,
+        grads,
+        squares,
+        means,
+        velocities,
+        lr=float(group["lr"]),
+        alpha=float(group["alpha"]),
+        eps=float(group["eps"]),
+        weight_decay=float(group["weight_decay"]),
+        momentum=float(group["momentum"]),
+        centered=bool(group["centered"]),
+        maximize=bool(group["maximize"]),
+    )
 
-    _not_negative = ("lr", "alpha", "eps", "weight_decay", "momentum")
-    _state_names = ("square_avg", "momentum_buffer", "grad_avg")
+
+_RULE = Rule(
+    _update,
+    not_negative=("lr", "alpha", "eps", "weight_decay", "momentum"),
+    state_names=("square_avg", "momentum_buffer", "grad_avg"),
+)
+
+
+class RMSprop(BuiltInOptimizer, rule=_RULE):
+    """Divides each gradient by the root of its running mean square."""
 
     def __init__(
         self,
@@ -40,24 +74,4 @@ class RMSprop(BuiltInOptimizer):
             foreach=foreach,
             maximize=maximize,
             differentiable=differentiable,
-        )
-
-    def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
-        self._count_step(params)
-        squares = self._kept("square_avg", params)
-        velocities = self._kept("momentum_buffer", params) if group["momentum"] > 0 else []
-        means = self._kept("grad_avg", params) if group["centered"] else []
-        ops._fused_rmsprop_(
-            params,
-            grads,
-            squares,
-            means,
-            velocities,
-            lr=float(group["lr"]),
-            alpha=float(group["alpha"]),
-            eps=float(group["eps"]),
-            weight_decay=float(group["weight_decay"]),
-            momentum=float(group["momentum"]),
-            centered=bool(group["centered"]),
-            maximize=bool(group["maximize"]),
         )

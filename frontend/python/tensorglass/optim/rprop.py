@@ -1,16 +1,29 @@
 """Resilient backpropagation, of Riedmiller and Braun."""
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import Group
-from tensorglass.optim._composed import ComposedOptimizer, State
+from tensorglass.optim._built_in import BuiltInOptimizer, Group
+from tensorglass.optim._composed import State, one_by_one, settings_in
 from tensorglass.optim.optimizer import ParamsT
 
 
-class Rprop(ComposedOptimizer):
-    """Each element has a stride, which grows while its gradient keeps its sign."""
+def _move(parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
+    stride, (shrink, grow) = state["step_size"], group["etas"]
+    if step == 1:
+        stride.fill_(float(group["lr"]))
+    agreement = grad * state["prev"]
+    stride.copy_(
+        (stride * grow).where(agreement > 0, (stride * shrink).where(agreement < 0, stride))
+    )
+    # An element that has overshot waits for a step.
+    kept = state["prev"].copy_(grad).masked_fill_(agreement < 0, 0)
+    parameter.sub_(kept.sign() * stride.clamp_(*group["step_sizes"]))
 
-    _not_negative = ("lr",)
-    _state_names = ("prev", "step_size")
+
+_RULE = one_by_one(_move, not_negative=("lr",), state_names=("prev", "step_size"))
+
+
+class Rprop(BuiltInOptimizer, rule=_RULE):
+    """Each element has a stride, which grows while its gradient keeps its sign."""
 
     def __init__(
         self,
@@ -26,16 +39,4 @@ class Rprop(ComposedOptimizer):
     ) -> None:
         if not 0 < etas[0] < 1 < etas[1]:
             raise ValueError(f"etas should be a factor below 1 and one above, not {etas}")
-        self._take(locals())
-
-    def _move(self, parameter: Tensor, grad: Tensor, state: State, group: Group, step: int) -> None:
-        stride, (shrink, grow) = state["step_size"], group["etas"]
-        if step == 1:
-            stride.fill_(float(group["lr"]))
-        agreement = grad * state["prev"]
-        stride.copy_(
-            (stride * grow).where(agreement > 0, (stride * shrink).where(agreement < 0, stride))
-        )
-        # An element that has overshot waits for a step.
-        kept = state["prev"].copy_(grad).masked_fill_(agreement < 0, 0)
-        parameter.sub_(kept.sign() * stride.clamp_(*group["step_sizes"]))
+        super().__init__(params, settings_in(locals()))

@@ -1,15 +1,59 @@
 """Stochastic gradient descent, with momentum."""
 
 from tensorglass._tensor import Tensor
-from tensorglass.optim._built_in import BuiltInOptimizer, Group, Tensors, ops
+from tensorglass.optim._built_in import (
+    BuiltInOptimizer,
+    Group,
+    Rule,
+    States,
+    Tensors,
+    ops,
+)
 from tensorglass.optim.optimizer import ParamsT
 
 
-class SGD(BuiltInOptimizer):
-    """Moves each parameter against its gradient."""
+def _update(states: States, group: Group, params: Tensors, grads: Tensors) -> None:
+    def move(moved: Tensors, slopes: Tensors, velocities: Tensors, is_first: bool) -> None:
+        ops._fused_sgd_(
+            moved,
+            slopes,
+            velocities,
+            weight_decay=float(group["weight_decay"]),
+            momentum=float(group["momentum"]),
+            lr=float(group["lr"]),
+            dampening=float(group["dampening"]),
+            nesterov=bool(group["nesterov"]),
+            maximize=bool(group["maximize"]),
+            is_first_step=is_first,
+        )
 
-    _not_negative = ("lr", "momentum", "weight_decay")
-    _state_names = ("momentum_buffer",)
+    if group["momentum"] == 0:
+        move(params, grads, [], False)
+        return
+
+    # A velocity starts as the first gradient, which parameters may get at different steps.
+    under_way, slopes, velocities = [], [], []
+    for parameter, grad in zip(params, grads, strict=True):
+        state = states[parameter]
+        if (velocity := state.get("momentum_buffer")) is None:
+            velocity = ops.zeros_like(parameter)
+            move([parameter], [grad], [velocity], True)
+            state["momentum_buffer"] = velocity
+        else:
+            under_way.append(parameter)
+            slopes.append(grad)
+            velocities.append(velocity)
+    if under_way:
+        move(under_way, slopes, velocities, False)
+
+
+_RULE = Rule(
+    _update, not_negative=("lr", "momentum", "weight_decay"), state_names=("momentum_buffer",)
+)
+
+
+class SGD(BuiltInOptimizer, rule=_RULE):
+    """Moves each parameter against its gradient."""
 
     def __init__(
         self,
@@ -42,37 +86,3 @@ class SGD(BuiltInOptimizer):
             differentiable=differentiable,
             fused=fused,
         )
-
-    def _update(self, group: Group, params: Tensors, grads: Tensors) -> None:
-        def move(moved: Tensors, slopes: Tensors, velocities: Tensors, is_first: bool) -> None:
-            ops._fused_sgd_(
-                moved,
-                slopes,
-                velocities,
-                weight_decay=float(group["weight_decay"]),
-                momentum=float(group["momentum"]),
-                lr=float(group["lr"]),
-                dampening=float(group["dampening"]),
-                nesterov=bool(group["nesterov"]),
-                maximize=bool(group["maximize"]),
-                is_first_step=is_first,
-            )
-
-        if group["momentum"] == 0:
-            move(params, grads, [], False)
-            return
-
-        # A velocity starts as the first gradient, which parameters may get at different steps.
-        under_way, slopes, velocities = [], [], []
-        for parameter, grad in zip(params, grads, strict=True):
-            state = self.state[parameter]
-            if (velocity := state.get("momentum_buffer")) is None:
-                velocity = ops.zeros_like(parameter)
-                move([parameter], [grad], [velocity], True)
-                state["momentum_buffer"] = velocity
-            else:
-                under_way.append(parameter)
-                slopes.append(grad)
-                velocities.append(velocity)
-        if under_way:
-            move(under_way, slopes, velocities, False)

@@ -152,12 +152,12 @@ class SWALR(LRScheduler):
         self._anneal_strategy, self.anneal_epochs = anneal_strategy, anneal_epochs
         super().__init__(optimizer, last_epoch)
 
-    def _gap(self, steps: int) -> float:
+    def __gap(self, steps: int) -> float:
         """How much of the way is left after so many steps."""
         done = min(max(steps, 0) / self.anneal_epochs, 1) if self.anneal_epochs else 1
         return (1 + math.cos(math.pi * done)) / 2 if self._anneal_strategy == "cos" else 1 - done
 
     def get_lr(self) -> list[Any]:
-        before, now = self._gap(self._step_count - 2), self._gap(self._step_count - 1)
+        before, now = self.__gap(self._step_count - 2), self.__gap(self._step_count - 1)
         kept = now / before if now else 0
         return [g["swa_lr"] + (g["lr"] - g["swa_lr"]) * kept for g in self.optimizer.param_groups]

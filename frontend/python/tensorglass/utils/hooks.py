@@ -1,20 +1,47 @@
-"""Lists of hooks, and the handles that take a hook out again."""
+"""Tables of hooks, and the handles that take a hook out again.
+
+A table is an `OrderedDict` from a handle's `id` to its hook, which programs read and edit directly.
+"""
 
 import weakref
-from collections.abc import Callable
-from typing import Any
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+Hook: TypeAlias = Callable[..., Any]
+Table: TypeAlias = "OrderedDict[int, Any]"
 
 
 class RemovableHandle:
-    """Removes a hook, by `remove()` or at the end of a `with` block."""
+    """Removes its `id` from some tables, by `remove()` or at the end of a `with` block.
 
-    def __init__(self, hooks: "_HookList") -> None:
-        self._hooks = weakref.ref(hooks)
+    It does not keep them alive. Copied or pickled along with them, it acts on the copies.
+    """
+
+    next_id = 0
+
+    def __init__(self, hooks_dict: Any, *, extra_dict: Any = None) -> None:
+        extras = [extra_dict] if isinstance(extra_dict, dict) else extra_dict or ()
+        free = RemovableHandle.next_id
+        while free in hooks_dict:  # An unpickled table has ids of its own.
+            free += 1
+        self.__setstate__((hooks_dict, free, extras))
 
     def remove(self) -> None:
         """Stops the hook from being called."""
-        if (hooks := self._hooks()) is not None:
-            hooks.by_handle.pop(self, None)
+        for reference in (self.hooks_dict_ref, *self.extra_dict_ref):
+            if (table := reference()) is not None:
+                table.pop(self.id, None)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.hooks_dict_ref(), self.id, tuple(extra() for extra in self.extra_dict_ref)
+
+    def __setstate__(self, state: Sequence[Any]) -> None:
+        tables = (state[0], *(state[2] if len(state) > 2 else ()))
+        references: list[Any] = [weakref.ref(OrderedDict() if t is None else t) for t in tables]
+        self.hooks_dict_ref, self.extra_dict_ref = references[0], tuple(references[1:])
+        self.id: int = state[1]
+        RemovableHandle.next_id = max(RemovableHandle.next_id, self.id + 1)
 
     def __enter__(self) -> "RemovableHandle":
         return self
@@ -23,19 +50,31 @@ class RemovableHandle:
         self.remove()
 
 
+def _add_hook(
+    table: Table, hook: Hook, prepend: bool = False, options: Sequence[tuple[Table, bool]] = ()
+) -> RemovableHandle:
+    """Puts a hook last in a table, or first. Each option that is on is noted in its own table."""
+    if not callable(hook):
+        raise TypeError(f"a hook must be callable, and a {type(hook).__name__} is not")
+    handle = RemovableHandle(table, extra_dict=[noted for noted, _ in options])
+    table[handle.id] = hook
+    if prepend:
+        table.move_to_end(handle.id, last=False)
+    for noted, is_on in options:
+        if is_on:
+            noted[handle.id] = True
+    return handle
+
+
 class _HookList:
     """Hooks that run in order. Each may return a replacement for its first argument."""
 
     def __init__(self) -> None:
-        self.by_handle: dict[RemovableHandle, Callable[..., Any]] = {}
+        self.by_handle: Table = OrderedDict()
 
-    def add(self, hook: Callable[..., Any]) -> RemovableHandle:
+    def add(self, hook: Hook) -> RemovableHandle:
         """Adds a hook at the end."""
-        if not callable(hook):
-            raise TypeError(f"a hook must be callable, and a {type(hook).__name__} is not")
-        handle = RemovableHandle(self)
-        self.by_handle[handle] = hook
-        return handle
+        return _add_hook(self.by_handle, hook)
 
     def __call__(self, value: Any, *others: Any) -> Any:
         for hook in list(self.by_handle.values()):

@@ -1,76 +1,23 @@
 """Calls a module that has hooks. A module that has none never comes here."""
 
-import collections
-import dataclasses
-import itertools
+import functools
 import warnings
-from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from collections import OrderedDict
+from collections.abc import Iterable
+from typing import Any
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
 from tensorglass.autograd.function import Function
-from tensorglass.utils.hooks import RemovableHandle
+from tensorglass.utils.hooks import Hook, Table
 
-Hook: TypeAlias = Callable[..., Any]
-Table: TypeAlias = "collections.OrderedDict[int, Hook]"
-
-#: The hooks that are for every module, and run before its own: `(table's name, hook)` by id.
-everywhere: "collections.OrderedDict[int, Any]" = collections.OrderedDict()
-_ids = itertools.count()
-
-
-class _Handle(RemovableHandle):
-    """A handle that can be copied and pickled along with the module that holds it."""
-
-    def __init__(self, table: Table, id: int) -> None:
-        self._table = table
-        self.id = id
-
-    def remove(self) -> None:
-        self._table.pop(self.id, None)
-
-
-@dataclasses.dataclass(frozen=True)
-class _WithOptions:
-    hook: Hook
-    with_kwargs: bool
-    always_call: bool
-
-    def __call__(self, *arguments: Any) -> Any:
-        return self.hook(*arguments)
-
-
-def add(
-    table: Table,
-    hook: Hook,
-    prepend: bool = False,
-    with_kwargs: bool = False,
-    always_call: bool = False,
-) -> RemovableHandle:
-    """Puts a hook last in a table, or first."""
-    if not callable(hook):
-        raise TypeError(f"a hook must be callable, and a {type(hook).__name__} is not")
-    id = next(id for id in _ids if id not in table)  # An unpickled table has ids of its own.
-    table[id] = _WithOptions(hook, with_kwargs, always_call) if with_kwargs or always_call else hook
-    table.move_to_end(id, last=not prepend)
-    return _Handle(table, id)
-
-
-def add_everywhere(name: str, hook: Hook, **options: bool) -> RemovableHandle:
-    """Adds a hook that runs as if it were first in the table `name` of every module."""
-    handle: Any = add(everywhere, hook, **options)
-    everywhere[handle.id] = name, everywhere[handle.id]
-    return handle  # type: ignore[no-any-return]
-
-
-def _hooks_of(module: Any, name: str) -> list[Hook]:
-    shared = [hook for table, hook in everywhere.values() if table == name]
-    return [*shared, *getattr(module, name).values()]
-
-
-def _has_option(hook: Hook, option: str) -> bool:
-    return isinstance(hook, _WithOptions) and getattr(hook, option)
+# The hooks that are for every module, and run before its own, and the options of those.
+_global_backward_hooks: Table = OrderedDict()
+_global_backward_pre_hooks: Table = OrderedDict()
+_global_forward_hooks: Table = OrderedDict()
+_global_forward_hooks_always_called: Table = OrderedDict()
+_global_forward_hooks_with_kwargs: Table = OrderedDict()
+_global_forward_pre_hooks: Table = OrderedDict()
 
 
 def _as_tuple(value: Any) -> tuple[Any, ...]:
@@ -80,29 +27,37 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
 def call(module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Runs the pre-hooks, `forward` and the hooks, and sets the backward hooks up."""
 
-    def run_after(hook: Hook) -> Any:
-        inputs = (args, kwargs) if _has_option(hook, "with_kwargs") else (args,)
-        return hook(module, *inputs, result)
+    def run_after(id: int, hook: Hook) -> Any:
+        if id in module._forward_hooks_with_kwargs or id in _global_forward_hooks_with_kwargs:
+            return hook(module, args, kwargs, result)
+        return hook(module, args, result)
 
     result = None
-    after = iter(_hooks_of(module, "_forward_hooks"))
+    # A hook may add or remove others, so the tables are copied. They are read only after forward.
+    after: Iterable[tuple[int, Hook]] | None = None
     try:
-        for hook in _hooks_of(module, "_forward_pre_hooks"):
-            args, kwargs = _run_before(hook, module, args, kwargs)
+        for id, hook in [*_global_forward_pre_hooks.items(), *module._forward_pre_hooks.items()]:
+            args, kwargs = _run_before(id, hook, module, args, kwargs)
         watch = _BackwardWatch(module)
         args = watch.inputs(args)
         result = module.forward(*args, **kwargs)
-        for hook in after:
-            replacement = run_after(hook)
+        for id, hook in (after := _forward_hooks_of(module)):
+            replacement = run_after(id, hook)
             result = result if replacement is None else replacement
     except Exception:
-        _finish(after, run_after)
+        _finish(module, after or _forward_hooks_of(module), run_after)
         raise
+    if module._is_full_backward_hook is False:
+        _hook_last_node(module, result)
     return watch.outputs(result)
 
 
-def _run_before(hook: Hook, module: Any, args: Any, kwargs: Any) -> tuple[Any, Any]:
-    if not _has_option(hook, "with_kwargs"):
+def _forward_hooks_of(module: Any) -> Iterable[tuple[int, Hook]]:
+    return iter([*_global_forward_hooks.items(), *module._forward_hooks.items()])
+
+
+def _run_before(id: int, hook: Hook, module: Any, args: Any, kwargs: Any) -> tuple[Any, Any]:
+    if id not in module._forward_pre_hooks_with_kwargs:
         replacement = hook(module, args)
         return args if replacement is None else _as_tuple(replacement), kwargs
     pair = hook(module, args, kwargs)
@@ -111,14 +66,23 @@ def _run_before(hook: Hook, module: Any, args: Any, kwargs: Any) -> tuple[Any, A
     return pair or (args, kwargs)
 
 
-def _finish(remaining: Iterable[Hook], run: Hook) -> None:
+def _finish(module: Any, remaining: Iterable[tuple[int, Hook]], run: Hook) -> None:
     """After a failure, runs the hooks that asked for that. The first exception prevails."""
-    for hook in remaining:
-        if _has_option(hook, "always_call"):
+    for id, hook in remaining:
+        if id in module._forward_hooks_always_called or id in _global_forward_hooks_always_called:
             try:
-                run(hook)
+                run(id, hook)
             except Exception as error:
                 warnings.warn(f"a forward hook failed too, with {error!r}", stacklevel=4)
+
+
+def _hook_last_node(module: Any, output: Any) -> None:
+    """The old kind of backward hook goes on the node that made the first output."""
+    while isinstance(output, (tuple, list, dict)) and output:
+        output = next(iter(output.values() if isinstance(output, dict) else output))
+    if isinstance(output, Tensor) and output.grad_fn is not None:
+        for hook in module._backward_hooks.values():
+            output.grad_fn.register_hook(functools.partial(hook, module))
 
 
 class BackwardHookFunction(Function):
@@ -158,8 +122,10 @@ class _BackwardWatch:
 
     def __init__(self, module: Any) -> None:
         self._module = module
-        self._before = _hooks_of(module, "_backward_pre_hooks")
-        self._after = _hooks_of(module, "_backward_hooks")
+        self._before = [*_global_backward_pre_hooks.values(), *module._backward_pre_hooks.values()]
+        self._after = list(_global_backward_hooks.values())
+        if module._is_full_backward_hook is not False:
+            self._after += module._backward_hooks.values()
         self._grad_output: tuple[Any, ...] | None = None
         self._input_count = 0
         self._inputs_are_tapped = False
@@ -196,7 +162,12 @@ class _BackwardWatch:
 
     def _enter(self, grad_output: tuple[Any, ...]) -> Any:
         self._grad_output = grad_output = self._through(self._before, grad_output)
-        if not self._inputs_are_tapped:
+        if self._after and not self._inputs_are_tapped:
+            warnings.warn(
+                f"no input of {type(self._module).__name__} needs a gradient, so its backward hook "
+                "runs before its backward pass and not after it",
+                stacklevel=1,
+            )
             self._leave((None,) * self._input_count)
         return grad_output
 

@@ -35,6 +35,15 @@ def per_axis(value: Any, axes: int) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, Iterable) else (value,) * axes
 
 
+def check_rank(module: Any, input: Tensor, *ranks: int) -> None:
+    """Raises unless the input has one of these numbers of dimensions."""
+    if input.dim() not in ranks:
+        raise ValueError(
+            f"{type(module).__name__}: expected {' or '.join(map(str, ranks))} dimensions, "
+            f"not the sizes {list(input.shape)}"
+        )
+
+
 def settings(module: Any, *always: str, **unless: Any) -> str:
     """`name=value` for the attributes `always`, and for the others if not at the value given."""
     changed = (name for name, usual in unless.items() if getattr(module, name) != usual)

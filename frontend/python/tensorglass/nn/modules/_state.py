@@ -7,6 +7,7 @@ anything, so its tensors are copied aside first and put back on failure.
 
 import collections
 import copy
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ from tensorglass.autograd.grad_mode import no_grad
 from tensorglass.nn.parameter import Parameter, is_lazy
 
 EXTRA_STATE = "_extra_state"
+#: The `_version` in which a class gained a member, which an earlier `state_dict` may lack.
+added_in_version: dict[tuple[type, str], int] = {}
 
 
 class _IncompatibleKeys(NamedTuple):
@@ -65,6 +68,12 @@ def _write(module: Any, name: str, target: Any, value: Tensor, assign: bool) -> 
     if value.shape != target.shape:
         value = value[0]
     if not assign:
+        if target.is_meta and not value.is_meta:
+            warnings.warn(
+                f"load_state_dict: {type(module).__name__}.{name} is a meta tensor, which cannot "
+                "keep what is copied into it; pass assign=True",
+                stacklevel=1,
+            )
         with no_grad():
             target.copy_(value)
     elif not isinstance(target, Parameter):
@@ -89,7 +98,8 @@ def load_own(
     for name, target in tensors.items():
         key = prefix + name
         if key not in state:
-            if module._added_in_version.get(name, 0) <= metadata.get("version", 1):
+            since = max(added_in_version.get((cls, name), 0) for cls in type(module).__mro__)
+            if since <= metadata.get("version", 1):
                 missing.append(key)
         elif problem := _misfit(target, state[key], assign):
             errors.append(f"{key}: {problem}")

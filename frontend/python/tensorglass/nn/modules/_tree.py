@@ -6,7 +6,7 @@ An assignment to an attribute is sorted into one of three dictionaries by the ty
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from tensorglass._tensor import Tensor
@@ -21,6 +21,50 @@ _TABLES = ("_parameters", "_buffers", "_modules")
 def joined(prefix: str, name: str) -> str:
     """The path of the member `name` of the module at `prefix`."""
     return f"{prefix}.{name}" if prefix else name
+
+
+def printed(module: Any, children: list[str]) -> str:
+    """How a module prints, given a line for each child."""
+    settings = module.extra_repr()
+    body = "\n".join([settings, *children] if settings else children)
+    if children or "\n" in body:
+        body = f"\n{body}".replace("\n", "\n  ") + "\n"
+    return f"{module._get_name()}({body})"
+
+
+def _check_constructed(module: Tree, name: str) -> None:
+    if "_modules" not in module.__dict__:
+        raise AttributeError(
+            f"{type(module).__name__}.__init__ must call super().__init__() before it sets {name}"
+        )
+
+
+def _vacate(module: Tree, name: str, except_in: str | None) -> None:
+    """Drops whatever has this name. A member that stays in its table keeps its place."""
+    _check_constructed(module, name)
+    module.__dict__.pop(name, None)
+    module._non_persistent_buffers_set.discard(name)
+    for table in _TABLES:
+        if table != except_in:
+            module.__dict__[table].pop(name, None)
+
+
+def _check_name(module: Tree, name: str, table: str) -> None:
+    _check_constructed(module, name)
+    if not isinstance(name, str):
+        raise TypeError(f"a member's name must be a string, not {type(name).__name__}")
+    if not name or "." in name:
+        raise KeyError(f"{name!r} cannot name a member: paths need it non-empty, with no dot")
+    if name not in module.__dict__[table] and hasattr(module, name):
+        raise KeyError(f"{type(module).__name__} has another attribute called {name!r}")
+
+
+def _find(module: Tree, target: str, kind: type, noun: str) -> Any:
+    path, _, name = target.rpartition(".")
+    found = getattr(module.get_submodule(path), name)
+    if not isinstance(found, kind):
+        raise AttributeError(f"{target} is a {type(found).__name__}, not a {noun}")
+    return found
 
 
 class Tree:
@@ -41,16 +85,16 @@ class Tree:
     def __setattr__(self, name: str, value: Any) -> None:
         own = self.__dict__
         if isinstance(value, Parameter):
-            self._vacate(name, "_parameters")
+            _vacate(self, name, "_parameters")
             self.register_parameter(name, value)
         elif name in own.get("_parameters", ()):
             self.register_parameter(name, value)  # It takes None, and refuses the rest.
         elif isinstance(value, Tree) or name in own.get("_modules", ()):
             _check_type(name, value, Tree, "module")
-            self._vacate(name, "_modules")
+            _vacate(self, name, "_modules")
             self._modules[name] = value
         elif isinstance(value, Buffer):
-            self._vacate(name, "_buffers")
+            _vacate(self, name, "_buffers")
             self.register_buffer(name, value, value.persistent)
         elif name in own.get("_buffers", ()):
             self.register_buffer(name, value, name not in self._non_persistent_buffers_set)
@@ -59,7 +103,7 @@ class Tree:
 
     def __delattr__(self, name: str) -> None:
         if any(name in self.__dict__.get(table, ()) for table in _TABLES):
-            self._vacate(name, None)
+            _vacate(self, name, None)
         else:
             super().__delattr__(name)
 
@@ -67,33 +111,9 @@ class Tree:
         members = (name for table in _TABLES for name in self.__dict__.get(table, ()))
         return sorted({*super().__dir__(), *(name for name in members if name.isidentifier())})
 
-    def _check_constructed(self, name: str) -> None:
-        if "_modules" not in self.__dict__:
-            raise AttributeError(
-                f"{type(self).__name__}.__init__ must call super().__init__() before it sets {name}"
-            )
-
-    def _vacate(self, name: str, except_in: str | None) -> None:
-        """Drops whatever has this name. A member that stays in its table keeps its place."""
-        self._check_constructed(name)
-        self.__dict__.pop(name, None)
-        self._non_persistent_buffers_set.discard(name)
-        for table in _TABLES:
-            if table != except_in:
-                self.__dict__[table].pop(name, None)
-
-    def _check_name(self, name: str, table: str) -> None:
-        self._check_constructed(name)
-        if not isinstance(name, str):
-            raise TypeError(f"a member's name must be a string, not {type(name).__name__}")
-        if not name or "." in name:
-            raise KeyError(f"{name!r} cannot name a member: paths need it non-empty, with no dot")
-        if name not in self.__dict__[table] and hasattr(self, name):
-            raise KeyError(f"{type(self).__name__} has another attribute called {name!r}")
-
     def register_parameter(self, name: str, param: Parameter | None) -> None:
         """Adds a parameter. None reserves the name, and is left out of every list."""
-        self._check_name(name, "_parameters")
+        _check_name(self, name, "_parameters")
         _check_type(name, param, Parameter, "parameter")
         if param is not None and not param.is_leaf:
             raise ValueError(f"the parameter {name!r} must be a leaf, but it has a history")
@@ -104,7 +124,7 @@ class Tree:
 
         It is in the `state_dict` if it is `persistent`.
         """
-        self._check_name(name, "_buffers")
+        _check_name(self, name, "_buffers")
         _check_type(name, tensor, Tensor, "buffer")
         self._buffers[name] = tensor
         transient = self._non_persistent_buffers_set
@@ -112,7 +132,7 @@ class Tree:
 
     def add_module(self, name: str, module: Module | None) -> None:
         """Adds a child."""
-        self._check_name(name, "_modules")
+        _check_name(self, name, "_modules")
         _check_type(name, module, Tree, "module")
         self._modules[name] = module
 
@@ -120,20 +140,13 @@ class Tree:
         """The same as `add_module`."""
         self.add_module(name, module)
 
-    def _find(self, target: str, kind: type, noun: str) -> Any:
-        path, _, name = target.rpartition(".")
-        found = getattr(self.get_submodule(path), name)
-        if not isinstance(found, kind):
-            raise AttributeError(f"{target} is a {type(found).__name__}, not a {noun}")
-        return found
-
     def get_submodule(self, target: str) -> Any:
         """The module at a path such as "layers.0.attention". The empty path gives this one."""
-        return self._find(target, Tree, "module") if target else self
+        return _find(self, target, Tree, "module") if target else self
 
     def get_parameter(self, target: str) -> Any:
         """The parameter at a path such as "layers.0.weight"."""
-        return self._find(target, Parameter, "parameter")
+        return _find(self, target, Parameter, "parameter")
 
     def get_buffer(self, target: str) -> Any:
         """The buffer at a path such as "norm.running_mean"."""
@@ -181,23 +194,29 @@ class Tree:
         """The modules directly below it, once each."""
         return (child for _, child in self.named_children())
 
-    def _named_tensors(
-        self, table: str, prefix: str, recurse: bool, once: bool
+    def _named_members(
+        self,
+        get_members_fn: Callable[[Any], Iterable[tuple[str, Any]]],
+        prefix: str = "",
+        recurse: bool = True,
+        remove_duplicate: bool = True,
     ) -> Iterator[tuple[str, Any]]:
-        owners = self.named_modules(None, prefix, once) if recurse else [(prefix, self)]
+        owners = self.named_modules(None, prefix, remove_duplicate) if recurse else [(prefix, self)]
         found = (
-            (joined(path, name), tensor)
+            (joined(path, name), member)
             for path, owner in owners
-            for name, tensor in getattr(owner, table).items()
-            if tensor is not None
+            for name, member in get_members_fn(owner)
+            if member is not None
         )
-        return _distinct(found) if once else found
+        return _distinct(found) if remove_duplicate else found
 
     def named_parameters(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Parameter]]:
         """The parameters with their paths. One that is shared appears under its first path."""
-        return self._named_tensors("_parameters", prefix, recurse, remove_duplicate)
+        return self._named_members(
+            lambda m: m._parameters.items(), prefix, recurse, remove_duplicate
+        )
 
     def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
         """The parameters, once each: what an optimizer is given."""
@@ -207,7 +226,7 @@ class Tree:
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Tensor]]:
         """The buffers with their paths."""
-        return self._named_tensors("_buffers", prefix, recurse, remove_duplicate)
+        return self._named_members(lambda m: m._buffers.items(), prefix, recurse, remove_duplicate)
 
     def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
         """The buffers, once each."""

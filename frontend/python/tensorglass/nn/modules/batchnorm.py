@@ -1,14 +1,16 @@
 """Batch normalisation."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from tensorglass import _C, _constants
 from tensorglass._tensor import Tensor
 from tensorglass.nn import functional as F
+from tensorglass.nn.modules import _state
 from tensorglass.nn.modules._layer import (
     Device,
     DType,
     add_scale_and_shift,
+    check_rank,
     listed,
     reset_scale_and_shift,
     settings,
@@ -22,9 +24,6 @@ class _NormBase(Module):
     """A scale and a shift for each channel, and running estimates of its mean and variance."""
 
     _version = 2
-    _added_in_version: ClassVar[dict[str, int]] = {"num_batches_tracked": 2}
-    #: The numbers of dimensions that an input may have; any, if there are none.
-    _ranks: ClassVar[tuple[int, ...]] = ()
 
     def __init__(
         self,
@@ -64,11 +63,7 @@ class _NormBase(Module):
         reset_scale_and_shift(self.weight, self.bias)
 
     def _check_input_dim(self, input: Tensor) -> None:
-        if self._ranks and input.dim() not in self._ranks:
-            raise ValueError(
-                f"{type(self).__name__}: expected {' or '.join(map(str, self._ranks))} dimensions, "
-                f"not the sizes {list(input.shape)}"
-            )
+        """Raises if the input has a number of dimensions that this layer does not take."""
 
     def extra_repr(self) -> str:
         return listed(
@@ -77,6 +72,9 @@ class _NormBase(Module):
             f"bias={self.bias is not None}",
             settings(self, "track_running_stats"),
         )
+
+
+_state.added_in_version[_NormBase, "num_batches_tracked"] = 2
 
 
 class _BatchNorm(_NormBase):
@@ -102,19 +100,22 @@ class _BatchNorm(_NormBase):
 class BatchNorm1d(_BatchNorm):
     """Batch normalisation of [batch, channels], or of [batch, channels, length]."""
 
-    _ranks = (2, 3)
+    def _check_input_dim(self, input: Tensor) -> None:
+        check_rank(self, input, 2, 3)
 
 
 class BatchNorm2d(_BatchNorm):
     """Batch normalisation of [batch, channels, height, width]."""
 
-    _ranks = (4,)
+    def _check_input_dim(self, input: Tensor) -> None:
+        check_rank(self, input, 4)
 
 
 class BatchNorm3d(_BatchNorm):
     """Batch normalisation of [batch, channels, depth, height, width]."""
 
-    _ranks = (5,)
+    def _check_input_dim(self, input: Tensor) -> None:
+        check_rank(self, input, 5)
 
 
 class SyncBatchNorm(_BatchNorm):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from tensorglass._tensor import Tensor
+from tensorglass.nn.modules._tree import printed
 from tensorglass.nn.modules.module import Module
 from tensorglass.nn.parameter import Parameter
 
@@ -29,8 +30,27 @@ def _pairs(items: Any) -> list[tuple[str, Any]]:
     return pairs
 
 
+def _name_at(container: "_Children", index: int) -> str:
+    """The name of the child at `index`."""
+    children = container._modules
+    place = _position(index, len(children))
+    if isinstance(container, ModuleList) and str(place) in children:
+        return str(place)
+    # A Sequential's names say nothing of its order, so count from the nearer end.
+    if 2 * place < len(children):
+        return next(itertools.islice(children, place, None))
+    return next(itertools.islice(reversed(children), len(children) - 1 - place, None))
+
+
+def _renumber(container: Module, children: list[Module]) -> None:
+    container._modules = {str(number): child for number, child in enumerate(children)}
+
+
 class _Children(Module):
     """A module that is a list of its children."""
+
+    def __getitem__(self, index: int | slice) -> Any:
+        raise NotImplementedError
 
     def __len__(self) -> int:
         return len(self._modules)
@@ -38,24 +58,13 @@ class _Children(Module):
     def __iter__(self) -> Iterator[Any]:
         return iter(self._modules.values())
 
-    def __getitem__(self, index: int | slice) -> Any:
-        if isinstance(index, slice):
-            return self._part(list(self._modules.items())[index])
-        return list(self._modules.values())[_position(index, len(self))]
-
     def __setitem__(self, index: int, module: Module) -> None:
-        self.add_module(list(self._modules)[_position(index, len(self))], module)
+        self.add_module(_name_at(self, index), module)
 
     def __delitem__(self, index: int | slice) -> None:
         children = list(self)
         del children[index]
-        self._renumber(children)
-
-    def _part(self, children: list[tuple[str, Module]]) -> Any:
-        raise NotImplementedError
-
-    def _renumber(self, children: list[Module]) -> None:
-        self._modules = {str(number): child for number, child in enumerate(children)}
+        _renumber(self, children)
 
     def append(self: _List, module: Module) -> _List:
         """Adds a module at the end."""
@@ -78,7 +87,7 @@ class _Children(Module):
             raise TypeError(f"insert: expected a Module, not a {type(module).__name__}")
         children = list(self)
         children.insert(index if index == len(self) else _position(index, len(self)), module)
-        self._renumber(children)
+        _renumber(self, children)
         return self
 
     def pop(self, key: int | slice) -> Any:
@@ -102,8 +111,10 @@ class Sequential(_Children):
             input = module(input)
         return input
 
-    def _part(self, children: list[tuple[str, Module]]) -> Any:
-        return type(self)(collections.OrderedDict(children))
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return type(self)(collections.OrderedDict(list(self._modules.items())[index]))
+        return self._modules[_name_at(self, index)]
 
     def __add__(self, other: "Sequential") -> "Sequential":
         if not isinstance(other, Sequential):
@@ -128,19 +139,25 @@ class ModuleList(_Children):
         super().__init__()
         self.extend(() if modules is None else modules)
 
-    def _part(self, children: list[tuple[str, Module]]) -> Any:
-        return type(self)([child for _, child in children])
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return type(self)(list(self._modules.values())[index])
+        return self._modules[_name_at(self, index)]
+
+    def _get_abs_string_index(self, idx: int) -> str:
+        return _name_at(self, idx)
 
     def __add__(self, other: Iterable[Module]) -> "ModuleList":
         return ModuleList([*self, *other])
 
-    def _child_lines(self) -> Iterator[str]:
-        first = 0
+    def __repr__(self) -> str:
+        first, lines = 0, []
         for text, run in itertools.groupby(map(repr, self)):
             count = len(list(run))
             label = f"({first}):" if count == 1 else f"({first}-{first + count - 1}): {count} x"
-            yield f"{label} {text}"
+            lines.append(f"{label} {text}")
             first += count
+        return printed(self, lines)
 
 
 class ModuleDict(Module):

@@ -1,6 +1,6 @@
 """Convolutions, and their transposes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from tensorglass._tensor import Tensor
@@ -20,45 +20,44 @@ from tensorglass.nn.modules.module import Module
 __all__ = ["Conv1d", "Conv2d", "Conv3d", "ConvTranspose1d", "ConvTranspose2d", "ConvTranspose3d"]
 
 
-class _ConvNd(Module):
-    """The parameters and the geometry of a convolution over `_axes` axes."""
+def _reach(dilation: Sequence[int], kernel_size: Sequence[int]) -> list[int]:
+    """How far the last tap of the kernel is from the first, along each axis."""
+    return [gap * (taps - 1) for gap, taps in zip(dilation, kernel_size, strict=True)]
 
-    _axes: ClassVar[int]
-    _convolve: ClassVar[Callable[..., Tensor]]
-    transposed = False
+
+class _ConvNd(Module):
+    """The parameters and the geometry of a convolution. Each setting has a value for each axis."""
 
     def __init__(
         self,
         in_channels: int,
         out_channels: int,
-        kernel_size: PerAxis,
-        stride: PerAxis = 1,
-        padding: PerAxis | str = 0,
-        dilation: PerAxis = 1,
-        groups: int = 1,
-        bias: bool = True,
-        padding_mode: str = "zeros",
+        kernel_size: tuple[int, ...],
+        stride: tuple[int, ...],
+        padding: tuple[int, ...] | str,
+        dilation: tuple[int, ...],
+        transposed: bool,
+        output_padding: tuple[int, ...],
+        groups: int,
+        bias: bool,
+        padding_mode: str,
         device: Device = None,
         dtype: DType = None,
     ) -> None:
         super().__init__()
         self.in_channels, self.out_channels, self.groups = in_channels, out_channels, groups
-        self.kernel_size = per_axis(kernel_size, self._axes)
-        self.stride = per_axis(stride, self._axes)
-        self.padding: Any = padding if isinstance(padding, str) else per_axis(padding, self._axes)
-        self.dilation = per_axis(dilation, self._axes)
-        self.output_padding = (0,) * self._axes
+        self.kernel_size, self.stride, self.dilation = kernel_size, stride, dilation
+        self.padding: Any = padding
+        self.transposed, self.output_padding = transposed, output_padding
         self.padding_mode = padding_mode
-        self._check_settings()
-        self._reversed_padding_repeated_twice = self._sides()  # PyTorch's pickles need this name.
-        rows, columns = (
-            (in_channels, out_channels) if self.transposed else (out_channels, in_channels)
-        )
-        self.weight = new_parameter((rows, columns // groups, *self.kernel_size), device, dtype)
+        self.__check_settings()
+        self._reversed_padding_repeated_twice = self.__sides()
+        rows, columns = (in_channels, out_channels) if transposed else (out_channels, in_channels)
+        self.weight = new_parameter((rows, columns // groups, *kernel_size), device, dtype)
         self.register_parameter("bias", new_parameter((out_channels,), device, dtype, bias))
         self.reset_parameters()
 
-    def _check_settings(self) -> None:
+    def __check_settings(self) -> None:
         name = type(self).__name__
         if self.groups <= 0 or self.in_channels % self.groups or self.out_channels % self.groups:
             raise ValueError(
@@ -77,31 +76,18 @@ class _ConvNd(Module):
         """Draws the parameters afresh."""
         reset_affine(self.weight, self.bias)
 
-    def _reach(self) -> list[int]:
-        """How far the last tap of the kernel is from the first, along each axis."""
-        return [gap * (taps - 1) for gap, taps in zip(self.dilation, self.kernel_size, strict=True)]
-
-    def _sides(self) -> list[int]:
+    def __sides(self) -> list[int]:
         """The padding as `functional.pad` takes it."""
-        if isinstance(self.padding, str):
-            totals = self._reach() if self.padding == "same" else [0] * self._axes
+        if self.padding == "same":
+            totals = _reach(self.dilation, self.kernel_size)
+        elif self.padding == "valid":
+            totals = [0] * len(self.kernel_size)
         else:
             totals = [2 * amount for amount in self.padding]
         return [side for total in reversed(totals) for side in (total // 2, total - total // 2)]
 
-    def _conv_forward(self, input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        padding = self.padding
-        if self.padding_mode != "zeros":
-            sides = self._reversed_padding_repeated_twice
-            input, padding = F.pad(input, sides, self.padding_mode), 0
-        convolve = type(self)._convolve
-        return convolve(input, weight, bias, self.stride, padding, self.dilation, self.groups)
-
-    def forward(self, input: Tensor) -> Tensor:
-        return self._conv_forward(input, self.weight, self.bias)
-
     def extra_repr(self) -> str:
-        zeros, ones = (0,) * self._axes, (1,) * self._axes
+        zeros, ones = (0,) * len(self.kernel_size), (1,) * len(self.kernel_size)
         return listed(
             self.in_channels,
             self.out_channels,
@@ -112,28 +98,101 @@ class _ConvNd(Module):
         )
 
 
-class Conv1d(_ConvNd):
+class _Conv(_ConvNd):
+    """A convolution over `axes` axes, for which one number may stand for a setting of each."""
+
+    __axes: ClassVar[int]
+
+    def __init_subclass__(cls, axes: int = 0, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if axes:
+            cls.__axes = axes
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: PerAxis,
+        stride: PerAxis = 1,
+        padding: PerAxis | str = 0,
+        dilation: PerAxis = 1,
+        groups: int = 1,
+        bias: bool = True,
+        padding_mode: str = "zeros",
+        device: Device = None,
+        dtype: DType = None,
+    ) -> None:
+        taps, steps, gaps, none = (
+            per_axis(value, self.__axes) for value in (kernel_size, stride, dilation, 0)
+        )
+        sides = padding if isinstance(padding, str) else per_axis(padding, self.__axes)
+        geometry = taps, steps, sides, gaps, False, none
+        super().__init__(
+            in_channels, out_channels, *geometry, groups, bias, padding_mode, device, dtype
+        )
+
+    def _conv_forward(self, input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        padding = self.padding
+        if self.padding_mode != "zeros":
+            sides = self._reversed_padding_repeated_twice
+            input, padding = F.pad(input, sides, self.padding_mode), 0
+        convolve = (F.conv1d, F.conv2d, F.conv3d)[self.__axes - 1]
+        return convolve(input, weight, bias, self.stride, padding, self.dilation, self.groups)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return self._conv_forward(input, self.weight, self.bias)
+
+
+class Conv1d(_Conv, axes=1):
     """Slides kernels along signals of [batch, channels, length], or with no batch."""
 
-    _axes, _convolve = 1, F.conv1d
 
-
-class Conv2d(_ConvNd):
+class Conv2d(_Conv, axes=2):
     """Slides kernels over images of [batch, channels, height, width], or with no batch."""
 
-    _axes, _convolve = 2, F.conv2d
 
-
-class Conv3d(_ConvNd):
+class Conv3d(_Conv, axes=3):
     """Slides kernels through [batch, channels, depth, height, width]. The batch is optional."""
-
-    _axes, _convolve = 3, F.conv3d
 
 
 class _ConvTransposeNd(_ConvNd):
     """A stride maps several sizes to one; `output_padding` or `output_size` picks the way back."""
 
-    transposed = True
+    def _output_padding(
+        self,
+        input: Tensor,
+        output_size: Sequence[int] | None,
+        stride: Sequence[int],
+        padding: Sequence[int],
+        kernel_size: Sequence[int],
+        num_spatial_dims: int,
+        dilation: Sequence[int] | None = None,
+    ) -> Sequence[int]:
+        if output_size is None:
+            return self.output_padding
+        count = num_spatial_dims
+        reaches = _reach(dilation or [1] * count, kernel_size)
+        axes = zip(input.shape[-count:], stride, padding, reaches, strict=True)
+        least = [(size - 1) * step - 2 * pad + reach + 1 for size, step, pad, reach in axes]
+        if len(output_size) in (count, input.dim()):
+            extra = [a - b for a, b in zip(output_size[-count:], least, strict=True)]
+            if all(0 <= more < step for more, step in zip(extra, stride, strict=True)):
+                return extra
+        raise ValueError(
+            f"{type(self).__name__}: output_size should be {least}, or less than a stride more, "
+            f"not {list(output_size)}"
+        )
+
+
+class _ConvTranspose(_ConvTransposeNd):
+    """A transposed convolution over `axes` axes."""
+
+    __axes: ClassVar[int]
+
+    def __init_subclass__(cls, axes: int = 0, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if axes:
+            cls.__axes = axes
 
     def __init__(
         self,
@@ -150,49 +209,30 @@ class _ConvTransposeNd(_ConvNd):
         device: Device = None,
         dtype: DType = None,
     ) -> None:
-        geometry = kernel_size, stride, padding, dilation
+        taps, steps, sides, gaps, extra = (
+            per_axis(value, self.__axes)
+            for value in (kernel_size, stride, padding, dilation, output_padding)
+        )
+        geometry = taps, steps, sides, gaps, True, extra
         super().__init__(
             in_channels, out_channels, *geometry, groups, bias, padding_mode, device, dtype
         )
-        self.output_padding = per_axis(output_padding, self._axes)
-
-    def _padding_to_give(self, output_size: Sequence[int], input: Tensor) -> Sequence[int]:
-        axes = zip(
-            input.shape[-self._axes :], self.stride, self.padding, self._reach(), strict=True
-        )
-        least = [(size - 1) * step - 2 * pad + reach + 1 for size, step, pad, reach in axes]
-        if len(output_size) in (self._axes, input.dim()):
-            extra = [a - b for a, b in zip(output_size[-self._axes :], least, strict=True)]
-            if all(0 <= more < step for more, step in zip(extra, self.stride, strict=True)):
-                return extra
-        raise ValueError(
-            f"{type(self).__name__}: output_size should be {least}, or less than a stride more, "
-            f"not {list(output_size)}"
-        )
 
     def forward(self, input: Tensor, output_size: Sequence[int] | None = None) -> Tensor:
-        extra = (
-            self.output_padding
-            if output_size is None
-            else self._padding_to_give(output_size, input)
-        )
+        window = self.stride, self.padding, self.kernel_size
+        extra = self._output_padding(input, output_size, *window, self.__axes, self.dilation)
         geometry = self.stride, self.padding, extra, self.groups, self.dilation
-        return type(self)._convolve(input, self.weight, self.bias, *geometry)
+        convolve = (F.conv_transpose1d, F.conv_transpose2d, F.conv_transpose3d)[self.__axes - 1]
+        return convolve(input, self.weight, self.bias, *geometry)
 
 
-class ConvTranspose1d(_ConvTransposeNd):
+class ConvTranspose1d(_ConvTranspose, axes=1):
     """Spreads each element of a signal over a window: what the backward of `Conv1d` does."""
 
-    _axes, _convolve = 1, F.conv_transpose1d
 
-
-class ConvTranspose2d(_ConvTransposeNd):
+class ConvTranspose2d(_ConvTranspose, axes=2):
     """Spreads each element of an image over a window: what the backward of `Conv2d` does."""
 
-    _axes, _convolve = 2, F.conv_transpose2d
 
-
-class ConvTranspose3d(_ConvTransposeNd):
+class ConvTranspose3d(_ConvTranspose, axes=3):
     """Spreads each element of a volume over a window: what the backward of `Conv3d` does."""
-
-    _axes, _convolve = 3, F.conv_transpose3d

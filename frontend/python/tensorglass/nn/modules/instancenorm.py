@@ -4,7 +4,7 @@ import warnings
 
 from tensorglass._tensor import Tensor
 from tensorglass.nn import functional as F
-from tensorglass.nn.modules._layer import Device, DType
+from tensorglass.nn.modules._layer import Device, DType, check_rank
 from tensorglass.nn.modules.batchnorm import _NormBase
 
 __all__ = ["InstanceNorm1d", "InstanceNorm2d", "InstanceNorm3d"]
@@ -29,9 +29,16 @@ class _InstanceNorm(_NormBase):
             num_features, eps, momentum, affine, track_running_stats, device, dtype, bias=bias
         )
 
+    def _get_no_batch_dim(self) -> int:
+        """How many dimensions one example has."""
+        raise NotImplementedError
+
+    def _check_input_dim(self, input: Tensor) -> None:
+        check_rank(self, input, self._get_no_batch_dim(), self._get_no_batch_dim() + 1)
+
     def forward(self, input: Tensor) -> Tensor:
         self._check_input_dim(input)
-        is_batch = input.dim() == self._ranks[-1]
+        is_batch = input.dim() > self._get_no_batch_dim()
         batch = input if is_batch else input.unsqueeze(0)
         if batch.shape[1] != self.num_features:
             problem = f"expected {self.num_features} channels, not {batch.shape[1]}"
@@ -47,16 +54,19 @@ class _InstanceNorm(_NormBase):
 class InstanceNorm1d(_InstanceNorm):
     """Instance normalisation of signals, with a batch or without."""
 
-    _ranks = (2, 3)
+    def _get_no_batch_dim(self) -> int:
+        return 2
 
 
 class InstanceNorm2d(_InstanceNorm):
     """Instance normalisation of images, with a batch or without."""
 
-    _ranks = (3, 4)
+    def _get_no_batch_dim(self) -> int:
+        return 3
 
 
 class InstanceNorm3d(_InstanceNorm):
     """Instance normalisation of volumes, with a batch or without."""
 
-    _ranks = (4, 5)
+    def _get_no_batch_dim(self) -> int:
+        return 4

@@ -35,7 +35,9 @@ class LazyModuleMixin:
 
     def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._first_call = self.register_forward_pre_hook(_on_first_call, with_kwargs=True)
+        self._initialize_hook = self.register_forward_pre_hook(
+            self._infer_parameters, with_kwargs=True
+        )
 
     def initialize_parameters(self, *args: Any, **kwargs: Any) -> None:
         """Materialises each tensor that is still waiting, given the arguments of `forward`."""
@@ -45,48 +47,74 @@ class LazyModuleMixin:
         """Whether any parameter or buffer of its own is still waiting for its sizes."""
         return any(map(is_lazy, (*self._parameters.values(), *self._buffers.values())))
 
+    def _infer_parameters(self, module: Any, args: Any, kwargs: Any = None) -> None:
+        module.initialize_parameters(*args, **kwargs or {})
+        if module.has_uninitialized_params():
+            raise RuntimeError(f"{type(module).__name__} left some tensors without sizes")
+        for name in ("_initialize_hook", "_load_hook"):  # PyTorch's pickles have the second.
+            if name in vars(module):
+                vars(module).pop(name).remove()
+        module.__class__ = module.cls_to_become or type(module)
 
-def _on_first_call(module: Any, args: Any, kwargs: Any) -> None:
-    module.initialize_parameters(*args, **kwargs)
-    if module.has_uninitialized_params():
-        raise RuntimeError(f"{type(module).__name__} left some tensors without sizes")
-    vars(module).pop("_first_call").remove()
-    module.__class__ = module.cls_to_become or type(module)
+
+def _size_name(layer: Any) -> str:
+    """The setting that the first input decides."""
+    if isinstance(layer, linear.Linear):
+        return "in_features"
+    return "in_channels" if isinstance(layer, conv._ConvNd) else "num_features"
+
+
+def _plan(layer: Any, input: Tensor) -> tuple[int, dict[str, tuple[int, ...]]]:
+    """The size of this input, and the sizes of the tensors that are not vectors of that."""
+    if isinstance(layer, linear.Linear):
+        size = input.shape[-1]
+        return size, {"weight": (layer.out_features, size), "bias": (layer.out_features,)}
+    if isinstance(layer, conv._ConvNd):
+        axes = len(layer.kernel_size)
+        if input.dim() - axes not in (1, 2):
+            raise RuntimeError(
+                f"{type(layer).__name__}: sizes {list(input.shape)} have no channels"
+            )
+        size, outputs = input.shape[-axes - 1], layer.out_channels
+        if size % layer.groups != 0:
+            raise ValueError(f"{size} channels cannot be split into {layer.groups} groups")
+        rows, columns = (size, outputs) if layer.transposed else (outputs, size)
+        weight = (rows, columns // layer.groups, *layer.kernel_size)
+        return size, {"weight": weight, "bias": (outputs,)}
+    layer._check_input_dim(input)
+    may_lack_batch = isinstance(layer, instancenorm._InstanceNorm)
+    return input.shape[-layer._get_no_batch_dim() if may_lack_batch else 1], {}
+
+
+def _sized_tensors(layer: Any) -> list[tuple[str, Any]]:
+    tensors = *layer.named_parameters(recurse=False), *layer.named_buffers(recurse=False)
+    return [(name, tensor) for name, tensor in tensors if tensor.dim() > 0]
 
 
 class _Lazy(LazyModuleMixin):
     """A built-in layer, made for an input of size 0. It takes that layer's other arguments."""
 
-    _size_name: ClassVar[str]
-
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
         if _Lazy in cls.__bases__:
             cls.cls_to_become = cls.__bases__[-1]
 
     def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(0, *args, **kwargs)
-        for name, tensor in self._sized_tensors():
+        for name, tensor in _sized_tensors(self):
             kind = UninitializedParameter if isinstance(tensor, Parameter) else UninitializedBuffer
             setattr(self, name, kind(device=tensor.device, dtype=tensor.dtype))
 
-    def _sized_tensors(self: Any) -> list[tuple[str, Any]]:
-        tensors = *self.named_parameters(recurse=False), *self.named_buffers(recurse=False)
-        return [(name, tensor) for name, tensor in tensors if tensor.dim() > 0]
-
-    def _plan(self, input: Tensor) -> tuple[int, dict[str, tuple[int, ...]]]:
-        """The size of this input, and the sizes of the tensors that are not vectors of that."""
-        raise NotImplementedError
-
     def reset_parameters(self: Any) -> None:
         """Draws the parameters afresh, once they have sizes."""
-        if getattr(self, self._size_name) != 0:
+        if getattr(self, _size_name(self)) != 0:
             super().reset_parameters()  # type: ignore[misc]
 
     def initialize_parameters(self: Any, input: Tensor, *args: Any, **kwargs: Any) -> None:
-        size, shapes = self._plan(input)
-        setattr(self, self._size_name, size)
+        size, shapes = _plan(self, input)
+        setattr(self, _size_name(self), size)
         if self.has_uninitialized_params():  # A state_dict may have been loaded already.
-            for name, tensor in self._sized_tensors():
+            for name, tensor in _sized_tensors(self):
                 if is_lazy(tensor):
                     tensor.materialize(shapes.get(name, (size,)))
             self.reset_parameters()
@@ -95,72 +123,44 @@ class _Lazy(LazyModuleMixin):
 class LazyLinear(_Lazy, linear.Linear):
     """A `Linear` with no `in_features`."""
 
-    _size_name = "in_features"
 
-    def _plan(self, input: Tensor) -> tuple[int, dict[str, tuple[int, ...]]]:
-        size = input.shape[-1]
-        return size, {"weight": (self.out_features, size), "bias": (self.out_features,)}
-
-
-class _Convolution:
-    _size_name = "in_channels"
-
-    def _plan(self: Any, input: Tensor) -> tuple[int, dict[str, tuple[int, ...]]]:
-        if input.dim() - self._axes not in (1, 2):
-            raise RuntimeError(f"{type(self).__name__}: sizes {list(input.shape)} have no channels")
-        size, outputs = input.shape[-self._axes - 1], self.out_channels
-        if size % self.groups != 0:
-            raise ValueError(f"{size} channels cannot be split into {self.groups} groups")
-        rows, columns = (size, outputs) if self.transposed else (outputs, size)
-        weight = (rows, columns // self.groups, *self.kernel_size)
-        return size, {"weight": weight, "bias": (outputs,)}
-
-
-class _Normalization:
-    _size_name = "num_features"
-
-    def _plan(self: Any, input: Tensor) -> tuple[int, dict[str, tuple[int, ...]]]:
-        self._check_input_dim(input)
-        return input.shape[1], {}
-
-
-class LazyConv1d(_Convolution, _Lazy, conv.Conv1d):
+class LazyConv1d(_Lazy, conv.Conv1d):
     """A `Conv1d` with no `in_channels`."""
 
 
-class LazyConv2d(_Convolution, _Lazy, conv.Conv2d):
+class LazyConv2d(_Lazy, conv.Conv2d):
     """A `Conv2d` with no `in_channels`."""
 
 
-class LazyConv3d(_Convolution, _Lazy, conv.Conv3d):
+class LazyConv3d(_Lazy, conv.Conv3d):
     """A `Conv3d` with no `in_channels`."""
 
 
-class LazyConvTranspose1d(_Convolution, _Lazy, conv.ConvTranspose1d):
+class LazyConvTranspose1d(_Lazy, conv.ConvTranspose1d):
     """A `ConvTranspose1d` with no `in_channels`."""
 
 
-class LazyConvTranspose2d(_Convolution, _Lazy, conv.ConvTranspose2d):
+class LazyConvTranspose2d(_Lazy, conv.ConvTranspose2d):
     """A `ConvTranspose2d` with no `in_channels`."""
 
 
-class LazyConvTranspose3d(_Convolution, _Lazy, conv.ConvTranspose3d):
+class LazyConvTranspose3d(_Lazy, conv.ConvTranspose3d):
     """A `ConvTranspose3d` with no `in_channels`."""
 
 
-class LazyBatchNorm1d(_Normalization, _Lazy, batchnorm.BatchNorm1d):
+class LazyBatchNorm1d(_Lazy, batchnorm.BatchNorm1d):
     """A `BatchNorm1d` with no `num_features`."""
 
 
-class LazyBatchNorm2d(_Normalization, _Lazy, batchnorm.BatchNorm2d):
+class LazyBatchNorm2d(_Lazy, batchnorm.BatchNorm2d):
     """A `BatchNorm2d` with no `num_features`."""
 
 
-class LazyBatchNorm3d(_Normalization, _Lazy, batchnorm.BatchNorm3d):
+class LazyBatchNorm3d(_Lazy, batchnorm.BatchNorm3d):
     """A `BatchNorm3d` with no `num_features`."""
 
 
-class _EachExample(_Normalization):
+class _EachExample:
     def __init__(
         self: Any,
         eps: float = 1e-5,
@@ -173,10 +173,6 @@ class _EachExample(_Normalization):
         # The defaults are those of the other lazy layers, and not those of the layer it becomes.
         base: Any = super()
         base.__init__(eps, momentum, affine, track_running_stats, *args, **kwargs)
-
-    def _plan(self: Any, input: Tensor) -> tuple[int, dict[str, tuple[int, ...]]]:
-        self._check_input_dim(input)
-        return input.shape[-self._ranks[0]], {}
 
 
 class LazyInstanceNorm1d(_EachExample, _Lazy, instancenorm.InstanceNorm1d):

@@ -2,18 +2,25 @@
 
 import collections
 import functools
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 from tensorglass import _C, _constants, _missing, _types
 from tensorglass._tensor import Tensor
 from tensorglass.autograd.grad_mode import inference_mode, no_grad
 from tensorglass.nn.modules import _hooks, _state
-from tensorglass.nn.modules._hooks import Hook, everywhere
+from tensorglass.nn.modules._hooks import (
+    _global_backward_hooks,
+    _global_backward_pre_hooks,
+    _global_forward_hooks,
+    _global_forward_hooks_always_called,
+    _global_forward_hooks_with_kwargs,
+    _global_forward_pre_hooks,
+)
 from tensorglass.nn.modules._state import _IncompatibleKeys
-from tensorglass.nn.modules._tree import Tree
+from tensorglass.nn.modules._tree import Tree, printed
 from tensorglass.nn.parameter import is_lazy
-from tensorglass.utils.hooks import RemovableHandle
+from tensorglass.utils.hooks import Hook, RemovableHandle, _add_hook
 
 __all__ = [
     "Module",
@@ -30,7 +37,10 @@ _HOOK_TABLES = (
     "_backward_hooks",
     "_backward_pre_hooks",
     "_forward_hooks",
+    "_forward_hooks_always_called",
+    "_forward_hooks_with_kwargs",
     "_forward_pre_hooks",
+    "_forward_pre_hooks_with_kwargs",
     "_load_state_dict_post_hooks",
     "_load_state_dict_pre_hooks",
     "_state_dict_hooks",
@@ -41,7 +51,17 @@ _HOOK_TABLES = (
 def _empty_module() -> dict[str, Any]:
     members: dict[str, Any] = {"_parameters": {}, "_buffers": {}, "_modules": {}}
     hooks: dict[str, dict[int, Hook]] = {name: collections.OrderedDict() for name in _HOOK_TABLES}
-    return {"training": True, "_non_persistent_buffers_set": set(), **members, **hooks}
+    members |= {"_non_persistent_buffers_set": set(), "_is_full_backward_hook": None}
+    return {"training": True, **members, **hooks}
+
+
+def _forward_unimplemented(self: "Module", *args: Any, **kwargs: Any) -> Any:
+    """Computes the result. Every module that is called defines it."""
+    raise NotImplementedError(f"{type(self).__name__} was called, but defines no forward()")
+
+
+def _through_call_impl(self: "Module", *args: Any, **kwargs: Any) -> Any:
+    return self._call_impl(*args, **kwargs)
 
 
 class Module(Tree):
@@ -52,12 +72,17 @@ class Module(Tree):
     """
 
     training: bool
+    _is_full_backward_hook: bool | None
     #: Whether `__init__` passes its arguments on to the next base class.
     call_super_init = False
     #: Saved in a `state_dict`, so that a class can tell an old one.
     _version = 1
-    #: The members that a `state_dict` of an earlier version may lack.
-    _added_in_version: ClassVar[Mapping[str, int]] = {}
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        # Only a class that replaces `_call_impl` pays for a second frame in each call.
+        if cls.__call__ is Module.__call__ and cls._call_impl is not Module._call_impl:
+            setattr(cls, "__call__", _through_call_impl)  # noqa: B010
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if (args or kwargs) and not self.call_super_init:
@@ -69,22 +94,23 @@ class Module(Tree):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(_empty_module(), **state)
 
-    def _no_forward(self, *args: Any, **kwargs: Any) -> Any:
-        """Computes the result. Every module that is called defines it."""
-        raise NotImplementedError(f"{type(self).__name__} was called, but defines no forward()")
+    forward: Callable[..., Any] = _forward_unimplemented
 
-    forward: Callable[..., Any] = _no_forward
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def _call_impl(self, *args: Any, **kwargs: Any) -> Any:
         if (
             self._forward_hooks
             or self._forward_pre_hooks
             or self._backward_hooks
             or self._backward_pre_hooks
-            or everywhere
+            or _global_forward_hooks
+            or _global_forward_pre_hooks
+            or _global_backward_hooks
+            or _global_backward_pre_hooks
         ):
             return _hooks.call(self, args, kwargs)
         return self.forward(*args, **kwargs)
+
+    __call__ = _call_impl
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
         """Says once that nothing is compiled, as `torch.compile` does."""
@@ -98,7 +124,8 @@ class Module(Tree):
 
         `with_kwargs`, it is `hook(module, args, kwargs)`, and a result is a pair of those two.
         """
-        return _hooks.add(self._forward_pre_hooks, hook, prepend, with_kwargs)
+        options = [(self._forward_pre_hooks_with_kwargs, with_kwargs)]
+        return _add_hook(self._forward_pre_hooks, hook, prepend, options)
 
     def register_forward_hook(
         self,
@@ -112,22 +139,26 @@ class Module(Tree):
 
         `with_kwargs`, the keywords come after `args`. `always_call` runs it after a failure too.
         """
-        return _hooks.add(self._forward_hooks, hook, prepend, with_kwargs, always_call)
+        options = [
+            (self._forward_hooks_with_kwargs, with_kwargs),
+            (self._forward_hooks_always_called, always_call),
+        ]
+        return _add_hook(self._forward_hooks, hook, prepend, options)
 
     def register_full_backward_pre_hook(self, hook: Hook, prepend: bool = False) -> RemovableHandle:
         """Calls `hook(module, grad_output)` as backward reaches it. A result replaces that."""
-        return _hooks.add(self._backward_pre_hooks, hook, prepend)
+        return _add_hook(self._backward_pre_hooks, hook, prepend)
 
     def register_full_backward_hook(self, hook: Hook, prepend: bool = False) -> RemovableHandle:
         """Calls `hook(module, grad_input, grad_output)` as backward leaves it.
 
         They have an item for each positional argument and output. A result replaces the first.
         """
-        return _hooks.add(self._backward_hooks, hook, prepend)
+        return _add_backward_hook(self, hook, prepend, is_full=True)
 
     def register_backward_hook(self, hook: Hook) -> RemovableHandle:
         """The old kind of backward hook, which sees only the last operator of `forward`."""
-        return self.register_forward_hook(functools.partial(_hook_last_node, hook))
+        return _add_backward_hook(self, hook, prepend=False, is_full=False)
 
     # Modes and gradients.
     def train(self: _Self, mode: bool = True) -> _Self:
@@ -229,11 +260,11 @@ class Module(Tree):
 
     def register_state_dict_pre_hook(self, hook: Hook) -> RemovableHandle:
         """Calls `hook(module, prefix, keep_vars)` before the module is saved."""
-        return _hooks.add(self._state_dict_pre_hooks, hook)
+        return _add_hook(self._state_dict_pre_hooks, hook)
 
     def register_state_dict_post_hook(self, hook: Hook) -> RemovableHandle:
         """Calls `hook(module, state_dict, prefix, metadata)` after it, to edit the dictionary."""
-        return _hooks.add(self._state_dict_hooks, hook)
+        return _add_hook(self._state_dict_hooks, hook)
 
     _register_state_dict_hook = register_state_dict_post_hook
 
@@ -243,7 +274,7 @@ class Module(Tree):
         It is given the module, the dictionary, the prefix, the metadata, `strict`, and the lists of
         missing keys, unexpected keys and errors.
         """
-        return _hooks.add(self._load_state_dict_pre_hooks, hook)
+        return _add_hook(self._load_state_dict_pre_hooks, hook)
 
     def _register_load_state_dict_pre_hook(
         self, hook: Hook, with_module: bool = False
@@ -254,7 +285,7 @@ class Module(Tree):
 
     def register_load_state_dict_post_hook(self, hook: Hook) -> RemovableHandle:
         """Calls `hook(module, incompatible_keys)` after it. It may edit the two lists."""
-        return _hooks.add(self._load_state_dict_post_hooks, hook)
+        return _add_hook(self._load_state_dict_post_hooks, hook)
 
     # Printing.
     def extra_repr(self) -> str:
@@ -264,15 +295,8 @@ class Module(Tree):
     def _get_name(self) -> str:
         return type(self).__name__
 
-    def _child_lines(self) -> Iterable[str]:
-        return (f"({name}): {child!r}" for name, child in self._modules.items())
-
     def __repr__(self) -> str:
-        settings, children = self.extra_repr(), list(self._child_lines())
-        body = "\n".join([settings, *children] if settings else children)
-        if children or "\n" in body:
-            body = f"\n{body}".replace("\n", "\n  ") + "\n"
-        return f"{self._get_name()}({body})"
+        return printed(self, [f"({name}): {child!r}" for name, child in self._modules.items()])
 
     # Conversions. They come last, since some hide Python's types of the same names.
     def _apply(self: _Self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> _Self:
@@ -365,32 +389,38 @@ def _without_module(hook: Hook, module: Module, *arguments: Any) -> Any:
     return hook(*arguments)
 
 
-def _hook_last_node(hook: Hook, module: Module, args: Any, output: Any) -> None:
-    while isinstance(output, (tuple, list, dict)) and output:
-        output = next(iter(output.values() if isinstance(output, dict) else output))
-    if isinstance(output, Tensor) and output.grad_fn is not None:
-        output.grad_fn.register_hook(functools.partial(hook, module))
+def _add_backward_hook(module: Module, hook: Hook, prepend: bool, is_full: bool) -> RemovableHandle:
+    if module._backward_hooks and module._is_full_backward_hook is (not is_full):
+        raise RuntimeError(
+            f"this {type(module).__name__} has a backward hook of the other kind; "
+            "use register_full_backward_hook for both"
+        )
+    handle = _add_hook(module._backward_hooks, hook, prepend)
+    module._is_full_backward_hook = is_full
+    return handle
 
 
 def register_module_forward_pre_hook(hook: Hook) -> RemovableHandle:
     """`Module.register_forward_pre_hook`, for every module."""
-    return _hooks.add_everywhere("_forward_pre_hooks", hook)
+    return _add_hook(_global_forward_pre_hooks, hook)
 
 
 def register_module_forward_hook(
     hook: Hook, *, with_kwargs: bool = False, always_call: bool = False
 ) -> RemovableHandle:
     """`Module.register_forward_hook`, for every module."""
-    return _hooks.add_everywhere(
-        "_forward_hooks", hook, with_kwargs=with_kwargs, always_call=always_call
-    )
+    options = [
+        (_global_forward_hooks_with_kwargs, with_kwargs),
+        (_global_forward_hooks_always_called, always_call),
+    ]
+    return _add_hook(_global_forward_hooks, hook, options=options)
 
 
 def register_module_full_backward_pre_hook(hook: Hook) -> RemovableHandle:
     """`Module.register_full_backward_pre_hook`, for every module."""
-    return _hooks.add_everywhere("_backward_pre_hooks", hook)
+    return _add_hook(_global_backward_pre_hooks, hook)
 
 
 def register_module_full_backward_hook(hook: Hook) -> RemovableHandle:
     """`Module.register_full_backward_hook`, for every module."""
-    return _hooks.add_everywhere("_backward_hooks", hook)
+    return _add_hook(_global_backward_hooks, hook)

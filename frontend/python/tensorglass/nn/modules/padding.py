@@ -1,6 +1,6 @@
 """Padding."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tensorglass._tensor import Tensor
 from tensorglass.nn import functional as F
@@ -27,19 +27,24 @@ __all__ = [
 
 
 class _PadNd(Module):
-    """Pads the last `_axes` dimensions, the last first. One number is for every side."""
+    """Pads the last `axes` dimensions, the last first. One number is for every side."""
 
-    _axes: ClassVar[int]
-    _mode: ClassVar[str] = "constant"
+    __axes: ClassVar[int]
+    __mode: ClassVar[str] = "constant"
+
+    def __init_subclass__(cls, axes: int = 0, mode: str = "constant", **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if axes:
+            cls.__axes, cls.__mode = axes, mode
 
     def __init__(self, padding: PerAxis) -> None:
         super().__init__()
-        self.padding = per_axis(padding, 2 * self._axes)
-        if self._mode == "constant":
+        self.padding = per_axis(padding, 2 * self.__axes)
+        if self.__mode == "constant":
             self.value = 0.0
 
     def forward(self, input: Tensor) -> Tensor:
-        return F.pad(input, self.padding, self._mode, vars(self).get("value"))
+        return F.pad(input, self.padding, self.__mode, vars(self).get("value"))
 
     def extra_repr(self) -> str:
         return str(self.padding)
@@ -54,91 +59,61 @@ class _ConstantPadNd(_PadNd):
         return settings(self, "padding", "value")
 
 
-class ZeroPad1d(_PadNd):
+class ZeroPad1d(_PadNd, axes=1):
     """Pads a signal with zeros."""
 
-    _axes = 1
 
-
-class ZeroPad2d(_PadNd):
+class ZeroPad2d(_PadNd, axes=2):
     """Pads an image with zeros."""
 
-    _axes = 2
 
-
-class ZeroPad3d(_PadNd):
+class ZeroPad3d(_PadNd, axes=3):
     """Pads a volume with zeros."""
 
-    _axes = 3
 
-
-class ConstantPad1d(_ConstantPadNd):
+class ConstantPad1d(_ConstantPadNd, axes=1):
     """Pads a signal with `value`."""
 
-    _axes = 1
 
-
-class ConstantPad2d(_ConstantPadNd):
+class ConstantPad2d(_ConstantPadNd, axes=2):
     """Pads an image with `value`."""
 
-    _axes = 2
 
-
-class ConstantPad3d(_ConstantPadNd):
+class ConstantPad3d(_ConstantPadNd, axes=3):
     """Pads a volume with `value`."""
 
-    _axes = 3
 
-
-class ReflectionPad1d(_PadNd):
+class ReflectionPad1d(_PadNd, axes=1, mode="reflect"):
     """Pads a signal with its mirror image."""
 
-    _axes, _mode = 1, "reflect"
 
-
-class ReflectionPad2d(_PadNd):
+class ReflectionPad2d(_PadNd, axes=2, mode="reflect"):
     """Pads an image with its mirror image."""
 
-    _axes, _mode = 2, "reflect"
 
-
-class ReflectionPad3d(_PadNd):
+class ReflectionPad3d(_PadNd, axes=3, mode="reflect"):
     """Pads a volume with its mirror image."""
 
-    _axes, _mode = 3, "reflect"
 
-
-class ReplicationPad1d(_PadNd):
+class ReplicationPad1d(_PadNd, axes=1, mode="replicate"):
     """Pads a signal by repeating its edges."""
 
-    _axes, _mode = 1, "replicate"
 
-
-class ReplicationPad2d(_PadNd):
+class ReplicationPad2d(_PadNd, axes=2, mode="replicate"):
     """Pads an image by repeating its edges."""
 
-    _axes, _mode = 2, "replicate"
 
-
-class ReplicationPad3d(_PadNd):
+class ReplicationPad3d(_PadNd, axes=3, mode="replicate"):
     """Pads a volume by repeating its edges."""
 
-    _axes, _mode = 3, "replicate"
 
-
-class CircularPad1d(_PadNd):
+class CircularPad1d(_PadNd, axes=1, mode="circular"):
     """Pads a signal by wrapping it around."""
 
-    _axes, _mode = 1, "circular"
 
-
-class CircularPad2d(_PadNd):
+class CircularPad2d(_PadNd, axes=2, mode="circular"):
     """Pads an image by wrapping it around."""
 
-    _axes, _mode = 2, "circular"
 
-
-class CircularPad3d(_PadNd):
+class CircularPad3d(_PadNd, axes=3, mode="circular"):
     """Pads a volume by wrapping it around."""
-
-    _axes, _mode = 3, "circular"

@@ -1,6 +1,6 @@
 """Pooling."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from tensorglass._tensor import Tensor
@@ -81,42 +81,41 @@ class MaxPool3d(_MaxPoolNd):
 class _MaxUnpoolNd(Module):
     """The windows of the max pooling that is to be undone."""
 
-    _axes: ClassVar[int]
+    __axes: ClassVar[int]
+
+    def __init_subclass__(cls, axes: int = 0, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if axes:
+            cls.__axes = axes
 
     def __init__(
         self, kernel_size: PerAxis, stride: PerAxis | None = None, padding: PerAxis = 0
     ) -> None:
         super().__init__()
-        self.kernel_size = per_axis(kernel_size, self._axes)
-        self.stride = per_axis(kernel_size if stride is None else stride, self._axes)
-        self.padding = per_axis(padding, self._axes)
+        self.kernel_size = per_axis(kernel_size, self.__axes)
+        self.stride = per_axis(kernel_size if stride is None else stride, self.__axes)
+        self.padding = per_axis(padding, self.__axes)
 
     def forward(
         self, input: Tensor, indices: Tensor, output_size: Sequence[int] | None = None
     ) -> Tensor:
-        unpool = (F.max_unpool1d, F.max_unpool2d, F.max_unpool3d)[self._axes - 1]
+        unpool = (F.max_unpool1d, F.max_unpool2d, F.max_unpool3d)[self.__axes - 1]
         return unpool(input, indices, self.kernel_size, self.stride, self.padding, output_size)
 
     def extra_repr(self) -> str:
         return settings(self, "kernel_size", "stride", "padding")
 
 
-class MaxUnpool1d(_MaxUnpoolNd):
+class MaxUnpool1d(_MaxUnpoolNd, axes=1):
     """Puts the maxima of a signal back where they lay, among zeros."""
 
-    _axes = 1
 
-
-class MaxUnpool2d(_MaxUnpoolNd):
+class MaxUnpool2d(_MaxUnpoolNd, axes=2):
     """Puts the maxima of an image back where they lay, among zeros."""
 
-    _axes = 2
 
-
-class MaxUnpool3d(_MaxUnpoolNd):
+class MaxUnpool3d(_MaxUnpoolNd, axes=3):
     """Puts the maxima of a volume back where they lay, among zeros."""
-
-    _axes = 3
 
 
 class AvgPool1d(Module):
@@ -148,8 +147,6 @@ class AvgPool1d(Module):
 class _AvgPoolNd(Module):
     """The windows of an average pooling over two axes or more."""
 
-    _pool: ClassVar[Callable[..., Tensor]]
-
     def __init__(
         self,
         kernel_size: PerAxis,
@@ -167,11 +164,6 @@ class _AvgPoolNd(Module):
         self.count_include_pad = count_include_pad
         self.divisor_override = divisor_override
 
-    def forward(self, input: Tensor) -> Tensor:
-        window = self.kernel_size, self.stride, self.padding
-        edges = self.ceil_mode, self.count_include_pad
-        return type(self)._pool(input, *window, *edges, self.divisor_override)
-
     def extra_repr(self) -> str:
         return settings(self, "kernel_size", "stride", "padding")
 
@@ -179,13 +171,17 @@ class _AvgPoolNd(Module):
 class AvgPool2d(_AvgPoolNd):
     """The mean of each window of an image."""
 
-    _pool = F.avg_pool2d
+    def forward(self, input: Tensor) -> Tensor:
+        window = self.kernel_size, self.stride, self.padding, self.ceil_mode
+        return F.avg_pool2d(input, *window, self.count_include_pad, self.divisor_override)
 
 
 class AvgPool3d(_AvgPoolNd):
     """The mean of each window of a volume."""
 
-    _pool = F.avg_pool3d
+    def forward(self, input: Tensor) -> Tensor:
+        window = self.kernel_size, self.stride, self.padding, self.ceil_mode
+        return F.avg_pool3d(input, *window, self.count_include_pad, self.divisor_override)
 
 
 class _LPPoolNd(Module):

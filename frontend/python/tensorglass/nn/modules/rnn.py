@@ -3,6 +3,7 @@
 import math
 import operator
 import warnings
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -64,7 +65,7 @@ class RNNBase(Module):
         self.mode, self.input_size, self.hidden_size = mode, input_size, hidden_size
         self.num_layers, self.bias, self.batch_first = num_layers, bias, batch_first
         self.dropout, self.bidirectional, self.proj_size = dropout, bidirectional, proj_size
-        self._check_settings()
+        self.__check_settings()
         self.dropout = float(dropout)
 
         gates, width = _GATES[mode] * hidden_size, proj_size or hidden_size
@@ -81,9 +82,11 @@ class RNNBase(Module):
                 self._all_weights.append(names := [f"{kind}_l{layer}{direction}" for kind in sizes])
                 for name, size in zip(names, sizes.values(), strict=True):
                     self.register_parameter(name, new_parameter(size, device, dtype))
+        self._flat_weights_names = [name for names in self._all_weights for name in names]
+        self._init_flat_weights()
         self.reset_parameters()
 
-    def _check_settings(self) -> None:
+    def __check_settings(self) -> None:
         name = type(self).__name__
         if self.mode not in _GATES:
             raise ValueError(f"{name}: the mode {self.mode!r} is not one of {', '.join(_GATES)}")
@@ -115,25 +118,46 @@ class RNNBase(Module):
         """The parameters of each layer and direction."""
         return [[getattr(self, name) for name in names] for names in self._all_weights]
 
+    # `_flat_weights` is the list that the operator is given. Weight dropout and its like edit it,
+    # or replace an attribute, or swap an entry of `_parameters`; the last two make the list anew.
+    def _init_flat_weights(self) -> None:
+        self.__adopt([getattr(self, name, None) for name in self._flat_weights_names])
+
+    def _update_flat_weights(self) -> None:
+        now = [getattr(self, name, None) for name in self._flat_weights_names]
+        before = [reference and reference() for reference in self._flat_weight_refs]
+        if list(map(id, now)) != list(map(id, before)):
+            self.__adopt(now)
+
+    def __adopt(self, weights: list[Any]) -> None:
+        self._flat_weights = weights
+        self._flat_weight_refs = [None if each is None else weakref.ref(each) for each in weights]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if "_flat_weights" in vars(self) and name in self._flat_weights_names:
+            self._flat_weights[self._flat_weights_names.index(name)] = value
+
     def __getstate__(self) -> dict[str, Any]:
-        # PyTorch caches these two lists, and cannot load a pickle that lacks them.
-        names = [name for group in self._all_weights for name in group]
-        weights = [self._parameters.get(name) for name in names]
-        return {**vars(self), "_flat_weights_names": names, "_flat_weights": weights}
+        state = {name: value for name, value in vars(self).items() if name != "_flat_weight_refs"}
+        # A computed weight has a history, which cannot be saved.
+        return state | {"_flat_weights": list(map(self._parameters.get, self._flat_weights_names))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({k: v for k, v in state.items() if not k.startswith("_flat_weight")})
+        super().__setstate__(state)
+        self.__adopt(self._flat_weights)
 
-    def _first_states(self, hx: Any, like: Tensor, batch: int, is_batched: bool) -> list[Tensor]:
+    def __first_states(self, hx: Any, like: Tensor, batch: int, is_batched: bool) -> list[Tensor]:
         widths = [self.proj_size or self.hidden_size, self.hidden_size][: 1 + (self.mode == "LSTM")]
         if hx is None:
             return [like.new_zeros(len(self._all_weights), batch, width) for width in widths]
         states = _states(self, hx, len(widths), 2 + is_batched)
         return states if is_batched else [state.unsqueeze(1) for state in states]
 
-    def _run(self, inputs: Sequence[Tensor], states: list[Tensor], *layout: bool) -> Any:
+    def __run(self, inputs: Sequence[Tensor], states: list[Tensor], *layout: bool) -> Any:
         run = getattr(_C._functions, self.mode.lower())
-        weights = [weight for group in self.all_weights for weight in group]
+        self._update_flat_weights()
+        weights = self._flat_weights
         options = self.bias, self.num_layers, self.dropout, self.training, self.bidirectional
         return run(
             *inputs, states if self.mode == "LSTM" else states[0], weights, *options, *layout
@@ -142,17 +166,17 @@ class RNNBase(Module):
     def forward(self, input: Any, hx: Any = None) -> tuple[Any, Any]:
         if isinstance(input, PackedSequence):
             # Packing sorts the batch by length, and the caller's states are in the caller's order.
-            states = self._first_states(hx, input.data, int(input.batch_sizes[0]), True)
+            states = self.__first_states(hx, input.data, int(input.batch_sizes[0]), True)
             if hx is not None:
                 states = _reordered(states, input.sorted_indices)
-            data, *states = self._run(input[:2], states)
+            data, *states = self.__run(input[:2], states)
             output, states = input._replace(data=data), _reordered(states, input.unsorted_indices)
         elif input.dim() == 3:
-            states = self._first_states(hx, input, input.size(0 if self.batch_first else 1), True)
-            output, *states = self._run([input], states, self.batch_first)
+            states = self.__first_states(hx, input, input.size(0 if self.batch_first else 1), True)
+            output, *states = self.__run([input], states, self.batch_first)
         elif input.dim() == 2:
-            states = self._first_states(hx, input, 1, False)
-            output, *states = self._run([input.unsqueeze(1)], states, False)
+            states = self.__first_states(hx, input, 1, False)
+            output, *states = self.__run([input.unsqueeze(1)], states, False)
             output, states = output.squeeze(1), [state.squeeze(1) for state in states]
         else:
             raise ValueError(
@@ -210,6 +234,20 @@ class GRU(RNNBase):
         super().__init__("GRU", *args, **kwargs)
 
 
+def _step(cell: Any, step: Callable[..., Any], input: Tensor, hx: Any, count: int = 1) -> Any:
+    if input.dim() not in (1, 2):
+        raise ValueError(f"{type(cell).__name__}: expected 1 or 2 dimensions, not {input.dim()}")
+    if hx is None:
+        hx = [input.new_zeros(*input.shape[:-1], cell.hidden_size)] * count
+    tensors = [input, *_states(cell, hx, count, input.dim())]
+    batch, *states = tensors if input.dim() == 2 else [t.unsqueeze(0) for t in tensors]
+    weights = cell.weight_ih, cell.weight_hh, cell.bias_ih, cell.bias_hh
+    result = step(batch, states if count > 1 else states[0], *weights)
+    if input.dim() == 2:
+        return result
+    return tuple(state.squeeze(0) for state in result) if count > 1 else result.squeeze(0)
+
+
 class RNNCellBase(Module):
     """One step of one layer: it maps [batch, features], or one vector, and a state to the next."""
 
@@ -235,21 +273,6 @@ class RNNCellBase(Module):
         """Draws the parameters afresh."""
         _draw_all(self)
 
-    def _step(self, step: Callable[..., Any], input: Tensor, hx: Any, count: int = 1) -> Any:
-        if input.dim() not in (1, 2):
-            raise ValueError(
-                f"{type(self).__name__}: expected 1 or 2 dimensions, not {input.dim()}"
-            )
-        if hx is None:
-            hx = [input.new_zeros(*input.shape[:-1], self.hidden_size)] * count
-        tensors = [input, *_states(self, hx, count, input.dim())]
-        batch, *states = tensors if input.dim() == 2 else [t.unsqueeze(0) for t in tensors]
-        weights = self.weight_ih, self.weight_hh, self.bias_ih, self.bias_hh
-        result = step(batch, states if count > 1 else states[0], *weights)
-        if input.dim() == 2:
-            return result
-        return tuple(state.squeeze(0) for state in result) if count > 1 else result.squeeze(0)
-
     def extra_repr(self) -> str:
         return listed(self.input_size, self.hidden_size, settings(self, bias=True))
 
@@ -272,7 +295,7 @@ class RNNCell(RNNCellBase):
     def forward(self, input: Tensor, hx: Tensor | None = None) -> Any:
         if self.nonlinearity not in ("tanh", "relu"):
             raise RuntimeError(f"RNNCell: {self.nonlinearity!r} is neither 'tanh' nor 'relu'")
-        return self._step(getattr(_C._functions, f"rnn_{self.nonlinearity}_cell"), input, hx)
+        return _step(self, getattr(_C._functions, f"rnn_{self.nonlinearity}_cell"), input, hx)
 
     def extra_repr(self) -> str:
         return listed(super().extra_repr(), settings(self, nonlinearity="tanh"))
@@ -292,7 +315,7 @@ class LSTMCell(RNNCellBase):
         super().__init__(input_size, hidden_size, bias, _GATES["LSTM"], device, dtype)
 
     def forward(self, input: Tensor, hx: tuple[Tensor, Tensor] | None = None) -> Any:
-        return self._step(_C._functions.lstm_cell, input, hx, count=2)
+        return _step(self, _C._functions.lstm_cell, input, hx, count=2)
 
 
 class GRUCell(RNNCellBase):
@@ -309,4 +332,4 @@ class GRUCell(RNNCellBase):
         super().__init__(input_size, hidden_size, bias, _GATES["GRU"], device, dtype)
 
     def forward(self, input: Tensor, hx: Tensor | None = None) -> Any:
-        return self._step(_C._functions.gru_cell, input, hx)
+        return _step(self, _C._functions.gru_cell, input, hx)

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 from tensorglass._tensor import Tensor
 from tensorglass.nn import functional as F
@@ -32,11 +32,14 @@ __all__ = [
 _Activation = str | Callable[[Tensor], Tensor]
 
 
+def _residual(
+    layer: Any, x: Tensor, norm: Module, block: Callable[..., Tensor], *others: Any
+) -> Any:
+    return x + block(norm(x), *others) if layer.norm_first else norm(x + block(x, *others))
+
+
 class _Layer(Module):
     """Attentions and then a feed-forward network, each with dropout, a residual and a norm."""
-
-    #: The names of its attentions.
-    _attentions: ClassVar[tuple[str, ...]]
 
     def __init__(
         self,
@@ -56,7 +59,10 @@ class _Layer(Module):
         if isinstance(activation, str) and activation not in ("relu", "gelu"):
             raise RuntimeError(f"the activation {activation!r} is neither 'relu' nor 'gelu'")
         common: dict[str, Any] = {"bias": bias, "device": device, "dtype": dtype}
-        for name in self._attentions:
+        attentions = ["self_attn"]
+        if isinstance(self, TransformerDecoderLayer):
+            attentions.append("multihead_attn")
+        for name in attentions:
             attention = MultiheadAttention(
                 d_model, nhead, dropout, batch_first=batch_first, **common
             )
@@ -64,16 +70,13 @@ class _Layer(Module):
         self.linear1 = Linear(d_model, dim_feedforward, **common)
         self.dropout = Dropout(dropout)
         self.linear2 = Linear(dim_feedforward, d_model, **common)
-        blocks = range(1, len(self._attentions) + 2)
+        blocks = range(1, len(attentions) + 2)
         for block in blocks:
             self.add_module(f"norm{block}", LayerNorm(d_model, layer_norm_eps, **common))
         for block in blocks:
             self.add_module(f"dropout{block}", Dropout(dropout))
         self.norm_first = norm_first
         self.activation = getattr(F, activation) if isinstance(activation, str) else activation
-
-    def _residual(self, x: Tensor, norm: Module, block: Callable[..., Tensor], *others: Any) -> Any:
-        return x + block(norm(x), *others) if self.norm_first else norm(x + block(x, *others))
 
     # Subclasses commonly replace or call these blocks, so they have PyTorch's names.
     def _sa_block(
@@ -86,7 +89,7 @@ class _Layer(Module):
         return self.dropout1(_attend(self.self_attn, x, x, attn_mask, key_padding_mask, is_causal))
 
     def _ff_block(self, x: Tensor) -> Any:
-        last_dropout = getattr(self, f"dropout{len(self._attentions) + 1}")
+        last_dropout = self.dropout3 if isinstance(self, TransformerDecoderLayer) else self.dropout2
         return last_dropout(self.linear2(self.dropout(self.activation(self.linear1(x)))))
 
 
@@ -100,8 +103,6 @@ def _attend(
 class TransformerEncoderLayer(_Layer):
     """Self-attention and a feed-forward network. `norm_first` normalises before each, not after."""
 
-    _attentions = ("self_attn",)
-
     def forward(
         self,
         src: Tensor,
@@ -109,16 +110,14 @@ class TransformerEncoderLayer(_Layer):
         src_key_padding_mask: Tensor | None = None,
         is_causal: bool = False,
     ) -> Any:
-        x = self._residual(
-            src, self.norm1, self._sa_block, src_mask, src_key_padding_mask, is_causal
+        x = _residual(
+            self, src, self.norm1, self._sa_block, src_mask, src_key_padding_mask, is_causal
         )
-        return self._residual(x, self.norm2, self._ff_block)
+        return _residual(self, x, self.norm2, self._ff_block)
 
 
 class TransformerDecoderLayer(_Layer):
     """Self-attention, attention to the encoder's `memory`, and a feed-forward network."""
-
-    _attentions = ("self_attn", "multihead_attn")
 
     def _mha_block(
         self,
@@ -144,9 +143,9 @@ class TransformerDecoderLayer(_Layer):
     ) -> Any:
         own_masks = tgt_mask, tgt_key_padding_mask, tgt_is_causal
         memory_masks = memory_mask, memory_key_padding_mask, memory_is_causal
-        x = self._residual(tgt, self.norm1, self._sa_block, *own_masks)
-        x = self._residual(x, self.norm2, self._mha_block, memory, *memory_masks)
-        return self._residual(x, self.norm3, self._ff_block)
+        x = _residual(self, tgt, self.norm1, self._sa_block, *own_masks)
+        x = _residual(self, x, self.norm2, self._mha_block, memory, *memory_masks)
+        return _residual(self, x, self.norm3, self._ff_block)
 
 
 def _is_causal(claim: bool | None, mask: Tensor | None, x: Tensor, layer: Any) -> bool:

@@ -1,6 +1,7 @@
 """Keeps gradients within bounds. `foreach` is accepted, and changes nothing."""
 
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Generator, Iterable
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
@@ -59,7 +60,14 @@ def clip_grad_norm_(
     foreach: bool | None = None,
 ) -> Tensor:
     """Scales the gradients down together to a norm of `max_norm`, and returns the norm they had."""
+    is_generator = isinstance(parameters, Generator)
     parameters = _listed(parameters)
+    if is_generator and not parameters:
+        warnings.warn(
+            "clip_grad_norm_: the generator gives no parameters, so nothing is clipped; "
+            "call parameters() anew for each step",
+            stacklevel=2,
+        )
     total = get_total_norm(_gradients(parameters), norm_type, error_if_nonfinite)
     clip_grads_with_norm_(parameters, max_norm, total)
     return total

@@ -38,21 +38,23 @@ class ParametrizationList(ModuleList):
 
     def __init__(self, modules: Sequence[Module], original: Tensor, unsafe: bool = False) -> None:
         super().__init__(modules)
-        sources = self._preimage(original)
+        sources = self.__preimage(original)
         self.is_tensor = isinstance(sources, Tensor)
         if self.is_tensor:
-            original.data, self._names, sources = sources, ["original"], [original]
-        else:
-            self._names = [f"original{number}" for number in range(len(sources))]
-        for name, source in zip(self._names, sources, strict=True):
+            original.data, sources = sources, [original]
+        self.ntensors, self.unsafe = len(sources), unsafe
+        for name, source in zip(self.__names(), sources, strict=True):
             if not isinstance(original, Parameter):
                 self.register_buffer(name, source)
             else:
                 kept = source if source is original else Parameter(source, original.requires_grad)
                 self.register_parameter(name, kept)
 
+    def __names(self) -> list[str]:
+        return ["original"] if self.is_tensor else [f"original{n}" for n in range(self.ntensors)]
+
     @no_grad()
-    def _preimage(self, value: Any) -> Any:
+    def __preimage(self, value: Any) -> Any:
         for function in reversed(list(self)):
             if hasattr(function, "right_inverse"):
                 value = function.right_inverse(value)
@@ -62,12 +64,14 @@ class ParametrizationList(ModuleList):
         """Sets the originals so that they give `value`."""
         if not all(hasattr(function, "right_inverse") for function in self):
             raise RuntimeError("only a parametrisation with a right_inverse can be assigned to")
-        sources = self._preimage(value)
-        for name, source in zip(self._names, [sources] if self.is_tensor else sources, strict=True):
+        sources = self.__preimage(value)
+        for name, source in zip(
+            self.__names(), [sources] if self.is_tensor else sources, strict=True
+        ):
             getattr(self, name).data = source
 
     def forward(self) -> Any:
-        values = [getattr(self, name) for name in self._names]
+        values = [getattr(self, name) for name in self.__names()]
         for function in self:
             values = [function(*values)]
         return values[0]
@@ -124,7 +128,7 @@ def register_parametrization(
         raise ValueError(f"{type(module).__name__} has no parameter or buffer {tensor_name!r}")
     parametrization.train(module.training)
     old = before.detach()
-    functions = ParametrizationList([parametrization], before) if is_own else None
+    functions = ParametrizationList([parametrization], before, unsafe) if is_own else None
     if not unsafe:
         after = parametrization(before) if functions is None else functions()
         if not isinstance(after, Tensor) or (after.shape, after.dtype) != (old.shape, old.dtype):

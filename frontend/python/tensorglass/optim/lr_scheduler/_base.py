@@ -39,12 +39,33 @@ def set_rates(optimizer: Optimizer, rates: Iterable[Any]) -> None:
             group["lr"] = rate
 
 
+def current_rates(schedule: "LRScheduler") -> list[Any]:
+    """The rate of each group now."""
+    return [snapshot(group["lr"]) for group in schedule.optimizer.param_groups]
+
+
+def apply_rates(schedule: "LRScheduler", get_rates: Any) -> None:
+    """Gives the groups the rates that `get_rates()` returns, as a step does."""
+    schedule._get_lr_called_within_step = True
+    try:
+        set_rates(schedule.optimizer, get_rates())
+    finally:
+        schedule._get_lr_called_within_step = False
+    schedule._last_lr = current_rates(schedule)
+
+
+def _has_never_stepped(optimizer: Optimizer) -> bool:
+    is_watched = getattr(type(optimizer).step, "hooked", False)  # A wrapper's may not be.
+    return is_watched and not getattr(optimizer, "_opt_called", False)
+
+
 class LRScheduler:
     """A subclass defines `get_lr`, which gives the rates for the step numbered `last_epoch`.
 
     Making a schedule takes its step 0. To resume, make it before the optimizer's state is loaded.
     """
 
+    _last_lr: list[Any]
     _is_initial = False
     _get_lr_called_within_step = False
 
@@ -79,30 +100,19 @@ class LRScheduler:
 
     def step(self, epoch: Any = None) -> None:
         """Goes on by one step, or jumps to the step `epoch`."""
-        if self._step_count == 1 and not self.optimizer._has_stepped:
+        if self._step_count == 1 and _has_never_stepped(self.optimizer):
             warnings.warn(
                 "the schedule was stepped before its optimizer, so its first rate was never used",
                 stacklevel=2,
             )
         self._step_count += 1
-        self._go_to(epoch)
+        self._update_lr(epoch)
 
-    def _go_to(self, epoch: int | None) -> None:
+    def _update_lr(self, epoch: int | None = None) -> None:
         # Most schedules scale the current rates, so that several can be chained. A jump cannot.
         self.last_epoch = self.last_epoch + 1 if epoch is None else epoch
         from_start = None if epoch is None else getattr(self, "_get_closed_form_lr", None)
-        self._apply(from_start or self.get_lr)
-
-    def _apply(self, get_rates: Any) -> None:
-        self._get_lr_called_within_step = True
-        try:
-            set_rates(self.optimizer, get_rates())
-        finally:
-            self._get_lr_called_within_step = False
-        self._last_lr = self._current()
-
-    def _current(self) -> list[Any]:
-        return [snapshot(group["lr"]) for group in self.optimizer.param_groups]
+        apply_rates(self, from_start or self.get_lr)
 
     def state_dict(self) -> dict[str, Any]:
         """Its attributes, but for the optimizer."""

@@ -4,7 +4,12 @@ import bisect
 from collections.abc import Sequence
 from typing import Any
 
-from tensorglass.optim.lr_scheduler._base import LRScheduler, set_rates, snapshot
+from tensorglass.optim.lr_scheduler._base import (
+    LRScheduler,
+    current_rates,
+    set_rates,
+    snapshot,
+)
 from tensorglass.optim.lr_scheduler._plateau import ReduceLROnPlateau
 from tensorglass.optim.optimizer import Optimizer
 
@@ -45,15 +50,15 @@ class ChainedScheduler(_Combined):
         self, schedulers: Sequence[LRScheduler], optimizer: Optimizer | None = None
     ) -> None:
         super().__init__(schedulers, optimizer)
-        self._last_lr = self._current()
+        self._last_lr = current_rates(self)
 
     def step(self) -> None:  # type: ignore[override]
         """Steps each part in turn."""
         for part in self._schedulers:
             part.step()
-        self._last_lr = self._current()
+        self._last_lr = current_rates(self)
 
-    def _go_to(self, epoch: int | None) -> None:
+    def _update_lr(self, epoch: int | None = None) -> None:
         # It is starting, as a part of a SequentialLR.
         set_rates(self.optimizer, (snapshot(g["initial_lr"]) for g in self.optimizer.param_groups))
         self._initial_step()
@@ -61,7 +66,7 @@ class ChainedScheduler(_Combined):
     def _initial_step(self) -> None:
         for part in self._schedulers:
             part._initial_step()
-        self._last_lr = self._current()
+        self._last_lr = current_rates(self)
 
 
 def _take_back_first_step(schedule: LRScheduler) -> None:
@@ -97,17 +102,17 @@ class SequentialLR(_Combined):
 
     def _initial_step(self) -> None:
         self._schedulers[0]._initial_step()
-        self._last_lr = self._current()
+        self._last_lr = current_rates(self)
 
     def step(self) -> None:  # type: ignore[override]
         """Steps the part whose turn it is."""
-        self._go_to(None)
+        self._update_lr(None)
 
-    def _go_to(self, epoch: int | None) -> None:
+    def _update_lr(self, epoch: int | None = None) -> None:
         self.last_epoch = self.last_epoch + 1 if epoch is None else epoch
         part = self._schedulers[bisect.bisect_right(self._milestones, self.last_epoch)]
         if epoch is not None or self.last_epoch in self._milestones:
-            part._go_to(0)
+            part._update_lr(0)
         else:
             part.step()
-        self._last_lr = self._current()
+        self._last_lr = current_rates(self)

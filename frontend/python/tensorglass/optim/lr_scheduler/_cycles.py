@@ -4,7 +4,14 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from tensorglass.optim.lr_scheduler._base import LRScheduler, check_optimizer, per_group, set_rates
+from tensorglass.optim.lr_scheduler._base import (
+    LRScheduler,
+    apply_rates,
+    check_optimizer,
+    current_rates,
+    per_group,
+    set_rates,
+)
 from tensorglass.optim.lr_scheduler._factors import saved_callable
 from tensorglass.optim.optimizer import Optimizer
 
@@ -41,7 +48,7 @@ class CosineAnnealingLR(LRScheduler):
 
     def get_lr(self) -> list[Any]:
         """Each rate, scaled from where it is so that other schedules may act on it too."""
-        rates, floor, step = self._current(), self.eta_min, self.last_epoch
+        rates, floor, step = current_rates(self), self.eta_min, self.last_epoch
         if self._is_initial:
             return rates
         if self._step_count == 1 and step > 0:
@@ -96,7 +103,7 @@ class CosineAnnealingWarmRestarts(LRScheduler):
                 self.T_i *= self.T_mult
         else:
             raise ValueError(f"epoch should be a finite number, 0 or more, not {epoch}")
-        self._apply(self.get_lr)
+        apply_rates(self, self.get_lr)
 
 
 class OneCycleLR(LRScheduler):
@@ -132,7 +139,7 @@ class OneCycleLR(LRScheduler):
         if anneal_strategy not in ("cos", "linear"):
             raise ValueError(f"anneal_strategy is 'cos' or 'linear', not {anneal_strategy!r}")
         self.total_steps = math.prod(counts)
-        self._schedule_phases = self._phases(float(pct_start * self.total_steps), three_phase)
+        self._schedule_phases = self.__phases(float(pct_start * self.total_steps), three_phase)
         self._anneal_func_type = anneal_strategy
         self.cycle_momentum = cycle_momentum
         peaks = per_group("max_lr", max_lr, optimizer)
@@ -147,7 +154,7 @@ class OneCycleLR(LRScheduler):
                 group.update(max_momentum=highs[i], base_momentum=lows[i])
         super().__init__(optimizer, last_epoch)
 
-    def _phases(self, rise: float, three_phase: bool) -> list[dict[str, Any]]:
+    def __phases(self, rise: float, three_phase: bool) -> list[dict[str, Any]]:
         # Where each leg ends, and the keys under which a group holds its values there.
         corners = [(0.0, "initial_lr", "max_momentum"), (rise - 1, "max_lr", "base_momentum")]
         corners += [(2 * rise - 2, "initial_lr", "max_momentum")] * three_phase

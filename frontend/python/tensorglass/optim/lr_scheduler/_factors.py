@@ -1,11 +1,15 @@
-"""Schedules that multiply the rates by something."""
+"""Schedules that multiply the rates by something.
+
+`get_lr` scales the current rates, so that schedules can be chained. `_get_closed_form_lr` scales
+the base rates, for a jump to any step.
+"""
 
 import types
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from tensorglass.optim.lr_scheduler._base import LRScheduler, per_group
+from tensorglass.optim.lr_scheduler._base import LRScheduler, current_rates, per_group
 from tensorglass.optim.optimizer import Optimizer
 
 _Lambdas = Callable[[int], float] | Sequence[Callable[[int], float]]
@@ -17,24 +21,11 @@ def saved_callable(function: Any) -> dict[str, Any] | None:
     return None if is_function or not hasattr(function, "__dict__") else dict(vars(function))
 
 
-class _Scaling(LRScheduler):
-    def _ratio(self) -> float:
-        """This step's rate over that of the last."""
-        raise NotImplementedError
-
-    def _factor(self) -> float:
-        """This step's rate over the base rate."""
-        raise NotImplementedError
-
-    def get_lr(self) -> list[Any]:
-        ratio = self._ratio()
-        return [rate * ratio for rate in self._current()]
-
-    def _get_closed_form_lr(self) -> list[Any]:
-        return [rate * self._factor() for rate in self.base_lrs]
+def _times(rates: list[Any], factor: float) -> list[Any]:
+    return [rate * factor for rate in rates]
 
 
-class StepLR(_Scaling):
+class StepLR(LRScheduler):
     """Multiplies the rates by `gamma` every `step_size` steps."""
 
     def __init__(
@@ -44,14 +35,16 @@ class StepLR(_Scaling):
         self.gamma = gamma
         super().__init__(optimizer, last_epoch)
 
-    def _ratio(self) -> float:
-        return self.gamma if self.last_epoch > 0 and self.last_epoch % self.step_size == 0 else 1
+    def get_lr(self) -> list[Any]:
+        ratio = self.gamma if self.last_epoch > 0 and self.last_epoch % self.step_size == 0 else 1
+        return _times(current_rates(self), ratio)
 
-    def _factor(self) -> float:
-        return self.gamma ** (self.last_epoch // self.step_size)
+    def _get_closed_form_lr(self) -> list[Any]:
+        factor = self.gamma ** (self.last_epoch // self.step_size)
+        return _times(self.base_lrs, factor)
 
 
-class MultiStepLR(_Scaling):
+class MultiStepLR(LRScheduler):
     """Multiplies the rates by `gamma` at each of the steps in `milestones`."""
 
     def __init__(
@@ -64,30 +57,34 @@ class MultiStepLR(_Scaling):
         self.milestones, self.gamma = Counter(milestones), gamma
         super().__init__(optimizer, last_epoch)
 
-    def _ratio(self) -> float:
-        return self.gamma ** self.milestones[self.last_epoch]
+    def get_lr(self) -> list[Any]:
+        ratio = self.gamma ** self.milestones[self.last_epoch]
+        return _times(current_rates(self), ratio)
 
-    def _factor(self) -> float:
-        return self.gamma ** sum(
+    def _get_closed_form_lr(self) -> list[Any]:
+        factor = self.gamma ** sum(
             n for step, n in self.milestones.items() if step <= self.last_epoch
         )
+        return _times(self.base_lrs, factor)
 
 
-class ExponentialLR(_Scaling):
+class ExponentialLR(LRScheduler):
     """Multiplies the rates by `gamma` at every step."""
 
     def __init__(self, optimizer: Optimizer, gamma: float, last_epoch: int = -1) -> None:
         self.gamma = gamma
         super().__init__(optimizer, last_epoch)
 
-    def _ratio(self) -> float:
-        return 1 if self._is_initial else self.gamma
+    def get_lr(self) -> list[Any]:
+        ratio = 1 if self._is_initial else self.gamma
+        return _times(current_rates(self), ratio)
 
-    def _factor(self) -> float:
-        return self.gamma**self.last_epoch
+    def _get_closed_form_lr(self) -> list[Any]:
+        factor = self.gamma**self.last_epoch
+        return _times(self.base_lrs, factor)
 
 
-class ConstantLR(_Scaling):
+class ConstantLR(LRScheduler):
     """Multiplies the rates by `factor` for the first `total_iters` steps."""
 
     def __init__(
@@ -103,16 +100,18 @@ class ConstantLR(_Scaling):
         self.total_iters = total_iters
         super().__init__(optimizer, last_epoch)
 
-    def _ratio(self) -> float:
+    def get_lr(self) -> list[Any]:
         if self.last_epoch == 0:
-            return self.factor
-        return 1 / self.factor if self.last_epoch == self.total_iters else 1
+            return _times(current_rates(self), self.factor)
+        ratio = 1 / self.factor if self.last_epoch == self.total_iters else 1
+        return _times(current_rates(self), ratio)
 
-    def _factor(self) -> float:
-        return self.factor if self.last_epoch < self.total_iters else 1
+    def _get_closed_form_lr(self) -> list[Any]:
+        factor = self.factor if self.last_epoch < self.total_iters else 1
+        return _times(self.base_lrs, factor)
 
 
-class LinearLR(_Scaling):
+class LinearLR(LRScheduler):
     """Multiplies the rates by a factor that goes evenly from one value to another."""
 
     def __init__(
@@ -133,19 +132,23 @@ class LinearLR(_Scaling):
         self.total_iters = total_iters
         super().__init__(optimizer, last_epoch)
 
-    def _ratio(self) -> float:
-        if self.last_epoch == 0:
-            return self.start_factor
-        if self._is_initial or self.last_epoch > self.total_iters:
-            return 1
-        return self._factor() / self._factor(steps_ago=1)
+    def get_lr(self) -> list[Any]:
+        step = self.last_epoch
+        if step == 0:
+            return _times(current_rates(self), self.start_factor)
+        if self._is_initial or step > self.total_iters:
+            return current_rates(self)
+        return _times(current_rates(self), self.__factor(step) / self.__factor(step - 1))
 
-    def _factor(self, steps_ago: int = 0) -> float:
-        done = min(self.last_epoch - steps_ago, self.total_iters) / self.total_iters
+    def _get_closed_form_lr(self) -> list[Any]:
+        return _times(self.base_lrs, self.__factor(self.last_epoch))
+
+    def __factor(self, step: int) -> float:
+        done = min(step, self.total_iters) / self.total_iters
         return self.start_factor + (self.end_factor - self.start_factor) * done
 
 
-class PolynomialLR(_Scaling):
+class PolynomialLR(LRScheduler):
     """Lowers the rates to 0 over `total_iters` steps, as a power of the share that is left."""
 
     def __init__(
@@ -155,12 +158,19 @@ class PolynomialLR(_Scaling):
         self.power = power
         super().__init__(optimizer, last_epoch)
 
-    def _ratio(self) -> float:
+    def get_lr(self) -> list[Any]:
         left = self.total_iters - self.last_epoch
-        return 1 if self._is_initial or left < 0 else float((left / (left + 1)) ** self.power)
+        ratio = 1 if self._is_initial or left < 0 else float((left / (left + 1)) ** self.power)
+        return _times(current_rates(self), ratio)
 
-    def _factor(self) -> float:
-        return float(max(1 - self.last_epoch / self.total_iters, 0) ** self.power)
+    def _get_closed_form_lr(self) -> list[Any]:
+        factor = float(max(1 - self.last_epoch / self.total_iters, 0) ** self.power)
+        return _times(self.base_lrs, factor)
+
+
+def _times_lambdas(schedule: "_WithLambdas", rates: list[Any]) -> list[Any]:
+    pairs = zip(rates, schedule.lr_lambdas, strict=False)
+    return [rate * function(schedule.last_epoch) for rate, function in pairs]
 
 
 class _WithLambdas(LRScheduler):
@@ -170,10 +180,6 @@ class _WithLambdas(LRScheduler):
             if not callable(function):
                 raise TypeError(f"lr_lambda should be callable, not a {type(function).__name__}")
         super().__init__(optimizer, last_epoch)
-
-    def _times_lambdas(self, rates: list[Any]) -> list[Any]:
-        pairs = zip(rates, self.lr_lambdas, strict=False)
-        return [rate * function(self.last_epoch) for rate, function in pairs]
 
     def state_dict(self) -> dict[str, Any]:
         """Its attributes. Of `lr_lambda`, only the attributes of a callable object are saved."""
@@ -192,7 +198,7 @@ class LambdaLR(_WithLambdas):
 
     def get_lr(self) -> list[Any]:
         """The base rates times the functions' values."""
-        return self._times_lambdas(self.base_lrs)
+        return _times_lambdas(self, self.base_lrs)
 
 
 class MultiplicativeLR(_WithLambdas):
@@ -200,4 +206,6 @@ class MultiplicativeLR(_WithLambdas):
 
     def get_lr(self) -> list[Any]:
         """The current rates times the functions' values."""
-        return self._current() if self._is_initial else self._times_lambdas(self._current())
+        return (
+            current_rates(self) if self._is_initial else _times_lambdas(self, current_rates(self))
+        )

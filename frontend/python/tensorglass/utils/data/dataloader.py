@@ -6,7 +6,6 @@ from typing import Any, Generic, TypeVar
 from tensorglass._C import Generator
 from tensorglass.utils.data._utils.collate import default_collate, default_convert
 from tensorglass.utils.data._utils.epoch import Epoch, EpochInCaller, EpochInWorkers
-from tensorglass.utils.data._utils.fetch import Fetcher
 from tensorglass.utils.data._utils.worker import get_worker_info
 from tensorglass.utils.data.dataset import Dataset, IterableDataset
 from tensorglass.utils.data.sampler import (
@@ -74,6 +73,8 @@ class DataLoader(Generic[_Item]):
         pin_memory_device: Not used: memory is pinned for the current accelerator.
         in_order: With False, batches come as soon as they are ready.
     """
+
+    __initialized = False
 
     def __init__(
         self,
@@ -150,11 +151,12 @@ class DataLoader(Generic[_Item]):
         self.persistent_workers = persistent_workers
         self.pin_memory_device = pin_memory_device
         self.in_order = in_order
-        self._iterator: EpochInWorkers | None = None  # Kept if the workers persist.
+        self._iterator: Epoch | None = None  # Kept if the workers persist.
+        self.__initialized = True  # A subclass that wraps the sampler turns this off for a moment.
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _FIXED:
-            _require("_iterator" not in vars(self), f"{name} cannot change; make a new loader")
+            _require(not self.__initialized, f"{name} cannot change; make a new loader")
         elif name == "multiprocessing_context" and value is not None:
             _require(self.num_workers > 0, "multiprocessing_context needs num_workers > 0")
             value = _as_context(value)
@@ -162,31 +164,28 @@ class DataLoader(Generic[_Item]):
 
     @property
     def _index_sampler(self) -> Any:
-        return self.sampler if self.batch_sampler is None else self.batch_sampler
+        return self.batch_sampler if self._auto_collation else self.sampler
 
-    def _fetcher(self) -> Fetcher:
-        return Fetcher(
-            self.dataset,
-            self.collate_fn,
-            is_batched=self.batch_sampler is not None,
-            is_stream=isinstance(self.dataset, IterableDataset),
-            batch_size=self.batch_size,
-            drop_last=self.drop_last,
-        )
+    @property
+    def _auto_collation(self) -> bool:
+        return self.batch_sampler is not None
 
-    def __iter__(self) -> Epoch:
+    def _get_iterator(self) -> Epoch:
         if self.num_workers == 0:
             if self.timeout:
                 raise AssertionError("DataLoader: timeout needs num_workers > 0")
             return EpochInCaller(self)
         if self.prefetch_factor == 0:
             raise AssertionError("DataLoader: with a prefetch_factor of 0, no batch would come")
+        return EpochInWorkers(self)
+
+    def __iter__(self) -> Epoch:
         if not self.persistent_workers:
-            return EpochInWorkers(self)
-        if self._iterator is not None and self._iterator.has_workers:
+            return self._get_iterator()
+        if isinstance(self._iterator, EpochInWorkers) and self._iterator.has_workers:
             self._iterator.start()
         else:
-            self._iterator = EpochInWorkers(self)
+            self._iterator = self._get_iterator()
         return self._iterator
 
     def __len__(self) -> int:

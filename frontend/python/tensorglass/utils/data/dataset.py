@@ -60,14 +60,17 @@ class TensorDataset(Dataset[tuple[Tensor, ...]]):
     def __len__(self) -> int:
         return len(self.tensors[0])
 
-    # [gather]
-    def _gather(self, indices: Sequence[Any]) -> list[Tensor] | None:
-        rows = fetch.as_rows(indices, len(self))
-        if rows is None or not all(map(fetch.can_gather, self.tensors)):
-            return None
-        return [tensor.index_select(0, rows) for tensor in self.tensors]
 
-    # [gather]
+# [gather]
+def _gather_rows(dataset: TensorDataset, indices: Sequence[Any]) -> list[Tensor] | None:
+    rows = fetch.as_rows(indices, len(dataset))
+    if rows is None or not all(map(fetch.can_gather, dataset.tensors)):
+        return None
+    return [tensor.index_select(0, rows) for tensor in dataset.tensors]
+
+
+fetch.gatherers[TensorDataset] = _gather_rows
+# [gather]
 
 
 class StackDataset(Dataset[Any]):
@@ -77,32 +80,32 @@ class StackDataset(Dataset[Any]):
         if bool(args) == bool(kwargs):
             raise ValueError("StackDataset: give some data sets, all by position or all by name")
         self.datasets: Any = args or kwargs
-        lengths = [_length(part) for part in self._parts()]
+        lengths = [_length(part) for part in self.__parts()]
         if len(set(lengths)) > 1:
             raise ValueError(f"StackDataset: the data sets need equal lengths, not {lengths}")
 
-    def _parts(self) -> list[Any]:
+    def __parts(self) -> list[Any]:
         return list(self.datasets.values() if isinstance(self.datasets, dict) else self.datasets)
 
-    def _join(self, values: Iterable[Any]) -> Any:
+    def __join(self, values: Iterable[Any]) -> Any:
         if isinstance(self.datasets, dict):
             return dict(zip(self.datasets, values, strict=True))
         return tuple(values)
 
     def __getitem__(self, index: Any) -> Any:
-        return self._join(part[index] for part in self._parts())
+        return self.__join(part[index] for part in self.__parts())
 
     def __getitems__(self, indices: Sequence[Any]) -> list[Any]:
         if type(self).__getitem__ is not StackDataset.__getitem__:
             return [self[index] for index in indices]
-        columns = [fetch.items_of(part, indices) for part in self._parts()]
+        columns = [fetch.items_of(part, indices) for part in self.__parts()]
         counts = [len(column) for column in columns]
         if set(counts) != {len(indices)}:
             raise ValueError(f"StackDataset: asked each for {len(indices)} items, and got {counts}")
-        return [self._join(row) for row in zip(*columns, strict=True)]
+        return [self.__join(row) for row in zip(*columns, strict=True)]
 
     def __len__(self) -> int:
-        return len(self._parts()[0])
+        return len(self.__parts()[0])
 
 
 class ConcatDataset(Dataset[_Item]):
@@ -139,7 +142,7 @@ class ChainDataset(IterableDataset[Any]):
     def __init__(self, datasets: Iterable[Dataset[Any]]) -> None:
         self.datasets = datasets
 
-    def _streams(self) -> Iterator[IterableDataset[Any]]:
+    def __streams(self) -> Iterator[IterableDataset[Any]]:
         for part in self.datasets:
             if not isinstance(part, IterableDataset):
                 raise AssertionError(
@@ -148,10 +151,14 @@ class ChainDataset(IterableDataset[Any]):
             yield part
 
     def __iter__(self) -> Iterator[Any]:
-        return itertools.chain.from_iterable(self._streams())
+        return itertools.chain.from_iterable(self.__streams())
 
     def __len__(self) -> int:
-        return sum(map(_length, self._streams()))
+        return sum(map(_length, self.__streams()))
+
+
+def _outer(subset: "Subset[Any]", indices: Iterable[int]) -> list[int]:
+    return [subset.indices[index] for index in indices]
 
 
 class Subset(Dataset[_Item]):
@@ -161,22 +168,23 @@ class Subset(Dataset[_Item]):
         self.dataset = dataset
         self.indices = indices
 
-    def _outer(self, indices: Iterable[int]) -> list[int]:
-        return [self.indices[index] for index in indices]
-
     def __getitem__(self, idx: Any) -> _Item:
-        return self.dataset[self._outer(idx) if isinstance(idx, list) else self.indices[idx]]
+        return self.dataset[_outer(self, idx) if isinstance(idx, list) else self.indices[idx]]
 
     def __getitems__(self, indices: Sequence[int]) -> list[_Item]:
         if type(self).__getitem__ is not Subset.__getitem__:
             return [self[index] for index in indices]
-        return fetch.items_of(self.dataset, self._outer(indices))
+        return fetch.items_of(self.dataset, _outer(self, indices))
 
     def __len__(self) -> int:
         return len(self.indices)
 
-    def _gather(self, indices: Sequence[Any]) -> list[Tensor] | None:
-        return fetch.gather(self.dataset, self._outer(indices))
+
+def _gather_subset(subset: Subset[Any], indices: Sequence[Any]) -> list[Tensor] | None:
+    return fetch.gather(subset.dataset, _outer(subset, indices))
+
+
+fetch.gatherers[Subset] = _gather_subset
 
 
 def _counts_for(fractions: Sequence[float], total: int) -> list[int]:

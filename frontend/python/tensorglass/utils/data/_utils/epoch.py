@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 import tensorglass as torch
 from tensorglass import _tracing
 from tensorglass.utils.data._utils import collate
+from tensorglass.utils.data._utils.fetch import Fetcher
 from tensorglass.utils.data._utils.worker import Outcome
+from tensorglass.utils.data.dataset import IterableDataset
 from tensorglass.utils.data.sampler import _draw_seed
 
 if TYPE_CHECKING:
@@ -27,7 +29,14 @@ class Epoch:
     """What the two kinds of iterator share."""
 
     def __init__(self, loader: "DataLoader[Any]") -> None:
-        self._fetcher = loader._fetcher()
+        self._fetcher = Fetcher(
+            loader.dataset,
+            loader.collate_fn,
+            is_batched=loader._auto_collation,
+            is_stream=isinstance(loader.dataset, IterableDataset),
+            batch_size=loader.batch_size,
+            drop_last=loader.drop_last,
+        )
         self._sampler: Any = loader._index_sampler
         self._requests = self._new_requests()
         self._given = 0  # How many batches the caller has had.

@@ -4,8 +4,8 @@ Note [Gathering a batch]
 The plain way makes a view for each item and then stacks them, which for small items costs far more
 than the copying. When item `i` is known to be row `i` of some tensors, and the items are known to
 be stacked, `index_select` gives the same batch in one call for each tensor. A data set of ours
-offers that with `_gather(indices)`, which answers None if it is not sure. Any code of the user's on
-the way, such as an overridden `__getitem__` or a `collate_fn`, means the plain way.
+offers that with an entry in `gatherers`, which answers None if it is not sure. Any code of the
+user's on the way, such as an overridden `__getitem__` or a `collate_fn`, means the plain way.
 """
 
 import dataclasses
@@ -47,24 +47,29 @@ def can_gather(tensor: Any) -> bool:
     )
 
 
+Gather = Callable[[Any, Sequence[Any]], list[Tensor] | None]
+#: For a class of data sets, the function that makes a batch from one of them and some indices.
+gatherers: dict[type, Gather] = {}
+
+
 @functools.lru_cache(maxsize=64)
-def _reads_as_it_gathers(cls: type) -> bool:
-    """Whether `cls` has our `_gather`, and no subclass has since changed how items are read."""
+def _gatherer_of(cls: type) -> Gather | None:
+    """That of `cls` or a base, unless a subclass has since changed how items are read."""
     for ancestor in cls.__mro__:
-        if "_gather" in vars(ancestor):
-            return ancestor.__module__.startswith("tensorglass.")
+        if ancestor in gatherers:
+            return gatherers[ancestor]
         if not vars(ancestor).keys().isdisjoint(("__getitem__", "__getitems__", "__len__")):
-            return False
-    return False
+            break
+    return None
 
 
 def gather(dataset: Any, indices: Sequence[Any]) -> list[Tensor] | None:
     """What `default_collate` would make of these items, or None. See Note [Gathering a batch]."""
     kind: type = type(dataset)
-    if not _reads_as_it_gathers(kind) or "__getitems__" in vars(dataset):
+    gatherer = _gatherer_of(kind)
+    if gatherer is None or "__getitems__" in vars(dataset):
         return None
-    batch: list[Tensor] | None = dataset._gather(indices)
-    return batch
+    return gatherer(dataset, indices)
 
 
 @dataclasses.dataclass
