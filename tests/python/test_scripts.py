@@ -86,6 +86,27 @@ def test_processes_train_one_model_in_shared_memory(run, method):
     assert "process 1 failed" in done.stderr and "KeyError: 'lost'" in done.stderr
 
 
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_a_pool_of_pythons_own_imports_torch_as_we_do(run, tmp_path, method):
+    (tmp_path / "installed").mkdir()
+    (tmp_path / "installed" / "torch.py").write_text("raise ImportError('this is another torch')")
+    done = run(
+        """
+        import multiprocessing, sys, torchvision.transforms, torch.nn.functional as F, torch
+
+        def work(number):
+            return F.relu(torch.tensor(number)), torch.__name__
+
+        if __name__ == "__main__":
+            with multiprocessing.get_context(sys.argv[1]).Pool(1) as pool:
+                print(pool.map_async(work, [-1, 2]).get(120))
+        """,
+        method,
+        PYTHONPATH=f"{Path(tensorglass.__file__).parent.parent.absolute()}:installed",
+    )
+    assert done.stdout == "[(tensor(0), 'tensorglass'), (tensor(2), 'tensorglass')]\n", done.stderr
+
+
 def test_traceback_starts_at_the_script(run):
     done = run("import torch\ntorch.ones(2) + torch.ones(3)\n")
     assert done.returncode == 1

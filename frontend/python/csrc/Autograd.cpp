@@ -46,7 +46,7 @@ struct TensorHook {
 struct AfterAccumulation {
   void operator()(variable_list& /*outputs*/, const variable_list& /*inputs*/) const {
     const WithGil gil;
-    call(attribute(wrap(accumulator->variable), "_after_accumulation"), {});
+    call(attribute(wrap(accumulator->variable), "_Tensor__after_accumulation"), {});
   }
   const autograd::AccumulateGrad* accumulator;
 };

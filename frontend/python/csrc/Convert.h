@@ -22,7 +22,7 @@ struct Package {
   PyObject* memory_formats;
   PyObject* named_tuple;  ///< Makes a class from a name and fields.
   PyObject* node_class;   ///< Makes a class from the name of a node.
-  PyObject* from_array;   ///< Makes a tensor from a NumPy array or number.
+  PyObject* from_array;   ///< Makes a tensor from an array, and a dtype for if we lack its own.
 };
 
 Package& package();

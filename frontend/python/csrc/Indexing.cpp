@@ -1,7 +1,7 @@
 // `x[...]`: turns what stands between the brackets into TensorIndexes.
 #include <ATen/TensorIndexing.h>
 #include <python/csrc/NestedLists.h>
-#include <python/csrc/Operator.h>
+#include <python/csrc/Overrides.h>
 
 namespace glass::python {
 namespace {
@@ -27,7 +27,7 @@ TensorIndex to_index(PyObject* object) {
   TORCH_CHECK_INDEX(PySequence_Check(object) != 0, "a ", type_name(object),
                     " cannot be an index; use integers, slices, None, ..., or tensors of integers "
                     "or truth values");
-  const at::Tensor tensor = tensor_from_data(object, std::nullopt);
+  const at::Tensor tensor = index_from_data(object);
   const bool is_mask = tensor.scalar_type() == c10::kBool || tensor.scalar_type() == c10::kByte;
   return is_mask ? tensor : tensor.to(c10::kLong);
 }
@@ -56,9 +56,9 @@ bool is_worth_releasing_gil(const Indices& indices) {
 }
 
 Ref offer_to_subclass(const char* name, std::initializer_list<PyObject*> arguments) {
-  if (Py_TYPE(*arguments.begin()) == package().tensor) return {};
+  if (!may_override(Py_TYPE(*arguments.begin()))) return {};
   return call_override(attribute(reinterpret_cast<PyObject*>(&tensor_base_type), name),
-                       tuple_of(arguments, Ref::borrow), Ref::steal(PyDict_New()));
+                       {arguments, {}, nullptr});
 }
 
 Ref read(PyObject* self, PyObject* key) {

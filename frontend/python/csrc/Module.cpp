@@ -10,8 +10,10 @@
 #include <python/csrc/Modes.h>
 #include <python/csrc/NestedLists.h>
 #include <python/csrc/Operator.h>
+#include <python/csrc/Overrides.h>
 #include <python/csrc/SavedTensors.h>
 #include <python/csrc/SharedMemory.h>
+#include <python/csrc/TensorMethods.h>
 #include <python/csrc/Tracing.h>
 #include <torch/detail/Idx.h>
 
@@ -111,7 +113,9 @@ Ref make_module() {
   check(PyModule_AddType(module, &tensor_base_type));
   check(PyModule_AddType(module, generator_type()));
   check(PyModule_AddObjectRef(module, "LinAlgError", linalg_error()));
+  add_tensor_helpers(module);
   add_operators(module);
+  add_overrides(module);
   add_autocast(module);
   add_autograd(module);
   add_modes(module);

@@ -12,10 +12,19 @@ bool is_array(PyObject* object) {
   return !is_list_or_tuple(object) && PyObject_HasAttrString(object, "__array_interface__") != 0;
 }
 
+// Known by name, so that NumPy need be neither built against nor imported.
+bool is_numpy_scalar(PyObject* object) {
+  return std::string_view(type_name(object)).starts_with("numpy.") && PySequence_Check(object) == 0;
+}
+
 // Reads the data once, into a flat list of leaves, since the dtype is known only at the end.
 class Reader {
  public:
-  Reader(PyObject* data, std::optional<ScalarType> dtype) : wanted_(dtype) { read(data, 0); }
+  // Elements of a dtype that we lack, such as uint16, are read as `stand_in` or else refused.
+  Reader(PyObject* data, std::optional<ScalarType> wanted, std::optional<ScalarType> stand_in)
+      : wanted_(wanted), stand_in_(stand_in) {
+    read(data, 0);
+  }
 
   at::Tensor tensor() const {
     const ScalarType inferred =
@@ -48,8 +57,8 @@ class Reader {
       return read_block(tensor.numel() == 1 ? tensor.data().view(c10::IntArrayRef()) : tensor,
                         depth);
     }
-    if (is_array(object))
-      return read_block(from_python<at::Tensor>(call(package().from_array, {object})), depth);
+    if (is_numpy_scalar(object)) return read_numpy_scalar(object, depth);
+    if (is_array(object)) return read_block(from_array(object), depth);
     if (PyFloat_Check(object)) return read_number(object, depth);
 
     TORCH_CHECK_TYPE(!PyUnicode_Check(object) && !PyBytes_Check(object),
@@ -72,12 +81,46 @@ class Reader {
   }
 
   void read_number(PyObject* object, size_t depth) {
+    const c10::Scalar number = number_of(object);
+    add_number(number,
+               number.isFloatingPoint() ? c10::get_default_dtype_as_scalartype() : number.type(),
+               depth);
+  }
+
+  at::Tensor from_array(PyObject* object) const {
+    const Ref stand_in = stand_in_ ? to_python(*stand_in_) : none();
+    return from_python<at::Tensor>(call(package().from_array, {object, stand_in}));
+  }
+
+  // A tensor for each would take 500 bytes, so only the first of a class is asked for its dtype.
+  ScalarType dtype_of_numpy_scalar(PyObject* object) {
+    auto* type = reinterpret_cast<PyObject*>(Py_TYPE(object));
+    for (const auto& [known, dtype] : scalar_classes_) {
+      if (known.get() == type) return dtype;
+    }
+    return scalar_classes_.emplace_back(Ref::borrow(type), from_array(object).scalar_type()).second;
+  }
+
+  void read_numpy_scalar(PyObject* object, size_t depth) {
+    const ScalarType dtype = dtype_of_numpy_scalar(object);
+    if (dtype == c10::kBool) return add_number(from_python<bool>(object), dtype, depth);
+    const bool is_real = PyIndex_Check(object) == 0;
+    add_number(is_real ? c10::Scalar(check(PyFloat_AsDouble(object))) : number_of(object), dtype,
+               depth);
+  }
+
+  void add_number(const c10::Scalar& number, ScalarType dtype, size_t depth) {
     note_rank(depth);
-    const c10::Scalar& number = numbers_.emplace_back(number_of(object));
-    note_dtype(number.isFloatingPoint() ? c10::get_default_dtype_as_scalartype() : number.type());
+    note_dtype(dtype);
+    numbers_.push_back(number);
   }
 
   void read_block(const at::Tensor& block, size_t depth) {
+    if (block.dim() == 0 && block.is_cpu()) {
+      const ScalarType dtype = block.scalar_type();
+      return add_number(at::impl::read_scalar(static_cast<const char*>(block.data_ptr()), dtype),
+                        dtype, depth);
+    }
     for (const int64_t size : block.sizes()) note_size(depth++, size);
     note_rank(depth);
     note_dtype(block.scalar_type());
@@ -103,6 +146,8 @@ class Reader {
   }
 
   std::optional<ScalarType> wanted_;
+  std::optional<ScalarType> stand_in_;
+  std::vector<std::pair<Ref, ScalarType>> scalar_classes_;
   c10::DimVector sizes_;
   std::optional<size_t> rank_;  // Known once the first leaf has been reached.
   ScalarType dtype_ = ScalarType::Undefined;
@@ -122,7 +167,11 @@ Ref list_from(const at::Tensor& tensor, int64_t dim, const char* data) {
 }  // namespace
 
 at::Tensor tensor_from_data(PyObject* data, std::optional<ScalarType> dtype) {
-  return Reader(data, dtype).tensor();
+  return Reader(data, dtype, dtype).tensor();
+}
+
+at::Tensor index_from_data(PyObject* data) {
+  return Reader(data, std::nullopt, c10::kLong).tensor();
 }
 
 Ref to_nested_lists(const at::Tensor& tensor) {

@@ -2,6 +2,7 @@
 #include <python/csrc/Bindings.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/Operator.h>
+#include <python/csrc/Overrides.h>
 #include <python/csrc/Signature.h>
 
 namespace glass::python {
@@ -22,8 +23,10 @@ struct Overloads {
   Style style;
   bool wraps_numbers;
   std::vector<c10::OperatorHandle> operators;
-  // A special method such as `__add__` declines a call that does not fit, and does not raise.
-  bool declines = false;
+  // A special method such as `__add__` stands for a named one, which is what overrides are shown.
+  Ref named{};
+  // It does not raise if a call fits no overload, but asks this, or else returns NotImplemented.
+  Ref otherwise{};
   std::vector<Signature> parsed{};
 };
 
@@ -35,8 +38,6 @@ struct OperatorObject {
 
 PyTypeObject function_type = static_type("tensorglass._C.Function", sizeof(OperatorObject));
 PyTypeObject method_type = static_type("tensorglass._C.Method", sizeof(OperatorObject));
-
-C10_FAST_TLS bool overrides_enabled = true;
 
 Overloads& overloads_of(PyObject* self) {
   return *reinterpret_cast<OperatorObject*>(self)->overloads;
@@ -63,13 +64,6 @@ std::string list_overloads(Overloads& overloads, const char* separator) {
                   ") fits none of these:", list_overloads(overloads, "\n  "));
 }
 
-Ref offer_to_subclasses(PyObject* self, const Call& call) {
-  const Ref keywords = Ref::steal(PyDict_New());
-  for (size_t i = 0; i < call.keyword_names.size(); ++i)
-    check(PyDict_SetItem(keywords, call.keyword_names[i], call.keyword_values[i]));
-  return call_override(self, tuple_of(call.positional, Ref::borrow), keywords);
-}
-
 // Older scripts, and optimizers above all, write `x.add_(scale, y)` for `x.add_(y, alpha=scale)`.
 // This makes such a call again in today's spelling, and gives nothing for any other.
 Ref respell_leading_scale(PyObject* self, const Call& call) {
@@ -87,32 +81,37 @@ Ref respell_leading_scale(PyObject* self, const Call& call) {
   return Ref::steal(PyObject_Vectorcall(self, arguments.data(), arguments.size() - 1, keyword));
 }
 
+Ref decline(const Overloads& overloads, const Call& call) {
+  if (!overloads.otherwise) return Ref::borrow(Py_NotImplemented);
+  return Ref::steal(PyObject_Vectorcall(overloads.otherwise, call.positional.data(),
+                                        call.positional.size(), nullptr));
+}
+
 // [call]
 Ref resolve_and_run(PyObject* self, const Call& call) {
   Overloads& overloads = overloads_of(self);
+  PyObject* named = overloads.named ? overloads.named.get() : self;
   // A 0-dim tensor is read as a number only if no overload takes it as a tensor.
   Match match;
   for (const bool reads_tensors : {false, true}) {
     for (const Signature& signature : overloads.signatures()) {
       if (!signature.match(call, reads_tensors, match)) continue;
       if (match.saw_subclass) {
-        if (Ref answer = offer_to_subclasses(self, call)) return answer;
+        if (Ref answer = call_override(named, call)) return answer;
       }
       return signature.run(match);
     }
   }
-  if (overloads.declines) return Ref::borrow(Py_NotImplemented);
+  // An argument that is no tensor fits nowhere, but its class may know what to do.
+  if (Ref answer = call_override(named, call)) return answer;
+  if (overloads.named) return decline(overloads, call);
   if (Ref answer = respell_leading_scale(self, call)) return answer;
   fail_no_overload(overloads, call);
 }
 // [call]
 
 PyObject* vectorcall(PyObject* self, PyObject* const* args, size_t flagged_count, PyObject* names) {
-  const auto count = static_cast<size_t>(PyVectorcall_NARGS(flagged_count));
-  Call call{{args, count}, {}, args + count};
-  if (names != nullptr)
-    call.keyword_names = {&PyTuple_GET_ITEM(names, 0),
-                          static_cast<size_t>(PyTuple_GET_SIZE(names))};
+  const Call call = Call::of(args, flagged_count, names);
   return guarded([&] { return resolve_and_run(self, call); });
 }
 
@@ -142,10 +141,11 @@ void prepare_types() {
       {}};
   static PyMethodDef methods[] = {
       method("__reduce__", nullptr, [](PyObject* self) { return qualified_name(self); }),
-      method("_declining", "A copy that returns NotImplemented for a call that does not fit.",
-             [](PyObject* self) {
+      method("_declining", "A copy that serves as a special method.",
+             [](PyObject* self, std::optional<PyObject*> otherwise) {
                Overloads copy = overloads_of(self);
-               copy.declines = true;
+               copy.named = Ref::borrow(self);
+               copy.otherwise = Ref::borrow(otherwise.value_or(nullptr));
                return make_operator(std::move(copy));
              }),
       {}};
@@ -176,38 +176,7 @@ Ref add_submodule(PyObject* parent, const std::string& name) {
   return module;
 }
 
-// The classes of the tensors in `object`, or in its items, that override `__torch_function__`. A
-// subclass goes before its base.
-void collect_overriding(PyObject* object, std::vector<Ref>& types, int depth) {
-  if (is_list_or_tuple(object) && depth > 0) {
-    for (PyObject* item : Items(object)) collect_overriding(item, types, depth - 1);
-  }
-  auto* type = reinterpret_cast<PyObject*>(Py_TYPE(object));
-  if (!is_tensor(object) || Py_TYPE(object) == package().tensor ||
-      std::ranges::count(types, type, &Ref::get) > 0)
-    return;
-  if (attribute(type, "__torch_function__").get() == Py_None) return;
-  const auto is_base = [&](const Ref& other) {
-    return check(PyObject_IsSubclass(type, other)) != 0;
-  };
-  types.insert(std::ranges::find_if(types, is_base), Ref::borrow(type));
-}
-
 }  // namespace
-
-Ref call_override(PyObject* function, PyObject* arguments, PyObject* keywords) {
-  if (!overrides_enabled) return {};
-  std::vector<Ref> types;
-  collect_overriding(arguments, types, 2);
-  collect_overriding(Ref::steal(PyDict_Values(keywords)), types, 2);
-  if (types.empty()) return {};
-  const Ref all = tuple_of(types, [](const Ref& type) { return type; });
-  for (const Ref& type : types) {
-    Ref answer = call(attribute(type, "__torch_function__"), {function, all, arguments, keywords});
-    if (answer.get() != Py_NotImplemented) return answer;
-  }
-  C10_THROW_ERROR(TypeError, "every __torch_function__ among the arguments declined the call");
-}
 
 void add_operators(PyObject* module) {
   prepare_types();
@@ -250,9 +219,6 @@ void add_operators(PyObject* module) {
             TORCH_CHECK_VALUE(!overloads.operators.empty(), "no overload of ", name, " was named");
             return make_operator(std::move(overloads));
           }),
-      function("_set_overrides_enabled",
-               "Switches __torch_function__ for this thread, and returns the old setting.",
-               [](bool enabled) { return std::exchange(overrides_enabled, enabled); }),
       {}};
   check(PyModule_AddFunctions(module, functions));
 }

@@ -1,5 +1,6 @@
 #include <ATen/EmptyTensor.h>
 #include <python/csrc/Devices.h>
+#include <python/csrc/Overrides.h>
 #include <python/csrc/Signature.h>
 
 #include <algorithm>
@@ -27,15 +28,8 @@ std::string_view canonical(std::string_view keyword) {
   return keyword;
 }
 
-// Parameter opts out, and is in most of a model's calls, so this asks CPython's cache of look-ups.
-bool may_intercept(PyTypeObject* type) {
-  if (type == package().tensor) return false;
-  static PyObject* const name = PyUnicode_InternFromString("__torch_function__");
-  return _PyType_Lookup(type, name) != Py_None;
-}
-
 const at::Tensor& note_tensor(PyObject* object, Match& match) {
-  match.saw_subclass |= may_intercept(Py_TYPE(object));
+  match.saw_subclass |= may_override(Py_TYPE(object));
   match.largest = std::max(match.largest, unwrap(object).numel());
   return unwrap(object);
 }

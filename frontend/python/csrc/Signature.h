@@ -11,6 +11,15 @@ namespace glass::python {
 
 /// A call, as CPython's vectorcall passes it.
 struct Call {
+  static Call of(PyObject* const* args, size_t flagged_count, PyObject* names) {
+    const auto count = static_cast<size_t>(PyVectorcall_NARGS(flagged_count));
+    Call call{{args, count}, {}, args + count};
+    if (names != nullptr)
+      call.keyword_names = {&PyTuple_GET_ITEM(names, 0),
+                            static_cast<size_t>(PyTuple_GET_SIZE(names))};
+    return call;
+  }
+
   std::span<PyObject* const> positional;
   std::span<PyObject* const> keyword_names;
   PyObject* const* keyword_values;

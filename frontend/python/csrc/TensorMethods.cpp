@@ -4,6 +4,7 @@
 #include <python/csrc/Autograd.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/NestedLists.h>
+#include <python/csrc/TensorMethods.h>
 
 namespace glass::python {
 namespace {
@@ -43,24 +44,12 @@ PyMethodDef* tensor_methods() {
   static PyMethodDef methods[] = {
       method("dim", "The number of dimensions.", [](const Tensor& self) { return self.dim(); }),
       method("numel", "The number of elements.", [](const Tensor& self) { return self.numel(); }),
-      method("_size", nullptr, [](const Tensor& self, int64_t dim) { return self.size(dim); }),
-      method("_stride", nullptr,
-             [](const Tensor& self, std::optional<int64_t> dim) {
-               return dim ? to_python(self.stride(*dim)) : to_python(self.strides());
-             }),
       method("storage_offset", "How many elements of the storage lie before the first.",
              [](const Tensor& self) { return self.storage_offset(); }),
       method("element_size", "The bytes in one element.",
              [](const Tensor& self) { return self.element_size(); }),
       method("data_ptr", "The address of the first element.",
              [](const Tensor& self) { return reinterpret_cast<uintptr_t>(self.data_ptr()); }),
-      method("_is_contiguous", nullptr,
-             [](const Tensor& self, PyObject* format) {
-               const std::optional<int64_t> number = as_constant(package().memory_formats, format);
-               TORCH_CHECK_TYPE(number, "is_contiguous: expected a memory format, not ",
-                                type_name(format));
-               return self.is_contiguous(static_cast<c10::MemoryFormat>(*number));
-             }),
       method("is_floating_point", "Whether the elements are real numbers.",
              [](const Tensor& self) { return self.is_floating_point(); }),
       method("is_signed", "Whether an element can be negative.",
@@ -75,12 +64,31 @@ PyMethodDef* tensor_methods() {
              [](const Tensor& self) { self.retain_grad(); }),
       method("detach_", "Cuts it off from its history.",
              [](const Tensor& self) { return self.detach_(); }),
-      method("_format", nullptr,
-             [](const Tensor& self, const std::string& prefix) {
-               return at::impl::format_tensor(self, prefix);
-             }),
       {}};
   return methods;
+}
+
+void add_tensor_helpers(PyObject* module) {
+  static PyMethodDef functions[] = {
+      function("_size", nullptr, [](const Tensor& self, int64_t dim) { return self.size(dim); }),
+      function("_stride", nullptr,
+               [](const Tensor& self, std::optional<int64_t> dim) {
+                 return dim ? to_python(self.stride(*dim)) : to_python(self.strides());
+               }),
+      function("_is_contiguous", nullptr,
+               [](const Tensor& self, PyObject* format) {
+                 const std::optional<int64_t> number =
+                     as_constant(package().memory_formats, format);
+                 TORCH_CHECK_TYPE(number, "is_contiguous: expected a memory format, not ",
+                                  type_name(format));
+                 return self.is_contiguous(static_cast<c10::MemoryFormat>(*number));
+               }),
+      function("_format", nullptr,
+               [](const Tensor& self, const std::string& prefix) {
+                 return at::impl::format_tensor(self, prefix);
+               }),
+      {}};
+  check(PyModule_AddFunctions(module, functions));
 }
 
 PyGetSetDef* tensor_properties() {

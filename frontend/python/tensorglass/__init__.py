@@ -29,6 +29,7 @@ from tensorglass._creation import as_tensor, asarray, from_numpy, frombuffer, te
 from tensorglass._legacy import *
 from tensorglass._queries import *
 from tensorglass._default_device import *
+from tensorglass._precision import *
 from tensorglass._streams import Event, Stream
 from tensorglass._switches import *
 from tensorglass.storage import _STORAGE_CLASSES, TypedStorage, UntypedStorage
@@ -47,6 +48,7 @@ from tensorglass.amp._switches import *
 from tensorglass.utils.dlpack import from_dlpack, to_dlpack
 from tensorglass._missing import compile
 from tensorglass._ops import ops
+from tensorglass.torch_version import __version__
 from tensorglass.serialization import load, save
 from tensorglass._explain import explain, graph
 from tensorglass._tracing import Trace, label, region, trace
@@ -56,8 +58,6 @@ from tensorglass._composed.arithmetic import *
 from tensorglass._composed.arranging import *
 from tensorglass._composed.statistics import *
 
-#: The release of PyTorch whose API this follows, since that is what scripts compare against.
-__version__ = "2.14.1+tensorglass"
 newaxis = None
 globals().update({_class.__name__: _class for _class in _STORAGE_CLASSES.values()})
 

@@ -30,10 +30,10 @@ def _start_trace(path: str, layers: list[str], most_events: int) -> None:
 
 
 def _run(script: str, arguments: list[str]) -> int:
-    _alias.install()
     _tracing.set_program(script)
     sys.argv = [script, *arguments]
     sys.path[0] = str(Path(script).resolve().parent)
+    _alias.install()
     try:
         runpy.run_path(script, run_name="__main__")
     except Exception as error:

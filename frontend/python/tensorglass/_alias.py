@@ -5,6 +5,7 @@
 
 import importlib
 import importlib.machinery
+import os
 import sys
 from types import ModuleType
 from typing import Any
@@ -37,29 +38,24 @@ class _AliasImporter:
             sys.modules[module.__name__] = module.__spec__.loader_state
 
 
-def is_installed() -> bool:
-    """Whether `install` has been called."""
-    return any(isinstance(finder, _AliasImporter) for finder in sys.meta_path)
-
-
 def install() -> None:
-    """From now on, `torch` is this package in this process."""
-    sys.meta_path.insert(0, _AliasImporter())
+    """From now on, `torch` is this package, here and in the processes that multiprocessing starts.
+
+    A spawned process or a fork server runs the top of the main script again before any code of
+    ours. It is given `sys.path` first, though, so a folder on that holds a `torch` that calls this.
+    """
+    if not any(isinstance(finder, _AliasImporter) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _AliasImporter())
+    package = os.path.dirname(os.path.abspath(__file__))
+    if (aliases := os.path.join(package, "_aliases")) not in sys.path:
+        sys.path.insert(1, aliases)  # After the script's folder, and before an installed PyTorch.
+    if (home := os.path.dirname(package)) not in sys.path:
+        sys.path.append(home)
     importlib.import_module("torch")
 
 
-class AliasingText(str):
-    """A string that, when it is unpickled, makes `import torch` mean us.
-
-    A spawned process runs the top of the main script again. Before that, multiprocessing unpickles
-    only a few strings, such as the process's name.
-    """
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _install_and_give, (str(self),)
-
-
-def _install_and_give(text: str) -> str:
-    if not is_installed():
-        install()
-    return text
+def stand_in_for(name: str) -> None:
+    """Makes the import of `name` that is under way give our module."""
+    del sys.modules[name]
+    install()
+    importlib.import_module(name)

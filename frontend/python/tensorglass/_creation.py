@@ -1,11 +1,33 @@
-"""Tensors from Python's data and from NumPy's."""
+"""Tensors from Python's data, from arrays and from buffers."""
 
 import warnings
 from typing import Any
 
-from tensorglass import _C, _numpy, _types
+from tensorglass import _C, _constants, _numpy, _types
 from tensorglass._tensor import Tensor
 from tensorglass._types import DeviceLike
+from tensorglass.storage import TypedStorage, UntypedStorage
+from tensorglass.utils.dlpack import from_dlpack
+
+
+def _over_storage(storage: UntypedStorage | TypedStorage, dtype: _types.dtype | None) -> Tensor:
+    """A vector over all of a storage. Bytes with no dtype count as int64, as in PyTorch."""
+    if isinstance(storage, TypedStorage):
+        if dtype not in (None, storage.dtype):
+            raise RuntimeError(f"a storage of {storage.dtype} cannot be read as {dtype}")
+        dtype, storage = storage.dtype, storage.untyped()
+    dtype = dtype or _constants.int64
+    if storage.nbytes() % dtype.itemsize != 0:
+        raise ValueError(f"{storage.nbytes()} bytes do not hold a whole number of {dtype}")
+    result: Tensor = _C._functions.empty(0, dtype=dtype, device=storage.device).set_(storage)
+    return result
+
+
+def _over_foreign(data: Any, dtype: _types.dtype | None) -> Tensor | None:
+    """A tensor over a storage or over another library's array, if `data` is one."""
+    if isinstance(data, (UntypedStorage, TypedStorage)):
+        return _over_storage(data, dtype)
+    return from_dlpack(data) if hasattr(data, "__dlpack__") else None
 
 
 def tensor(
@@ -19,11 +41,15 @@ def tensor(
     """A new tensor with a copy of `data`: a number, nested sequences, an array or a tensor."""
     result: Tensor
     device = _C._default_device() if device is None else device
-    if isinstance(data, Tensor):
+    if isinstance(data, (list, tuple, int, float)):
+        result = _C._tensor_from_data(data, dtype)
+    elif isinstance(data, Tensor):
         warnings.warn("to copy a tensor, detach().clone() says more than tensor()", stacklevel=2)
         result = data.detach().to(dtype=dtype, copy=True)
     elif _numpy.is_array(data):
-        result = _numpy.share_array(data).to(dtype=dtype, copy=True)
+        result = _numpy.read_array(data, dtype).to(dtype=dtype, copy=True)
+    elif (foreign := _over_foreign(data, dtype)) is not None:
+        result = foreign.to(dtype=dtype, copy=True)
     else:
         result = _C._tensor_from_data(data, dtype)
     if device is not None or pin_memory:
@@ -36,11 +62,21 @@ def as_tensor(
 ) -> Tensor:
     """Like `tensor`, but it shares the memory of an array or a tensor if nothing must change."""
     device = _C._default_device() if device is None else device
+    shared: Tensor | None
     if _numpy.is_array(data):
-        data = from_numpy(data)
-    if isinstance(data, Tensor):
-        return data.to(dtype=dtype, device=device)
-    return tensor(data, dtype=dtype, device=device)
+        shared = from_numpy(data) if dtype in (None, _numpy.dtype_of(data)) else None
+    else:
+        shared = data if isinstance(data, Tensor) else _over_foreign(data, dtype)
+    if shared is None:
+        return tensor(data, dtype=dtype, device=device)
+    return shared.to(dtype=dtype, device=device)
+
+
+def _as_buffer(obj: Any) -> memoryview | None:
+    try:
+        return None if _numpy.is_number(obj) else memoryview(obj)
+    except TypeError:
+        return None
 
 
 def asarray(
@@ -51,15 +87,36 @@ def asarray(
     copy: bool | None = None,
     requires_grad: bool | None = None,
 ) -> Tensor:
-    """Like `as_tensor`, and `copy` can demand a copy or forbid one."""
+    """Like `as_tensor`, and `copy` can demand a copy or forbid one.
+
+    The bytes of a buffer or a storage are not converted, but read as elements of `dtype`.
+    """
     device = _C._default_device() if device is None else device
-    shared = from_numpy(obj) if _numpy.is_array(obj) else obj if isinstance(obj, Tensor) else None
-    if shared is None:
+    source: Tensor | None
+    is_shared = True  # Whether `source` lies over the memory of `obj`.
+    if isinstance(obj, Tensor):
+        source = obj
+    elif _numpy.is_array(obj):
+        is_shared = _numpy.dtype_of(obj) is not None and _numpy.can_share(obj)
+        is_shared = is_shared and obj.flags.writeable
+        source = from_numpy(obj) if is_shared else None
+    elif hasattr(obj, "__dlpack__"):
+        source = from_dlpack(obj, copy=False if copy is False else None)
+    elif isinstance(obj, (UntypedStorage, TypedStorage)):
+        source = _over_storage(obj, dtype)
+    elif (buffer := _as_buffer(obj)) is not None:
+        source, is_shared = _over_buffer("asarray", buffer, dtype or _C.get_default_dtype(), -1, 0)
+    else:
+        source, is_shared = None, False
+
+    if copy is False and not is_shared:
+        raise ValueError(f"asarray: copy=False, but this {type(obj).__name__} cannot be shared")
+    if source is None:
         result = tensor(obj, dtype=dtype, device=device)
     else:
-        result = shared.to(dtype=dtype, device=device, copy=bool(copy))
-    if copy is False and result is not shared:
-        raise ValueError("asarray: copy=False, but these elements cannot be shared as they are")
+        result = source.to(dtype=dtype, device=device, copy=bool(copy) and is_shared)
+    if copy is False and result is not source:
+        raise ValueError("asarray: copy=False, but another dtype or device takes a copy")
     if requires_grad is None or requires_grad == result.requires_grad:
         return result
     return result.requires_grad_() if requires_grad else result.detach()
@@ -89,21 +146,33 @@ def frombuffer(
 
     A buffer that is read-only, or whose elements would not be aligned, is copied.
     """
-    import ctypes
-
-    whole = memoryview(buffer).cast("B")
-    size = len(whole) - offset if count < 0 else count * dtype.itemsize
-    if offset < 0 or not 0 < size <= len(whole) - offset or size % dtype.itemsize != 0:
-        raise ValueError(
-            f"frombuffer: {len(whole)} bytes do not hold "
-            f"{'a whole number of' if count < 0 else count} {dtype} from the offset {offset}"
-        )
-    part = whole[offset : offset + size]
-    if part.readonly or ctypes.addressof(ctypes.c_char.from_buffer(part)) % dtype.itemsize != 0:
+    result, is_shared = _over_buffer("frombuffer", memoryview(buffer), dtype, count, offset)
+    if not is_shared:
         warnings.warn(
             "the buffer is read-only or unaligned, so the tensor has a copy", stacklevel=2
         )
-        part = memoryview(bytearray(part))
-    first = ctypes.c_char.from_buffer(part)  # While this lives, the buffer cannot be resized.
-    result = _C._from_address(ctypes.addressof(first), [size // dtype.itemsize], [1], dtype, first)
     return result.requires_grad_(requires_grad)
+
+
+def _over_buffer(
+    caller: str, buffer: memoryview, dtype: _types.dtype, count: int, offset: int
+) -> tuple[Tensor, bool]:
+    """A vector of the buffer's bytes, and whether it shares them."""
+    import ctypes
+
+    whole = buffer.cast("B") if buffer.c_contiguous else memoryview(buffer.tobytes())
+    size = len(whole) - offset if count < 0 else count * dtype.itemsize
+    if offset < 0 or not 0 < size <= len(whole) - offset or size % dtype.itemsize != 0:
+        raise ValueError(
+            f"{caller}: {len(whole)} bytes do not hold "
+            f"{'a whole number of' if count < 0 else count} {dtype} from the offset {offset}"
+        )
+    part = whole[offset : offset + size]
+    is_shared = (
+        not part.readonly
+        and ctypes.addressof(ctypes.c_char.from_buffer(part)) % dtype.itemsize == 0
+    )
+    # While this lives, the buffer cannot be resized.
+    first = ctypes.c_char.from_buffer(part if is_shared else bytearray(part))
+    result = _C._from_address(ctypes.addressof(first), [size // dtype.itemsize], [1], dtype, first)
+    return result, is_shared

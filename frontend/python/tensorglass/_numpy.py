@@ -35,9 +35,14 @@ def is_number(value: object) -> bool:
     return numpy is not None and isinstance(value, (numpy.integer, numpy.floating, numpy.bool_))
 
 
+def dtype_of(array: Any) -> _types.dtype | None:
+    """Our dtype for the elements of `array`, if we have one."""
+    return _DTYPES.get(array.dtype.str[1:])
+
+
 def share_array(array: Any) -> "Tensor":
     """A tensor over the memory of `array`, which it keeps alive."""
-    dtype: _types.dtype | None = _DTYPES.get(array.dtype.str[1:])
+    dtype = dtype_of(array)
     if dtype is None:
         names = ", ".join(known._name for known in _CODES)
         raise TypeError(f"an array of {array.dtype} cannot become a tensor; use one of {names}")
@@ -56,11 +61,31 @@ def share_array(array: Any) -> "Tensor":
     return _C._from_address(array.__array_interface__["data"][0], array.shape, steps, dtype, array)
 
 
-def read_array(source: Any) -> "Tensor":
-    """A tensor, to be read only, of anything that has an array interface."""
+def can_share(array: Any) -> bool:
+    """Whether a tensor can lie over the memory of an array whose dtype we have."""
+    steps_fit = all(stride >= 0 and stride % array.itemsize == 0 for stride in array.strides)
+    return bool(steps_fit and array.dtype.isnative and array.flags.aligned)
+
+
+def read_array(source: Any, stand_in: _types.dtype | None = None) -> "Tensor":
+    """A tensor, to be read only, of anything that has an array interface. It may be a copy.
+
+    Numbers of a dtype that we lack, such as uint16, are converted to `stand_in` if there is one.
+    """
     import numpy as np
 
-    return share_array(np.asarray(source))
+    array = np.asarray(source)
+    if dtype_of(array) is not None:
+        array = array if can_share(array) else array.astype(array.dtype.newbyteorder("="))
+    elif stand_in is not None and array.dtype.kind in "uf":
+        array = array.astype(_CODES.get(stand_in, "f8"))
+    return share_array(array)
+
+
+def read_operand(array: Any) -> "Tensor":
+    """The same for an operand, in the dtype of ours that best keeps its values."""
+    is_integral = array.dtype.kind == "u" and int(array.max(initial=0)) < 2**63
+    return read_array(array, _constants.int64 if is_integral else _constants.float64)
 
 
 class _Exported:

@@ -2,34 +2,17 @@
 
 from typing import Any
 
-from tensorglass import _C
-
 __all__ = [
     "are_deterministic_algorithms_enabled",
-    "get_float32_matmul_precision",
     "get_num_interop_threads",
     "is_deterministic_algorithms_warn_only_enabled",
-    "set_float32_matmul_precision",
     "set_flush_denormal",
     "set_num_interop_threads",
     "use_deterministic_algorithms",
 ]
 
-_values: dict[str, Any] = {"precision": "highest", "deterministic": False, "warn_only": False}
+_values: dict[str, Any] = {"deterministic": False, "warn_only": False}
 _values["interop_threads"] = 1
-
-
-def set_float32_matmul_precision(precision: str) -> None:
-    """Permits products of float32 to be less precise. Only a GPU's are, by rounding to TF32."""
-    if precision not in ("highest", "high", "medium"):
-        raise ValueError(f"the precision {precision!r} is not 'highest', 'high' or 'medium'")
-    _values["precision"] = precision
-    _C._set_products_allow_tf32(precision != "highest")
-
-
-def get_float32_matmul_precision() -> str:
-    """What `set_float32_matmul_precision` was last given."""
-    return str(_values["precision"])
 
 
 def use_deterministic_algorithms(mode: bool, *, warn_only: bool = False) -> None:

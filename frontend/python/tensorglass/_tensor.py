@@ -2,6 +2,7 @@
 
 import builtins
 import copy
+from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
@@ -10,7 +11,7 @@ from tensorglass._operators import TensorBase
 from tensorglass._streams import Stream
 from tensorglass._types import Number, Size
 from tensorglass.storage import TypedStorage, UntypedStorage
-from tensorglass.utils.hooks import RemovableHandle, _HookList
+from tensorglass.utils.hooks import RemovableHandle, _add_hook, _HookList
 
 _Binary: TypeAlias = "Callable[[Tensor, Tensor | Number], Tensor]"
 _functions = _C._functions
@@ -23,10 +24,25 @@ def _special(name: str) -> _Binary:
     return method
 
 
+def _comparison(name: str) -> _Binary:
+    """A comparison takes an array too. If it declined, Python would compare the two identities."""
+
+    def with_array(self: "Tensor", other: Any = None) -> Any:
+        if not _numpy.is_array(other) or other.dtype.kind in "SUVMm":
+            return NotImplemented
+        return _methods[name](self, _numpy.read_operand(other).to(self.device))
+
+    method: _Binary = _methods[name]._declining(with_array)
+    return method
+
+
+def _is_operand(value: object) -> bool:
+    return isinstance(value, (Tensor, int, float)) or _numpy.is_number(value)
+
+
 def _reflected(compute: "Callable[[Tensor, Any], Any]") -> _Binary:
     def method(self: "Tensor", other: Any) -> Any:
-        fits = isinstance(other, (Tensor, int, float)) or _numpy.is_number(other)
-        return compute(self, other) if fits else NotImplemented
+        return compute(self, other) if _is_operand(other) else NotImplemented
 
     return method
 
@@ -113,14 +129,13 @@ class Tensor(TensorBase):
     __ixor__ = _special("bitwise_xor_")
     __ilshift__ = _special("bitwise_left_shift_")
     __irshift__ = _special("bitwise_right_shift_")
-    __eq__: Any = _special("eq")
-    __ne__: Any = _special("ne")
-    __lt__ = _special("lt")
-    __le__ = _special("le")
-    __gt__ = _special("gt")
-    __ge__ = _special("ge")
+    __eq__: Any = _comparison("eq")
+    __ne__: Any = _comparison("ne")
+    __lt__ = _comparison("lt")
+    __le__ = _comparison("le")
+    __gt__ = _comparison("gt")
+    __ge__ = _comparison("ge")
     __rsub__ = _reflected(_functions.rsub)
-    __rtruediv__ = __rdiv__ = _reflected(lambda self, other: self.reciprocal() * other)
     __rfloordiv__ = _reflected(lambda self, other: _functions.floor_divide(other, self))
     __rmod__ = _reflected(lambda self, other: _functions.remainder(other, self))
     __rmatmul__ = _reflected(lambda self, other: _functions.matmul(other, self))
@@ -133,19 +148,25 @@ class Tensor(TensorBase):
     __invert__ = _methods["bitwise_not"]
     __bool__ = _methods["is_nonzero"]
 
-    def _as_number(self) -> Any:
+    def __rtruediv__(self, other: Any) -> Any:
+        fits = _is_operand(other) or _numpy.is_array(other)
+        return self.reciprocal() * other if fits else NotImplemented
+
+    __rdiv__ = __rtruediv__
+
+    def __as_number(self) -> Any:
         if self.numel() != 1:
             raise ValueError(f"a tensor with sizes {list(self.shape)} is not a single number")
         return self.item()
 
     def __int__(self) -> builtins.int:
-        return int(self._as_number())
+        return int(self.__as_number())
 
     def __float__(self) -> builtins.float:
-        return float(self._as_number())
+        return float(self.__as_number())
 
     def __complex__(self) -> complex:
-        return complex(self._as_number())
+        return complex(self.__as_number())
 
     def __index__(self) -> builtins.int:
         if self.numel() != 1 or self.is_floating_point():
@@ -167,7 +188,7 @@ class Tensor(TensorBase):
         return bool(self.eq(element).any())
 
     def __repr__(self) -> str:
-        return str(self._format("tensor" if type(self) is Tensor else type(self).__name__))
+        return _C._format(self, "tensor" if type(self) is Tensor else type(self).__name__)
 
     def __format__(self, spec: str) -> str:
         if self.dim() == 0 and not self.is_meta and type(self) is Tensor:
@@ -177,17 +198,17 @@ class Tensor(TensorBase):
     # Geometry and type.
     def size(self, dim: builtins.int | None = None) -> Any:
         """The sizes, or that of one dimension."""
-        return self.shape if dim is None else self._size(dim)
+        return self.shape if dim is None else _C._size(self, dim)
 
     def stride(self, dim: builtins.int | None = None) -> Any:
         """The strides, or that of one dimension."""
-        return self._stride(dim)
+        return _C._stride(self, dim)
 
     def is_contiguous(
         self, memory_format: _types.memory_format = _constants.contiguous_format
     ) -> builtins.bool:
         """Whether the elements lie as those of a new tensor in this format would."""
-        return bool(self._is_contiguous(memory_format))
+        return _C._is_contiguous(self, memory_format)
 
     def is_complex(self) -> builtins.bool:
         """Whether the elements are complex, which they never are."""
@@ -336,6 +357,9 @@ class Tensor(TensorBase):
         return 1, 0
 
     # Autograd.
+    _backward_hooks: Any = None
+    _post_accumulate_grad_hooks: Any = None
+
     def requires_grad_(self, requires_grad: builtins.bool = True) -> "Tensor":
         """Says whether gradients should flow to this leaf."""
         if requires_grad is not self.requires_grad or self.is_leaf:
@@ -356,12 +380,11 @@ class Tensor(TensorBase):
         """Calls `hook` with each gradient that reaches it. A result replaces the gradient."""
         # An in-place write gives the tensor a new history, and the old hooks stay with the old one.
         history = self.grad_fn and self.grad_fn._sequence_nr()
-        known, hooks = vars(self).get("_hooks", (None, None))
-        if hooks is None or known != history:
+        if self._backward_hooks is None or vars(self).get("_Tensor__hooked_history") != history:
             hooks = _HookList()
             _C._add_tensor_hook(self, hooks)
-            vars(self)["_hooks"] = (history, hooks)
-        return _HookList.add(hooks, hook)
+            self._backward_hooks, self.__hooked_history = hooks.by_handle, history
+        return _add_hook(self._backward_hooks, hook)
 
     def register_post_accumulate_grad_hook(
         self, hook: "Callable[[Tensor], None]"
@@ -369,12 +392,14 @@ class Tensor(TensorBase):
         """Calls `hook` with this leaf each time that a backward pass has added to its `grad`."""
         if not (self.is_leaf and self.requires_grad):
             raise RuntimeError("only a leaf that requires a gradient has one accumulated")
-        if "_accumulated_hooks" not in vars(self):
+        if self._post_accumulate_grad_hooks is None:
             _C._call_after_accumulation(self)
-        return _HookList.add(vars(self).setdefault("_accumulated_hooks", _HookList()), hook)
+            self._post_accumulate_grad_hooks = OrderedDict()
+        return _add_hook(self._post_accumulate_grad_hooks, hook)
 
-    def _after_accumulation(self) -> None:
-        for hook in list(self._accumulated_hooks.by_handle.values()):
+    def __after_accumulation(self) -> None:
+        # The extension calls this.
+        for hook in list((self._post_accumulate_grad_hooks or {}).values()):
             if hook(self) is not None:
                 raise RuntimeError("a post-accumulate hook acts in place, and returns None")
 
@@ -405,14 +430,6 @@ class Tensor(TensorBase):
         finally:
             _C._set_overrides_enabled(enabled)
 
-    def _recipe(self) -> tuple[Any, ...]:
-        geometry = (self.storage_offset(), tuple(self.shape), self.stride())
-        return type(self), self.untyped_storage(), self.dtype, geometry, self.requires_grad
-
-    def _attributes(self) -> dict[str, Any]:
-        hooks = ("_hooks", "_accumulated_hooks")
-        return {name: value for name, value in vars(self).items() if name not in hooks}
-
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return _registered.reduce_tensor(self)
 
@@ -421,9 +438,11 @@ class Tensor(TensorBase):
             raise RuntimeError(
                 "deepcopy: only a leaf can be copied, since a history cannot; detach() it first"
             )
-        memo[id(self)] = result = _rebuild(*copy.deepcopy(self._recipe(), memo))
+        geometry = self.storage_offset(), tuple(self.shape), self.stride()
+        recipe = type(self), self.untyped_storage(), self.dtype, geometry, self.requires_grad
+        memo[id(self)] = result = _rebuild(*copy.deepcopy(recipe, memo))
         result.grad = copy.deepcopy(self.grad, memo)
-        vars(result).update(copy.deepcopy(self._attributes(), memo))
+        vars(result).update(copy.deepcopy(attributes_of(self), memo))
         return result
 
     # These come last, since they hide Python's types of the same names.
@@ -437,6 +456,12 @@ class Tensor(TensorBase):
     int = _converter(_constants.int32)
     long = _converter(_constants.int64)
     short = _converter(_constants.int16)
+
+
+def attributes_of(tensor: Tensor) -> dict[str, Any]:
+    """The attributes that a copy or a pickle takes along: all but the hooks."""
+    hooks = ("_backward_hooks", "_post_accumulate_grad_hooks", "_Tensor__hooked_history")
+    return {name: value for name, value in vars(tensor).items() if name not in hooks}
 
 
 def _as_class(value: Any, cls: type[Tensor]) -> Any:
@@ -491,4 +516,12 @@ def _rebuild_from_type_v2(
 
 
 for _name, _method in functional._METHODS.items():
+    setattr(Tensor, _name, _method)
+
+# A class's `__torch_function__` is shown these methods themselves, and not the operators in them.
+CONVERSIONS = ["to", "cpu", "cuda", "sim", "bfloat16", "bool", "byte", "char", "double", "float"]
+CONVERSIONS += ["half", "int", "long", "short"]
+for _name in (*CONVERSIONS, *functional._METHODS):
+    _method = _C._overridable(vars(Tensor)[_name])
+    vars(_method).update(__name__=_name, __qualname__=f"Tensor.{_name}", __module__=__name__)
     setattr(Tensor, _name, _method)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tensorglass import _C, _constants, _registered, _types
-from tensorglass._tensor import Tensor, _rebuild_from_type_v2, restore_attributes
+from tensorglass._tensor import Tensor, _rebuild_from_type_v2, attributes_of, restore_attributes
 from tensorglass.storage import TypedStorage
 
 
@@ -17,7 +17,7 @@ def reduce_tensor(tensor: Any) -> tuple[Any, ...]:
     from tensorglass.nn.parameter import Parameter
 
     keeps_own_state = hasattr(tensor, "__setstate__") and hasattr(tensor, "__getstate__")
-    state: Any = tensor.__getstate__() if keeps_own_state else tensor._attributes()
+    state: Any = tensor.__getstate__() if keeps_own_state else attributes_of(tensor)
     hooks: OrderedDict[int, object] = OrderedDict()  # They are never saved.
     if issubclass(type(tensor), Parameter):
         given = (_C._make_subclass(Tensor, tensor), tensor.requires_grad, hooks)

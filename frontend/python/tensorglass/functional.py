@@ -215,3 +215,6 @@ _METHODS: dict[str, Callable[..., Any]] = {
     "unique": unique,
     "unique_consecutive": unique_consecutive,
 }
+
+# A class's `__torch_function__` is shown these functions themselves, and not the operators in them.
+globals().update({name: _C._overridable(globals()[name]) for name in __all__})

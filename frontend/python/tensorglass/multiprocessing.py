@@ -13,11 +13,7 @@ from multiprocessing import *
 from multiprocessing.connection import wait as _wait
 from typing import Any as _Any
 
-from tensorglass import _alias, _missing
-
-if _alias.is_installed():
-    # The search path is among the first things that a spawned process unpickles.
-    _sys.path[0] = _alias.AliasingText(_sys.path[0])
+from tensorglass import _missing
 
 
 class ProcessRaisedException(Exception):

@@ -1,12 +1,20 @@
 """The switches and probes that scripts aim at PyTorch's vendor libraries.
 
-TensorGlass has none of those libraries. Each probe says so, and each switch keeps the value that it
-is given and changes nothing.
+A probe for a library that this build lacks says so. The switches of precision are obeyed.
 """
 
+import sys
+import types
 from typing import Any
 
-from tensorglass import _missing
+from tensorglass import _missing, _precision
+
+
+class _Switches(types.ModuleType):
+    fp32_precision = _precision.precision_property("all")
+
+
+sys.modules[__name__].__class__ = _Switches
 
 
 def __getattr__(name: str) -> Any:

@@ -5,21 +5,16 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tensorglass import _C
+from tensorglass import _C, _precision
 
 
 class _Matmul(types.SimpleNamespace):
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
-        if name in ("allow_tf32", "fp32_precision"):
-            _C._set_products_allow_tf32(bool(value) if name == "allow_tf32" else value == "tf32")
+    allow_tf32 = _precision.tf32_property("matmul")
+    fp32_precision = _precision.precision_property("matmul")
 
 
 matmul = _Matmul(
-    allow_tf32=False,
-    allow_bf16_reduced_precision_reduction=True,
-    allow_fp16_reduced_precision_reduction=True,
-    fp32_precision="none",
+    allow_bf16_reduced_precision_reduction=True, allow_fp16_reduced_precision_reduction=True
 )
 
 

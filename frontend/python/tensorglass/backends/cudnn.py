@@ -1,4 +1,4 @@
-"""cuDNN's switches. Only `allow_tf32` and `deterministic` change anything."""
+"""cuDNN's switches. `benchmark` only asks for speed, and selects nothing."""
 
 import contextlib
 import sys
@@ -6,29 +6,40 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
-from tensorglass import _C
+from tensorglass import _C, _precision
 
-enabled = True
 benchmark = False
 benchmark_limit = None
-deterministic = False
-allow_tf32 = True
-fp32_precision = "none"
-conv = types.SimpleNamespace(fp32_precision="tf32")
-rnn = types.SimpleNamespace(fp32_precision="tf32")
 
 
-def _apply() -> None:
-    _C._set_convolution_switches(bool(allow_tf32), bool(deterministic))
+class _Convolutions:
+    fp32_precision = _precision.precision_property("conv")
+
+
+class _RecurrentLayers:
+    fp32_precision = _precision.precision_property("rnn")
+
+
+conv, rnn = _Convolutions(), _RecurrentLayers()
+
+
+def _setting(name: str) -> Any:
+    def change(_: object, value: bool) -> None:
+        _precision.settings[name] = value
+        _precision.apply()
+
+    return property(lambda _: _precision.settings[name], change)
 
 
 class _Switches(types.ModuleType):
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
-        _apply()
+    enabled = _setting("enabled")
+    deterministic = _setting("deterministic")
+    allow_tf32 = _precision.tf32_property("conv", "rnn")
+    fp32_precision = _precision.precision_property("gpu")
 
 
-sys.modules[__name__].__class__ = _Switches
+_this = sys.modules[__name__]
+_this.__class__ = _Switches
 
 
 def is_available() -> bool:
@@ -48,11 +59,11 @@ def flags(
     """Sets switches for the length of a block."""
     switches.update(zip(("benchmark_limit", "deterministic", "allow_tf32"), others, strict=False))
     switches.update(enabled=enabled, benchmark=benchmark)
-    before = {name: globals().get(name) for name in switches}
-    globals().update(switches)
-    _apply()
-    try:
-        yield
-    finally:
-        globals().update(before)
-        _apply()
+    with _precision.restored():
+        before = {name: getattr(_this, name) for name in ("benchmark", "benchmark_limit")}
+        try:
+            for name, value in switches.items():
+                setattr(_this, name, value)
+            yield
+        finally:
+            vars(_this).update(before)

@@ -1,11 +1,12 @@
 """The tensors that a module notices when one is assigned to it."""
 
 import contextlib
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from tensorglass import _C, _types
-from tensorglass._tensor import Tensor
+from tensorglass._tensor import CONVERSIONS, Tensor, attributes_of
 from tensorglass.autograd.grad_mode import inference_mode
 
 __all__ = [
@@ -17,6 +18,9 @@ __all__ = [
     "is_lazy",
 ]
 
+# What an uninitialised tensor allows.
+_HARMLESS = frozenset({*CONVERSIONS, "detach", "empty_like"})
+
 
 class _AlsoByMark(type):
     """Lets a tensor that must keep its own class count as a Parameter or a Buffer, by a mark."""
@@ -24,14 +28,13 @@ class _AlsoByMark(type):
     def __instancecheck__(cls, instance: Any) -> bool:
         if type.__instancecheck__(cls, instance):
             return True
-        mark = vars(cls).get("_mark")
+        mark = "_is_param" if cls is Parameter else "_is_buffer" if cls is Buffer else None
         return mark is not None and isinstance(instance, Tensor) and hasattr(instance, mark)
 
 
 class Parameter(Tensor, metaclass=_AlsoByMark):
     """A leaf that a module lists in `parameters()`. It shares the memory of `data`."""
 
-    _mark = "_is_param"
     __torch_function__: Any = None  # What is computed from a parameter is a plain tensor.
 
     def __new__(cls, data: Tensor | None = None, requires_grad: bool = True) -> Any:
@@ -42,17 +45,22 @@ class Parameter(Tensor, metaclass=_AlsoByMark):
         if cls is not Parameter or type(data).__torch_function__ is None or type(data) is Tensor:
             return Tensor._make_subclass(cls, data, bool(requires_grad))
         kept = data.detach().requires_grad_(bool(requires_grad))
-        vars(kept)[cls._mark] = True
+        vars(kept)["_is_param"] = True
         return kept
 
+    def __deepcopy__(self, memo: dict[Any, Any]) -> Any:
+        """A copy of its own elements, with no gradient: the copy of a model starts afresh."""
+        elements = _C._make_subclass(Tensor, self).clone()
+        memo[id(self)] = twin = Tensor._make_subclass(type(self), elements, self.requires_grad)
+        vars(twin).update(copy.deepcopy(attributes_of(self), memo))
+        return twin
+
     def __repr__(self) -> str:
-        return f"Parameter containing:\n{self._format('tensor')}"
+        return f"Parameter containing:\n{_C._format(self, 'tensor')}"
 
 
 class Buffer(Tensor, metaclass=_AlsoByMark):
     """A tensor that becomes a buffer of the module that it is assigned to."""
-
-    _mark = "_is_buffer"
 
     def __new__(cls, data: Tensor | None = None, *, persistent: bool = True) -> Any:
         if data is None:
@@ -69,7 +77,6 @@ class UninitializedTensorMixin:
 
     cls_to_become: type[Tensor]
     data: Any
-    _HARMLESS = frozenset({"to", "detach", "empty_like"})
 
     def materialize(
         self: Any,
@@ -88,7 +95,7 @@ class UninitializedTensorMixin:
     def __torch_function__(
         cls, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        if func.__name__ not in cls._HARMLESS:
+        if func.__name__ not in _HARMLESS:
             raise ValueError(
                 f"{func.__name__}: an {cls.__name__} has no elements yet; "
                 "call its lazy module once, or load a state_dict into it"

@@ -8,7 +8,7 @@ and arrange their arguments, and then call one.
 from types import FunctionType as _FunctionType
 from typing import Any as _Any
 
-from tensorglass import _missing
+from tensorglass import _C, _missing
 from tensorglass.nn.functional._activations import *
 from tensorglass.nn.functional._composed_losses import *
 from tensorglass.nn.functional._dropout import *
@@ -19,10 +19,13 @@ from tensorglass.nn.functional._normalization import *
 from tensorglass.nn.functional._pooling import *
 from tensorglass.nn.functional._sampling import *
 
-# A pickled model may hold one of these, such as its activation, and must name it as PyTorch does.
-for _function in list(globals().values()):
+for _name, _function in list(globals().items()):
     if isinstance(_function, _FunctionType):
+        # A pickled model may hold one, such as its activation, and must name it as PyTorch does.
         _function.__module__ = __name__
+        # A class's `__torch_function__` is shown the function, and not the operators in it.
+        globals()[_name] = _C._overridable(_function)
+del _name, _function
 
 
 def __getattr__(name: str) -> _Any:

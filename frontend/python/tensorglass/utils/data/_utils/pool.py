@@ -10,7 +10,6 @@ import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn
 
-from tensorglass import _alias
 from tensorglass.utils.data._utils import channel, worker
 from tensorglass.utils.data._utils.fetch import Fetcher
 
@@ -56,12 +55,11 @@ class Pool:
                 ours, theirs = channel.connect()
                 self._channels.append(ours)
                 info = worker.WorkerInfo(number, count, base_seed + number, fetcher.dataset)
-                name = f"DataLoader worker {number}"
                 with contextlib.closing(theirs):
                     process = (context or multiprocessing).Process(
                         target=worker.run,
                         args=(theirs, fetcher, info, worker_init_fn),
-                        name=_alias.AliasingText(name) if _alias.is_installed() else name,
+                        name=f"DataLoader worker {number}",
                         daemon=True,
                     )
                     process.start()
