@@ -153,6 +153,9 @@ Tensor matrix_H(const Tensor& self) {
   return self.mT();
 }
 
+Tensor mH(const Tensor& self) { return self.mT(); }
+Tensor adjoint(const Tensor& self) { return self.mT(); }
+
 Tensor conj(const Tensor& self) { return self; }
 Tensor real(const Tensor& self) { return self; }
 Tensor resolve_conj(const Tensor& self) { return self; }

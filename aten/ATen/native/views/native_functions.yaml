@@ -165,6 +165,14 @@
   doc: A view with the last two dimensions exchanged.
   variants: method
 
+- func: mH(Tensor(a) self) -> Tensor(a)
+  doc: The conjugate transpose of each matrix, which for reals is `mT`.
+  variants: method
+
+- func: adjoint(Tensor(a) self) -> Tensor(a)
+  doc: The same as `mH`.
+  variants: function, method
+
 - func: matrix_H(Tensor(a) self) -> Tensor(a)
   doc: The conjugate transpose of one matrix.
   variants: method
