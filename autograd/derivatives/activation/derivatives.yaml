@@ -1,8 +1,11 @@
 # The derivatives of ATen/native/activation. ../README.md explains the fields.
 
+# y > 0 exactly where x > 0, so the node keeps the result, which the next layer keeps anyway.
 - name: relu
   self: threshold_backward(grad, result, 0)
 
+# Each `_backward` operator is z = h · f′(x), where h is its `grad_output`. So dz/dh is the
+# operator again, and dz/dx = h · f″(x), which is 0 where f is made of straight pieces.
 - name: threshold_backward
   grad_output: threshold_backward(grad, self, threshold)
   self: zeros_like(grad)
@@ -44,6 +47,7 @@
 - name: softshrink
   self: grad.masked_fill(self.abs() <= lambd, 0)
 
+# Below zero f′ is an exponential, so f″ = f′ · input_scale. In terms of the result, f′ is linear.
 - name: elu_backward
   grad_output: elu_backward(grad, alpha, scale, input_scale, is_result, self_or_result)
   self_or_result: >
@@ -74,6 +78,7 @@
 - name: softplus
   self: softplus_backward(grad, self, beta, threshold)
 
+# f′ = σ(βx), so f″ = β · σ′(βx). Above the threshold f is the identity.
 - name: softplus_backward
   grad_output: softplus_backward(grad, self, beta, threshold)
   self: >
@@ -90,6 +95,7 @@
 - name: hardswish
   self: hardswish_backward(grad, self)
 
+# Between -3 and 3, f = x(x + 3) / 6, so f″ = 1/3.
 - name: hardswish_backward
   grad_output: hardswish_backward(grad, self)
   self: only_where(self.abs() < 3, grad * grad_output / 3)
@@ -99,6 +105,7 @@
   outputs: output
   self: log_sigmoid_backward(grad, self, buffer)
 
+# f′ = 1 - σ(x), so f″ = -σ′(x).
 - name: log_sigmoid_backward
   grad_output: log_sigmoid_backward(grad, self, buffer)
   self: -sigmoid_backward(grad * grad_output, sigmoid(self))

@@ -3,6 +3,7 @@
 - no_gradient: >
     zero_
 
+# The old elements of `self` are overwritten, so nothing flows back to them.
 - name: copy_
   node: torch::autograd::CopyBackwards
   self: zeros_like(grad)
@@ -28,5 +29,6 @@
 - name: _pin_memory
   self: grad
 
+# The gradient goes back to the input's dtype and device.
 - name: _to_copy
   self: grad.to(self.options())

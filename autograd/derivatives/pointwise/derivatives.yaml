@@ -1,8 +1,8 @@
 # The derivatives of ATen/native/pointwise. ../README.md explains the fields.
 
 - no_gradient: >
-    gcd, lcm,
-    signbit, isnan, isinf, bitwise_not, bitwise_and.Tensor, bitwise_and.Scalar, bitwise_or.Tensor,
+    gcd, lcm, signbit, isnan, isinf,
+    bitwise_not, bitwise_and.Tensor, bitwise_and.Scalar, bitwise_or.Tensor,
     bitwise_or.Scalar, bitwise_xor.Tensor, bitwise_xor.Scalar, bitwise_left_shift.Tensor,
     bitwise_left_shift.Tensor_Scalar, bitwise_right_shift.Tensor, bitwise_right_shift.Tensor_Scalar,
     logical_not, logical_and, logical_or, logical_xor, eq.Tensor, eq.Scalar, ne.Tensor, ne.Scalar,
@@ -10,32 +10,35 @@
     bitwise_and.Scalar_Tensor, bitwise_or.Scalar_Tensor, bitwise_xor.Scalar_Tensor,
     bitwise_left_shift.Scalar_Tensor, bitwise_right_shift.Scalar_Tensor
 
-# Indexing
-
 - name: where.self
   self: where(condition, grad, 0)
   other: where(condition, 0, grad)
 
 # Pointwise, of one tensor
 
+# At the kink, sign(0) = 0 picks the subgradient 0.
 - name: abs
   self: grad * self.sign()
 
 - name: neg
   self: -grad
 
+# A step function is flat wherever it has a slope.
 - name: sign
   self: zeros_like(grad)
 
 - name: sgn
   self: zeros_like(grad)
 
+# d(1/x) = -1/x² = -y². Where a formula can use y, the node need not keep x.
 - name: reciprocal
   self: -(grad * result.square())
 
+# d√x = 1 / (2y)
 - name: sqrt
   self: grad / (result * 2)
 
+# d(x^(-1/2)) = -½ x^(-3/2) = -y³/2
 - name: rsqrt
   self: grad * result.pow(3) * -0.5
 
@@ -45,6 +48,7 @@
 - name: exp2
   self: grad * (result * std::numbers::ln2)
 
+# y = eˣ - 1, so the slope eˣ is y + 1.
 - name: expm1
   self: grad * (1 + result)
 
@@ -67,6 +71,7 @@
 - name: cos
   self: grad * -sin(self)
 
+# 1 + tan² x
 - name: tan
   self: grad * (result.square() + 1)
 
@@ -85,6 +90,7 @@
 - name: cosh
   self: grad * sinh(self)
 
+# g · (1 - y²), in one pass
 - name: tanh
   self: tanh_backward(grad, result)
 
@@ -97,15 +103,18 @@
 - name: atanh
   self: grad / (1 - self.square())
 
+# erf is the integral of 2/√π · exp(-x²).
 - name: erf
   self: grad * exp(-self.square()) * (2 * std::numbers::inv_sqrtpi)
 
 - name: erfc
   self: grad * exp(-self.square()) * (-2 * std::numbers::inv_sqrtpi)
 
+# g · y · (1 - y), in one pass
 - name: sigmoid
   self: sigmoid_backward(grad, result)
 
+# y = log(x / (1 - x)), so the slope is 1 / (x · (1 - x)), and 0 where `eps` clamped x.
 - name: logit
   self: logit_gradient(grad, self, eps)
 
@@ -130,9 +139,11 @@
 - name: frac
   self: grad
 
+# One over the slope of erf at y: √π/2 · exp(y²)
 - name: erfinv
   self: grad * result.square().exp() * (0.5 / std::numbers::inv_sqrtpi)
 
+# Digamma is the derivative of log Γ, and each polygamma function that of the one before.
 - name: lgamma
   self: grad * self.digamma()
 
@@ -142,6 +153,7 @@
 - name: polygamma
   self: grad * self.polygamma(n + 1)
 
+# y = sin(πx) / (πx), so the slope is (cos(πx) - y) / x, and 0 at 0.
 - name: sinc
   self: grad * sinc_slope(self)
 
@@ -183,6 +195,7 @@
 - name: mul.Scalar
   self: grad * other
 
+# d(a/b)/db = -a/b². Dividing twice keeps b² from overflowing.
 - name: div.Tensor
   self: grad / other
   other: -grad * (self / other / other)
@@ -203,6 +216,7 @@
 - name: remainder.Scalar
   self: grad
 
+# y = a - b · floor(a/b), where the floor is locally constant. For fmod it is trunc(a/b).
 - name: remainder.Tensor
   self: grad
   other: -grad * self.div(other, "floor")
@@ -217,6 +231,7 @@
   self: grad
   other: -grad * self.div(other, "trunc")
 
+# d(aᵇ)/da = b · aᵇ⁻¹, and d(aᵇ)/db = y · log a. The helpers put 0 for 0 · ∞ at a = 0 or b = 0.
 - name: pow.Tensor_Scalar
   self: base_gradient(grad, self, exponent)
 
@@ -227,6 +242,7 @@
 - name: pow.Scalar
   exponent: exponent_gradient(grad, grad.new_full({}, self), exponent, result)
 
+# The winner takes the gradient, and a tie splits it in half.
 - name: maximum
   self: winner_gradient(grad, self, other, self < other)
   other: winner_gradient(grad, self, other, other < self)
@@ -235,6 +251,7 @@
   self: winner_gradient(grad, self, other, self > other)
   other: winner_gradient(grad, self, other, other > self)
 
+# The gradient goes to whichever of the three became the result.
 - name: clamp.Tensor
   self: clamped_gradient(grad, self, min, max)
   min: lower_bound_gradient(grad, self, min, max)
@@ -265,14 +282,17 @@
   self: winner_gradient(grad, self, other, self > other)
   other: winner_gradient(grad, self, other, other > self)
 
+# y = atan2(a, b), so da = b / (a² + b²) and db = -a / (a² + b²).
 - name: atan2
   self: quotient_or_zero(grad * other, self * self + other * other)
   other: quotient_or_zero(-grad * self, self * self + other * other)
 
+# y = √(a² + b²), so da = a / y.
 - name: hypot
   self: grad * (self / result)
   other: grad * (other / result)
 
+# y = ±a: the slope is 1 if the sign was kept, and -1 if it was flipped.
 - name: copysign.Tensor
   self: grad * (self.sign() * result.sign())
   other: zeros_like(grad)
@@ -280,6 +300,7 @@
 - name: copysign.Scalar
   self: grad * (self.sign() * result.sign())
 
+# da = eᵃ / (eᵃ + eᵇ) = σ(a - b), which cannot overflow.
 - name: logaddexp
   self: grad * sigmoid(self - other)
   other: grad * sigmoid(other - self)
@@ -294,6 +315,7 @@
   self: ldexp(grad, other)
   other: grad * result * std::numbers::ln2
 
+# y = a · log b, which is defined to be 0 where a is, even if the logarithm is not finite.
 - name: xlogy.Tensor
   self: only_where((self != 0) | ~(other <= 0), xlogy(grad, other))
   other: grad * self / other
@@ -305,6 +327,7 @@
   self: >
     other.toDouble() <= 0 ? only_where(self != 0, xlogy(grad, other)) : xlogy(grad, other)
 
+# y = (1 - w) · self + w · end
 - name: lerp.Scalar
   self: grad * (1 - weight.toDouble())
   end: grad * weight
@@ -324,12 +347,12 @@
   tensor1: scaled(grad / tensor2, value)
   tensor2: scaled(-grad * (tensor1 / tensor2 / tensor2), value)
 
-# Neural networks
-
+# Second derivatives. This operator is z = h · (1 - y²), so dz/dy = -2hy.
 - name: tanh_backward
   grad_output: tanh_backward(grad, output)
   output: grad * grad_output * output * -2
 
+# z = h · y · (1 - y), so dz/dy = h · (1 - 2y).
 - name: sigmoid_backward
   grad_output: sigmoid_backward(grad, output)
   output: grad * grad_output * (1 - 2 * output)

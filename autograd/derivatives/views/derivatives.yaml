@@ -3,9 +3,12 @@
 - no_gradient: >
     resize_, detach, view.dtype
 
+# A view is linear, so its gradient is its transpose: each element of g goes back to the element
+# that it showed, and elements that showed the same one add up.
 - name: alias
   self: grad
 
+# Adds g into a zeroed copy of the storage, and looks at that with the geometry of the input.
 - name: as_strided
   self: as_strided_gradient(grad, geometry_of(self), size, stride, storage_offset)
 
@@ -60,6 +63,7 @@
 - name: unfold
   self: unfold_backward(grad, self.sizes(), dimension, size, step)
 
+# A part that nothing used has no gradient, and counts as zeros.
 - name: split.Tensor
   self: cat(materialized(grads, *this), dim)
 
@@ -69,6 +73,7 @@
 - name: unbind.int
   self: stack(materialized(grads, *this), dim)
 
+# These are the transposes of views, so their gradients are the views again.
 - name: select_backward
   grad_output: grad.select(dim, index)
 

@@ -1,4 +1,10 @@
-// Activation functions and their gradients. Their arithmetic is in functors/Activation.h.
+// Activation functions and their gradients.
+//
+// Each is pointwise, with its arithmetic in functors/Activation.h: see pointwise/PointwisePlan.h.
+// Most have a `_backward` operator too, so that the gradient takes one pass over memory, where its
+// formula written with plain operators would take several.
+//
+// In PyTorch: ATen/native/Activation.cpp, with its kernels in cpu/Activation.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/native/pointwise/PointwisePlan.h>
 #include <ATen/ops/activation.h>
@@ -19,6 +25,14 @@ bool uses_tanh(std::string_view approximate) {
   return approximate == "tanh";
 }
 
+// The derivative compares the input with this limit in the input's dtype, and so must the kernel.
+Scalar rounded_to(const Scalar& limit, ScalarType dtype) {
+  if (dtype == kHalf) return static_cast<float>(Half(static_cast<float>(limit.toDouble())));
+  if (dtype == kBFloat16) return static_cast<float>(BFloat16(static_cast<float>(limit.toDouble())));
+  return limit;
+}
+
+// A gated linear unit multiplies the first half of a dimension by the sigmoid of the second.
 std::pair<Tensor, Tensor> value_and_gate(const Tensor& self, int64_t dim) {
   TORCH_CHECK(self.dim() > 0 && self.size(dim) % 2 == 0, "dimension ", dim, " of the sizes ",
               self.sizes(), " cannot be cut in half");
@@ -27,61 +41,6 @@ std::pair<Tensor, Tensor> value_and_gate(const Tensor& self, int64_t dim) {
 }
 
 }  // namespace
-
-Tensor relu6(const Tensor& self) { return at::hardtanh(self, 0, 6); }
-Tensor& relu6_(Tensor& self) { return at::hardtanh_(self, 0, 6); }
-
-Tensor selu(const Tensor& self) { return at::elu(self, kSeluAlpha, kSeluScale); }
-Tensor& selu_(Tensor& self) { return at::elu_(self, kSeluAlpha, kSeluScale); }
-
-Tensor celu(const Tensor& self, const Scalar& alpha) {
-  TORCH_CHECK(alpha.toDouble() != 0, "`alpha` divides the input, so it cannot be zero");
-  return at::elu(self, alpha, 1, 1 / alpha.toDouble());
-}
-
-Tensor prelu(const Tensor& self, const Tensor& weight) {
-  check_alike(self, weight, "weight");
-  const int64_t channels = self.dim() > 1 ? self.size(1) : 1;
-  TORCH_CHECK(weight.dim() <= 1 && (weight.numel() == 1 || weight.numel() == channels),
-              "there should be one slope, or one for each of the ", channels,
-              " channels, but the weight's sizes are ", weight.sizes());
-  DimVector sizes;
-  sizes.resize(self.sizes().size(), 1);
-  if (self.dim() > 1) sizes[1] = weight.numel();
-  return at::_prelu_kernel(self, weight.reshape(sizes));
-}
-
-Tensor _prelu_kernel(const Tensor& self, const Tensor& weight) {
-  check_domain(Domain::Reals, self.scalar_type());
-  return at::where(self > 0, self, self * weight);
-}
-
-Tensor hardshrink(const Tensor& self, const Scalar& lambd) {
-  check_domain(Domain::Reals, self.scalar_type());
-  return at::where(self.abs() <= lambd, 0, self);
-}
-
-Tensor softshrink(const Tensor& self, const Scalar& lambd) {
-  check_domain(Domain::Reals, self.scalar_type());
-  TORCH_CHECK(lambd.toDouble() >= 0, "`lambd` cannot be negative, but it is ", lambd);
-  return self - self.clamp(-lambd.toDouble(), lambd);
-}
-
-Tensor log_sigmoid(const Tensor& self) { return std::get<0>(at::log_sigmoid_forward(self)); }
-
-std::tuple<Tensor, Tensor> log_sigmoid_forward(const Tensor& self) {
-  const Tensor result = detail::empty_as(self, self.sizes());
-  Output into = Output::in_place(result);
-  run_pointwise(pointwise(Pointwise::LogSigmoid, into, {self}));
-  return {result, detail::empty_as(self, 0)};
-}
-
-Tensor glu_backward(const Tensor& grad_output, const Tensor& self, int64_t dim) {
-  const auto [value, gate] = value_and_gate(self, dim);
-  const Tensor open = gate.sigmoid();
-  return at::cat({grad_output * open, at::sigmoid_backward(grad_output * value, open)}, dim);
-}
-
 }  // namespace at::native
 
 namespace at::meta {
@@ -90,6 +49,7 @@ PointwisePlan relu(const Tensor& self, Output& into) {
   return pointwise(Pointwise::Relu, into, {self});
 }
 
+// The gradient where `self` is above the threshold, and 0 elsewhere. It serves `relu` too.
 PointwisePlan threshold_backward(const Tensor& grad_output, const Tensor& self,
                                  const Scalar& threshold, Output& into) {
   return pointwise(Pointwise::ThresholdBackward, into, {self, grad_output}, {threshold});
@@ -120,6 +80,8 @@ PointwisePlan leaky_relu(const Tensor& self, const Scalar& negative_slope, Outpu
   return pointwise(Pointwise::LeakyRelu, into, {self}, {negative_slope});
 }
 
+// After an in-place forward only the result is left, which has the sign of the input if the slope
+// is not negative.
 PointwisePlan leaky_relu_backward(const Tensor& grad_output, const Tensor& self,
                                   const Scalar& negative_slope, bool self_is_result, Output& into) {
   TORCH_CHECK(!self_is_result || negative_slope.toDouble() >= 0, "with the slope ", negative_slope,
@@ -141,6 +103,26 @@ PointwisePlan elu_backward(const Tensor& grad_output, const Scalar& alpha, const
                    {grad_output, self_or_result}, {alpha, scale, input_scale});
 }
 
+// celu is elu with its input divided by alpha, which makes the slope continuous at zero.
+PointwisePlan celu(const Tensor& self, const Scalar& alpha, Output& into) {
+  TORCH_CHECK(alpha.toDouble() != 0, "`alpha` divides the input, so it cannot be zero");
+  return meta::elu(self, alpha, 1, 1 / alpha.toDouble(), into);
+}
+
+PointwisePlan _prelu_kernel(const Tensor& self, const Tensor& weight, Output& into) {
+  return pointwise(Pointwise::Prelu, into, {self, weight});
+}
+
+PointwisePlan hardshrink(const Tensor& self, const Scalar& lambd, Output& into) {
+  return pointwise(Pointwise::Hardshrink, into, {self}, {rounded_to(lambd, self.scalar_type())});
+}
+
+PointwisePlan softshrink(const Tensor& self, const Scalar& lambd, Output& into) {
+  TORCH_CHECK(lambd.toDouble() >= 0, "`lambd` cannot be negative, but it is ", lambd);
+  return pointwise(Pointwise::Softshrink, into, {self}, {rounded_to(lambd, self.scalar_type())});
+}
+
+// x · Φ(x), where Φ is the normal distribution function, or else an approximation of it by tanh.
 PointwisePlan gelu(const Tensor& self, std::string_view approximate, Output& into) {
   return pointwise(uses_tanh(approximate) ? Pointwise::GeluTanh : Pointwise::Gelu, into, {self});
 }
@@ -193,6 +175,15 @@ PointwisePlan softplus_backward(const Tensor& grad_output, const Tensor& self, c
   return pointwise(Pointwise::SoftplusBackward, into, {grad_output, self}, {beta, threshold});
 }
 
+// PyTorch's CPU kernel keeps exp(-|x|) in `buffer` for backward. Ours works that out again.
+PointwisePlan log_sigmoid_forward(const Tensor& self, Output& output, Output& buffer) {
+  check_domain(Domain::Reals, self.scalar_type());
+  output.set(self.sizes(), self);
+  buffer.set({0}, self);
+  Output contiguous = Output::in_place(output.tensor());
+  return pointwise(Pointwise::LogSigmoid, contiguous, {self});
+}
+
 PointwisePlan log_sigmoid_backward(const Tensor& grad_output, const Tensor& self,
                                    const Tensor& /*buffer*/, Output& into) {
   return pointwise(Pointwise::LogSigmoidBackward, into, {grad_output, self});
@@ -204,3 +195,37 @@ PointwisePlan glu(const Tensor& self, int64_t dim, Output& into) {
 }
 
 }  // namespace at::meta
+
+namespace at::native {
+
+// The composites.
+
+Tensor relu6(const Tensor& self) { return at::hardtanh(self, 0, 6); }
+Tensor& relu6_(Tensor& self) { return at::hardtanh_(self, 0, 6); }
+
+Tensor selu(const Tensor& self) { return at::elu(self, kSeluAlpha, kSeluScale); }
+Tensor& selu_(Tensor& self) { return at::elu_(self, kSeluAlpha, kSeluScale); }
+
+// The slopes belong to the channels, so they are reshaped to [1, channels, 1, ...] and broadcast.
+Tensor prelu(const Tensor& self, const Tensor& weight) {
+  check_alike(self, weight, "weight");
+  const int64_t channels = self.dim() > 1 ? self.size(1) : 1;
+  TORCH_CHECK(weight.dim() <= 1 && (weight.numel() == 1 || weight.numel() == channels),
+              "there should be one slope, or one for each of the ", channels,
+              " channels, but the weight's sizes are ", weight.sizes());
+  DimVector sizes;
+  sizes.resize(self.sizes().size(), 1);
+  if (self.dim() > 1) sizes[1] = weight.numel();
+  return at::_prelu_kernel(self, weight.reshape(sizes));
+}
+
+Tensor log_sigmoid(const Tensor& self) { return std::get<0>(at::log_sigmoid_forward(self)); }
+
+// With y = a · σ(b):  da = g · σ(b)  and  db = g · a · σ′(b).
+Tensor glu_backward(const Tensor& grad_output, const Tensor& self, int64_t dim) {
+  const auto [value, gate] = value_and_gate(self, dim);
+  const Tensor open = gate.sigmoid();
+  return at::cat({grad_output * open, at::sigmoid_backward(grad_output * value, open)}, dim);
+}
+
+}  // namespace at::native

@@ -92,8 +92,9 @@
   doc: >
     `x` above zero, and `alpha * expm1(x / alpha)` below.
   inplace: celu_
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: celu
+    CPU, CUDA: run_pointwise
   tags: pointwise
 
 - func: prelu(Tensor self, Tensor weight) -> Tensor
@@ -104,21 +105,26 @@
 - func: _prelu_kernel(Tensor self, Tensor weight) -> Tensor
   doc: >
     `prelu` with slopes that broadcast.
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: _prelu_kernel
+    CPU, CUDA: run_pointwise
 
 - func: hardshrink(Tensor self, Scalar lambd=0.5) -> Tensor
   doc: Zeroes the elements that lie within `lambd` of zero.
   variants: function, method
+  out: hardshrink.out
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: hardshrink
+    CPU, CUDA: run_pointwise
   tags: pointwise
 
 - func: softshrink(Tensor self, Scalar lambd=0.5) -> Tensor
   doc: Moves each element towards zero by `lambd`, but not past it.
   module: nn
+  out: softshrink.out
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: softshrink
+    CPU, CUDA: run_pointwise
   tags: pointwise
 
 - func: selu(Tensor self) -> Tensor
@@ -247,8 +253,9 @@
   doc: The kernel of `log_sigmoid`. The buffer is empty, as the gradient needs none.
   module: nn
   out: log_sigmoid_forward.output
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: log_sigmoid_forward
+    CPU, CUDA: run_pointwise
 
 - func: log_sigmoid_backward(Tensor grad_output, Tensor self, Tensor buffer) -> Tensor
   doc: The gradient of `log_sigmoid`.

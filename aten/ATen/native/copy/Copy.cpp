@@ -1,4 +1,10 @@
 // Copies, conversions, and reading a single element.
+//
+// `copy_` is the one operator that writes one tensor's elements into another, whatever their
+// dtypes, strides and devices. `clone`, `contiguous` and `to` allocate a result and call it, and a
+// fill is a copy from a constant. The kernels are in cpu/PointwiseKernel.cpp and cuda/Copy.cu.
+//
+// In PyTorch: ATen/native/Copy.cpp, Fill.cpp, TensorConversions.cpp and Scalar.cpp.
 #include <ATen/MemoryOverlap.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/TraceCopy.h>
@@ -32,6 +38,8 @@ void fill_plan(impl::LoopPlan& plan, Device device, const Scalar& value) {
   copy_stub(device, plan);
 }
 
+// Every overload of `to`. It returns the tensor itself if that is as wanted already, and then
+// autograd records nothing.
 Tensor convert_if_needed(const Tensor& self, TensorOptions options, bool non_blocking, bool copy,
                          Format format) {
   const Device device = options.device_opt().value_or(self.device());
@@ -74,8 +82,10 @@ Tensor& copy_(Tensor& self, const Tensor& src, bool non_blocking) {
     return self;
   }
 
+  // Between devices, see Transfer.cpp.
   if (needs_transfer(self, src)) return transfer(self, src, non_blocking);
 
+  // On one device, `src` broadcasts, and the kernel converts its dtype.
   TensorIteratorConfig config;
   config.add_output(self).add_input(self.is_meta() ? detail::empty_as(self, src.sizes()) : src);
   const TensorIterator iter(
@@ -111,6 +121,7 @@ Tensor clone(const Tensor& self, Format memory_format) {
   return native::_to_copy(self, {}, false, memory_format);
 }
 
+// The part of `to` that always copies, and so has a derivative.
 Tensor _to_copy(const Tensor& self, TensorOptions options, bool non_blocking,
                 Format memory_format) {
   Tensor result = native::empty_like(self, options, memory_format);
@@ -160,6 +171,7 @@ Scalar item(const Tensor& self) {
   return at::_local_scalar_dense(self);
 }
 
+// Under `item`. On an accelerator, this is where the host waits for the stream.
 Scalar _local_scalar_dense(const Tensor& self) {
   TORCH_CHECK(!self.is_meta(), "a tensor on meta has no elements to read");
   TORCH_CHECK(self.numel() > 0, "a tensor with sizes ", self.sizes(), " has no elements to read");

@@ -1,3 +1,9 @@
+// Copies between devices, and pinned memory.
+//
+// A device's copy engine moves plain runs of bytes. So a transfer first brings both sides into one
+// dtype and layout, with ordinary copies on whichever side is needed. See \ref book_streams.
+//
+// In PyTorch: ATen/native/cuda/Copy.cu, and ATen/native/Memory.cpp for pinning.
 #include <ATen/LoopPlan.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/native/copy/Transfer.h>

@@ -1,4 +1,6 @@
-// The rules of promotion, as operators.
+// The rules of promotion, as operators. ATen/TypePromotion.h states them.
+//
+// In PyTorch: ATen/native/TypeProperties.cpp.
 #include <ATen/TypePromotion.h>
 #include <ATen/ops/copy_native.h>
 

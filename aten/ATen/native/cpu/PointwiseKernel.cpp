@@ -6,6 +6,8 @@
 #include <ATen/native/cpu/simd/Runs.h>
 #include <ATen/native/cpu/simd/Simd.h>
 
+#include <algorithm>
+
 namespace at::native::cpu {
 namespace {
 
@@ -18,7 +20,10 @@ constexpr int64_t kStreamedRun = 256;  // Short, so that reading and writing go 
 Conversion conversion_for(const impl::LoopPlan& plan, size_t k, const simd::RowKernel& kernel) {
   const impl::LoopOperand& operand = plan.operands[k];
   const ScalarType computed = k == 0 ? kernel.out : kernel.in[k - 1];
-  const bool is_exact = operand.constant && kernel.takes_exact_numbers && isFloatingType(computed);
+  const bool is_one_factor = kernel.scales && k == 2 && operand.dtype != plan.common_dtype &&
+                             std::ranges::count(operand.strides, 0) == std::ssize(operand.strides);
+  const bool is_exact =
+      (operand.constant || is_one_factor) && kernel.takes_exact_numbers && isFloatingType(computed);
   const bool is_direct = is_exact || computed == kBool || kernel.is_conversion;
   return {operand.dtype, is_direct ? computed : plan.common_dtype, computed};
 }

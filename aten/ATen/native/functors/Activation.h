@@ -65,6 +65,25 @@ struct LeakyRelu {
 };
 
 template <class T>
+struct Prelu {
+  C10_HOST_DEVICE T operator()(T x, T slope) const { return x > 0 ? x : x * slope; }
+};
+
+template <class T>
+struct Hardshrink {
+  T limit;
+  C10_HOST_DEVICE T operator()(T x) const { return std::abs(x) <= limit ? T{0} : x; }
+};
+
+template <class T>
+struct Softshrink {
+  T limit;
+  C10_HOST_DEVICE T operator()(T x) const {
+    return std::abs(x) <= limit ? T{0} : x - std::copysign(limit, x);
+  }
+};
+
+template <class T>
 struct LeakyReluBackward {
   T slope;
   C10_HOST_DEVICE T operator()(T grad, T x) const { return x > 0 ? grad : grad * slope; }

@@ -23,12 +23,14 @@ struct Add {
 template <class T>
 struct Mul {
   static constexpr bool kTakesExactNumbers = true;
+  static constexpr bool kScales = true;
   C10_HOST_DEVICE T operator()(T a, T b) const { return a * b; }
 };
 
 template <class T>
 struct Div {
   static constexpr bool kTakesExactNumbers = true;
+  static constexpr bool kScales = true;
   C10_HOST_DEVICE T operator()(T a, T b) const { return a / b; }
 };
 
@@ -67,6 +69,7 @@ struct Remainder {
 template <class T>
 struct DivTrunc {
   static constexpr bool kTakesExactNumbers = true;
+  static constexpr bool kScales = true;
   static constexpr bool kDivides = true;
   C10_HOST_DEVICE T operator()(T a, T b) const {
     if constexpr (std::integral<T>) {
@@ -91,6 +94,7 @@ struct DivTruncNarrow {
 template <class T>
 struct DivFloor {
   static constexpr bool kTakesExactNumbers = true;
+  static constexpr bool kScales = true;
   static constexpr bool kDivides = true;
   C10_HOST_DEVICE T operator()(T a, T b) const {
     const T rest = Fmod<T>()(a, b);

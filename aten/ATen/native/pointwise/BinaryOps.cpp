@@ -1,4 +1,10 @@
-// Arithmetic on several tensors, element by element. The functors are in functors/Binary.h.
+// Arithmetic on several tensors, element by element.
+//
+// The operands broadcast against each other and promote to one dtype: see PointwisePlan.h. A plain
+// number arrives as a wrapped 0-dim tensor, so `x + 1` needs no code of its own. The functors are
+// in functors/Binary.h, and the loops in cpu/PointwiseKernel.cpp and cuda/Pointwise.cu.
+//
+// In PyTorch: ATen/native/BinaryOps.cpp, Pow.cpp, Lerp.cpp and PointwiseOps.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/native/pointwise/PointwisePlan.h>
 #include <ATen/ops/copy_native.h>
@@ -32,29 +38,6 @@ void check_can_hold_double(const Tensor& self) {
 }
 
 }  // namespace
-
-Tensor float_power(const Tensor& self, const Tensor& exponent) {
-  return self.to(kDouble).pow(exponent.to(kDouble));
-}
-
-Tensor float_power(const Tensor& self, const Scalar& exponent) {
-  return self.to(kDouble).pow(exponent.toDouble());
-}
-
-Tensor float_power(const Scalar& self, const Tensor& exponent) {
-  return at::pow(self.toDouble(), exponent.to(kDouble));
-}
-
-Tensor& float_power_(Tensor& self, const Tensor& exponent) {
-  check_can_hold_double(self);
-  return self.pow_(exponent.to(kDouble));
-}
-
-Tensor& float_power_(Tensor& self, const Scalar& exponent) {
-  check_can_hold_double(self);
-  return self.pow_(exponent.toDouble());
-}
-
 }  // namespace at::native
 
 namespace at::meta {
@@ -66,6 +49,7 @@ PointwisePlan add(const Tensor& self, const Tensor& other, const Scalar& alpha, 
 }
 // [add]
 
+// a - α·b is a + (-α)·b, so subtraction needs no functor.
 PointwisePlan sub(const Tensor& self, const Tensor& other, const Scalar& alpha, Output& into) {
   TORCH_CHECK_NOT_IMPLEMENTED(
       self.scalar_type() != kBool && other.scalar_type() != kBool,
@@ -74,6 +58,7 @@ PointwisePlan sub(const Tensor& self, const Tensor& other, const Scalar& alpha, 
   return pointwise(Pointwise::Add, into, {self, other}, {-alpha});
 }
 
+// `1 - x`, where the tensor is on the right.
 PointwisePlan rsub(const Tensor& self, const Tensor& other, const Scalar& alpha, Output& into) {
   return meta::sub(other, self, alpha, into);  // NOLINT(readability-suspicious-call-argument)
 }
@@ -82,6 +67,7 @@ PointwisePlan mul(const Tensor& self, const Tensor& other, Output& into) {
   return pointwise(Pointwise::Mul, into, {self, other});
 }
 
+// True division: integers become the default floating-point dtype.
 PointwisePlan div(const Tensor& self, const Tensor& other, Output& into) {
   return pointwise(Pointwise::Div, into, {self, other});
 }
@@ -90,6 +76,7 @@ PointwisePlan floor_divide(const Tensor& self, const Tensor& other, Output& into
   return pointwise(Pointwise::DivFloor, into, {self, other});
 }
 
+// `remainder` has the sign of the divisor, as in Python, and `fmod` that of the dividend, as in C.
 PointwisePlan remainder(const Tensor& self, const Tensor& other, Output& into) {
   return pointwise(Pointwise::Remainder, into, {self, other});
 }
@@ -98,6 +85,7 @@ PointwisePlan fmod(const Tensor& self, const Tensor& other, Output& into) {
   return pointwise(Pointwise::Fmod, into, {self, other});
 }
 
+// `maximum` and `minimum` pass a NaN on. `fmax` and `fmin` prefer the number.
 PointwisePlan maximum(const Tensor& self, const Tensor& other, Output& into) {
   return pointwise(Pointwise::Maximum, into, {self, other});
 }
@@ -127,7 +115,7 @@ PointwisePlan pow(const Tensor& self, const Scalar& exponent, Output& into) {
   const ScalarType dtype = native::result_type(self, exponent);
   TORCH_CHECK(isFloatingType(dtype) || exponent.toDouble() >= 0, "a tensor of ", dtype,
               " cannot be raised to the negative power ", exponent);
-  if (!isReducedFloatingType(dtype)) exponent.check_fits(dtype);
+  if (!isFloatingType(dtype)) exponent.check_fits(dtype);
 
   // The common powers have functors that are much quicker than the general one.
   if (dtype == self.scalar_type()) {
@@ -142,6 +130,7 @@ PointwisePlan pow(const Tensor& self, const Scalar& exponent, Output& into) {
   return pointwise(dtype == kBool ? Pointwise::Ge : Pointwise::Pow, into, {self, wrapped});
 }
 
+// The bounds are operands and not parameters, so that a floating-point one promotes integers.
 PointwisePlan clamp(const Tensor& self, const std::optional<Scalar>& min,
                     const std::optional<Scalar>& max, Output& into) {
   TORCH_CHECK(min || max, "neither `min` nor `max` is given");
@@ -211,6 +200,7 @@ PointwisePlan lerp(const Tensor& self, const Tensor& end, const Tensor& weight, 
   return pointwise(Pointwise::Lerp, into, {self, end, weight});
 }
 
+// self + value · tensor1 · tensor2 in one pass, as an optimizer's update needs.
 PointwisePlan addcmul(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2,
                       const Scalar& value, Output& into) {
   return pointwise(Pointwise::Addcmul, into, {self, tensor1, tensor2}, {value});
@@ -245,3 +235,31 @@ PointwisePlan heaviside(const Tensor& self, const Tensor& values, Output& into) 
 }
 
 }  // namespace at::meta
+
+namespace at::native {
+
+// The composites.
+
+Tensor float_power(const Tensor& self, const Tensor& exponent) {
+  return self.to(kDouble).pow(exponent.to(kDouble));
+}
+
+Tensor float_power(const Tensor& self, const Scalar& exponent) {
+  return self.to(kDouble).pow(exponent.toDouble());
+}
+
+Tensor float_power(const Scalar& self, const Tensor& exponent) {
+  return at::pow(self.toDouble(), exponent.to(kDouble));
+}
+
+Tensor& float_power_(Tensor& self, const Tensor& exponent) {
+  check_can_hold_double(self);
+  return self.pow_(exponent.to(kDouble));
+}
+
+Tensor& float_power_(Tensor& self, const Scalar& exponent) {
+  check_can_hold_double(self);
+  return self.pow_(exponent.toDouble());
+}
+
+}  // namespace at::native

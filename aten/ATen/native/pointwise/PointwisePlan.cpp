@@ -1,3 +1,7 @@
+// How a pointwise call is planned: by a short path if all operands lie alike, and else by
+// TensorIterator.
+//
+// In PyTorch: `TensorIteratorBase::build`, ATen/TensorIterator.cpp, with `fast_set_up`.
 #include <ATen/EmptyTensor.h>
 #include <ATen/MemoryOverlap.h>
 #include <ATen/TensorIterator.h>

@@ -1,4 +1,11 @@
-// Pointwise operators of one tensor. Their arithmetic is in functors/Unary.h.
+// Pointwise operators of one tensor.
+//
+// Each meta function names a functor of functors/Unary.h, and PointwisePlan.h does the rest. The
+// functor's row in stubs/Pointwise.h says which dtypes it takes, and whether integers become
+// floating point, as they do for `sin`. The loops are cpu/PointwiseKernel.cpp and
+// cuda/Pointwise.cu.
+//
+// In PyTorch: ATen/native/UnaryOps.cpp, with its kernels in cpu/UnaryOpsKernel.cpp.
 #include <ATen/native/pointwise/PointwisePlan.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/pointwise_native.h>
@@ -16,26 +23,6 @@ PointwisePlan round_with(Pointwise functor, const Tensor& self, Output& into) {
 }
 
 }  // namespace
-
-Tensor deg2rad(const Tensor& self) { return self * (std::numbers::pi / 180); }
-Tensor rad2deg(const Tensor& self) { return self * (180 / std::numbers::pi); }
-
-Tensor positive(const Tensor& self) {
-  check_domain(Domain::Numbers, self.scalar_type());
-  return self;
-}
-
-Tensor square(const Tensor& self) { return self.pow(2); }
-Tensor& square_(Tensor& self) { return self.pow_(2); }
-
-Tensor isnan(const Tensor& self) { return pointwise(Pointwise::IsNan, {self}); }
-Tensor isinf(const Tensor& self) { return pointwise(Pointwise::IsInf, {self}); }
-Tensor isposinf(const Tensor& self) { return self.isinf() & (self > 0); }
-Tensor isneginf(const Tensor& self) { return self.isinf() & (self < 0); }
-Tensor isfinite(const Tensor& self) { return ~(self.isnan() | self.isinf()); }
-
-Tensor isreal(const Tensor& self) { return at::ones_like(self, kBool); }
-
 }  // namespace at::native
 
 namespace at::meta {
@@ -52,6 +39,7 @@ PointwisePlan sign(const Tensor& self, Output& into) {
   return pointwise(Pointwise::Sign, into, {self});
 }
 
+// `sgn` differs from `sign` only for complex numbers.
 PointwisePlan sgn(const Tensor& self, Output& into) { return meta::sign(self, into); }
 
 PointwisePlan signbit(const Tensor& self, Output& into) {
@@ -168,6 +156,14 @@ PointwisePlan frac(const Tensor& self, Output& into) {
   return pointwise(Pointwise::Frac, into, {self});
 }
 
+PointwisePlan isnan(const Tensor& self, Output& into) {
+  return pointwise(Pointwise::IsNan, into, {self});
+}
+
+PointwisePlan isinf(const Tensor& self, Output& into) {
+  return pointwise(Pointwise::IsInf, into, {self});
+}
+
 PointwisePlan logical_not(const Tensor& self, Output& into) {
   return pointwise(Pointwise::LogicalNot, into, {self});
 }
@@ -188,6 +184,7 @@ PointwisePlan round(const Tensor& self, Output& into) {
   return round_with(Pointwise::Round, self, into);
 }
 
+// round(x · 10ᵈ) / 10ᵈ. For a negative d it divides first, since 10ᵈ would not be exact.
 PointwisePlan round(const Tensor& self, int64_t decimals, Output& into) {
   const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   return pointwise(Pointwise::RoundDecimals, into, {self},
@@ -199,11 +196,13 @@ PointwisePlan polygamma(int64_t n, const Tensor& self, Output& into) {
   return pointwise(Pointwise::Polygamma, into, {self}, {n});
 }
 
+// With `eps`, the input is first clamped to [eps, 1 - eps]. Without, the bounds are infinite.
 PointwisePlan logit(const Tensor& self, std::optional<double> eps, Output& into) {
   const double margin = eps && *eps >= 0 ? *eps : -HUGE_VAL;
   return pointwise(Pointwise::Logit, into, {self}, {margin, 1 - margin});
 }
 
+// An infinity becomes by default the largest finite number of the tensor's own dtype.
 PointwisePlan nan_to_num(const Tensor& self, std::optional<double> nan,
                          std::optional<double> posinf, std::optional<double> neginf, Output& into) {
   if (!self.is_floating_point()) return pointwise(Pointwise::Identity, into, {self});
@@ -213,6 +212,7 @@ PointwisePlan nan_to_num(const Tensor& self, std::optional<double> nan,
                    {nan.value_or(0), posinf.value_or(top), neginf.value_or(-top)});
 }
 
+// A Bool is a byte that holds 0 or 1, so flipping all its bits would not give a Bool.
 PointwisePlan bitwise_not(const Tensor& self, Output& into) {
   return pointwise(self.scalar_type() == kBool ? Pointwise::LogicalNot : Pointwise::BitwiseNot,
                    into, {self});
@@ -222,6 +222,7 @@ PointwisePlan sigmoid(const Tensor& self, Output& into) {
   return pointwise(Pointwise::Sigmoid, into, {self});
 }
 
+// These two gradients go by the result of forward, which is all that their nodes need save.
 PointwisePlan sigmoid_backward(const Tensor& grad_output, const Tensor& output, Output& into) {
   return pointwise(Pointwise::SigmoidBackward, into, {grad_output, output});
 }
@@ -230,8 +231,36 @@ PointwisePlan tanh_backward(const Tensor& grad_output, const Tensor& output, Out
   return pointwise(Pointwise::TanhBackward, into, {grad_output, output});
 }
 
+PointwisePlan deg2rad(const Tensor& self, Output& into) {
+  return meta::mul(self, detail::wrapped_scalar_tensor(std::numbers::pi / 180), into);
+}
+
+PointwisePlan rad2deg(const Tensor& self, Output& into) {
+  return meta::mul(self, detail::wrapped_scalar_tensor(180 / std::numbers::pi), into);
+}
+
 PointwisePlan sinc(const Tensor& self, Output& into) {
   return pointwise(Pointwise::Sinc, into, {self});
 }
 
 }  // namespace at::meta
+
+namespace at::native {
+
+// The composites.
+
+Tensor positive(const Tensor& self) {
+  check_domain(Domain::Numbers, self.scalar_type());
+  return self;
+}
+
+Tensor square(const Tensor& self) { return self.pow(2); }
+Tensor& square_(Tensor& self) { return self.pow_(2); }
+
+Tensor isposinf(const Tensor& self) { return self.isinf() & (self > 0); }
+Tensor isneginf(const Tensor& self) { return self.isinf() & (self < 0); }
+Tensor isfinite(const Tensor& self) { return ~(self.isnan() | self.isinf()); }
+
+Tensor isreal(const Tensor& self) { return at::ones_like(self, kBool); }
+
+}  // namespace at::native

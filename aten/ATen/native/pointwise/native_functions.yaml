@@ -384,15 +384,19 @@
 - func: deg2rad(Tensor self) -> Tensor
   doc: Degrees as radians.
   variants: function, method
+  out: deg2rad.out
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: deg2rad
+    CPU, CUDA: run_pointwise
   tags: pointwise
 
 - func: rad2deg(Tensor self) -> Tensor
   doc: Radians as degrees.
   variants: function, method
+  out: rad2deg.out
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: rad2deg
+    CPU, CUDA: run_pointwise
   tags: pointwise
 
 - func: sigmoid(Tensor self) -> Tensor
@@ -508,15 +512,17 @@
 - func: isnan(Tensor self) -> Tensor
   doc: Whether each element is NaN.
   variants: function, method
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: isnan
+    CPU, CUDA: run_pointwise
   tags: core, pointwise
 
 - func: isinf(Tensor self) -> Tensor
   doc: Whether each element is infinite.
   variants: function, method
+  structured: PointwisePlan
   dispatch:
-    CompositeExplicitAutograd: isinf
+    CPU, CUDA: run_pointwise
   tags: core, pointwise
 
 - func: isposinf(Tensor self) -> Tensor

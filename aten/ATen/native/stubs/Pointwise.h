@@ -8,6 +8,7 @@
 /// operator's numeric parameters in order. It may also declare:
 ///
 /// - `kTakesExactNumbers`: a plain number reaches it unrounded, even among Half tensors.
+/// - `kScales`: on the CPU, so does a second operand that is one element, such as a loss scale.
 /// - `kDivides`: for integers, a zero in the second operand is an error.
 #pragma once
 
@@ -45,6 +46,7 @@
   _(Fmax, All) _(Fmin, All) _(Atan2, ToReal) _(Hypot, Reals) _(Copysign, ToReal)                 \
   _(Logaddexp, Reals) _(Xlogy, ToReal) _(Lerp, Reals) _(Threshold, Numbers)                      \
   _(Hardtanh, Numbers) _(HardtanhBackward, Reals) _(LeakyRelu, Reals) _(LeakyReluBackward, Reals)\
+  _(Prelu, Reals) _(Hardshrink, Reals) _(Softshrink, Reals)                                      \
   _(Elu, Reals) _(EluBackward, Reals) _(EluBackwardFromResult, Reals) _(Glu, Reals)              \
   _(Gelu, Reals) _(GeluBackward, Reals) _(GeluTanh, Reals) _(GeluTanhBackward, Reals)            \
   _(Silu, Reals) _(SiluBackward, Reals) _(Mish, Reals) _(MishBackward, Reals)                    \

@@ -1,4 +1,9 @@
 // Views that reorder, add or drop dimensions.
+//
+// A dimension is a size and a stride, and these only move such pairs about. The offset stays, and
+// no element moves, so a transposed tensor is simply one that is not contiguous.
+//
+// In PyTorch: ATen/native/TensorShape.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/native/views/ViewGeometry.h>
 #include <ATen/ops/views.h>

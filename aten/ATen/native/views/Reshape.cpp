@@ -1,4 +1,9 @@
 // Views that regroup the same elements into other sizes.
+//
+// Like every view, these make a new TensorImpl over the same storage, and launch no kernel. So one
+// function serves every backend. See \ref book_tensorimpl.
+//
+// In PyTorch: ATen/native/TensorShape.cpp, with `computeStride` in ATen/TensorUtils.cpp.
 #include <ATen/ExpandUtils.h>
 #include <ATen/TraceCopy.h>
 #include <ATen/native/Checks.h>
@@ -93,8 +98,12 @@ Tensor _reshape_alias(const Tensor& self, IntArrayRef size, IntArrayRef stride) 
   return native::as_strided(self, size, stride, std::nullopt);
 }
 
+// The same as `view`, but autograd is not told that it is one. That is safe on a new copy, which
+// nothing else can write through.
 Tensor _unsafe_view(const Tensor& self, IntArrayRef size) { return native::view(self, size); }
 
+// The same bytes as another dtype. If its elements have another width, the last dimension absorbs
+// that.
 Tensor view(const Tensor& self, ScalarType dtype) {
   const int64_t before = self.element_size();
   const auto after = static_cast<int64_t>(elementSize(dtype));
@@ -147,6 +156,7 @@ Tensor unflatten(const Tensor& self, int64_t dim, IntArrayRef sizes) {
   return self.view(all);
 }
 
+// A stride of 0 shows one element again and again, which is how broadcasting avoids a copy.
 Tensor expand(const Tensor& self, IntArrayRef size, bool /*implicit*/) {
   const int64_t added = std::ssize(size) - self.dim();
   TORCH_CHECK(added >= 0, "the sizes ", self.sizes(), " cannot expand to the fewer dimensions of ",
@@ -203,6 +213,7 @@ std::vector<Tensor> meshgrid(TensorList tensors, std::string_view indexing) {
   return grids;
 }
 
+// The inverse of `expand`, and so its gradient: it sums over whatever would be repeated.
 Tensor sum_to_size(const Tensor& self, IntArrayRef size) {
   TORCH_CHECK(is_expandable_to(size, self.sizes()), "the sizes ", size, " do not broadcast to ",
               self.sizes());

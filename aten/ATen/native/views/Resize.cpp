@@ -1,4 +1,9 @@
-// Operators that point a tensor at any part of a storage, and so must check that it is there.
+// Operators that point a tensor at any part of a storage.
+//
+// Other views derive their geometry from a valid one. These take it from the caller, and so must
+// check that the storage reaches that far, or grow it.
+//
+// In PyTorch: ATen/native/Resize.cpp, and `as_strided` and `set_` in TensorShape.cpp.
 #include <ATen/native/views/ViewGeometry.h>
 #include <ATen/ops/views_native.h>
 #include <c10/core/impl/Strides.h>

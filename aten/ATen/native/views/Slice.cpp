@@ -1,4 +1,9 @@
 // Views of a part of a tensor, and the operators that put a gradient back in that part's place.
+//
+// Each moves the offset to the part's first element, and then drops, shortens or strides over a
+// dimension. None launches a kernel.
+//
+// In PyTorch: ATen/native/TensorShape.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/native/views/ViewGeometry.h>
 #include <ATen/ops/views_native.h>
@@ -25,6 +30,7 @@ DimVector equal_lengths(int64_t size, int64_t length) {
   return lengths;
 }
 
+// The gradient of a part: zeros, seen through the same view, and written through that.
 template <class Look>
 Tensor zeros_with_part(const Tensor& part, IntArrayRef sizes, Look look) {
   Tensor whole = part.new_zeros(sizes);
@@ -48,6 +54,8 @@ Tensor select(const Tensor& self, int64_t dim, int64_t index) {
 }
 // [select]
 
+// A step multiplies the stride. Bounds that are out of range are clipped, where `narrow` refuses
+// them.
 Tensor slice(const Tensor& self, int64_t dim, std::optional<int64_t> start,
              std::optional<int64_t> end, int64_t step) {
   dim = maybe_wrap_dim(dim, self.dim(), /*wrap_scalar=*/false);
@@ -79,6 +87,7 @@ Tensor narrow(const Tensor& self, int64_t dim, const Tensor& start, int64_t leng
   return native::narrow(self, dim, start.item<int64_t>(), length);
 }
 
+// A step along a diagonal is one step along each of two dimensions, so its stride is their sum.
 Tensor diagonal(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) {
   const int64_t rows = maybe_wrap_dim(dim1, self.dim());
   const int64_t columns = maybe_wrap_dim(dim2, self.dim());
@@ -98,6 +107,8 @@ Tensor diagonal(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) 
   return geometry.view_of(self);
 }
 
+// Sliding windows: `dimension` counts them, and a new last one runs within each. They may overlap
+// in memory.
 Tensor unfold(const Tensor& self, int64_t dimension, int64_t size, int64_t step) {
   const int64_t dim = maybe_wrap_dim(dimension, self.dim());
   TORCH_CHECK(size >= 0 && size <= size_or_one(self, dim), "a window of ", size,
@@ -137,6 +148,7 @@ std::vector<Tensor> split(const Tensor& self, IntArrayRef split_size, int64_t di
   return self.split_with_sizes(split_size, dim);
 }
 
+// All parts but the last are equal, so there may be fewer than were asked for.
 std::vector<Tensor> chunk(const Tensor& self, int64_t chunks, int64_t dim) {
   const int64_t size = self.size(dim_to_cut(self, dim));
   TORCH_CHECK(chunks > 0, "the number of chunks must be positive, not ", chunks);
@@ -144,6 +156,7 @@ std::vector<Tensor> chunk(const Tensor& self, int64_t chunks, int64_t dim) {
   return self.split((size - 1) / chunks + 1, dim);
 }
 
+// Exactly `sections` parts, of which the first few are one longer.
 std::vector<Tensor> tensor_split(const Tensor& self, int64_t sections, int64_t dim) {
   const int64_t size = self.size(dim_to_cut(self, dim));
   TORCH_CHECK(sections > 0, "the number of sections must be positive, not ", sections);

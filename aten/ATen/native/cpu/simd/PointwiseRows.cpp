@@ -79,6 +79,7 @@ struct Row<Functor, T, Result (Functor::*)(Args...) const> {
     if constexpr (std::integral<T> && requires { Functor::kDivides; })
       result.validate = refuse_zero_divisor<T>;
     result.takes_exact_numbers = requires { Functor::kTakesExactNumbers; };
+    result.scales = requires { Functor::kScales; };
     result.is_costly = kHasTwin && !kIsCheapTwin<Functor>;
     return result;
   }

@@ -26,6 +26,7 @@ struct RowKernel {
   ScalarType out = ScalarType::Undefined;
   ScalarType in[3] = {};
   bool takes_exact_numbers = false;
+  bool scales = false;
   bool is_conversion = false;  ///< Whether the plan's common dtype is beside the point.
   bool is_costly = false;      ///< Whether threads pay off on shorter inputs than usual.
 };
