@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from codegen.derivatives import Derivative, load_derivatives
-from codegen.operators import Form, Kind, Operator, load_operators
+from codegen.operators import Form, Operator, load_operators
 from codegen.schema import Argument
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -91,23 +91,26 @@ SUITED: dict[str, dict[str, Any]] = {
 }
 HEAD = """# Operators
 
-This page is generated from `native_functions.yaml` and `derivatives.yaml`, and by calling each
+This page is generated from each family's schemas and derivatives, and by calling each
 operator; the CMake target `docs_refresh` rewrites it. Operators that serve only backward passes
 are left out.
 
 | column | meaning |
 |---|---|
+| family | Its folder in `aten/ATen/native` |
 | forms | `f` function, `m` method, `_` in-place form, `out` an `out=` form |
 | dtypes | Those that it accepted for its tensors, or for the tensor that it makes. |
 | backends | An operator whose result's size depends on the elements cannot run on Meta. Whatever \
 runs on the CPU runs on the other [devices](devices.md) too. |
 | gradient | Its backward nodes; `parts` for a composite; `none` if its results need none; \
 `raises` if backward through it is an error. |
-| built as | `kernel`: it has code for each backend. `composite`: it calls other operators, which \
-record themselves. `explicit`: it calls other operators below autograd. `alias`: another name. |
+| built as | `kernel`: it has code for each backend. `CPU kernel`: on CUDA it runs as its \
+`decomposition`, or else [on the CPU](cuda.md#the-fallback). \
+`composite`: it calls other operators, which record themselves. \
+`explicit`: it calls other operators below autograd. `alias`: another name. |
 
-| operator | forms | dtypes | backends | gradient | built as |
-|---|---|---|---|---|---|
+| operator | family | forms | dtypes | backends | gradient | built as |
+|---|---|---|---|---|---|---|
 """
 
 
@@ -194,7 +197,7 @@ def _describe_dtypes(accepted: list[str]) -> str:
 def _gradient(op: Operator, derivative: Derivative | None) -> str:
     if not op.schema.tensors or all(r.type.base != "Tensor" for r in op.schema.returns):
         return "none"
-    if op.kind is Kind.COMPOSITE:
+    if op.implementation.is_composite:
         return "parts"
     if derivative is None:
         return "raises"
@@ -202,16 +205,23 @@ def _gradient(op: Operator, derivative: Derivative | None) -> str:
 
 
 def _built_as(op: Operator) -> str:
-    return "kernel" if op.kind is Kind.STRUCTURED else op.kind.value
+    how = op.implementation
+    if how.is_composite:
+        return "composite"
+    if not how.function_for("CPU"):
+        return "explicit"
+    if how.function_for("CUDA"):
+        return "kernel"
+    return "CPU kernel, decomposition" if how.has_decomposition else "CPU kernel"
 
 
-def _row(name: str, family: list[Operator], derivatives: dict[str, Derivative]) -> str:
-    declared = [op for op in family if op.form is Form.DECLARED]
+def _row(name: str, overloads: list[Operator], derivatives: dict[str, Derivative]) -> str:
+    declared = [op for op in overloads if op.form is Form.DECLARED]
     forms = {
         "f": any(op.function for op in declared),
         "m": any(op.method for op in declared),
-        "_": any(op.form is Form.INPLACE for op in family),
-        "out": any(op.form is Form.OUT for op in family),
+        "_": any(op.form is Form.INPLACE for op in overloads),
+        "out": any(op.form is Form.OUT for op in overloads),
     }
     dtypes = [d for d in DTYPES if any(_accepts(op, d, "cpu") for op in declared)]
     if not dtypes:
@@ -219,6 +229,7 @@ def _row(name: str, family: list[Operator], derivatives: dict[str, Derivative]) 
     backends = [b for b in BACKENDS if any(_accepts(op, dtypes[-1], b.lower()) for op in declared)]
     cells = [
         f"`{name}`",
+        overloads[0].family,
         " ".join(f"`{form}`" for form, present in forms.items() if present),
         _describe_dtypes(dtypes),
         ", ".join(backends),
@@ -232,13 +243,13 @@ def _row(name: str, family: list[Operator], derivatives: dict[str, Derivative]) 
 
 def page() -> str:
     """The text of the page."""
-    operators = load_operators(ROOT / "aten/ATen/native/native_functions.yaml")
-    derivatives = load_derivatives(ROOT / "autograd/derivatives.yaml", operators)
-    families: dict[str, list[Operator]] = defaultdict(list)
+    operators = load_operators(ROOT / "aten/ATen/native")
+    derivatives = load_derivatives(ROOT / "autograd/derivatives", operators)
+    by_name: dict[str, list[Operator]] = defaultdict(list)
     for op in operators:
         if not op.declared.name.startswith("_") and "backward" not in op.declared.name:
-            families[op.declared.name].append(op)
-    return HEAD + "".join(_row(name, families[name], derivatives) for name in sorted(families))
+            by_name[op.declared.name].append(op)
+    return HEAD + "".join(_row(name, by_name[name], derivatives) for name in sorted(by_name))
 
 
 def main() -> int:

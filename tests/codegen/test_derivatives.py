@@ -5,15 +5,15 @@ import pytest
 FUNCTIONS = """
 - func: mix(Tensor self, Tensor other, int dim, Tensor? weight) -> Tensor
   doc: Mixes.
-  kind: kernel
+  dispatch: {CPU: kernel}
   inplace: mix_
   out: mix.out
 - func: mix.twin(Tensor self) -> Tensor
   doc: Mixes too.
-  kind: kernel
+  dispatch: {CPU: kernel}
 - func: _top_two(Tensor self) -> (Tensor values, Tensor indices)
   doc: Picks.
-  kind: kernel
+  dispatch: {CPU: kernel}
 """
 
 

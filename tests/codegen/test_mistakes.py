@@ -7,16 +7,18 @@ from codegen.source import SpecError
 GOOD = """\
 - func: mul(Tensor self, Tensor other) -> Tensor
   doc: A product.
-  kind: structured
+  structured: true
+  dispatch:
+    CPU, CUDA: add_out
 - func: mul.twin(Tensor self, Tensor other) -> Tensor
   doc: Another.
-  kind: kernel
+  dispatch: {CPU: kernel}
 - func: top(Tensor self, int dim) -> (Tensor values, Tensor indices)
   doc: Two results.
-  kind: kernel
+  dispatch: {CPU: kernel}
 - func: join(Tensor[] parts, Tensor glue) -> Tensor
   doc: A list.
-  kind: kernel
+  dispatch: {CPU: kernel}
 - func: square(Tensor self) -> Tensor
   doc: A composite.
 """
@@ -43,7 +45,17 @@ FUNCTION_MISTAKES = {
     "no 'func'": "- doc: Text. # here\n",
     "no 'doc'": "- func: f() -> () # here\n",
     "'Tenser' is not one of": "- doc: Text.\n  func: f(Tenser a) -> () # here\n",
-    "'fast' is not one of": F + "  kind: fast # here\n",
+    "'fast' is not one of": F + "  tags: core, fast # here\n",
+    "'GPU' is not one of": F + "  dispatch:\n    CPU, GPU: f # here\n",
+    "CPU has a function already": F + "  dispatch:\n    CPU: f\n    CPU, CUDA: g # here\n",
+    "must run on the CPU": F + "  dispatch:\n    CUDA: f # here\n",
+    "not the name of a function": F + "  dispatch:\n    CPU: f(x) # here\n",
+    "lines of 'key: value'": F + "  dispatch: CPU # here\n",
+    "lists its impl under": F + "  structured: true # here\n",
+    "FAMILY/Plan.h": F + "  dispatch: {CPU: f}\n  structured: Plan # here\n",
+    "its own decomposition": "- func: f() -> () # here\n  doc: Text.\n  decomposition: true\n",
+    "'x' is not one of": F + "  on_host: x # here\n",
+    "unknown key 'structured'": F + "  wraps: square\n  structured: true # here\n",
     "'static' is not one of": F + "  variants: function, static # here\n",
     "'fft' is not one of": F + "  module: fft # here\n",
     "'dim' is not one of": F + "  cpp_required: dim # here\n",
@@ -51,7 +63,7 @@ FUNCTION_MISTAKES = {
     "native_functions.yaml:1": "- func: mul(Tensor a) -> Tensor # here\n  doc: Again.\n",
     "'f' is declared already": F + "  out: f # here\n",
     "a method needs": "- func: f(int n) -> Tensor\n  doc: Text.\n  variants: method # here\n",
-    "returns one new tensor": "- func: f() -> int # here\n  doc: Text.\n  kind: structured\n",
+    "returns only new tensors": "- func: f() -> int\n  doc: Text.\n  structured: true # here\n",
     "the functional form": "- func: f(*, Tensor(a!) out) -> Tensor(a!) # here\n  doc: Text.\n",
     "should be called 'f_'": F + "  inplace: g_ # here\n",
     "should be called 'f'": F + "  out: f_out # here\n",
@@ -64,8 +76,8 @@ FUNCTION_MISTAKES = {
 DERIVATIVE_MISTAKES = {
     "should be a list": "name: mul # here\n",
     "no 'name'": MUL + "- self: grad # here\n",
-    "declares no 'div'": MUL + "- name: div # here\n  self: grad\n",
-    "declares no 'sign'": "- no_gradient: top, sign # here\n",
+    "declares 'div'": MUL + "- name: div # here\n  self: grad\n",
+    "declares 'sign'": "- no_gradient: top, sign # here\n",
     "has an entry already": MUL + "- no_gradient: mul # here\n",
     "unknown key 'self'": "- no_gradient: mul\n  self: grad # here\n",
     "is a composite": "- name: square # here\n  self: grad\n",
@@ -92,6 +104,16 @@ def test_mistake_among_the_derivatives(tree, complaint):
     assert_reported_at_mark(tree.derivatives, tree.derivatives_file, complaint)
 
 
+def test_overloads_of_a_name_share_one_family(tree):
+    tree.add_family("first", F).write(F.replace("f(", "f.twin(").replace("\n", " # here\n", 1))
+    assert_reported_at_mark(tree.operators, tree.functions_file, "'f' has its home already")
+
+
+def test_derivative_belongs_to_the_family_of_its_operator(tree):
+    tree.add_family("first", GOOD).write(F, "- name: mul # here\n  self: grad\n")
+    assert_reported_at_mark(tree.derivatives, tree.derivatives_file, "first/derivatives.yaml")
+
+
 def test_command_prints_the_mistake_alone_and_writes_nothing(tree):
     result = tree.write(GOOD, "- name: div\n  self: grad\n").run()
     assert result.returncode == 1
@@ -103,5 +125,5 @@ def test_command_prints_the_mistake_alone_and_writes_nothing(tree):
 def test_command_names_a_file_that_is_missing(tree):
     result = tree.run()
     assert result.returncode == 1
-    assert str(tree.functions_file) in result.stderr
+    assert str(tree.functions_file.parents[1]) in result.stderr
     assert "Traceback" not in result.stderr

@@ -5,12 +5,21 @@
 file(GLOB shared_sources CONFIGURE_DEPENDS *.cpp ../device/*.cpp)
 list(FILTER shared_sources EXCLUDE REGEX SimTest)
 file(GLOB fake_sources CONFIGURE_DEPENDS fake/*.cpp)
+list(FILTER fake_sources EXCLUDE REGEX "Test\\.cpp$")
+
+# Its products are plain loops, which the demo needs optimised.
+add_library(fake_gpu OBJECT ${fake_sources})
+target_compile_options(fake_gpu PRIVATE -Wall -Wextra)
+target_link_libraries(fake_gpu PUBLIC tensorglass Threads::Threads)
+target_include_directories(fake_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
+                           ${TENSORGLASS_CUDNN_INCLUDE_DIR})
 
 add_library(gpu_suites OBJECT ${shared_sources})
 add_executable(gpu_test real/WithoutGpuTest.cpp $<TARGET_OBJECTS:gpu_suites>)
-add_executable(fake_gpu_test ${fake_sources} $<TARGET_OBJECTS:gpu_suites>
+add_executable(fake_gpu_test fake/FailureTest.cpp $<TARGET_OBJECTS:gpu_suites>
                $<TARGET_OBJECTS:tensorglass_cuda_host>)
 target_link_libraries(gpu_test PRIVATE tensorglass_cuda)
+target_link_libraries(fake_gpu_test PRIVATE fake_gpu)
 foreach(target gpu_suites gpu_test fake_gpu_test)
   target_compile_options(${target} PRIVATE ${test_options})
   target_link_libraries(${target} PRIVATE test_support)
@@ -30,3 +39,15 @@ foreach(program gpu_test fake_gpu_test)
                        ENVIRONMENT CUDA_MODULE_LOADING=EAGER)
   add_dependencies(tensorglass_tests ${program})
 endforeach()
+
+# The demo, on a GPU and on the stand-in.
+add_library(demo_program OBJECT ${PROJECT_SOURCE_DIR}/docs/examples/fashion_mlp.cpp)
+target_link_libraries(demo_program PUBLIC tensorglass)
+add_executable(gpu_demo)
+target_link_libraries(gpu_demo PRIVATE demo_program tensorglass_cuda)
+add_executable(fake_gpu_demo $<TARGET_OBJECTS:tensorglass_cuda_host>)
+target_link_libraries(fake_gpu_demo PRIVATE demo_program fake_gpu)
+add_test(NAME Demo.TrainsOnTheStandIn COMMAND fake_gpu_demo --device cuda --batches 20)
+set_tests_properties(Demo.TrainsOnTheStandIn PROPERTIES LABELS cuda
+  PASS_REGULAR_EXPRESSION "key CUDA.*Test accuracy: [5-9][0-9]\\..* on cuda:0"
+  FAIL_REGULAR_EXPRESSION "ran on the CPU")

@@ -72,10 +72,8 @@ class Tensor : public TensorBase {
   Tensor index(std::initializer_list<indexing::TensorIndex> indices) const;
   Tensor& index_put_(ArrayRef<indexing::TensorIndex> indices, const Tensor& value) const;
   Tensor& index_put_(ArrayRef<indexing::TensorIndex> indices, const Scalar& value) const;
-  Tensor& index_put_(std::initializer_list<indexing::TensorIndex> indices,
-                     const Tensor& value) const;
-  Tensor& index_put_(std::initializer_list<indexing::TensorIndex> indices,
-                     const Scalar& value) const;
+  Tensor& index_put_(std::initializer_list<indexing::TensorIndex> indices, const Tensor& value) const;
+  Tensor& index_put_(std::initializer_list<indexing::TensorIndex> indices, const Scalar& value) const;
   /// @}
 
   /// The only element, as a `T`.
@@ -102,8 +100,7 @@ class Tensor : public TensorBase {
   Tensor cuda() const { return to(TensorOptions(kCUDA)); }
   Tensor meta() const { return to(TensorOptions(kMeta)); }
   Tensor toType(ScalarType dtype) const { return to(dtype); }
-  Tensor to(Device device, caffe2::TypeMeta dtype, bool non_blocking = false,
-            bool copy = false) const {
+  Tensor to(Device device, caffe2::TypeMeta dtype, bool non_blocking = false, bool copy = false) const {
     return to(device, dtype.toScalarType(), non_blocking, copy);
   }
   /// @}
@@ -174,10 +171,10 @@ class Tensor : public TensorBase {
   Tensor std(int dim) const { return std(IntArrayRef{dim}); }
   /// @}
 
- $methods
+  $methods
 
-     private : unsigned
-               add_hook(std::function<Tensor(const Tensor&)> hook) const;
+ private:
+  unsigned add_hook(std::function<Tensor(const Tensor&)> hook) const;
 };
 
 /// \name Along one dimension. Without these, an `int` would be taken for `unbiased`.

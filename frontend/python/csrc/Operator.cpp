@@ -207,6 +207,13 @@ void add_operators(PyObject* module) {
                    return to_python(c10::str(entry->schema()));
                  });
                }),
+      function("_has_tag", "Whether the overload with this full name has the tag with this number.",
+               [](const std::string& name, int64_t tag) {
+                 const c10::impl::OperatorEntry* entry = c10::impl::Registry::get().find(name);
+                 return entry != nullptr && tag >= 0 &&
+                        tag <= static_cast<int64_t>(at::Tag::view_copy) &&
+                        c10::OperatorHandle(*entry).hasTag(static_cast<at::Tag>(tag));
+               }),
       function(
           "_find_operator",
           "A callable for these overloads of an operator, exactly as their schemas spell them.",

@@ -47,7 +47,7 @@ from tensorglass.amp import GradScaler, autocast
 from tensorglass.amp._switches import *
 from tensorglass.utils.dlpack import from_dlpack, to_dlpack
 from tensorglass._missing import compile
-from tensorglass._ops import ops
+from tensorglass._ops import Tag, ops
 from tensorglass.torch_version import __version__
 from tensorglass.serialization import load, save
 from tensorglass._explain import explain, graph

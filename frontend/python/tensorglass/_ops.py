@@ -1,9 +1,26 @@
 """`torch.ops`: any operator of the dispatcher by name, with the arguments of its schema."""
 
+import enum
 from typing import Any
 
 from tensorglass import _C
 from tensorglass._schema import FunctionSchema
+
+
+class Tag(enum.Enum):
+    """A fact about an operator that its schema does not state. See ATen/core/enum_tag.h."""
+
+    core = 0
+    data_dependent_output = 1
+    dynamic_output_shape = 2
+    inplace = 3
+    inplace_view = 4
+    nondeterministic_bitwise = 5
+    nondeterministic_seeded = 6
+    out = 7
+    pointwise = 8
+    reduction = 9
+    view_copy = 10
 
 
 def schemas_of(name: str) -> dict[str, str]:
@@ -28,6 +45,11 @@ class OpOverload:
     def name(self) -> str:
         """Such as "aten::add.Tensor"."""
         return str(self._schema).partition("(")[0]
+
+    @property
+    def tags(self) -> list[Tag]:
+        """What kind of operator it is."""
+        return [tag for tag in Tag if _C._has_tag(self.name(), tag.value)]
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._call(*args, **kwargs)

@@ -176,6 +176,32 @@ TEST_P(Forms, InPlaceAndOutAgreeWithTheFunctionalOne) {
   });
 }
 
+// `out=x`, where x is also the first input. A kernel that read what it had written would differ.
+TEST_P(Forms, OutMayBeAnInput) {
+  const std::optional<OperatorHandle> out = other_form(row().op(), /*in_place=*/false);
+  const Tensors expected = run(row().widest_dtype(), Shape::Full);
+  Call call(row(), row().widest_dtype(), Shape::Full);
+  if (!out || expected.size() != 1 || call.tensors().empty()) return;
+  for (const Tensor& input : call.tensors()) {
+    if (input.sizes() != expected[0].sizes() || input.dtype() != expected[0].dtype()) continue;
+    call.arguments[out->schema().arguments().back().name()] = input;
+    try {
+      expect_close(call.run(*out), expected);
+    } catch (const Error& error) {
+      EXPECT_HOLDS(error.what(), "overlaps");
+    }
+    return;
+  }
+}
+
+class Decomposition : public Operator {};
+
+TEST_P(Decomposition, GivesWhatTheKernelGives) {
+  for_each_case({kLong, kFloat, kDouble}, [](ScalarType dtype, Shape shape) {
+    expect_close(Call(row(), dtype, shape).run(row().op(), /*decomposed=*/true), run(dtype, shape));
+  });
+}
+
 class OnMeta : public Operator {};
 
 TEST_P(OnMeta, GivesTheSizesStridesAndDtypeThatTheCpuGives) {
@@ -309,6 +335,11 @@ auto rows_with_forms(Device device = kCPU) {
       device);
 }
 
+auto rows_with_decompositions() {
+  return rows_where([](const Row& row) { return row.op().entry().decomposition() != nullptr; },
+                    kCPU);
+}
+
 std::string name_of(const testing::TestParamInfo<Row>& info) {
   std::string name = str(info.param.name, "_line", info.param.line);
   std::ranges::replace(name, '.', '_');
@@ -317,6 +348,7 @@ std::string name_of(const testing::TestParamInfo<Row>& info) {
 
 INSTANTIATE_TEST_SUITE_P(Table, Operator, testing::ValuesIn(table()), name_of);
 INSTANTIATE_TEST_SUITE_P(Table, Forms, rows_with_forms(), name_of);
+INSTANTIATE_TEST_SUITE_P(Table, Decomposition, rows_with_decompositions(), name_of);
 INSTANTIATE_TEST_SUITE_P(Table, OnMeta, rows_with('m'), name_of);
 INSTANTIATE_TEST_SUITE_P(Table, Gradient, rows_with('1'), name_of);
 

@@ -196,14 +196,18 @@ std::vector<Tensor> Call::tensors() const {
   return all;
 }
 
-std::vector<Tensor> Call::run(const OperatorHandle& op) const {
+std::vector<Tensor> Call::run(const OperatorHandle& op, bool decomposed) const {
   Stack stack;
   for (const Argument& argument : op.schema().arguments()) {
     const auto given = arguments.find(argument.name());
     stack.push_back(given != arguments.end() ? given->second : argument.default_value().value());
   }
   manual_seed(0);
-  op.callBoxed(stack);
+  if (decomposed) {
+    c10::impl::run_boxed(*op.entry().decomposition(), op.entry(), {}, &stack);
+  } else {
+    op.callBoxed(stack);
+  }
 
   std::vector<Tensor> results;
   for (const IValue& value : stack) {

@@ -43,7 +43,8 @@ struct Call {
   /// All its tensors, in the order in which with() visits them.
   std::vector<Tensor> tensors() const;
   /// Seeds the generator and calls `op`. A result that is a number comes as a 0-dim tensor.
-  std::vector<Tensor> run(const OperatorHandle& op) const;
+  /// With `decomposed`, it calls the operator's decomposition, and not the dispatcher.
+  std::vector<Tensor> run(const OperatorHandle& op, bool decomposed = false) const;
 
   std::map<std::string, IValue> arguments;
   std::vector<Tensor> differentiable;  ///< The tensors that gradients are checked at.

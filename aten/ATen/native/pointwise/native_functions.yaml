@@ -1,6 +1,6 @@
 # Arithmetic, comparisons and logic, element by element. ../README.md explains the fields.
 
-# Indexing
+# Choosing by a mask
 
 - func: where.self(Tensor condition, Tensor self, Tensor other) -> Tensor
   doc: >
@@ -1517,7 +1517,7 @@
   inplace: greater_equal_.Scalar
   out: greater_equal.Scalar_out
 
-# Neural networks
+# The gradients of `tanh` and `sigmoid`, each in one pass
 
 - func: tanh_backward(Tensor grad_output, Tensor output) -> Tensor
   doc: The gradient of `tanh`, from its result.

@@ -1,6 +1,6 @@
 # Views, and other changes of geometry that move no element. ../README.md explains the fields.
 
-# Copies, conversions and changes of storage
+# Changes of size and of storage
 
 - func: resize_(Tensor(a!) self, int[] size, *, MemoryFormat? memory_format=None) -> Tensor(a!)
   doc: Gives `self` new sizes, and grows its storage if need be. New elements are uninitialised.

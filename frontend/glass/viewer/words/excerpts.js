@@ -30,7 +30,10 @@ function descriptionOf(op) {
   return found ? found[1].split("`").map((piece, i) => (i % 2 ? code(piece) : piece)) : null;
 }
 
-/** The function in at::native. Overloads share a name, and differ in their parameters' names. */
+/**
+ * The function that is written by hand, in the folder of the operator's family: meta for a
+ * structured one. Overloads share a name, and differ in their parameters' names.
+ */
 function implementationOf(op) {
   const place = declarationOf(op);
   if (!place) return null;
@@ -39,14 +42,16 @@ function implementationOf(op) {
   const parameter = ([, type, word]) =>
     `${/^(Tensor|Scalar)$/.test(type) ? `${type}[^,(){]*` : ""}\\b${word}\\b`;
   const attempts = [
-    `${named.map(parameter).join("[^{;]*")}(, Output& into)?\\)`,
+    `${named.map(parameter).join("[^{;]*")}(,\\s+Output& \\w+)*\\)`,
     named.slice(0, 2).map(parameter).join("[^{;]*"),
     "",
   ];
-  for (const own of [op.name.match(/::(\w+)/)[1], name]) {
+  const family = new RegExp(`^${literally(place.file.replace(OPERATORS, ""))}\\w+\\.cpp$`);
+  const listed = entryText(place).match(/^ {2}dispatch:\n.*: (\w+)/m)?.[1] ?? name;
+  for (const own of [op.name.match(/::(\w+)/)[1], name, listed]) {
     for (const rest of attempts) {
-      const pattern = new RegExp(`^[\\w:<][^\\n(=]*[ &]${own}\\([^{;]*${rest}[^{;]*\\{`, "m");
-      const found = library.find(/^aten\/ATen\/native\/(nn\/)?\w+\.cpp$/, pattern);
+      const pattern = new RegExp(`^[\\w:<][^\\n(=]*[ &:]${own}\\([^{;]*${rest}[^{;]*\\{`, "m");
+      const found = library.find(family, pattern);
       if (found) return found;
     }
   }
