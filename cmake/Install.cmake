@@ -11,7 +11,7 @@ set(left_out
     "ATen/(autocast|cuda|native|templates)" "ATen/core/(RandomSource|dispatch/Registry).h"
     "ATen/(DeviceCall|Startup|ThreadTeam|TraceCopy|TracePlan|TypePromotion).h"
     "autograd/formulas" "autograd/(Engine|Hooks|Recording|Startup|Streams|Tracing|Views).h"
-    "torch/detail/Idx.h" "glass/(answers|impl|viewer)")
+    "torch/detail/Idx.h" "torch/serialize/impl" "glass/(answers|impl|viewer)")
 list(TRANSFORM left_out REPLACE "^.+$" "REGEX;/\\0$;EXCLUDE")
 install(DIRECTORY c10 aten/ATen autograd frontend/torch frontend/glass DESTINATION ${headers}
         FILES_MATCHING PATTERN *.h ${left_out})

@@ -1,7 +1,8 @@
 # One object library for each layer, joined into a shared and a static library.
 #
 # A layer is given the include folders of those below it only. `c10` and `autograd` both sit at the
-# root, though, so `./dev lint` also checks the direction of every include.
+# root, though, and `torch` and `glass` in `frontend`, so `./dev lint` also checks the direction of
+# every include.
 
 # Exact IEEE arithmetic, but with neither errno nor traps to keep a loop from being vectorised.
 # Integers wrap round, as they do in PyTorch's kernels.
@@ -40,10 +41,11 @@ tensorglass_layer(tensorglass_aten BELOW tensorglass_c10 INCLUDE ${root}/aten FO
                   GENERATED ${TENSORGLASS_GENERATED_ATEN})
 tensorglass_layer(tensorglass_autograd BELOW tensorglass_aten INCLUDE ${root}
                   FOLDERS ${root}/autograd GENERATED ${TENSORGLASS_GENERATED_AUTOGRAD})
-tensorglass_layer(tensorglass_frontend BELOW tensorglass_autograd INCLUDE ${root}/frontend
-                  FOLDERS ${root}/frontend/torch ${root}/frontend/glass
-                  GENERATED ${TENSORGLASS_GENERATED_FRONTEND})
-target_include_directories(tensorglass_frontend SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
+tensorglass_layer(tensorglass_torch BELOW tensorglass_autograd INCLUDE ${root}/frontend
+                  FOLDERS ${root}/frontend/torch GENERATED ${TENSORGLASS_GENERATED_FRONTEND})
+tensorglass_layer(tensorglass_glass BELOW tensorglass_torch INCLUDE ${root}/frontend
+                  FOLDERS ${root}/frontend/glass GENERATED ${TENSORGLASS_GENERATED_GLASS})
+target_include_directories(tensorglass_torch SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 
 # The kernels are built for AVX-512, AVX2 and the baseline on x86, and for NEON on Arm.
 target_include_directories(tensorglass_aten SYSTEM PRIVATE ${TENSORGLASS_BLAS_INCLUDE_DIR})
@@ -57,13 +59,14 @@ set_source_files_properties(${kernel_sources}
 if(TENSORGLASS_PRECOMPILE)
   target_precompile_headers(tensorglass_aten PRIVATE <ATen/Functions.h>)
   target_precompile_headers(tensorglass_autograd PRIVATE <ATen/Functions.h> <mutex>)
-  target_precompile_headers(tensorglass_frontend PRIVATE <ATen/Functions.h> <mutex>)
+  target_precompile_headers(tensorglass_torch PRIVATE <ATen/Functions.h> <mutex>)
+  target_precompile_headers(tensorglass_glass PRIVATE <ATen/Functions.h> <mutex>)
   # Kernels see no Tensor, so they need no rebuild when an operator is added.
   set_source_files_properties(${kernel_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 set(TENSORGLASS_INCLUDE_FOLDERS ${root} ${root}/aten ${root}/frontend ${TENSORGLASS_GENERATED})
-foreach(layer c10 aten autograd frontend)
+foreach(layer c10 aten autograd torch glass)
   list(APPEND layer_objects $<TARGET_OBJECTS:tensorglass_${layer}>)
 endforeach()
 

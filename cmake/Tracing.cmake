@@ -8,7 +8,7 @@ add_custom_command(
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Finding the kernels' lines"
   VERBATIM)
-target_sources(tensorglass_frontend PRIVATE ${kernel_places})
+target_sources(tensorglass_glass PRIVATE ${kernel_places})
 set_source_files_properties(${kernel_places} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 set_source_files_properties(${PROJECT_SOURCE_DIR}/frontend/glass/impl/JsonWriter.cpp PROPERTIES

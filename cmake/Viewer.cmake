@@ -1,4 +1,4 @@
-# Turns the viewer, and the source that it quotes, into one more generated file of the frontend.
+# Turns the viewer, and the source that it quotes, into one more generated file of `glass`.
 set(viewer_text ${TENSORGLASS_GENERATED}/glass/viewer/PageText.cpp)
 set(patterns frontend/glass/viewer/* docs/book/*.md docs/book/figures/*.svg)
 foreach(folder c10 aten autograd frontend/torch/data)
@@ -16,4 +16,4 @@ add_custom_command(
   COMMENT "Joining the viewer"
   VERBATIM)
 set_source_files_properties(${viewer_text} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-list(APPEND TENSORGLASS_GENERATED_FRONTEND ${viewer_text})
+set(TENSORGLASS_GENERATED_GLASS ${viewer_text})

@@ -1,11 +1,13 @@
 // Files that are truncated, corrupt or foreign, or that lie. Each must give an error.
-#include <glass/impl/formats/Checkpoint.h>
-#include <glass/impl/formats/Npy.h>
-#include <glass/impl/formats/PtFile.h>
 #include <tests/formats/Files.h>
+#include <torch/serialize/impl/Checkpoint.h>
+#include <torch/serialize/impl/Npy.h>
+#include <torch/serialize/impl/PtFile.h>
 
 namespace torch::test {
 namespace {
+
+namespace formats = torch::serialize::impl;
 
 using namespace std::string_literals;
 
@@ -14,9 +16,9 @@ class BadFile : public WithFolder {
   // A checkpoint with this pickle, and a storage "0" of four floats.
   IValue load_pickle(const std::string& body) const {
     std::string bytes;
-    const glass::impl::SavedStorage storage{ones({4}).storage(), kFloat};
-    glass::impl::write_pt([&](std::string_view more) { bytes += more; }, "\x80\x02" + body + ".",
-                          {&storage, 1});
+    const formats::SavedStorage storage{ones({4}).storage(), kFloat};
+    formats::write_pt([&](std::string_view more) { bytes += more; }, "\x80\x02" + body + ".",
+                      {&storage, 1});
     return glass::load_checkpoint(file_of(bytes));
   }
 
@@ -28,7 +30,7 @@ class BadFile : public WithFolder {
 
   glass::NamedTensors load_header(const std::string& header, size_t data_bytes) const {
     std::string bytes;
-    glass::impl::append_number<uint64_t>(bytes, header.size());
+    formats::append_number<uint64_t>(bytes, header.size());
     return glass::load_safetensors(file_of(bytes + header + std::string(data_bytes, '\2')));
   }
 
@@ -36,7 +38,7 @@ class BadFile : public WithFolder {
     const std::string header =
         "{'descr': " + descr + ", 'fortran_order': False, 'shape': " + shape + "}\n";
     std::string bytes = "\x93NUMPY\1\0"s;
-    glass::impl::append_number<uint16_t>(bytes, static_cast<uint16_t>(header.size()));
+    formats::append_number<uint16_t>(bytes, static_cast<uint16_t>(header.size()));
     return glass::load_npy(file_of(bytes + header + std::string(8, '\0')));
   }
 };
@@ -48,10 +50,10 @@ std::string repeated(const std::string& piece, int count) {
 }
 
 bool loads(const std::string& name, std::string_view bytes) {
-  const glass::impl::SourcePtr source = glass::impl::memory_source(bytes);
+  const formats::SourcePtr source = formats::memory_source(bytes);
   try {
-    if (name.ends_with(".npy")) return glass::impl::read_npy(*source, kCPU).defined();
-    glass::impl::read_checkpoint(*source, kCPU);
+    if (name.ends_with(".npy")) return formats::read_npy(*source, kCPU).defined();
+    formats::read_checkpoint(*source, kCPU);
     return true;
   } catch (const c10::Error&) {
     return false;
@@ -183,8 +185,7 @@ TEST_F(BadFile, BoolsComeOnlyFromAStorageOfBools) {
 // The slots would all fall in one bucket of a hash table, and this would take a minute.
 TEST_F(BadFile, MemoSlotsMayBeAnyNumbers) {
   std::string body = "K\7";
-  for (uint32_t i = 0; i < 42'000; ++i)
-    glass::impl::append_number<uint32_t>(body += 'r', i * 42'043);
+  for (uint32_t i = 0; i < 42'000; ++i) formats::append_number<uint32_t>(body += 'r', i * 42'043);
   EXPECT_EQ(load_pickle(body + repeated("h\0"s, 100'000)).toInt(), 7);
 }
 

@@ -1,9 +1,9 @@
 // `.safetensors`, `.npy` and IDX: a header, and then elements.
-#include <glass/impl/formats/Npy.h>
-#include <glass/impl/formats/Safetensors.h>
 #include <sys/mman.h>
 #include <tests/fuzz/Target.h>
 #include <torch/detail/Idx.h>
+#include <torch/serialize/impl/Npy.h>
+#include <torch/serialize/impl/Safetensors.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -19,27 +19,27 @@ using namespace std::string_literals;
 std::string with_header_length(std::string_view input, const std::string& lead, size_t width) {
   if (!input.starts_with('{')) return std::string(input);
   std::string length;
-  impl::append_number<uint64_t>(length, std::min(input.find('\n'), input.size() - 1) + 1);
+  formats::append_number<uint64_t>(length, std::min(input.find('\n'), input.size() - 1) + 1);
   return lead + length.substr(0, width) + std::string(input);
 }
 
 std::map<std::string, std::string> contents_of(std::string_view safetensors) {
-  const impl::SourcePtr source = impl::memory_source(safetensors);
+  const formats::SourcePtr source = formats::memory_source(safetensors);
   std::map<std::string, std::string> contents;
-  for (const auto& item : impl::read_safetensors(*source, c10::kCPU))
+  for (const auto& item : formats::read_safetensors(*source, c10::kCPU))
     contents["tensor " + item.key()] = description_of(*item);
-  for (const auto& item : impl::read_safetensors_metadata(*source))
+  for (const auto& item : formats::read_safetensors_metadata(*source))
     contents["text " + item.key()] = *item;
   return contents;
 }
 
 bool run_safetensors(std::string_view input) {
   const std::string file = with_header_length(input, "", 8);
-  const impl::SourcePtr source = impl::memory_source(file);
+  const formats::SourcePtr source = formats::memory_source(file);
   NamedTensors tensors;
-  if (!accepts_file([&] { tensors = impl::read_safetensors(*source, c10::kCPU); })) return false;
-  const std::string saved = written_by([&](impl::Sink sink) {
-    impl::write_safetensors(sink, tensors, impl::read_safetensors_metadata(*source));
+  if (!accepts_file([&] { tensors = formats::read_safetensors(*source, c10::kCPU); })) return false;
+  const std::string saved = written_by([&](formats::Sink sink) {
+    formats::write_safetensors(sink, tensors, formats::read_safetensors_metadata(*source));
   });
   require(contents_of(saved) == contents_of(file), "saving and loading changed it");
   return true;
@@ -55,14 +55,15 @@ Seeds safetensors_seeds() {
 }
 
 at::Tensor load_array(std::string_view file) {
-  return impl::read_npy(*impl::memory_source(file), c10::kCPU);
+  return formats::read_npy(*formats::memory_source(file), c10::kCPU);
 }
 
 bool run_npy(std::string_view input) {
   at::Tensor array;
   if (!accepts_file([&] { array = load_array(with_header_length(input, "\x93NUMPY\2\0"s, 4)); }))
     return false;
-  const std::string saved = written_by([&](impl::Sink sink) { impl::write_npy(sink, array); });
+  const std::string saved =
+      written_by([&](formats::Sink sink) { formats::write_npy(sink, array); });
   require(description_of(load_array(saved)) == description_of(array),
           "saving and loading changed it");
   return true;
@@ -105,7 +106,7 @@ std::optional<std::string> idx_spelling(const MemoryFile& file, int rank) {
   }
   std::string bytes = {0, 0, 8, static_cast<char>(tensor.dim())};
   for (const int64_t size : tensor.sizes())
-    impl::append_number<uint32_t>(bytes, __builtin_bswap32(static_cast<uint32_t>(size)));
+    formats::append_number<uint32_t>(bytes, __builtin_bswap32(static_cast<uint32_t>(size)));
   if (tensor.numel() > 0) bytes.append(static_cast<char*>(tensor.data_ptr()), tensor.nbytes());
   return bytes;
 }
@@ -131,7 +132,7 @@ Seeds idx_seeds() {
     for (const char* mode : {"w0", "w9"}) {
       const MemoryFile file;
       file.fill(plain, mode);
-      const impl::SourcePtr packed = impl::file_source(file.path());
+      const formats::SourcePtr packed = formats::file_source(file.path());
       seeds.push_back(packed->read_text(0, packed->size(), ""));
     }
   }

@@ -12,7 +12,7 @@ endif()
 
 # Only the parsers report their coverage, so that the search is steered by them and not by kernels.
 # They are compiled again here, and the linker then has no need of the static library's copies.
-file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/frontend/glass/impl/formats/*.cpp)
+file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/frontend/torch/serialize/impl/*.cpp)
 foreach(file aten/ATen/core/SchemaParser aten/ATen/native/Einsum c10/core/Device
              frontend/torch/detail/Idx frontend/torch/serialize/input-archive)
   list(APPEND parsers ${PROJECT_SOURCE_DIR}/${file}.cpp)

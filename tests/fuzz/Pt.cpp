@@ -2,10 +2,10 @@
 //
 // Nearly any change to an archive fails a checksum. So an input that is a bare pickle is put in a
 // good archive first, beside the storages that it names.
-#include <glass/impl/formats/Checkpoint.h>
-#include <glass/impl/formats/PtFile.h>
 #include <tests/fuzz/Target.h>
 #include <torch/serialize/archive.h>
+#include <torch/serialize/impl/Checkpoint.h>
+#include <torch/serialize/impl/PtFile.h>
 #include <zlib.h>
 
 namespace glass::fuzz {
@@ -14,10 +14,10 @@ namespace {
 using Records = std::map<std::string, std::string>;
 
 void add_storages_for(std::string_view bytes, Records& records) {
-  const impl::Pickle pickle(bytes);
-  for (const impl::Value& value : pickle.values()) {
-    if (value.kind != impl::Value::Kind::Persistent) continue;
-    const impl::StorageId id = impl::StorageId::from(value);
+  const formats::Pickle pickle(bytes);
+  for (const formats::Value& value : pickle.values()) {
+    if (value.kind != formats::Value::Kind::Persistent) continue;
+    const formats::StorageId id = formats::StorageId::from(value);
     if (id.numel < 0 || id.numel > 1024) continue;
     std::string elements(id.numel * elementSize(id.dtype), '\0');
     for (size_t i = 0; i < elements.size(); ++i) elements[i] = static_cast<char>(i);
@@ -29,20 +29,20 @@ std::string archive_round(std::string_view pickle) {
   Records records = {{"data.pkl", std::string(pickle)},
                      {"byteorder", pickle.size() % 2 == 0 ? "little" : "big"}};
   refusal_of([&] { add_storages_for(pickle, records); });
-  return written_by([&](impl::Sink sink) {
-    impl::ZipWriter archive(sink);
+  return written_by([&](formats::Sink sink) {
+    formats::ZipWriter archive(sink);
     for (const auto& [name, content] : records) archive.add("a/" + name, content);
     archive.finish();
   });
 }
 
 c10::IValue load_pt(std::string_view file) {
-  return impl::read_checkpoint(*impl::memory_source(file), c10::kCPU);
+  return formats::read_checkpoint(*formats::memory_source(file), c10::kCPU);
 }
 
 bool run_pt(std::string_view input) {
   const bool is_bare =
-      input.starts_with('\x80') && !impl::PtReader::recognises(*impl::memory_source(input));
+      input.starts_with('\x80') && !formats::PtReader::recognises(*formats::memory_source(input));
   const std::string file = is_bare ? archive_round(input) : std::string(input);
   c10::IValue loaded;
   if (!accepts_file([&] { loaded = load_pt(file); })) return false;
@@ -59,7 +59,7 @@ bool run_pt(std::string_view input) {
 
   // Not all that loads can be saved, but all that is saved must load.
   std::string saved;
-  const auto save = [&](impl::Sink sink) { impl::write_checkpoint(sink, loaded); };
+  const auto save = [&](formats::Sink sink) { formats::write_checkpoint(sink, loaded); };
   if (accepts_file([&] { saved = written_by(save); }))
     require(description_of(load_pt(saved)) == description, "saving and loading changed it");
   return true;
@@ -76,7 +76,7 @@ std::string deflated_archive(const std::string& pickle) {
   std::string file = "PK\3\4" + std::string(26, '\0') + packed;
   const size_t directory = file.size();
   const auto put = [&](std::initializer_list<size_t> numbers) {
-    for (const size_t number : numbers) impl::append_number<uint32_t>(file, number);
+    for (const size_t number : numbers) formats::append_number<uint32_t>(file, number);
   };
   const std::string name = "a/data.pkl";
   file += "PK\1\2";
@@ -91,7 +91,7 @@ Seeds pt_seeds() {
   for (const std::string& file : fixtures(".pt")) {
     if (refusal_of([&] { load_pt(file); })) continue;  // Whole modules are for Python alone.
     seeds.push_back(file);
-    seeds.push_back(impl::PtReader(*impl::memory_source(file)).pickle());
+    seeds.push_back(formats::PtReader(*formats::memory_source(file)).pickle());
   }
   using namespace std::string_literals;
   const std::string storage = "(U\7storagectorch.storage\nUntypedStorage\nU\1kU\3cpuK\x18tQ";

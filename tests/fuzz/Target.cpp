@@ -77,7 +77,7 @@ std::string description_of(const c10::IValue& value) {
   return description;
 }
 
-std::string written_by(c10::function_ref<void(impl::Sink)> write) {
+std::string written_by(c10::function_ref<void(formats::Sink)> write) {
   std::string bytes;
   write([&](std::string_view more) { bytes += more; });
   return bytes;

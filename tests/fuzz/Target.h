@@ -5,11 +5,13 @@
 #pragma once
 
 #include <ATen/core/ivalue.h>
-#include <glass/impl/formats/Sink.h>
+#include <torch/serialize/impl/Sink.h>
 
 #include <span>
 
 namespace glass::fuzz {
+
+namespace formats = torch::serialize::impl;
 
 using Seeds = std::vector<std::string>;
 
@@ -38,7 +40,7 @@ inline constexpr size_t kLongestDescription = size_t{1} << 16;
 std::string description_of(const c10::IValue& value);
 
 /// All that `write` gives to its sink.
-std::string written_by(c10::function_ref<void(impl::Sink)> write);
+std::string written_by(c10::function_ref<void(formats::Sink)> write);
 /// The files in tests/formats/fixtures whose names end so.
 Seeds fixtures(std::string_view ending);
 

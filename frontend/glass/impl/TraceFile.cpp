@@ -3,8 +3,8 @@
 #include <glass/impl/JsonWriter.h>
 #include <glass/impl/TextWriter.h>
 #include <glass/impl/TraceFile.h>
-#include <glass/impl/formats/Sink.h>
 #include <glass/viewer/Page.h>
+#include <torch/serialize/impl/Sink.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -14,6 +14,7 @@ namespace glass::impl {
 namespace {
 
 namespace fs = std::filesystem;
+using torch::serialize::impl::Sink;
 
 enum class Form : uint8_t { Text, Json, Html };
 
@@ -27,7 +28,7 @@ Form form_of(const std::string& path) {
 
 void write_file(const std::string& path, c10::function_ref<void(Sink)> write) {
   try {
-    write_atomically(path, write);
+    torch::serialize::impl::write_atomically(path, write);
   } catch (const c10::Error& error) {
     AT_ERROR("cannot write a trace to ", path, ": ", error.what_without_backtrace());
   }

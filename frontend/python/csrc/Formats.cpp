@@ -1,11 +1,11 @@
-#include <glass/impl/formats/AllowList.h>
-#include <glass/impl/formats/Elements.h>
-#include <glass/impl/formats/Npy.h>
-#include <glass/impl/formats/Opcodes.h>
-#include <glass/impl/formats/PtFile.h>
-#include <glass/impl/formats/Safetensors.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/Formats.h>
+#include <torch/serialize/impl/AllowList.h>
+#include <torch/serialize/impl/Elements.h>
+#include <torch/serialize/impl/Npy.h>
+#include <torch/serialize/impl/Opcodes.h>
+#include <torch/serialize/impl/PtFile.h>
+#include <torch/serialize/impl/Safetensors.h>
 
 namespace glass::python {
 namespace {
@@ -14,13 +14,13 @@ using at::Tensor;
 
 // A file that is being read. Python holds it in a capsule.
 struct OpenFile {
-  impl::SourcePtr source;
-  std::optional<impl::PtReader> checkpoint;
+  formats::SourcePtr source;
+  std::optional<formats::PtReader> checkpoint;
 };
 
 constexpr const char* kOpenFile = "tensorglass.OpenFile";
 
-Ref capsule_of(impl::SourcePtr source) {
+Ref capsule_of(formats::SourcePtr source) {
   auto file = std::make_unique<OpenFile>();
   file->source = std::move(source);
   Ref capsule = Ref::steal(PyCapsule_New(file.get(), kOpenFile, [](PyObject* self) {
@@ -42,7 +42,7 @@ auto without_gil(Body body) {
   return body();
 }
 
-const impl::PtReader& checkpoint_in(PyObject* capsule) {
+const formats::PtReader& checkpoint_in(PyObject* capsule) {
   OpenFile& file = open_file(capsule);
   if (!file.checkpoint) without_gil([&] { file.checkpoint.emplace(*file.source); });
   return *file.checkpoint;
@@ -63,19 +63,19 @@ Ref function_source(PyObject* read, int64_t size) {
     const Ref bytes = call(read.get(), {to_python(offset), to_python(count)});
     return view_of(bytes).copy(static_cast<char*>(into), count);
   };
-  return capsule_of(impl::function_source(read_some, static_cast<uint64_t>(size)));
+  return capsule_of(formats::function_source(read_some, static_cast<uint64_t>(size)));
 }
 
 // `target` is a path as bytes, or a function that takes all the bytes that it is given.
-void write_to(PyObject* target, c10::function_ref<void(impl::Sink)> write) {
+void write_to(PyObject* target, c10::function_ref<void(formats::Sink)> write) {
   if (PyBytes_Check(target)) {
     const std::string path(view_of(target));
-    return without_gil([&] { impl::write_atomically(path, write); });
+    return without_gil([&] { formats::write_atomically(path, write); });
   }
   const auto pass_on = [&](std::string_view bytes) {
     const WithGil gil;
-    for (size_t done = 0; done < bytes.size(); done += impl::Source::kPiece)
-      call(target, {bytes_object(bytes.substr(done, impl::Source::kPiece))});
+    for (size_t done = 0; done < bytes.size(); done += formats::Source::kPiece)
+      call(target, {bytes_object(bytes.substr(done, formats::Source::kPiece))});
   };
   without_gil([&] { write(pass_on); });
 }
@@ -99,10 +99,10 @@ Ref dict_of(const torch::OrderedDict<std::string, Value>& named) {
 }
 
 Ref names_in(PyObject* capsule) {
-  const impl::Pickle pickle(checkpoint_in(capsule).pickle());
+  const formats::Pickle pickle(checkpoint_in(capsule).pickle());
   std::set<std::string> names;
-  for (const impl::Value& value : pickle.values())
-    if (value.kind == impl::Value::Kind::Global && !impl::find_allowed(value.as_name("")))
+  for (const formats::Value& value : pickle.values())
+    if (value.kind == formats::Value::Kind::Global && !formats::find_allowed(value.as_name("")))
       names.insert(value.as_name(""));
   return tuple_of(names, [](const std::string& name) { return to_python(name); });
 }
@@ -111,9 +111,9 @@ Ref load_allowed(PyObject* capsule, PyObject* also, PyObject* recipes) {
   std::set<std::string> names;
   for (PyObject* name : Items(also)) names.insert(from_python<std::string>(name));
   const std::string& bytes = checkpoint_in(capsule).pickle();
-  std::optional<impl::Pickle> pickle;
+  std::optional<formats::Pickle> pickle;
   try {
-    without_gil([&] { impl::check_allowed(pickle.emplace(bytes), names); });
+    without_gil([&] { formats::check_allowed(pickle.emplace(bytes), names); });
   } catch (const c10::Error& error) {
     raise(attribute(Ref::steal(PyImport_ImportModule("pickle")), "UnpicklingError"), error.msg());
   }
@@ -123,12 +123,13 @@ Ref load_allowed(PyObject* capsule, PyObject* also, PyObject* recipes) {
 // Each of `storages` is a tensor over the storage, with the dtype that the pickle gives it.
 void save_pickled(PyObject* target, PyObject* pickle, const std::vector<Tensor>& storages,
                   bool as_archive) {
-  const std::string renamed = impl::with_package_renamed(view_of(pickle), "tensorglass", "torch");
-  std::vector<impl::SavedStorage> saved;
+  const std::string renamed =
+      formats::with_package_renamed(view_of(pickle), "tensorglass", "torch");
+  std::vector<formats::SavedStorage> saved;
   saved.reserve(storages.size());
   for (const Tensor& tensor : storages) saved.push_back({tensor.storage(), tensor.scalar_type()});
-  write_to(target, [&](impl::Sink sink) {
-    (as_archive ? impl::write_pt : impl::write_legacy_pt)(sink, renamed, saved);
+  write_to(target, [&](formats::Sink sink) {
+    (as_archive ? formats::write_pt : formats::write_legacy_pt)(sink, renamed, saved);
   });
 }
 
@@ -139,15 +140,15 @@ void add_formats(PyObject* module) {
       function("_file_source", nullptr,
                [](int64_t descriptor, bool mapped) {
                  return capsule_of(without_gil(
-                     [&] { return impl::file_source(static_cast<int>(descriptor), mapped); }));
+                     [&] { return formats::file_source(static_cast<int>(descriptor), mapped); }));
                }),
       function("_function_source", nullptr,
                [](PyObject* read, int64_t size) { return function_source(read, size); }),
       function("_format_of", "'pt', 'safetensors', 'empty' or 'other'.",
                [](PyObject* file) -> std::string {
-                 impl::Source& source = *open_file(file).source;
-                 if (impl::PtReader::recognises(source)) return "pt";
-                 if (impl::is_safetensors(source)) return "safetensors";
+                 formats::Source& source = *open_file(file).source;
+                 if (formats::PtReader::recognises(source)) return "pt";
+                 if (formats::is_safetensors(source)) return "safetensors";
                  return source.size() == 0 ? "empty" : "other";
                }),
       function("_pt_end", nullptr, [](PyObject* file) { return checkpoint_in(file).end(); }),
@@ -158,11 +159,11 @@ void add_formats(PyObject* module) {
       function("_pt_names_off_the_list", nullptr, [](PyObject* file) { return names_in(file); }),
       function("_pt_storage", "A storage, as a vector of bytes.",
                [](PyObject* file, const std::string& key, c10::ScalarType dtype, int64_t numel) {
-                 const impl::PtReader& reader = checkpoint_in(file);
+                 const formats::PtReader& reader = checkpoint_in(file);
                  const c10::Storage storage =
                      without_gil([&] { return reader.read_storage(key, dtype, numel); });
-                 return impl::dense_tensor_over(storage, c10::kByte,
-                                                {static_cast<int64_t>(storage.nbytes())});
+                 return formats::dense_tensor_over(storage, c10::kByte,
+                                                   {static_cast<int64_t>(storage.nbytes())});
                }),
       function("_pt_load", nullptr,
                [](PyObject* file, PyObject* also, PyObject* recipes) {
@@ -173,42 +174,43 @@ void add_formats(PyObject* module) {
                   bool as_archive) { save_pickled(target, pickle, storages, as_archive); }),
       function("_allow_list", nullptr,
                [] {
-                 return tuple_of(impl::allow_list(),
+                 return tuple_of(formats::allow_list(),
                                  [](const auto& entry) { return to_python(entry.first); });
                }),
       function("_tensor_over", "A tensor over the storage of another, which must hold it.",
                [](const Tensor& owner, c10::ScalarType dtype, int64_t offset,
                   const c10::DimVector& sizes, const c10::DimVector& strides) {
-                 return impl::tensor_over(owner.storage(), dtype, offset, sizes, strides);
+                 return formats::tensor_over(owner.storage(), dtype, offset, sizes, strides);
                }),
       function("_read_safetensors", nullptr,
                [](PyObject* file, c10::Device device) {
-                 impl::Source& source = *open_file(file).source;
+                 formats::Source& source = *open_file(file).source;
                  return dict_of(
-                     without_gil([&] { return impl::read_safetensors(source, device); }));
+                     without_gil([&] { return formats::read_safetensors(source, device); }));
                }),
       function("_read_safetensors_metadata", nullptr,
                [](PyObject* file) {
-                 return dict_of(impl::read_safetensors_metadata(*open_file(file).source));
+                 return dict_of(formats::read_safetensors_metadata(*open_file(file).source));
                }),
       function("_write_safetensors", nullptr,
                [](PyObject* target, PyObject* tensors, PyObject* texts) {
-                 const NamedTensors named = named_from<Tensor>(tensors);
-                 const Metadata metadata = named_from<std::string>(texts);
-                 write_to(target,
-                          [&](impl::Sink sink) { impl::write_safetensors(sink, named, metadata); });
+                 const formats::NamedTensors named = named_from<Tensor>(tensors);
+                 const formats::Metadata metadata = named_from<std::string>(texts);
+                 write_to(target, [&](formats::Sink sink) {
+                   formats::write_safetensors(sink, named, metadata);
+                 });
                }),
       function("_read_npy", "The tensor, and the offset just past it.",
                [](PyObject* file, c10::Device device) {
-                 impl::Source& source = *open_file(file).source;
+                 formats::Source& source = *open_file(file).source;
                  uint64_t end = 0;
                  const Ref tensor =
-                     wrap(without_gil([&] { return impl::read_npy(source, device, &end); }));
+                     wrap(without_gil([&] { return formats::read_npy(source, device, &end); }));
                  return Ref::steal(PyTuple_Pack(2, tensor.get(), to_python(end).get()));
                }),
       function("_write_npy", nullptr,
                [](PyObject* target, const Tensor& tensor) {
-                 write_to(target, [&](impl::Sink sink) { impl::write_npy(sink, tensor); });
+                 write_to(target, [&](formats::Sink sink) { formats::write_npy(sink, tensor); });
                }),
       {}};
   check(PyModule_AddFunctions(module, functions));

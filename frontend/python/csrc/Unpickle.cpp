@@ -1,24 +1,24 @@
 // Builds Python's objects from the description of a pickle. ReadCheckpoint.cpp is its twin.
-#include <glass/impl/formats/PtFile.h>
 #include <python/csrc/Convert.h>
 #include <python/csrc/Formats.h>
+#include <torch/serialize/impl/PtFile.h>
 
 namespace glass::python {
 namespace {
 
-using impl::Value;
+using formats::Value;
 using Kind = Value::Kind;
 
 class ObjectBuilder {
  public:
-  ObjectBuilder(const impl::Pickle& pickle, PyObject* recipes)
+  ObjectBuilder(const formats::Pickle& pickle, PyObject* recipes)
       : recipes_(recipes), built_(pickle.values().size()) {}
 
   // The result is borrowed from the builder.
   PyObject* build(const Value* value) {
     if (value == nullptr) return Py_None;
     if (built_[value->index].get() == nullptr) {
-      impl::check_nesting(++depth_);
+      formats::check_nesting(++depth_);
       make(*value, built_[value->index]);
       --depth_;
     }
@@ -86,7 +86,7 @@ class ObjectBuilder {
       case Kind::ByteArray: return Ref::steal(PyByteArray_FromStringAndSize(bytes, size));
       case Kind::Global: return ask("resolve", {to_python(value.as_name(""))});
       case Kind::Persistent: {
-        const impl::StorageId id = impl::StorageId::from(value);
+        const formats::StorageId id = formats::StorageId::from(value);
         return ask("storage", {to_python(id.dtype), to_python(id.key), to_python(id.location),
                                to_python(id.numel)});
       }
@@ -105,7 +105,7 @@ class ObjectBuilder {
 
 }  // namespace
 
-Ref unpickle(const impl::Pickle& pickle, PyObject* recipes) {
+Ref unpickle(const formats::Pickle& pickle, PyObject* recipes) {
   ObjectBuilder builder(pickle, recipes);
   return Ref::borrow(builder.build(&pickle.root()));
 }

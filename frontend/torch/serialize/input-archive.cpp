@@ -1,12 +1,12 @@
 #include <c10/core/GradMode.h>
-#include <glass/impl/formats/Checkpoint.h>
 #include <torch/serialize/archive.h>
+#include <torch/serialize/impl/Checkpoint.h>
 
 namespace torch::serialize {
 namespace {
 
 using c10::IValue;
-using glass::impl::shown;
+using impl::shown;
 using Visitor = c10::function_ref<void(const std::string& name, const IValue& value)>;
 
 bool is_container(const IValue& value) {
@@ -46,11 +46,10 @@ void gather(const std::string& name, const IValue& value, int64_t& budget,
   }
 }
 
-IValue read_from(const std::string& origin, c10::function_ref<glass::impl::SourcePtr()> open,
+IValue read_from(const std::string& origin, c10::function_ref<impl::SourcePtr()> open,
                  std::optional<c10::Device> device) {
   IValue content;
-  glass::impl::naming_errors("load", origin,
-                             [&] { content = glass::impl::read_checkpoint(*open(), device); });
+  impl::naming_errors("load", origin, [&] { content = impl::read_checkpoint(*open(), device); });
   return content;
 }
 
@@ -58,7 +57,7 @@ IValue read_from(const std::string& origin, c10::function_ref<glass::impl::Sourc
 
 void InputArchive::adopt(const IValue& content, std::string origin) {
   OrderedDict<std::string, IValue> entries;
-  glass::impl::naming_errors("load", origin, [&] {
+  impl::naming_errors("load", origin, [&] {
     if (!is_container(content)) return static_cast<void>(entries.insert("0", content));
     for_each_entry(
         content, [&](const std::string& key, const IValue& value) { entries.insert(key, value); });
@@ -128,25 +127,24 @@ void InputArchive::read(const std::string& key, InputArchive& archive) {
 
 void InputArchive::load_from(const std::string& filename, std::optional<c10::Device> device) {
   const std::string origin = "'" + filename + "'";
-  adopt(read_from(origin, [&] { return glass::impl::file_source(filename); }, device), origin);
+  adopt(read_from(origin, [&] { return impl::file_source(filename); }, device), origin);
 }
 
 void InputArchive::load_from(std::istream& stream, std::optional<c10::Device> device) {
   const std::string origin = "the stream";
-  adopt(read_from(origin, [&] { return glass::impl::stream_source(stream); }, device), origin);
+  adopt(read_from(origin, [&] { return impl::stream_source(stream); }, device), origin);
 }
 
 void InputArchive::load_from(const char* data, size_t size, std::optional<c10::Device> device) {
   const std::string origin = "the bytes in memory";
-  adopt(
-      read_from(origin, [&] { return glass::impl::memory_source({data, size}); }, device), origin);
+  adopt(read_from(origin, [&] { return impl::memory_source({data, size}); }, device), origin);
 }
 
 void InputArchive::load_from(const std::function<size_t(uint64_t, void*, size_t)>& read_func,
                              const std::function<size_t()>& size_func,
                              std::optional<c10::Device> device) {
   const std::string origin = "what the function reads";
-  const auto open = [&] { return glass::impl::function_source(read_func, size_func()); };
+  const auto open = [&] { return impl::function_source(read_func, size_func()); };
   adopt(read_from(origin, open, device), origin);
 }
 
@@ -155,7 +153,7 @@ std::vector<std::string> InputArchive::keys() { return entries_.keys(); }
 OrderedDict<std::string, at::Tensor> InputArchive::tensors() const {
   OrderedDict<std::string, at::Tensor> tensors("tensor");
   int64_t budget = int64_t{1} << 27;
-  glass::impl::naming_errors("load", origin_, [&] {
+  impl::naming_errors("load", origin_, [&] {
     for (const auto& entry : entries_) gather(entry.key(), entry.value(), budget, tensors);
   });
   return tensors;

@@ -1,6 +1,5 @@
-#include <glass/Formats.h>
-#include <glass/impl/formats/Checkpoint.h>
 #include <torch/serialize/archive.h>
+#include <torch/serialize/impl/Checkpoint.h>
 
 #include <ostream>
 
@@ -28,7 +27,7 @@ void OutputArchive::merge(const std::string& prefix, const OutputArchive& other)
 }
 
 void OutputArchive::save_to(const std::string& filename) {
-  glass::save_checkpoint(content(), filename);
+  impl::save_file(filename, [&](impl::Sink file) { impl::write_checkpoint(file, content()); });
 }
 
 void OutputArchive::save_to(std::ostream& stream) {
@@ -36,8 +35,7 @@ void OutputArchive::save_to(std::ostream& stream) {
     stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush();
     TORCH_CHECK(stream.good(), "it is not open, or has no room");
   };
-  glass::impl::naming_errors("save", "to the stream",
-                             [&] { glass::impl::write_checkpoint(write, content()); });
+  impl::naming_errors("save", "to the stream", [&] { impl::write_checkpoint(write, content()); });
 }
 
 void OutputArchive::save_to(const std::function<size_t(const void*, size_t)>& func) {
@@ -49,8 +47,8 @@ void OutputArchive::save_to(const std::function<size_t(const void*, size_t)>& fu
       bytes.remove_prefix(taken);
     }
   };
-  glass::impl::naming_errors("save", "through the function",
-                             [&] { glass::impl::write_checkpoint(write, content()); });
+  impl::naming_errors("save", "through the function",
+                      [&] { impl::write_checkpoint(write, content()); });
 }
 
 OutputArchive& operator<<(OutputArchive& archive, const at::Tensor& tensor) {

@@ -1,6 +1,6 @@
 """Saving and loading: `.pt` as PyTorch has it, and also `.safetensors` and `.npy`.
 
-The formats are written in C++, in frontend/glass/impl/formats. This package connects them with
+The formats are written in C++, in frontend/torch/serialize/impl. This package connects them with
 Python's objects and files.
 """
 

@@ -1,11 +1,11 @@
-#include <glass/impl/formats/Opcodes.h>
-#include <glass/impl/formats/Sink.h>
-#include <glass/impl/formats/Source.h>
+#include <torch/serialize/impl/Opcodes.h>
+#include <torch/serialize/impl/Sink.h>
+#include <torch/serialize/impl/Source.h>
 
 #include <unordered_map>
 #include <utility>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 // An operand has a fixed size, or is led by its length, or is lines of text.
@@ -127,4 +127,4 @@ void append_text(std::string& pickle, std::string_view text) {
   pickle += text;
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 class Source {
  public:
@@ -80,4 +80,4 @@ std::string shown(std::string_view text);
 /// Runs `body`, and leads the message of any error with "cannot `verb` `name`".
 void naming_errors(const char* verb, const std::string& name, c10::function_ref<void()> body);
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -4,10 +4,10 @@
 
 #include <ATen/core/Dict.h>
 #include <ATen/core/Tuple.h>
-#include <glass/impl/formats/Sink.h>
-#include <glass/impl/formats/Source.h>
+#include <torch/serialize/impl/Sink.h>
+#include <torch/serialize/impl/Source.h>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 /// What a `.pt` file of either form holds, or the tensors of a `.safetensors` file as a dict.
 c10::IValue read_checkpoint(Source& source, std::optional<c10::Device> device);
@@ -15,4 +15,4 @@ c10::IValue read_checkpoint(Source& source, std::optional<c10::Device> device);
 /// Writes what Python's `torch.save` would.
 void write_checkpoint(Sink sink, const c10::IValue& value);
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

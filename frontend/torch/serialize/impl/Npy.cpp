@@ -1,11 +1,11 @@
-#include <glass/impl/formats/Elements.h>
-#include <glass/impl/formats/Npy.h>
-#include <glass/impl/formats/PtFile.h>
+#include <torch/serialize/impl/Elements.h>
+#include <torch/serialize/impl/Npy.h>
+#include <torch/serialize/impl/PtFile.h>
 
 #include <algorithm>
 #include <charconv>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
@@ -135,4 +135,4 @@ void write_npy(Sink sink, const at::Tensor& tensor) {
   write_elements(sink, tensor);
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -5,11 +5,11 @@
 #include <string>
 #include <string_view>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 bool is_utf8(std::string_view text);
 std::string utf8_from_latin1(std::string_view bytes);
 /// Throws if a character is past U+00FF.
 std::string latin1_from_utf8(std::string_view text);
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -1,14 +1,14 @@
 // Builds IValues from the description of a pickle. python/csrc/Unpickle.cpp is its twin.
 #include <ATen/Functions.h>
 #include <c10/core/impl/Strides.h>
-#include <glass/impl/formats/AllowList.h>
-#include <glass/impl/formats/Checkpoint.h>
-#include <glass/impl/formats/Elements.h>
-#include <glass/impl/formats/PtFile.h>
-#include <glass/impl/formats/Safetensors.h>
-#include <glass/impl/formats/Utf8.h>
+#include <torch/serialize/impl/AllowList.h>
+#include <torch/serialize/impl/Checkpoint.h>
+#include <torch/serialize/impl/Elements.h>
+#include <torch/serialize/impl/PtFile.h>
+#include <torch/serialize/impl/Safetensors.h>
+#include <torch/serialize/impl/Utf8.h>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 using c10::IValue;
@@ -300,4 +300,4 @@ IValue read_checkpoint(Source& source, std::optional<c10::Device> device) {
   // [steps]
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -1,9 +1,9 @@
-#include <glass/impl/formats/AllowList.h>
-#include <glass/impl/formats/Elements.h>
+#include <torch/serialize/impl/AllowList.h>
+#include <torch/serialize/impl/Elements.h>
 
 #include <algorithm>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 using Kind = Value::Kind;
@@ -142,4 +142,4 @@ void check_allowed(const Pickle& pickle, const std::set<std::string>& also) {
 }
 // [check]
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -1,14 +1,14 @@
 // Pickles an IValue with protocol 2, using only what PyTorch's own allow-list has.
-#include <glass/impl/formats/AllowList.h>
-#include <glass/impl/formats/Checkpoint.h>
-#include <glass/impl/formats/Opcodes.h>
-#include <glass/impl/formats/PtFile.h>
-#include <glass/impl/formats/Utf8.h>
+#include <torch/serialize/impl/AllowList.h>
+#include <torch/serialize/impl/Checkpoint.h>
+#include <torch/serialize/impl/Opcodes.h>
+#include <torch/serialize/impl/PtFile.h>
+#include <torch/serialize/impl/Utf8.h>
 
 #include <bit>
 #include <set>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 using c10::IValue;
@@ -239,4 +239,4 @@ void write_checkpoint(Sink sink, const IValue& value) {
   write_pt(sink, pickled.bytes(), pickled.storages());
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -1,11 +1,11 @@
 // The fields are those of PKWARE's APPNOTE.TXT, in its order.
-#include <glass/impl/formats/Zip.h>
+#include <torch/serialize/impl/Zip.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <vector>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 constexpr const char* kDamaged = "it is truncated or corrupt: ";
@@ -189,4 +189,4 @@ uint32_t ZipReader::inflate(const ZipRecord& record, char* into) const {
   return checksum;
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 // clang-format off
 /// The instructions of protocols 2 to 5 that `pickle` writes unasked.
@@ -53,4 +53,4 @@ std::string with_package_renamed(std::string_view pickle, std::string_view from,
 /// Appends the instruction that pushes `text`, which is UTF-8.
 void append_text(std::string& pickle, std::string_view text);
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

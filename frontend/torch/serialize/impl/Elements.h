@@ -3,12 +3,12 @@
 #pragma once
 
 #include <ATen/core/TensorBody.h>
-#include <glass/impl/formats/Sink.h>
-#include <glass/impl/formats/Source.h>
+#include <torch/serialize/impl/Sink.h>
+#include <torch/serialize/impl/Source.h>
 
 #include <span>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 struct DtypeNames {
   c10::ScalarType dtype;
@@ -47,4 +47,4 @@ std::string_view bytes_of(const c10::Storage& storage);
 /// part at a time.
 void write_elements(Sink sink, const at::Tensor& tensor);
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

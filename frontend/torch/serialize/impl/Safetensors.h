@@ -2,11 +2,15 @@
 /// The `.safetensors` format: the length of a JSON header, the header, and the tensors' elements.
 #pragma once
 
-#include <glass/Formats.h>
-#include <glass/impl/formats/Sink.h>
-#include <glass/impl/formats/Source.h>
+#include <ATen/core/TensorBody.h>
+#include <torch/ordered_dict.h>
+#include <torch/serialize/impl/Sink.h>
+#include <torch/serialize/impl/Source.h>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
+
+using NamedTensors = OrderedDict<std::string, at::Tensor>;
+using Metadata = OrderedDict<std::string, std::string>;
 
 inline constexpr uint64_t kMaxSafetensorsHeader = 100'000'000;
 
@@ -16,4 +20,4 @@ NamedTensors read_safetensors(Source& source, c10::Device device);
 Metadata read_safetensors_metadata(Source& source);
 void write_safetensors(Sink sink, const NamedTensors& tensors, const Metadata& metadata);
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -9,12 +9,12 @@
 /// caffe2/serialize/inline_container.h.
 #pragma once
 
-#include <glass/impl/formats/Sink.h>
-#include <glass/impl/formats/Source.h>
+#include <torch/serialize/impl/Sink.h>
+#include <torch/serialize/impl/Source.h>
 
 #include <map>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 inline constexpr uint64_t kMaxZipDirectory = uint64_t{1} << 28;
 
@@ -68,4 +68,4 @@ class ZipWriter {
   uint64_t count_ = 0;
 };
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

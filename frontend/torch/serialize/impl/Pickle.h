@@ -16,7 +16,7 @@
 #include <string_view>
 #include <vector>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 /// How deep values may lie within each other. Whatever walks them may then recurse.
 inline constexpr int kMaxNesting = 500;
@@ -95,4 +95,4 @@ class Pickle {
 /// Throws if `depth` is past kMaxNesting.
 void check_nesting(int depth);
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -1,11 +1,11 @@
-#include <glass/impl/formats/AllowList.h>
-#include <glass/impl/formats/Elements.h>
-#include <glass/impl/formats/Opcodes.h>
-#include <glass/impl/formats/PtFile.h>
+#include <torch/serialize/impl/AllowList.h>
+#include <torch/serialize/impl/Elements.h>
+#include <torch/serialize/impl/Opcodes.h>
+#include <torch/serialize/impl/PtFile.h>
 
 #include <algorithm>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 constexpr std::string_view kZipMagic = "PK\3\4";
@@ -197,4 +197,4 @@ void fail_foreign(Source& source, const char* expected) {
            shown(source.read_text(0, std::min<uint64_t>(source.size(), 16), "")));
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 /// Takes all of the bytes, or throws.
 using Sink = c10::function_ref<void(std::string_view bytes)>;
@@ -21,10 +21,13 @@ using Sink = c10::function_ref<void(std::string_view bytes)>;
 /// file's permissions kept. A pipe or a device is written directly.
 void write_atomically(const std::string& path, c10::function_ref<void(Sink)> write);
 
+/// write_atomically(), with the name of the file in any error.
+void save_file(const std::string& path, c10::function_ref<void(Sink)> write);
+
 /// Appends a number as it lies in memory, which is lowest byte first.
 template <class T>
 void append_number(std::string& out, std::type_identity_t<T> number) {
   out.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

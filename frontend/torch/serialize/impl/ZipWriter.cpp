@@ -1,8 +1,8 @@
 // The fields are those of PKWARE's APPNOTE.TXT, in its order.
-#include <glass/impl/formats/Zip.h>
+#include <torch/serialize/impl/Zip.h>
 #include <zlib.h>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 constexpr uint16_t kVersion = 45;            // The first with 64-bit sizes.
@@ -92,4 +92,4 @@ void ZipWriter::flush() {
   pending_.clear();
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <ATen/core/TensorBody.h>
-#include <glass/impl/formats/Sink.h>
-#include <glass/impl/formats/Source.h>
+#include <torch/serialize/impl/Sink.h>
+#include <torch/serialize/impl/Source.h>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 inline constexpr uint64_t kMaxNpyHeader = uint64_t{1} << 20;
 
@@ -16,4 +16,4 @@ at::Tensor read_npy(Source& source, c10::Device device, uint64_t* end = nullptr)
 /// Writes version 1.0, in C order.
 void write_npy(Sink sink, const at::Tensor& tensor);
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

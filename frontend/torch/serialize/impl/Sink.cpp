@@ -1,9 +1,10 @@
 #include <c10/util/Exception.h>
 #include <c10/util/Interrupt.h>
 #include <fcntl.h>
-#include <glass/impl/formats/Sink.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <torch/serialize/impl/Sink.h>
+#include <torch/serialize/impl/Source.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,7 +13,7 @@
 #include <cstring>
 #include <random>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 void check_call(bool succeeded) { TORCH_CHECK(succeeded, std::strerror(errno)); }
@@ -128,4 +129,8 @@ void write_atomically(const std::string& path, c10::function_ref<void(Sink)> wri
   file.rename_to(target);
 }
 
-}  // namespace glass::impl
+void save_file(const std::string& path, c10::function_ref<void(Sink)> write) {
+  naming_errors("save", "'" + path + "'", [&] { write_atomically(path, write); });
+}
+
+}  // namespace torch::serialize::impl

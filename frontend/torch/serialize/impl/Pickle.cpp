@@ -1,12 +1,12 @@
-#include <glass/impl/formats/Opcodes.h>
-#include <glass/impl/formats/Pickle.h>
-#include <glass/impl/formats/Source.h>
+#include <torch/serialize/impl/Opcodes.h>
+#include <torch/serialize/impl/Pickle.h>
+#include <torch/serialize/impl/Source.h>
 
 #include <algorithm>
 #include <bit>
 #include <map>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 using Kind = Value::Kind;
@@ -282,4 +282,4 @@ void check_nesting(int depth) {
   TORCH_CHECK(depth <= kMaxNesting, "its values are nested deeper than the limit of ", kMaxNesting);
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

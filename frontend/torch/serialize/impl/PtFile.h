@@ -10,12 +10,12 @@
 
 #include <c10/core/ScalarType.h>
 #include <c10/core/Storage.h>
-#include <glass/impl/formats/Pickle.h>
-#include <glass/impl/formats/Zip.h>
+#include <torch/serialize/impl/Pickle.h>
+#include <torch/serialize/impl/Zip.h>
 
 #include <optional>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 /// How a pickle refers to a storage: `('storage', torch.FloatStorage, '0', 'cpu', 6)`.
 struct StorageId {
@@ -72,4 +72,4 @@ void write_legacy_pt(Sink sink, std::string_view pickle, std::span<const SavedSt
 /// Says what a source that no reader recognises seems to be.
 [[noreturn]] void fail_foreign(Source& source, const char* expected);
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

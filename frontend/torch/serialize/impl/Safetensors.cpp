@@ -1,13 +1,13 @@
-#include <glass/impl/formats/Elements.h>
-#include <glass/impl/formats/PtFile.h>
-#include <glass/impl/formats/Safetensors.h>
-#include <glass/impl/formats/Utf8.h>
+#include <torch/serialize/impl/Elements.h>
+#include <torch/serialize/impl/PtFile.h>
+#include <torch/serialize/impl/Safetensors.h>
+#include <torch/serialize/impl/Utf8.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 using Json = nlohmann::json;
@@ -239,4 +239,4 @@ void write_safetensors(Sink sink, const NamedTensors& tensors, const Metadata& m
   for (const auto* item : items) write_elements(sink, item->value());
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

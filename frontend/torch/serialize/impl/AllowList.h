@@ -6,13 +6,13 @@
 #pragma once
 
 #include <c10/core/ScalarType.h>
-#include <glass/impl/formats/Pickle.h>
+#include <torch/serialize/impl/Pickle.h>
 
 #include <map>
 #include <optional>
 #include <set>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 enum class Recipe : uint8_t {
   Tensor,         ///< (storage, offset, sizes, strides[, requires_grad, hooks])
@@ -50,4 +50,4 @@ std::optional<Allowed> find_allowed(const std::string& name);
 /// shared values so often that building them would take far more memory or time than its size.
 void check_allowed(const Pickle& pickle, const std::set<std::string>& also = {});
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -1,8 +1,8 @@
 #include <ATen/Parallel.h>
 #include <fcntl.h>
-#include <glass/impl/formats/Source.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <torch/serialize/impl/Source.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 #include <istream>
 #include <sstream>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "numbers are read as they lie in files");
@@ -191,4 +191,4 @@ void naming_errors(const char* verb, const std::string& name, c10::function_ref<
   }
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

@@ -1,11 +1,11 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/Functions.h>
 #include <c10/core/impl/Strides.h>
-#include <glass/impl/formats/Elements.h>
+#include <torch/serialize/impl/Elements.h>
 
 #include <algorithm>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 std::span<const DtypeNames> dtype_names() {
   static constexpr DtypeNames kNames[] = {
@@ -118,4 +118,4 @@ void write_elements(Sink sink, const at::Tensor& tensor) {
   }
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl

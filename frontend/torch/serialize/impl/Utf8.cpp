@@ -1,9 +1,9 @@
 #include <c10/util/Exception.h>
-#include <glass/impl/formats/Utf8.h>
+#include <torch/serialize/impl/Utf8.h>
 
 #include <bit>
 
-namespace glass::impl {
+namespace torch::serialize::impl {
 
 bool is_utf8(std::string_view text) {
   constexpr uint32_t kLeast[] = {0, 0, 0x80, 0x800, 0x10000};  // For a sequence of each length.
@@ -43,4 +43,4 @@ std::string latin1_from_utf8(std::string_view text) {
   return bytes;
 }
 
-}  // namespace glass::impl
+}  // namespace torch::serialize::impl
