@@ -1,6 +1,8 @@
 #include <glass/Formats.h>
 #include <torch/serialize/impl/Checkpoint.h>
+#include <torch/serialize/impl/InputFile.h>
 #include <torch/serialize/impl/Npy.h>
+#include <torch/serialize/impl/OutputFile.h>
 #include <torch/serialize/impl/Safetensors.h>
 
 namespace glass {

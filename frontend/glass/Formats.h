@@ -6,8 +6,8 @@
 ///     int64_t epoch = saved.toGenericDict().at("epoch").toInt();
 ///
 /// A file is not trusted: loading runs nothing that it names, and a bad one gives a c10::Error with
-/// the file's name and the cause. Saving either succeeds or leaves an older file of that name
-/// whole. docs/formats.md gives the versions and limits. See \ref book_checkpoints.
+/// the file's name and the cause. A save that fails or is killed leaves a file that loads.
+/// docs/formats.md gives the versions and limits. See \ref book_checkpoints.
 #pragma once
 
 #include <ATen/core/Dict.h>

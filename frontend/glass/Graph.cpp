@@ -5,7 +5,7 @@
 #include <glass/impl/Describe.h>
 #include <glass/impl/Drawing.h>
 #include <glass/impl/Escape.h>
-#include <torch/serialize/impl/Sink.h>
+#include <torch/serialize/impl/OutputFile.h>
 
 #include <unordered_map>
 
@@ -108,7 +108,7 @@ void Graph::save(const std::string& path) const {
                     ": the name should end in .svg, .dot or .gv");
   const std::string text = is_svg ? svg() : dot();
   try {
-    torch::serialize::impl::write_atomically(path, [&](auto write) { write(text); });
+    torch::serialize::impl::write_file(path, [&](auto write) { write(text); });
   } catch (const c10::Error& error) {
     AT_ERROR("cannot write a graph to ", path, ": ", error.what_without_backtrace());
   }

@@ -111,13 +111,14 @@ TEST_F(BadFile, TensorMustLieWithinItsStorage) {
 }
 
 TEST_F(BadFile, PickleCannotNestOrGrowWithoutLimit) {
-  EXPECT_TRUE(load_pickle(repeated("]", 500) + repeated("a", 499)).isList());
-  EXPECT_ERROR(load_pickle(repeated("]", 501) + repeated("a", 500)), "limit of 500");
-  EXPECT_ERROR(load_pickle(")" + repeated("\x85", 100'000)), "limit of 500");
+  EXPECT_TRUE(load_pickle(repeated("]", 1000) + repeated("a", 999)).isList());
+  EXPECT_ERROR(load_pickle(repeated("]", 1001) + repeated("a", 1000)), "limit of 1000");
+  EXPECT_ERROR(load_pickle(")" + repeated("\x85", 100'000)), "limit of 1000");
   // Each list holds the one before, and all are also items of the outermost.
-  EXPECT_ERROR(load_pickle("](]q\1" + repeated("]h\1aq\1", 1000) + "e"), "limit of 500");
+  EXPECT_TRUE(load_pickle("](]q\1" + repeated("]h\1aq\1", 2000) + "e").isList());
+  EXPECT_ERROR(load_pickle("](]q\1" + repeated("]h\1aq\1", 5000) + "e"), "limit of 4096");
   // A key of 2^100 parts, and a long string that is copied again and again.
-  EXPECT_ERROR(load_pickle("})" + repeated("q\1h\1\x86", 100) + "Ns"), "64 times");
+  EXPECT_ERROR(load_pickle("})" + repeated("q\1h\1\x86", 100) + "Ns"), "times its size");
   EXPECT_ERROR(load_pickle("c_codecs\nencode\nq\1X\0\0\1\0"s + std::string(65536, 'a') +
                            "U\6latin1\x86q\2(" + repeated("h\1h\2R", 2000) + "t"),
                "64 times");
@@ -142,8 +143,8 @@ TEST_F(BadFile, CircleThroughAPartThatIsLeftOutHidesNoNesting) {
     return body + "t";
   };
   EXPECT_EQ(load_pickle(dicts_and_chains(2, true)).toTupleRef().size(), 2);
-  EXPECT_ERROR(load_pickle(dicts_and_chains(200, true)), "limit of 500");
-  EXPECT_ERROR(load_pickle(dicts_and_chains(200, false)), "limit of 500");
+  EXPECT_ERROR(load_pickle(dicts_and_chains(200, true)), "limit of 1000");
+  EXPECT_ERROR(load_pickle(dicts_and_chains(200, false)), "limit of 4096");
 }
 
 TEST_F(BadFile, RecordIsADictWhateverItsState) {
@@ -152,7 +153,7 @@ TEST_F(BadFile, RecordIsADictWhateverItsState) {
   EXPECT_PRINTS(load_pickle(record + "K\7\x85" + "b"), "{\"state\": (7,)}");
   // Were a record its state, this key would have 2^100 parts.
   EXPECT_ERROR(load_pickle("})q\1" + repeated("0" + record + "h\1h\1\x86" + "bq\1", 100) + "Ns"),
-               "64 times");
+               "times its size");
 }
 
 TEST_F(BadFile, LabelsAreShortAndErrorsEscapeThem) {
@@ -207,7 +208,7 @@ TEST_F(BadFile, SafetensorsHeaderMustDescribeTheFile) {
       load_header("{" + tensor("a", "U8", "[1099511627776]", "[0,1099511627776]") + "}", 2),
       "given", "truncated");
   EXPECT_ERROR(load_header(R"({"a":{"dtype":"U8"}})", 0), "does not give 'a'");
-  EXPECT_ERROR(load_header(R"({"a":{"x":)" + repeated("[", 1000), 0), "limit of 500");
+  EXPECT_ERROR(load_header(R"({"a":{"x":)" + repeated("[", 2000), 0), "limit of 1000");
   EXPECT_ERROR(load_header(R"({"a":{"shape":[],"shape":[1]}})", 0), "'shape' twice in 'a'");
   EXPECT_ERROR(load_header(R"({"__metadata__":{"\n":"","\n":""}})", 0), "'\\x0a' twice");
   EXPECT_ERROR(load_header("{}\0{]"s, 0), "null character");

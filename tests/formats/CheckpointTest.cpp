@@ -113,11 +113,6 @@ TEST_F(Checkpoint, SharedContainersAreSavedOnceAndLoadShared) {
   EXPECT_LT(bytes.size(), 4000);
   const IValue loaded = pickle_load(bytes);
   EXPECT_TRUE(loaded.toListRef()[0].toGenericDict().is(loaded.toListRef()[1].toGenericDict()));
-
-  // Each list is first met near the top, but the last is 600 deep, which could not be loaded.
-  std::vector<IValue> chain = {1};
-  for (int level = 0; level < 600; ++level) chain.emplace_back(std::vector<IValue>{chain.back()});
-  EXPECT_ERROR(pickle_save(chain), "nested deeper");
 }
 
 TEST_F(Checkpoint, LargeTensorIsReadInPiecesOnSeveralThreads) {
@@ -208,6 +203,40 @@ TEST_F(Checkpoint, NpyOfEachVersionOrderAndRank) {
   glass::save_npy(arange(6.0).view({2, 3}), path("a.npy"));
   EXPECT_EQ(bytes_in(path("a.npy")), bytes_in(fixture("numpy_version1.npy")));
   EXPECT_ERROR(glass::save_npy(ones({1}, kBFloat16), path("a.npy")), "a.npy", "no bfloat16");
+}
+
+TEST_F(Checkpoint, SavingReachesOpenStreamsAndHardLinks) {
+  save(zeros({100}), path("a.pt"));
+  std::ifstream open(path("a.pt"), std::ios::binary);
+  save(ones({1}), path("a.pt"));
+  Tensor loaded;
+  load(loaded, open);
+  EXPECT_VALUES(loaded, 1);
+
+  glass::save_npy(zeros({1}), path("a.npy"));
+  std::filesystem::create_hard_link(path("a.npy"), path("b.npy"));
+  glass::save_npy(ones({2}), path("a.npy"));
+  EXPECT_VALUES(glass::load_npy(path("b.npy")), 1, 1);
+}
+
+TEST_F(Checkpoint, RareThingsThatPyTorchLoadsByDefault) {
+  const IValue rare = glass::load_checkpoint(fixture("pytorch_rare.pt"), kCPU);
+  EXPECT_VALUES(entry(rare, "negated").toTensor(), -1, -2);
+  EXPECT_VALUES(entry(rare, "from a tpu").toTensor(), 1, 2);
+  EXPECT_TRUE(entry(rare, "parameter").toTensor().requires_grad());
+  EXPECT_EQ(entry(rare, "names").toListRef()[0].toStringRef(), "torch.strided");
+  EXPECT_ERROR(glass::load_checkpoint(fixture("pytorch_rare.pt")), "'xla:0'");
+}
+
+TEST_F(Checkpoint, FlatListOfLinkedRecordsLoadsOrIsNeverSaved) {
+  std::vector<IValue> records = {IValue()};
+  const auto grow_to = [&](size_t count) {
+    while (records.size() < count) records.emplace_back(std::make_tuple(records.back()));
+    return pickle_save(records);
+  };
+  EXPECT_EQ(pickle_load(grow_to(2000)).toListRef().size(), 2000);
+  EXPECT_ERROR(grow_to(4100), "limit of 4096");
+  while (!records.empty()) records.pop_back();  // From the end, so that no destructor recurses.
 }
 
 TEST_F(Checkpoint, SavingFollowsLinksAndKeepsPermissions) {

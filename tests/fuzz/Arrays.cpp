@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <tests/fuzz/Target.h>
 #include <torch/detail/Idx.h>
+#include <torch/serialize/impl/InputFile.h>
 #include <torch/serialize/impl/Npy.h>
 #include <torch/serialize/impl/Safetensors.h>
 #include <unistd.h>

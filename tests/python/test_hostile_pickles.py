@@ -60,6 +60,14 @@ GOOD_CALLS = {
     "torch._utils._rebuild_meta_tensor_no_storage": (name("torch.int16"), *GEOMETRY[1:], b"\x89"),
     "torch._utils._rebuild_parameter": (A_TENSOR, b"\x88", b"}"),
     "torch._utils._rebuild_parameter_with_state": (A_TENSOR, b"\x88", b"}", b"}"),
+    "torch.nn.parameter.Parameter": (A_TENSOR, b"\x88"),
+    "torch._utils._rebuild_device_tensor_from_cpu_tensor": (
+        A_TENSOR,
+        name("torch.float32"),
+        text("cpu"),
+        b"\x89",
+    ),
+    "torch.serialization._get_layout": (text("torch.strided"),),
     "torch._tensor._rebuild_from_type_v2": (
         name("torch._utils._rebuild_tensor_v2"),
         name("torch.Tensor"),
@@ -139,8 +147,29 @@ LARGE_DICT += b"".join(b"M" + struct.pack("<H", key) + b"N" for key in range(10_
     ids=["counted pairs", "frozensets", "frozensets by name", "copied state"],
 )
 def test_work_that_sharing_multiplies_is_refused(body):
-    with pytest.raises(pickle.UnpicklingError, match="64 times its size"):
+    with pytest.raises(pickle.UnpicklingError, match="times its size"):
         load(body)
+
+
+def test_key_that_is_too_deep_to_hash_is_refused():
+    with pytest.raises(pickle.UnpicklingError, match="limit of"):
+        load(b"})" + b"\x85" * 10**6 + b"Ns")
+    # Here each link is a key too, so that no one step of the check is deep.
+    with pytest.raises(pickle.UnpicklingError, match="limit of 4096"):
+        load(b")q\1" + b"}h\1\x85q\1Ns" * 5000)
+
+
+def test_states_that_are_given_again_and_again_are_counted():
+    large = b"}(" + b"".join(text(str(key)) + b"N" for key in range(10_000)) + b"uq\1"
+    with pytest.raises(pickle.UnpicklingError, match="64 times"):
+        load(large + (call("collections.OrderedDict") + b"h\1b}b") * 10_000)
+
+
+def test_lazy_negation_cannot_fill_memory():
+    flags = b"}" + text("neg") + b"\x88s"
+    vast = (storage(), b"K\0", TRILLION + b"\x85", b"K\0\x85", b"\x89", b"}", flags)
+    with pytest.raises(RuntimeError, match="resolve_neg"):
+        load(call("torch._utils._rebuild_tensor_v2", *vast))
 
 
 def test_attributes_come_only_from_a_dict():
@@ -163,9 +192,9 @@ def test_bools_come_only_from_a_storage_of_bools():
         load(call("torch._utils._rebuild_tensor_v3", *TENSOR, name("torch.bool")))
 
 
-def test_pickle_that_inflates_far_is_refused_unread():
-    records = {"a/data.pkl": b"\x80\x02" + b"N" * 2**21 + b"."}
-    with pytest.raises(RuntimeError, match="inflate to 2097155 bytes.*without compression"):
+def test_pickle_that_inflates_to_countless_values_is_refused():
+    records = {"a/data.pkl": b"\x80\x02" + b"N" * 2**23 + b"."}
+    with pytest.raises(RuntimeError, match="inflates to more than.*without compression"):
         torch.load(archive_with(records, zipfile.ZIP_DEFLATED))
 
 

@@ -4,7 +4,7 @@
 #include <glass/impl/TextWriter.h>
 #include <glass/impl/TraceFile.h>
 #include <glass/viewer/Page.h>
-#include <torch/serialize/impl/Sink.h>
+#include <torch/serialize/impl/OutputFile.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -28,7 +28,7 @@ Form form_of(const std::string& path) {
 
 void write_file(const std::string& path, c10::function_ref<void(Sink)> write) {
   try {
-    torch::serialize::impl::write_atomically(path, write);
+    torch::serialize::impl::write_file(path, write);
   } catch (const c10::Error& error) {
     AT_ERROR("cannot write a trace to ", path, ": ", error.what_without_backtrace());
   }

@@ -2,8 +2,10 @@
 #include <python/csrc/Formats.h>
 #include <torch/serialize/impl/AllowList.h>
 #include <torch/serialize/impl/Elements.h>
+#include <torch/serialize/impl/InputFile.h>
 #include <torch/serialize/impl/Npy.h>
 #include <torch/serialize/impl/Opcodes.h>
+#include <torch/serialize/impl/OutputFile.h>
 #include <torch/serialize/impl/PtFile.h>
 #include <torch/serialize/impl/Safetensors.h>
 
@@ -70,7 +72,7 @@ Ref function_source(PyObject* read, int64_t size) {
 void write_to(PyObject* target, c10::function_ref<void(formats::Sink)> write) {
   if (PyBytes_Check(target)) {
     const std::string path(view_of(target));
-    return without_gil([&] { formats::write_atomically(path, write); });
+    return without_gil([&] { formats::write_file(path, write); });
   }
   const auto pass_on = [&](std::string_view bytes) {
     const WithGil gil;
@@ -120,11 +122,24 @@ Ref load_allowed(PyObject* capsule, PyObject* also, PyObject* recipes) {
   return unpickle(*pickle, recipes);
 }
 
+// `rename` takes a module and a name, and gives another such pair or None.
+std::string with_globals_renamed(PyObject* pickle, PyObject* rename) {
+  using Path = std::pair<std::string, std::string>;
+  return formats::with_globals_renamed(
+      view_of(pickle), [&](std::string_view module, std::string_view name) -> std::optional<Path> {
+        const Ref other =
+            call(rename, {to_python(std::string(module)), to_python(std::string(name))});
+        if (other.get() == Py_None) return std::nullopt;
+        const Items parts(other);
+        return Path(from_python<std::string>(parts.span()[0]),
+                    from_python<std::string>(parts.span()[1]));
+      });
+}
+
 // Each of `storages` is a tensor over the storage, with the dtype that the pickle gives it.
-void save_pickled(PyObject* target, PyObject* pickle, const std::vector<Tensor>& storages,
-                  bool as_archive) {
-  const std::string renamed =
-      formats::with_package_renamed(view_of(pickle), "tensorglass", "torch");
+void save_pickled(PyObject* target, PyObject* pickle, PyObject* rename,
+                  const std::vector<Tensor>& storages, bool as_archive) {
+  const std::string renamed = with_globals_renamed(pickle, rename);
   std::vector<formats::SavedStorage> saved;
   saved.reserve(storages.size());
   for (const Tensor& tensor : storages) saved.push_back({tensor.storage(), tensor.scalar_type()});
@@ -170,8 +185,9 @@ void add_formats(PyObject* module) {
                  return load_allowed(file, also, recipes);
                }),
       function("_pt_save", nullptr,
-               [](PyObject* target, PyObject* pickle, const std::vector<Tensor>& storages,
-                  bool as_archive) { save_pickled(target, pickle, storages, as_archive); }),
+               [](PyObject* target, PyObject* pickle, PyObject* rename,
+                  const std::vector<Tensor>& storages,
+                  bool as_archive) { save_pickled(target, pickle, rename, storages, as_archive); }),
       function("_allow_list", nullptr,
                [] {
                  return tuple_of(formats::allow_list(),

@@ -68,12 +68,21 @@ PyTypeObject* generator_type() {
              }),
       method("clone_state", "An independent generator in the same state.",
              [](PyObject* self) { return generator_of(self).clone(); }),
+      // PyTorch's state is a seed, a GPU's offset, and then the tensor that holds them both again.
       method("__setstate__", nullptr,
-             [](PyObject* self, const at::Tensor& state) { generator_of(self).set_state(state); }),
+             [](PyObject* self, PyObject* state) {
+               const bool is_triple = PyTuple_Check(state) && PyTuple_GET_SIZE(state) == 3;
+               // Files from TensorGlass 0.1 have the tensor alone.
+               generator_of(self).set_state(
+                   from_python<at::Tensor>(is_triple ? PyTuple_GET_ITEM(state, 2) : state));
+             }),
       method("__reduce__", nullptr,
              [](PyObject* self) {
-               return Ref::steal(Py_BuildValue("O()O", Py_TYPE(self),
-                                               wrap(generator_of(self).get_state()).get()));
+               const at::Generator& generator = generator_of(self);
+               return Ref::steal(Py_BuildValue("O(O)(OOO)", Py_TYPE(self),
+                                               to_python(generator.device()).get(),
+                                               to_python(generator.current_seed()).get(), Py_None,
+                                               wrap(generator.get_state()).get()));
              }),
       {}};
   static PyGetSetDef properties[] = {

@@ -15,6 +15,7 @@ namespace {
 // How many threads are in the core without the GIL, and whether this is one of them.
 constinit std::atomic<int> computing_threads = 0;
 C10_FAST_TLS bool is_computing = false;
+constinit std::atomic<bool> is_exiting = false;
 
 bool set_computing(bool computing) {
   if (computing != is_computing) computing_threads += computing ? 1 : -1;
@@ -41,6 +42,9 @@ struct HeldWarnings final : c10::WarningHandler {
 
 // Taking the GIL can cost milliseconds while another thread runs, so it is not done every time.
 void run_signal_handlers() {
+  // Exit waits for a daemon thread in the core, which may itself be waiting for ever, on a pipe.
+  if (is_exiting && set_computing(false))
+    while (true) pause();
   constinit thread_local std::chrono::steady_clock::time_point due;
   const auto now = std::chrono::steady_clock::now();
   if (now < due || Py_IsInitialized() == 0) return;
@@ -174,7 +178,9 @@ void prepare_for_signals() { c10::impl::set_interrupt_check(run_signal_handlers)
 
 void prepare_for_exit_and_fork() {
   // The BLAS frees its buffers as the process exits, even if a daemon thread is using them.
+  is_exiting = false;
   Py_AtExit([] {
+    is_exiting = true;
     while (computing_threads > 0) usleep(1000);
   });
   pthread_atfork(nullptr, nullptr, [] { computing_threads = is_computing ? 1 : 0; });

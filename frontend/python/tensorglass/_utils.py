@@ -3,13 +3,14 @@
 Files hold these names and arguments. Each checks what it is given, since that comes from a file.
 """
 
+import contextvars
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from tensorglass import _C, _constants, _registered, _types
 from tensorglass._tensor import Tensor, _rebuild_from_type_v2, restore_attributes
-from tensorglass.storage import TypedStorage
+from tensorglass.storage import TypedStorage, UntypedStorage
 
 
 def reduce_tensor(tensor: Any) -> tuple[Any, ...]:
@@ -37,6 +38,21 @@ def reduce_tensor(tensor: Any) -> tuple[Any, ...]:
 
 
 _registered.reduce_tensor = reduce_tensor
+
+
+class Loading:
+    """The two steps of making a tensor that take new memory. `torch.load` has its own of both."""
+
+    def negated(self, tensor: Tensor) -> Tensor:
+        """The value of a view that was saved with PyTorch's negative bit."""
+        return tensor.neg()
+
+    def moved(self, storage: UntypedStorage, location: str) -> UntypedStorage:
+        """`storage` where a tensor from the device `location` should go."""
+        return storage.to(device=location)
+
+
+loading = contextvars.ContextVar("loading", default=Loading())  # noqa: B039
 
 
 def _rebuild_tensor(
@@ -76,9 +92,9 @@ def _rebuild_tensor_v3(
         raise TypeError("the sizes and strides of a tensor are not tuples")
     if dtype is _constants.bool and storage.dtype is not dtype:  # Its bytes may not be 0 or 1.
         raise RuntimeError("it has a tensor of bools over a storage of something else")
-    if metadata:
-        raise RuntimeError("a tensor in it is lazily negated; save it after resolve_neg()")
     tensor = _C._tensor_over(storage.untyped()._owner, dtype, storage_offset, size, stride)
+    if isinstance(metadata, dict) and metadata.get("neg") is True:  # PyTorch negates views lazily.
+        tensor = loading.get().negated(tensor)
     return tensor.requires_grad_(requires_grad)
 
 
@@ -86,6 +102,17 @@ def _rebuild_meta_tensor_no_storage(
     dtype: _types.dtype, size: Sequence[int], stride: Sequence[int], requires_grad: bool
 ) -> Tensor:
     tensor: Tensor = _C._functions.empty_strided(size, stride, dtype=dtype, device="meta")
+    return tensor.requires_grad_(requires_grad)
+
+
+def _rebuild_device_tensor_from_cpu_tensor(
+    data: Tensor, dtype: _types.dtype, device: str, requires_grad: bool
+) -> Tensor:
+    # PyTorch saves a tensor in this way if its device, such as a TPU, has no storages.
+    if not isinstance(data, Tensor) or data.dtype is not dtype or not isinstance(device, str):
+        raise TypeError("a tensor on a device is not made from one of its dtype, and a name")
+    owner = loading.get().moved(data.untyped_storage(), device)._owner
+    tensor = _C._tensor_over(owner, dtype, data.storage_offset(), data.shape, data.stride())
     return tensor.requires_grad_(requires_grad)
 
 

@@ -1,6 +1,7 @@
 #include <c10/core/GradMode.h>
 #include <torch/serialize/archive.h>
 #include <torch/serialize/impl/Checkpoint.h>
+#include <torch/serialize/impl/InputFile.h>
 
 namespace torch::serialize {
 namespace {

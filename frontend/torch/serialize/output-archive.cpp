@@ -1,5 +1,6 @@
 #include <torch/serialize/archive.h>
 #include <torch/serialize/impl/Checkpoint.h>
+#include <torch/serialize/impl/OutputFile.h>
 
 #include <ostream>
 

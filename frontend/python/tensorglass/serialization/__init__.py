@@ -17,6 +17,7 @@ from tensorglass.serialization._loading import (
     get_unsafe_globals_in_checkpoint,
     load,
 )
+from tensorglass.serialization._recipes import _get_layout  # noqa: F401
 from tensorglass.serialization._safe_globals import (
     add_safe_globals,
     clear_safe_globals,

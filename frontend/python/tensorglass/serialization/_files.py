@@ -33,13 +33,18 @@ def _naming(verb: str, file: Any) -> Iterator[None]:
         raise
 
 
+def _open_to_load(path: Any, flags: int) -> int:
+    # The flag tells a save that this is no handle of the user's. See kOpenToLoad, in OpenHandles.h.
+    return os.open(path, flags | os.O_NONBLOCK)
+
+
 class Reading:
     """An open file. `source` is what the functions of the extension take."""
 
     def __init__(self, file: Any, mmap: bool) -> None:
         self._stream = None
         if _is_path(file):
-            with open(file, "rb", buffering=0) as opened:
+            with open(file, "rb", buffering=0, opener=_open_to_load) as opened:
                 self.source = _C._file_source(opened.fileno(), mmap)
             return
         if mmap:

@@ -5,8 +5,9 @@ import pickle
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from tensorglass import _C, _constants, _missing, _types
-from tensorglass.serialization import _safe_globals
+from tensorglass import _C, _constants, _missing, _types, _utils
+from tensorglass._tensor import Tensor
+from tensorglass.serialization import _paths, _safe_globals
 from tensorglass.serialization._files import File, reading
 from tensorglass.serialization._recipes import Recipes
 from tensorglass.storage import TypedStorage, UntypedStorage
@@ -47,7 +48,7 @@ def _placed(storage: UntypedStorage, location: str, map_location: MapLocation) -
     return placed
 
 
-class _StorageReader:
+class _StorageReader(_utils.Loading):
     """Reads each storage when the pickle first names it, and moves it before reading the next."""
 
     def __init__(self, source: object, map_location: MapLocation) -> None:
@@ -55,11 +56,33 @@ class _StorageReader:
         self._map_location = map_location
         self.loaded: dict[str, UntypedStorage] = {}
         self._dtypes: dict[str, _types.dtype] = {}
+        self._moved: dict[int, tuple[UntypedStorage, UntypedStorage]] = {}
+        self._may_negate = 0
+
+    def negated(self, tensor: Tensor) -> Tensor:
+        self._may_negate -= tensor.numel() * tensor.element_size()
+        if self._may_negate < 0:
+            raise RuntimeError(
+                "its lazily negated tensors are larger than its storages; "
+                "save them after resolve_neg()"
+            )
+        return super().negated(tensor)
+
+    def moved(self, storage: UntypedStorage, location: str) -> UntypedStorage:
+        if storage._cdata not in self._moved:  # Keeping the original keeps its key unique.
+            self._moved[storage._cdata] = _placed(storage, location, self._map_location), storage
+        return self._moved[storage._cdata][0]
+
+    def close(self) -> None:
+        """Lets go of the storages, which would otherwise live until the next collection."""
+        self.loaded.clear()
+        self._moved.clear()
 
     def __call__(self, dtype: _types.dtype, key: str, location: str, numel: int) -> TypedStorage:
         if key not in self.loaded:
             on_host = UntypedStorage._of(_C._pt_storage(self._source, key, dtype, numel))
             self.loaded[key] = _placed(on_host, location, self._map_location)
+            self._may_negate += on_host.nbytes()
         first = self._dtypes.setdefault(key, dtype)
         if dtype is not first and self.loaded[key].nbytes() > 0:
             raise RuntimeError(
@@ -68,10 +91,10 @@ class _StorageReader:
         return TypedStorage(wrap_storage=self.loaded[key], dtype=dtype)
 
 
-def _load_allowed(source: object, storages: _StorageReader) -> Any:
+def _load_allowed(source: object, storages: _StorageReader, options: dict[str, Any]) -> Any:
     added = _safe_globals.by_name()
     try:
-        return _C._pt_load(source, list(added), Recipes(added, storages))
+        return _C._pt_load(source, list(added), Recipes(added, storages, options))
     except pickle.UnpicklingError as error:
         if "allow-list" in str(error):
             error.args = (
@@ -83,27 +106,29 @@ def _load_allowed(source: object, storages: _StorageReader) -> Any:
         raise pickle.UnpicklingError(f"its pickle asks for what cannot be made: {error}") from error
 
 
+def _as_text(part: Any) -> Any:
+    return part.decode() if isinstance(part, bytes) else part  # As `encoding="bytes"` leaves it.
+
+
 def _load_anything(
     source: object, storages: _StorageReader, pickle_module: Any, options: dict[str, Any]
 ) -> Any:
     class Unpickler(pickle_module.Unpickler):  # type: ignore[misc]
         def find_class(self, module: str, name: str) -> Any:
-            return super().find_class(_missing.own_name(module) or module, name)
+            if _missing.own_name(module) is None:
+                return super().find_class(module, name)
+            return _paths.find(module, name)
 
         def persistent_load(self, identity: tuple[Any, ...]) -> Any:
+            identity = tuple(map(_as_text, identity))
             if identity[0] == "module":  # The older form keeps a module's source beside its class.
                 return identity[1]
             _, kind, key, location, numel, *view = identity
-            if any(view):
-                raise RuntimeError("it has a view of a storage, as only PyTorch before 0.4 wrote")
+            if any(view):  # Before 0.4, a storage could be a part of another.
+                key, _, numel = map(_as_text, view[0])
             return storages(getattr(kind, "dtype", None) or _constants.uint8, key, location, numel)
 
-    try:
-        return Unpickler(
-            io.BytesIO(_C._pt_pickle(source)), **{"encoding": "utf-8", **options}
-        ).load()
-    finally:
-        storages.loaded.clear()  # The class above lives until the next collection.
+    return Unpickler(io.BytesIO(_C._pt_pickle(source)), **{"encoding": "utf-8", **options}).load()
 
 
 def _load_named(source: object, map_location: MapLocation) -> dict[str, Any]:
@@ -146,12 +171,17 @@ def load(
                 raise pickle.UnpicklingError(str(error)) from None
             raise
         storages = _StorageReader(file.source, map_location)
-        if unrestricted and not _C._pt_is_script(file.source):
-            result = _load_anything(
-                file.source, storages, pickle_module or pickle, pickle_load_args
-            )
-        else:
-            result = _load_allowed(file.source, storages)
+        outer = _utils.loading.set(storages)
+        try:
+            if unrestricted and not _C._pt_is_script(file.source):
+                result = _load_anything(
+                    file.source, storages, pickle_module or pickle, pickle_load_args
+                )
+            else:
+                result = _load_allowed(file.source, storages, pickle_load_args)
+        finally:
+            _utils.loading.reset(outer)
+            storages.close()
         file.leave_at(end)
         return result
 

@@ -32,6 +32,11 @@ def _set_byte_order(dtype: Any, state: Any) -> None:
     dtype.__setstate__(dtype.newbyteorder(state[1]).__reduce__()[2])
 
 
+def _raw(content: Any) -> Any:
+    # Python 2 kept the elements in a `str`, which `encoding="latin1"` reads without loss.
+    return content.encode("latin1") if isinstance(content, str) else content
+
+
 def _checked_shape(content: Any, dtype: Any, shape: Any) -> tuple[int, ...]:
     import numpy as np
 
@@ -57,7 +62,7 @@ def _empty_array(cls: Any, shape: object, code: object) -> Any:
 
 def _fill_array(array: Any, state: Any) -> None:
     _, shape, dtype, is_fortran_order, content = _tuple(state)
-    sizes = _checked_shape(content, dtype, shape)
+    sizes = _checked_shape(content := _raw(content), dtype, shape)
     array.__setstate__((1, sizes, dtype, bool(is_fortran_order), bytes(content)))
 
 
@@ -72,7 +77,7 @@ def _from_buffer(content: Any, dtype: Any, shape: Any, order: Any, axes: Any = N
 def _scalar(dtype: Any, content: Any) -> Any:
     import numpy as np
 
-    _checked_shape(content, dtype, ())
+    _checked_shape(content := _raw(content), dtype, ())
     return np.frombuffer(content, dtype)[0] if content else dtype.type()
 
 

@@ -9,9 +9,9 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from tensorglass import _tensor, _types, _utils
+from tensorglass import _constants, _legacy, _tensor, _types, _utils
 from tensorglass.serialization import _numpy_recipes
-from tensorglass.storage import _STORAGE_CLASSES, UntypedStorage
+from tensorglass.storage import _STORAGE_CLASSES, TypedStorage, UntypedStorage
 
 
 class Recipe(NamedTuple):
@@ -63,6 +63,20 @@ def _untagged(container: Any, tag: str = "") -> Any:
     return _of((list, dict), container)
 
 
+def _parameter(data: Any, requires_grad: bool = True) -> Any:
+    return _utils._rebuild_parameter(data, requires_grad, None)
+
+
+def _get_layout(name: str) -> _types.layout:
+    layout = getattr(_constants, _of(str, name).removeprefix("torch."), None)
+    if not isinstance(layout, _types.layout):
+        raise ValueError(f"{name[:50]!r} is no layout")
+    return layout
+
+
+_get_layout.__module__ = "tensorglass.serialization"  # Files name it there.
+
+
 @functools.cache
 def _torch_recipes() -> dict[str, Recipe]:
     from tensorglass.nn.parameter import Parameter
@@ -70,7 +84,9 @@ def _torch_recipes() -> dict[str, Recipe]:
     table = {
         "torch._tensor._rebuild_from_type_v2": Recipe(_subclass, _subclass),
         "torch.Tensor": Recipe(_tensor.Tensor),
-        "torch.nn.parameter.Parameter": Recipe(Parameter),
+        "torch.nn.parameter.Parameter": Recipe(Parameter, _parameter),
+        "torch.serialization._get_layout": Recipe(_get_layout, _get_layout),
+        "torch.storage.TypedStorage": Recipe(TypedStorage),
         "torch.storage.UntypedStorage": Recipe(UntypedStorage),
         "torch.Size": Recipe(_types.Size, lambda sizes: _types.Size(_of((tuple, list), sizes))),
         "torch.device": Recipe(
@@ -83,11 +99,21 @@ def _torch_recipes() -> dict[str, Recipe]:
         "_codecs.encode": Recipe(_bytes(bytes), _bytes(bytes)),
     }
     make: Any
-    for make in (*_TENSOR_MAKERS, _utils._rebuild_parameter, _utils._rebuild_parameter_with_state):
+    for make in (
+        *_TENSOR_MAKERS,
+        _utils._rebuild_parameter,
+        _utils._rebuild_parameter_with_state,
+        _utils._rebuild_device_tensor_from_cpu_tensor,
+    ):
         table[f"torch._utils.{make.__name__}"] = Recipe(make, make)
     for dtype, cls in _STORAGE_CLASSES.items():
-        table[str(dtype)] = Recipe(dtype)
-        table[f"torch.{cls.__name__}"] = Recipe(cls)
+        tensor_class = getattr(_legacy, f"{dtype._legacy_name}Tensor")
+        for named in (cls, tensor_class):
+            for module in ("torch", "torch.cuda"):
+                table[f"{module}.{named.__name__}"] = Recipe(named)
+    for constant in vars(_constants).values():
+        if isinstance(constant, _types.Constant):
+            table[repr(constant)] = Recipe(constant)
     for module in ("builtins", "__builtin__"):
         for kind in (set, frozenset):
             table[f"{module}.{kind.__name__}"] = Recipe(kind, _container(kind))
@@ -117,9 +143,21 @@ def _fill_record(record: dict[str, Any], state: Any) -> None:
 class Recipes:
     """What the extension asks while it builds the objects of one pickle."""
 
-    def __init__(self, added: dict[str, Any], storage: Callable[..., Any]) -> None:
+    def __init__(
+        self, added: dict[str, Any], storage: Callable[..., Any], options: dict[str, Any]
+    ) -> None:
         self._added = added
         self.storage = storage
+        self._encoding = options.get("encoding", "utf-8")
+        self._errors = options.get("errors", "strict")
+        #: The instances of classes that were added.
+        self.made: list[Any] = []
+
+    def python2_text(self, content: bytes) -> str | bytes:
+        """A `str` of Python 2."""
+        return (
+            content if self._encoding == "bytes" else content.decode(self._encoding, self._errors)
+        )
 
     @staticmethod
     def integer(content: bytes) -> int:
@@ -136,23 +174,30 @@ class Recipes:
         recipe = find(name)
         if recipe is None:
             target = self._added[name]
-            if is_new:
-                return target.__new__(target, *arguments, **keywords or {})
-            return target(*arguments)
+            make = functools.partial(target.__new__, target) if is_new else target
+            self.made.append(make(*arguments, **keywords or {}))
+            return self.made[-1]
         if recipe.make is None or keywords:
             raise TypeError(f"it calls {name}, which it may only name")
         return recipe.make(*arguments)
 
-    def finish(self, name: str, made: Any, appended: Any, assigned: Any, state: Any) -> None:
-        """Gives an object its items and its state."""
-        recipe = find(name)
-        is_new_dict = name in ("collections.OrderedDict", "collections.Counter")
-        if recipe is not None and (appended or (assigned and not is_new_dict)):
+    def append(self, name: str, made: Any, items: tuple[Any, ...]) -> None:
+        """Adds items to what `name` made, as to a list."""
+        if find(name) is not None:
             raise TypeError(f"it adds items to what {name} made")
-        for item in appended or ():
+        for item in items:
             made.append(item)
-        for key, value in (assigned or {}).items():
+
+    def assign(self, name: str, made: Any, keys_and_values: tuple[Any, ...]) -> None:
+        """Adds items to what `name` made, as to a dict."""
+        if name not in ("collections.OrderedDict", "collections.Counter") and find(name):
+            raise TypeError(f"it adds items to what {name} made")
+        for key, value in zip(keys_and_values[::2], keys_and_values[1::2], strict=True):
             made[key] = value
+
+    def set_state(self, name: str, made: Any, state: Any) -> None:
+        """Gives what `name` made its state."""
+        recipe = find(name)
         if state is None:
             return
         if recipe is None:

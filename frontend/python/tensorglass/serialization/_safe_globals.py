@@ -5,24 +5,25 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
+from tensorglass.serialization import _paths
+
 #: A class or a function, alone or with the dotted name that files use for it.
 Global: TypeAlias = Callable[..., Any] | tuple[Callable[..., Any], str]
 
 _added: list[Global] = []
 
 
-def _named(entry: Global) -> tuple[str, Callable[..., Any]]:
+def _named(entry: Global) -> dict[str, Callable[..., Any]]:
     if isinstance(entry, tuple) and len(entry) == 2 and isinstance(entry[1], str):
-        return entry[1], entry[0]
+        return {entry[1]: entry[0]}
     if isinstance(entry, tuple) or not hasattr(entry, "__qualname__"):
         raise TypeError(f"expected a class, a function, or one of those and a name, not {entry!r}")
-    package, dot, rest = f"{entry.__module__}.{entry.__qualname__}".partition(".")
-    return ("torch" if package == "tensorglass" else package) + dot + rest, entry
+    return dict.fromkeys(_paths.names_in_files(str(entry.__module__), entry.__qualname__), entry)
 
 
 def by_name() -> dict[str, Callable[..., Any]]:
     """What has been added, under the names that files use."""
-    named = dict(map(_named, _added))
+    named = {name: value for entry in _added for name, value in _named(entry).items()}
     for name, value in list(named.items()):
         if name.startswith(("builtins.", "copyreg.", "functools.")):
             # Protocol 2 has Python 2's names, such as `__builtin__.long` for `int`.

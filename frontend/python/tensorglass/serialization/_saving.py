@@ -6,6 +6,7 @@ from typing import Any
 
 from tensorglass import _C, _constants, _types
 from tensorglass._tensor import Tensor
+from tensorglass.serialization import _paths
 from tensorglass.serialization._files import File, writing
 from tensorglass.storage import _STORAGE_CLASSES, TypedStorage, UntypedStorage
 
@@ -54,7 +55,7 @@ def save(
 ) -> None:
     """Writes `obj` to a path or a file object, as PyTorch would.
 
-    If writing to a path fails, an older file of that name is left whole.
+    A save to a path that fails, or is killed, leaves a file that loads.
     """
     if 0 <= pickle_protocol < 2:
         raise ValueError(f"pickle_protocol must be at least 2, not {pickle_protocol}")
@@ -73,6 +74,6 @@ def save(
         pickled = io.BytesIO()
         try:
             Pickler(pickled, protocol=pickle_protocol).dump(obj)
-            _C._pt_save(target, pickled.getvalue(), storages.saved, not ending)
+            _C._pt_save(target, pickled.getvalue(), _paths.saved_path, storages.saved, not ending)
         finally:
             storages.saved.clear()  # The class above lives until the next collection.

@@ -18,13 +18,15 @@ enum class Recipe : uint8_t {
   Tensor,         ///< (storage, offset, sizes, strides[, requires_grad, hooks])
   UntypedTensor,  ///< The same, and then a dtype.
   MetaTensor,     ///< (dtype, sizes, strides, requires_grad)
-  Parameter,      ///< (tensor, requires_grad, hooks[, attributes])
+  DeviceTensor,   ///< (tensor on the host, dtype, device, requires_grad)
+  Parameter,      ///< (tensor[, requires_grad, hooks, attributes])
   Subclass,       ///< (function, class, arguments, attributes)
   Size,
   Device,
   Dtype,
   StorageClass,
-  OtherClass,  ///< Named as an argument, and never called.
+  Layout,
+  Name,  ///< A class or a constant, which may be named but never called.
   Dict,
   Set,
   Bytes,
@@ -46,8 +48,12 @@ struct Allowed {
 const std::map<std::string, Allowed>& allow_list();
 std::optional<Allowed> find_allowed(const std::string& name);
 
-/// Throws if the pickle names anything that is neither on the list nor in `also`, or repeats its
-/// shared values so often that building them would take far more memory or time than its size.
+/// Throws if the pickle names anything that is neither on the list nor in `also`, or fails
+/// check_workload().
 void check_allowed(const Pickle& pickle, const std::set<std::string>& also = {});
+
+/// Throws if the pickle repeats its shared values so often that building them would take far more
+/// memory or time than its size.
+void check_workload(const Pickle& pickle);
 
 }  // namespace torch::serialize::impl

@@ -2,6 +2,7 @@
 #include <torch/serialize/impl/Sink.h>
 #include <torch/serialize/impl/Source.h>
 
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -19,24 +20,19 @@ Shape shape_of(Op op) {
   using enum Op;
   // clang-format off
   switch (op) {
-    case Proto: case BinPut: case BinGet: case BinInt1: return {.fixed = 1};
-    case BinInt2: return {.fixed = 2};
-    case LongBinPut: case LongBinGet: case BinInt: return {.fixed = 4};
+    case Proto: case BinPut: case BinGet: case BinInt1: case Ext1: return {.fixed = 1};
+    case BinInt2: case Ext2: return {.fixed = 2};
+    case LongBinPut: case LongBinGet: case BinInt: case Ext4: return {.fixed = 4};
     case Frame: case BinFloat: return {.fixed = 8};
     case Long1: case ShortBinUnicode: case ShortBinString: case ShortBinBytes:
       return {.length_bytes = 1};
     case Long4: case BinUnicode: case BinString: case BinBytes: return {.length_bytes = 4};
     case BinUnicode8: case BinBytes8: case ByteArray8: return {.length_bytes = 8};
+    case Int: return {.lines = 1};
     case Global: return {.lines = 2};
     default: return {};
   }
   // clang-format on
-}
-
-std::optional<std::string> renamed(std::string_view module, std::string_view from,
-                                   std::string_view to) {
-  if (module.substr(0, module.find_first_of(".\n")) != from) return std::nullopt;
-  return std::string(to).append(module.substr(from.size()));
 }
 
 }  // namespace
@@ -45,6 +41,11 @@ uint64_t Instruction::number() const {
   uint64_t number = 0;
   operand.copy(reinterpret_cast<char*>(&number), sizeof number);
   return number;
+}
+
+std::pair<std::string_view, std::string_view> Instruction::global() const {
+  const size_t split = operand.find('\n');
+  return {operand.substr(0, split), operand.substr(split + 1, operand.size() - split - 2)};
 }
 
 bool Instruction::is_text() const {
@@ -77,8 +78,7 @@ std::optional<size_t> pickle_length(std::string_view bytes) {
   return std::nullopt;
 }
 
-std::string with_package_renamed(std::string_view pickle, std::string_view from,
-                                 std::string_view to) {
+std::string with_globals_renamed(std::string_view pickle, Renamer rename) {
   std::string result;
   result.reserve(pickle.size());
   // From protocol 4, a module and a name are two strings on the stack, which may come from the
@@ -103,16 +103,16 @@ std::string with_package_renamed(std::string_view pickle, std::string_view from,
     } else if (next->is_text()) {
       module = std::exchange(name, next->operand);
     } else if (next->op == Op::StackGlobal) {
-      if (const std::optional<std::string> other = renamed(module, from, to)) {
+      if (const auto other = rename(module, name)) {
         result.append(2, static_cast<char>(Op::Pop));
-        append_text(result, *other);
-        append_text(result, name);
+        append_text(result, other->first);
+        append_text(result, other->second);
       }
     }
     text_is_on_top = next->is_text();
-    const auto other = next->op == Op::Global ? renamed(next->operand, from, to) : std::nullopt;
+    const auto other = next->op == Op::Global ? std::apply(rename, next->global()) : std::nullopt;
     if (other) {
-      result.append(1, before.front()).append(*other);
+      result += c10::str(before.front(), other->first, '\n', other->second, '\n');
     } else {
       result.append(before.substr(0, before.size() - rest.size()));
     }

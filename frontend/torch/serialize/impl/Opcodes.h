@@ -5,10 +5,13 @@
 /// operand. Python's `pickletools.dis` prints them under the names used here.
 #pragma once
 
+#include <c10/util/FunctionRef.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace torch::serialize::impl {
 
@@ -26,7 +29,8 @@ enum class Op : uint8_t {
   EmptyList = ']', Append = 'a', Appends = 'e', EmptyDict = '}', SetItem = 's', SetItems = 'u',
   EmptySet = 0x8f, AddItems = 0x90, FrozenSet = 0x91,
   Global = 'c', StackGlobal = 0x93, Reduce = 'R', NewObj = 0x81, NewObjEx = 0x92, Build = 'b',
-  BinPersId = 'Q',
+  BinPersId = 'Q', Ext1 = 0x82, Ext2 = 0x83, Ext4 = 0x84,
+  Int = 'I', Obj = 'o',  // Only Python 2 wrote these.
 };
 // clang-format on
 
@@ -36,6 +40,8 @@ struct Instruction {
 
   /// The operand as a number with no sign.
   uint64_t number() const;
+  /// The module and the name in the operand of a Global.
+  std::pair<std::string_view, std::string_view> global() const;
   /// Whether it pushes its operand as a `str`.
   bool is_text() const;
 };
@@ -46,9 +52,12 @@ std::optional<Instruction> take_instruction(std::string_view& bytes);
 /// How many of `bytes` the pickle at their start has, or nothing if it goes on past their end.
 std::optional<size_t> pickle_length(std::string_view bytes);
 
-/// The same pickle, naming the package `to` wherever it names the package `from`.
-std::string with_package_renamed(std::string_view pickle, std::string_view from,
-                                 std::string_view to);
+/// Takes the module and the name of a global, and gives those that should replace them, if any.
+using Renamer = c10::function_ref<std::optional<std::pair<std::string, std::string>>(
+    std::string_view module, std::string_view name)>;
+
+/// The same pickle, with other names for what it imports.
+std::string with_globals_renamed(std::string_view pickle, Renamer rename);
 
 /// Appends the instruction that pushes `text`, which is UTF-8.
 void append_text(std::string& pickle, std::string_view text);

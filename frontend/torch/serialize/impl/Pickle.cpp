@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <map>
 
 namespace torch::serialize::impl {
@@ -17,7 +18,8 @@ constexpr const char* kCorrupt = "its pickle is corrupt: ";
 // The pickle's stack machine, with descriptions in place of objects.
 class Machine {
  public:
-  explicit Machine(std::deque<Value>& values) : values_(values) {}
+  Machine(std::deque<Value>& values, std::deque<Change>& changes)
+      : values_(values), changes_(changes) {}
 
   const Value* run(std::string_view bytes) {
     TORCH_CHECK(bytes.starts_with(static_cast<char>(Op::Proto)),
@@ -34,7 +36,11 @@ class Machine {
   void step(const Instruction& next) {
     using enum Op;
     const auto number = static_cast<int64_t>(next.number());
-    if (next.is_text()) return push_text(Kind::Text, next.operand);
+    if (next.is_text()) {
+      push_text(Kind::Text, next.operand);
+      top().is_python2_text = next.op == ShortBinString || next.op == BinString;
+      return;
+    }
     switch (next.op) {
       case Proto: TORCH_CHECK(number <= 5, "its pickle has the unknown protocol ", number); return;
       case Frame: return;
@@ -53,6 +59,7 @@ class Machine {
       case BinInt: return push_integer(Kind::Int, static_cast<int32_t>(number));
       case BinInt1:
       case BinInt2: return push_integer(Kind::Int, number);
+      case Int: return push_decimal(next.operand);
       case Long1:
       case Long4: return push_long(next);
       case BinFloat: return push_float(next);
@@ -78,14 +85,19 @@ class Machine {
 
       // [inert]
       // Python would import, call and assign here. We only take a note.
-      case Global: return push_global(next.operand);
+      case Global: return push_global(next.global());
       case StackGlobal: return push_global(pop(2));
       case Reduce: return push_object(Kind::Call, pop(2));
       case NewObj: return push_object(Kind::New, pop(2));
       case NewObjEx: return push_object(Kind::New, pop(3));
       case Build: return set_state(pop());
-      case BinPersId: return push(Kind::Persistent, pop(1));
-      // [inert]
+      case BinPersId:
+        return push(Kind::Persistent, pop(1));
+        // [inert]
+      case Obj: return push_instance(pop_to_mark());
+      case Ext1:
+      case Ext2:
+      case Ext4: return push_global(std::pair("copyreg", "<extension>"));  // Named by a number.
       default: break;
     }
     const char code = static_cast<char>(next.op);
@@ -93,13 +105,8 @@ class Machine {
              shown({&code, 1}));
   }
 
-  static void check_count(size_t count) {
-    TORCH_CHECK(count < kMaxPickleValues, "its pickle has more than the limit of ",
-                kMaxPickleValues, " values");
-  }
-
   Value& make(Kind kind) {
-    check_count(values_.size());
+    TORCH_CHECK(values_.size() < UINT32_MAX, "its pickle has too many values to number");
     Value& value = values_.emplace_back();
     value.kind = kind;
     value.index = static_cast<uint32_t>(values_.size() - 1);
@@ -132,19 +139,23 @@ class Machine {
     push_integer(Kind::Int, static_cast<int64_t>(next.number() << unused) >> unused);
   }
 
-  // Hashing a tuple recurses, so the depth of tuples alone is bounded whatever lies around them.
+  void push_decimal(std::string_view line) {
+    int64_t integer = 0;
+    const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), integer);
+    TORCH_CHECK(error == std::errc() && *end == '\n', kCorrupt, shown(line), " is no integer");
+    push_integer(line == "00\n" || line == "01\n" ? Kind::Bool : Kind::Int, integer);
+  }
+
   void push_tuple(Items items) {
     int depth = 0;
     for (const Value* item : items) depth = std::max<int>(depth, item->tuple_depth);
-    check_nesting(depth + 1);
     push(Kind::Tuple, std::move(items));
-    top().tuple_depth = static_cast<uint16_t>(depth + 1);
+    top().tuple_depth = static_cast<uint16_t>(std::min(depth, kMaxChain) + 1);
   }
 
-  void push_global(std::string_view lines) {
-    const size_t split = lines.find('\n');
-    push_text(Kind::Text, lines.substr(0, split));
-    push_text(Kind::Text, lines.substr(split + 1, lines.size() - split - 2));
+  void push_global(std::pair<std::string_view, std::string_view> path) {
+    push_text(Kind::Text, path.first);
+    push_text(Kind::Text, path.second);
     push_global(pop(2));
   }
 
@@ -162,29 +173,36 @@ class Machine {
     push(kind, std::move(parts));
   }
 
+  void push_instance(const Items& parts) {
+    TORCH_CHECK(!parts.empty(), kCorrupt, "an instance has no class");
+    push_tuple({parts.begin() + 1, parts.end()});
+    push_object(Kind::New, {parts.front(), pop()});
+  }
+
+  // An object that is among its own arguments is given its state twice.
   void set_state(const Value* state) {
-    TORCH_CHECK(top().is_object() && top().items[Value::kState] == nullptr,
-                "its pickle sets the state of something that it has not just made");
+    TORCH_CHECK(top().is_object(), "its pickle sets the state of something that it has not made");
     top().items[Value::kState] = state;
+    changes_.push_back({&top(), Value::kState, state, 0, 0, values_.size()});
   }
 
   // An object, such as an OrderedDict, gets its items in a container that is one of its parts.
   void extend(Kind kind, const Items& items) {
+    const Value::Part which = kind == Kind::Dict ? Value::kAssigned : Value::kAppended;
     Value* target = &top();
     if (target->is_object() && kind != Kind::Set) {
-      const Value*& part = target->items[kind == Kind::List ? Value::kAppended : Value::kAssigned];
+      const Value*& part = target->items[which];
       if (part == nullptr) part = &make(kind);
       target = &values_[part->index];
     }
     TORCH_CHECK(target->kind == kind && (kind != Kind::Dict || items.size() % 2 == 0), kCorrupt,
                 "it adds items to something that cannot take them");
+    const size_t begin = target->items.size();
     target->items.insert(target->items.end(), items.begin(), items.end());
+    changes_.push_back({&top(), which, target, begin, target->items.size(), values_.size()});
   }
 
-  void remember(uint64_t slot) {
-    check_count(memo_.size());
-    memo_.insert_or_assign(memo_.end(), slot, &top());
-  }
+  void remember(uint64_t slot) { memo_.insert_or_assign(memo_.end(), slot, &top()); }
 
   void recall(uint64_t slot) {
     const auto found = memo_.find(slot);
@@ -223,25 +241,12 @@ class Machine {
   }
 
   std::deque<Value>& values_;
+  std::deque<Change>& changes_;
   Items stack_;
   std::vector<size_t> marks_;
   // No hash table, since a file could choose slots that all share a bucket.
   std::map<uint64_t, const Value*> memo_;
 };
-
-// A value that is met again adds its height to a new depth, so heights are kept, not just visits.
-int checked_height(const Value& value, int depth, std::vector<uint16_t>& heights) {
-  if (heights[value.index] == 0) {
-    check_nesting(depth);
-    heights[value.index] = 1;  // What it counts for if it is found within itself.
-    int below = 0;
-    for (const Value* item : value.items)
-      if (item != nullptr) below = std::max(below, checked_height(*item, depth + 1, heights));
-    heights[value.index] = static_cast<uint16_t>(below + 1);
-  }
-  check_nesting(depth + heights[value.index] - 1);
-  return heights[value.index];
-}
 
 }  // namespace
 
@@ -273,13 +278,16 @@ std::string Value::as_name(const char* what) const {
 }
 
 Pickle::Pickle(std::string_view bytes)
-    : root_(Machine(values_).run(bytes)), size_in_bytes_(bytes.size()) {
-  std::vector<uint16_t> heights(values_.size());
-  checked_height(*root_, 1, heights);
-}
+    : root_(Machine(values_, changes_).run(bytes)), size_in_bytes_(bytes.size()) {}
 
 void check_nesting(int depth) {
   TORCH_CHECK(depth <= kMaxNesting, "its values are nested deeper than the limit of ", kMaxNesting);
+}
+
+void check_chain(int length) {
+  TORCH_CHECK(length <= kMaxChain,
+              "it has a chain of values, each holding the next, that is longer than the limit of ",
+              kMaxChain);
 }
 
 }  // namespace torch::serialize::impl

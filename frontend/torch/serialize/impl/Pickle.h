@@ -18,10 +18,11 @@
 
 namespace torch::serialize::impl {
 
-/// How deep values may lie within each other. Whatever walks them may then recurse.
-inline constexpr int kMaxNesting = 500;
-inline constexpr size_t kMaxPickleValues = size_t{1} << 25;
-inline constexpr uint64_t kMaxPickleBytes = uint64_t{1} << 32;
+/// How deep anything that walks values may recurse. Python's pickler stops at about the same.
+inline constexpr int kMaxNesting = 1000;
+/// How long a chain of values, each holding the next, may be where others recurse along it: to hash
+/// a key, or to destroy or print an IValue. A flat list can hold such a chain.
+inline constexpr int kMaxChain = 4096;
 inline constexpr size_t kMaxLabelBytes = 1000;
 
 // [value]
@@ -51,8 +52,9 @@ struct Value {
 
   Kind kind = Kind::None;
   // [value]
-  uint16_t tuple_depth = 0;
-  uint32_t index = 0;  ///< Its place in Pickle::values().
+  bool is_python2_text = false;  ///< A `str` of Python 2, whose encoding only the caller knows.
+  uint16_t tuple_depth = 0;      ///< Counted only to just past kMaxChain.
+  uint32_t index = 0;            ///< Its place in Pickle::values().
   union {
     int64_t integer = 0;
     double real;
@@ -74,6 +76,17 @@ struct Value {
   /// @}
 };
 
+/// A value that gets items or a state. Values are made empty, which lets them contain themselves.
+struct Change {
+  const Value* target;
+  Value::Part part;  ///< kAppended for a list or a set, kAssigned for a dict, or kState.
+  /// The state, or the container whose items from `begin` to `end` are the ones that are added.
+  const Value* source;
+  size_t begin;
+  size_t end;
+  size_t values_before;  ///< How many values have been made when it happens.
+};
+
 class Pickle {
  public:
   /// Throws if `bytes` are no pickle, or pass a limit. They must outlive this.
@@ -84,15 +97,20 @@ class Pickle {
   const Value& root() const { return *root_; }
   /// Every value, each after the items of a tuple and the arguments of a call that it is made of.
   const std::deque<Value>& values() const { return values_; }
+  /// In order. To make the values and these changes by turns is to build without recursion.
+  const std::deque<Change>& changes() const { return changes_; }
   size_t size_in_bytes() const { return size_in_bytes_; }
 
  private:
   std::deque<Value> values_;
+  std::deque<Change> changes_;
   const Value* root_;
   size_t size_in_bytes_;
 };
 
 /// Throws if `depth` is past kMaxNesting.
 void check_nesting(int depth);
+/// Throws if `length` is past kMaxChain.
+void check_chain(int length);
 
 }  // namespace torch::serialize::impl

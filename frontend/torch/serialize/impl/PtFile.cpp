@@ -1,6 +1,7 @@
 #include <torch/serialize/impl/AllowList.h>
 #include <torch/serialize/impl/Elements.h>
 #include <torch/serialize/impl/Opcodes.h>
+#include <torch/serialize/impl/OutputFile.h>
 #include <torch/serialize/impl/PtFile.h>
 
 #include <algorithm>
@@ -12,15 +13,19 @@ constexpr std::string_view kZipMagic = "PK\3\4";
 // The instruction that pushes the older form's magic number. A frame may come before it.
 constexpr std::string_view kLegacyMagic = "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
 
-void check_pickle_size(uint64_t size) {
-  TORCH_CHECK(size <= kMaxPickleBytes, "its pickle has more than the limit of ", kMaxPickleBytes,
-              " bytes");
+// Deflate shrinks bytes up to a thousand times, and an instruction becomes a value of some sixty.
+// Long runs of bytes are harmless, so it is the instructions that are held against the file's size.
+void check_inflation(std::string_view pickle, uint64_t stored_size) {
+  const uint64_t limit = 64 * stored_size + (uint64_t{1} << 22);
+  if (pickle.size() <= limit) return;
+  for (uint64_t count = 1; take_instruction(pickle); ++count)
+    TORCH_CHECK(count <= limit, "its pickle inflates to more than the limit of ", limit,
+                " instructions; if you trust the file, zip it again without compression");
 }
 
 // Nothing says how long a pickle is, so this reads more and more until it holds the end.
 std::string take_pickle(Source& source, uint64_t& offset) {
   for (uint64_t window = 4096;; window *= 2) {
-    check_pickle_size(window);
     const uint64_t left = source.size() - offset;
     std::string bytes = source.read_text(offset, std::min(window, left), "a pickle");
     if (const std::optional<size_t> length = pickle_length(bytes)) {
@@ -40,10 +45,16 @@ StorageId StorageId::from(const Value& persistent) {
   const std::optional<Allowed> allowed = find_allowed(type);
   TORCH_CHECK(allowed && allowed->recipe == Recipe::StorageClass, "it has a ", shown(type),
               ", which is no storage of a dtype that TensorGlass has");
-  TORCH_CHECK(parts.size() == 5 || parts[5]->kind == Value::Kind::None,
-              "it has a view of a storage, as only PyTorch before 0.4 wrote");
-  return {allowed->dtype, parts[2]->as_label("the key of a storage"),
-          parts[3]->as_label("the device of a storage"), parts[4]->as_int("the size of a storage")};
+  StorageId id{allowed->dtype, parts[2]->as_label("the key of a storage"),
+               parts[3]->as_label("the device of a storage"),
+               parts[4]->as_int("the size of a storage"), std::nullopt};
+  if (parts.size() > 5 && parts[5]->kind != Value::Kind::None) {
+    const auto view = parts[5]->as_sequence("a part of a storage", 3);
+    id.whole = Whole{std::exchange(id.key, view[0]->as_label("the key of a storage")),
+                     view[1]->as_int("an offset")};
+    id.numel = view[2]->as_int("the size of a storage");
+  }
+  return id;
 }
 
 bool PtReader::recognises(Source& source) {
@@ -71,13 +82,9 @@ void PtReader::open_archive() {
   TORCH_CHECK(order.empty() || order == "little" || order == "big", "its byte order is ",
               shown(order));
   is_big_endian_ = order == "big";
-  // A byte of a pickle can become a hundred of values, on top of the thousand that deflate gives.
   const ZipRecord& record = *find("data.pkl");
-  check_pickle_size(record.size);
-  TORCH_CHECK(record.size <= 64 * record.stored_size + (1 << 20), "its pickle would inflate to ",
-              record.size, " bytes, past the limit of 64 times its ", record.stored_size,
-              "; if you trust the file, zip it again without compression");
   pickle_ = zip_->read_text(record);
+  check_inflation(pickle_, record.stored_size);
 }
 
 void PtReader::open_sequence() {
@@ -90,13 +97,15 @@ void PtReader::open_sequence() {
 
   // A storage is led by its number of elements, and only the pickle says how wide those are.
   std::map<std::string, c10::ScalarType> dtypes;
+  std::vector<StorageId> parts;
   const Pickle parsed(pickle_);
   for (const Value& value : parsed.values()) {
     if (value.kind != Value::Kind::Persistent) continue;
     const Value& sort = *value.items[0]->as_sequence("a reference", 1)[0];
     if (sort.as_text("the sort of a reference") != "storage") continue;
     const StorageId id = StorageId::from(value);
-    dtypes.emplace(id.key, id.dtype);
+    dtypes.emplace(id.whole ? id.whole->key : id.key, id.dtype);
+    if (id.whole) parts.push_back(id);
   }
   const std::string listing = take_pickle(source_, offset);
   const Pickle keys(listing);
@@ -111,6 +120,23 @@ void PtReader::open_sequence() {
     offset += nbytes;
   }
   end_ = offset;
+  add_parts(parts);
+}
+
+// A part is read as a storage of its own, so parts that overlap multiply the file's size.
+void PtReader::add_parts(const std::vector<StorageId>& parts) {
+  uint64_t total = 0;
+  for (const StorageId& part : parts) {
+    const auto whole = extents_.find(part.whole->key);
+    const uint64_t start = dense_bytes({part.whole->offset}, part.dtype);
+    const uint64_t nbytes = dense_bytes({part.numel}, part.dtype);
+    TORCH_CHECK(whole != extents_.end() && start + nbytes <= whole->second.second,
+                "it is corrupt: the storage ", shown(part.key), " is no part of ",
+                shown(part.whole->key));
+    if (extents_.try_emplace(part.key, whole->second.first + start, nbytes).second) total += nbytes;
+    TORCH_CHECK(total <= 64 * end_,
+                "the parts of its storages pass the limit of 64 times its size");
+  }
 }
 
 const ZipRecord* PtReader::find(const std::string& name) const {
@@ -145,7 +171,6 @@ c10::Storage PtReader::read_storage(const std::string& key, c10::ScalarType dtyp
 
 // [write]
 void write_pt(Sink sink, std::string_view pickle, std::span<const SavedStorage> storages) {
-  check_pickle_size(pickle.size());
   ZipWriter archive(sink);
   archive.add("archive/data.pkl", pickle);
   archive.add("archive/byteorder", "little");
@@ -159,7 +184,6 @@ void write_pt(Sink sink, std::string_view pickle, std::span<const SavedStorage> 
 // [write]
 
 void write_legacy_pt(Sink sink, std::string_view pickle, std::span<const SavedStorage> storages) {
-  check_pickle_size(pickle.size());
   // The pickles of the magic number, of the version 1001, and of {"little_endian": True}.
   std::string head = c10::str("\x80\x02", kLegacyMagic, ".\x80\x02M\xe9\x03.\x80\x02}");
   append_text(head, "little_endian");
@@ -179,6 +203,10 @@ void write_legacy_pt(Sink sink, std::string_view pickle, std::span<const SavedSt
 
 void fail_foreign(Source& source, const char* expected) {
   TORCH_CHECK(source.size() > 0, "it is empty");
+  TORCH_CHECK(!source.has(0, kUnfinished),
+              "a save into it has not ended, or was killed. All that was to be saved is in a file "
+              "that ends in .whole-copy, beside the name that was saved to, or else in the folder "
+              "for temporary files");
   constexpr std::pair<std::string_view, const char*> kSigns[] = {
       {kZipMagic, "a zip archive, as .pt and .npz files are"},
       {"\x93NUMPY", "a .npy file"},

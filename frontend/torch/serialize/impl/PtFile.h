@@ -24,6 +24,13 @@ struct StorageId {
   std::string location;
   int64_t numel;
 
+  /// Before 0.4, a storage could be a part of another. This is then the part, and that the whole.
+  struct Whole {
+    std::string key;
+    int64_t offset;
+  };
+  std::optional<Whole> whole;
+
   static StorageId from(const Value& persistent);
 };
 
@@ -47,6 +54,7 @@ class PtReader {
  private:
   void open_archive();
   void open_sequence();
+  void add_parts(const std::vector<StorageId>& parts);
   const ZipRecord* find(const std::string& name) const;
   std::string read_note(const std::string& name) const;
 

@@ -54,6 +54,13 @@ c10::ScalarType dtype_over(const Value& storage, const Value& global) {
   return dtype;
 }
 
+// PyTorch negates some views lazily, and saves them with {"neg": True}.
+bool is_negated(const Value& flags) {
+  for (size_t i = 0; flags.kind == Kind::Dict && i < flags.items.size(); i += 2)
+    if (flags.items[i]->text == "neg") return flags.items[i + 1]->as_int("a flag") != 0;
+  return false;
+}
+
 c10::Device device_called(const std::string& name) {
   try {
     return {name};
@@ -67,8 +74,8 @@ class Builder {
   Builder(const PtReader& file, const Pickle& pickle, std::optional<c10::Device> device)
       : file_(file), device_(device), built_(pickle.values().size()) {}
 
-  // What the pickle shares is built once, and so is shared again. Its nesting is measured afresh:
-  // a circle through a part that we leave out could hide any depth from the Pickle's own check.
+  // What the pickle shares is built once, and so is shared again. Its height is the longest
+  // chain that starts from it, which sharing can make far longer than our own recursion is deep.
   const IValue& build(const Value& value) {
     Built& slot = built_[value.index];
     if (slot.height == 0) {
@@ -78,7 +85,7 @@ class Builder {
       const int beside = std::exchange(tallest_, 0);
       slot.value = make(value);
       slot.height = std::exchange(tallest_, beside) + 1;
-      check_nesting(slot.height);
+      check_chain(slot.height);
       --depth_;
     }
     tallest_ = std::max(tallest_, slot.height);
@@ -142,14 +149,14 @@ class Builder {
       case Recipe::UntypedTensor: {
         TORCH_CHECK(argument(0).kind == Kind::Persistent, "a tensor in it has no storage");
         const size_t flags = recipe == Recipe::Tensor ? 6 : 7;
-        TORCH_CHECK(given <= flags || argument(flags).items.empty(),
-                    "a tensor in it is lazily negated; save it after resolve_neg()");
+
         const c10::ScalarType dtype = recipe == Recipe::Tensor
                                           ? StorageId::from(argument(0)).dtype
                                           : dtype_over(argument(0), argument(6));
-        const at::Tensor tensor =
+        at::Tensor tensor =
             tensor_over(build(argument(0)).toStorage(), dtype, argument(1).as_int("an offset"),
                         integers(argument(2), "a size"), integers(argument(3), "a stride"));
+        if (given > flags && is_negated(argument(flags))) tensor = negated(tensor);
         return given > 4 ? with_flag(tensor, argument(4)) : tensor;
       }
       // [tensor]
@@ -159,7 +166,22 @@ class Builder {
                                            integers(argument(2), "a stride"), options),
                          argument(3));
       }
-      case Recipe::Parameter: return with_flag(build(argument(0)).toTensor().detach(), argument(1));
+      case Recipe::DeviceTensor: {
+        const at::Tensor host = build(argument(0)).toTensor();
+        TORCH_CHECK(host.scalar_type() == dtype_named(argument(1)),
+                    "a tensor in it has two dtypes");
+        // Its storage moves once, however often the pickle asks.
+        c10::Storage& moved = moved_[host.storage().unsafeGetStorageImpl()];
+        if (!moved) moved = placed(host.storage(), argument(2).as_label("a device"));
+        return with_flag(tensor_over(moved, host.scalar_type(), host.storage_offset(), host.sizes(),
+                                     host.strides()),
+                         argument(3));
+      }
+      case Recipe::Parameter: {
+        const at::Tensor data = build(argument(0)).toTensor().detach();
+        return given > 1 ? with_flag(data, argument(1)) : data.set_requires_grad(true);
+      }
+      case Recipe::Layout: return argument(0).as_label("a layout");
       case Recipe::Subclass: {
         const Recipe inner = allowed_as(argument(0), "what makes a tensor").recipe;
         TORCH_CHECK(inner <= Recipe::MetaTensor, "a subclass of Tensor in it is not a tensor");
@@ -208,6 +230,15 @@ class Builder {
     const c10::impl::GenericDict record;
     if (state != nullptr) record.insert("state", build(*state));
     return record;
+  }
+
+  // Only for these does a tensor get memory of its own, so they are counted against the file.
+  at::Tensor negated(const at::Tensor& tensor) {
+    negated_bytes_ += std::min(dense_bytes(tensor.sizes(), tensor.scalar_type()), file_.end() + 1);
+    TORCH_CHECK(
+        negated_bytes_ <= file_.end(),
+        "its lazily negated tensors are larger than the file; save them after resolve_neg()");
+    return tensor.neg();
   }
 
   static at::Tensor with_flag(at::Tensor tensor, const Value& requires_grad) {
@@ -277,10 +308,12 @@ class Builder {
   const PtReader& file_;
   std::optional<c10::Device> device_;
   std::vector<Built> built_;
+  uint64_t negated_bytes_ = 0;
   int depth_ = 0;
   int tallest_ = 0;  // Among the parts, so far, of the value that is being made.
   std::map<std::string, c10::Storage> storages_;
   std::map<std::string, c10::ScalarType> dtypes_;
+  std::map<const c10::StorageImpl*, c10::Storage> moved_;
 };
 
 }  // namespace

@@ -169,7 +169,16 @@ std::string json_list(c10::IntArrayRef numbers) {
 
 }  // namespace
 
-bool is_safetensors(Source& source) { return source.has(kLengthBytes, "{"); }
+// JSON may start with white space, which some writers use to align the tensors.
+bool is_safetensors(Source& source) {
+  const uint64_t end = std::min(source.size(), kLengthBytes + kMaxSafetensorsHeader);
+  for (uint64_t at = kLengthBytes; at < end; at += 4096) {
+    const std::string text = source.read_text(at, std::min<uint64_t>(end - at, 4096), "its header");
+    if (const size_t first = text.find_first_not_of(" \t\r\n"); first != text.npos)
+      return text[first] == '{';
+  }
+  return false;
+}
 
 NamedTensors read_safetensors(Source& source, c10::Device device) {
   Header header(source);

@@ -1,14 +1,8 @@
 #include <ATen/Parallel.h>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <torch/serialize/impl/Source.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
-#include <cerrno>
-#include <cstring>
 #include <istream>
 #include <sstream>
 
@@ -30,34 +24,7 @@ class FunctionSource : public Source {
   ReadFunction read_;
 };
 
-class FileSource final : public Source {
- public:
-  FileSource(std::shared_ptr<const int> descriptor, uint64_t size, bool mapped)
-      : Source(size, true), descriptor_(std::move(descriptor)) {
-    if (!mapped || size == 0) return;
-    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, *descriptor_, 0);
-    TORCH_CHECK(start != MAP_FAILED, "it cannot be mapped: ", std::strerror(errno));
-    mapping_.reset(static_cast<char*>(start), [size](char* bytes) { munmap(bytes, size); });
-  }
-
-  c10::DataPtr borrow(uint64_t offset) override {
-    if (!mapping_) return {};
-    return c10::impl::make_data_ptr(
-        mapping_.get() + offset, [kept = mapping_](void*) {}, c10::kCPU);
-  }
-
- private:
-  size_t read_some(uint64_t offset, void* into, size_t count) override {
-    while (true) {
-      const ssize_t got = pread(*descriptor_, into, count, static_cast<off_t>(offset));
-      if (got >= 0) return static_cast<size_t>(got);
-      TORCH_CHECK(errno == EINTR, std::strerror(errno));
-    }
-  }
-
-  std::shared_ptr<const int> descriptor_;
-  std::shared_ptr<char> mapping_;
-};
+}  // namespace
 
 SourcePtr owning_source(std::string bytes) {
   const auto kept = std::make_shared<const std::string>(std::move(bytes));
@@ -66,33 +33,6 @@ SourcePtr owning_source(std::string bytes) {
   };
   return std::make_unique<FunctionSource>(read, kept->size(), true);
 }
-
-// A pipe has no size and no offsets.
-SourcePtr drained(int descriptor) {
-  std::string bytes;
-  std::string piece(Source::kPiece, '\0');
-  while (const ssize_t got = ::read(descriptor, piece.data(), piece.size())) {
-    TORCH_CHECK(got > 0 || errno == EINTR, std::strerror(errno));
-    if (got > 0) bytes.append(piece, 0, static_cast<size_t>(got));
-  }
-  return owning_source(std::move(bytes));
-}
-
-SourcePtr adopt(int opened, bool mapped) {
-  TORCH_CHECK(opened >= 0, std::strerror(errno));
-  const std::shared_ptr<const int> descriptor(new int(opened), [](const int* owned) {
-    close(*owned);
-    delete owned;
-  });
-  struct stat status{};
-  TORCH_CHECK(fstat(opened, &status) == 0, std::strerror(errno));
-  if (S_ISFIFO(status.st_mode)) return drained(opened);
-  TORCH_CHECK(S_ISREG(status.st_mode), "it is a ", S_ISDIR(status.st_mode) ? "folder" : "device",
-              ", not a file");
-  return std::make_unique<FileSource>(descriptor, status.st_size, mapped);
-}
-
-}  // namespace
 
 void Source::read(uint64_t offset, void* into, size_t count) {
   require(offset, count, "the next part");
@@ -135,15 +75,6 @@ SourcePtr memory_source(std::string_view bytes) {
 
 SourcePtr function_source(ReadFunction read, uint64_t size) {
   return std::make_unique<FunctionSource>(std::move(read), size, false);
-}
-
-SourcePtr file_source(const std::string& path) {
-  TORCH_CHECK(path.find('\0') == std::string::npos, "its name holds a null character");
-  return adopt(open(path.c_str(), O_RDONLY | O_CLOEXEC), false);
-}
-
-SourcePtr file_source(int descriptor, bool mapped) {
-  return adopt(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), mapped);
 }
 
 SourcePtr stream_source(std::istream& stream) {

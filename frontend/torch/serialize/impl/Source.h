@@ -1,5 +1,5 @@
 /// \file
-/// Bytes that can be read at any offset: a file, memory, or whatever a function gives.
+/// Bytes that can be read at any offset: memory, whatever a function gives, or a file.
 ///
 /// Every parser reads through this, so each works on a buffer as well as on a file. A source knows
 /// its size from the start, which is what lets a parser catch a length that lies before it
@@ -65,12 +65,9 @@ using ReadFunction = std::function<size_t(uint64_t offset, void* into, size_t co
 
 /// `bytes` must outlive the source.
 SourcePtr memory_source(std::string_view bytes);
+SourcePtr owning_source(std::string bytes);
 /// `read` is called only on the thread that reads from the source.
 SourcePtr function_source(ReadFunction read, uint64_t size);
-SourcePtr file_source(const std::string& path);
-/// Reads from a copy of `descriptor`. If `mapped`, borrow() works, and writes to what it gives stay
-/// in this process.
-SourcePtr file_source(int descriptor, bool mapped);
 /// From the stream's position to its end. One that cannot seek is read into memory.
 SourcePtr stream_source(std::istream& stream);
 

@@ -22,28 +22,37 @@ const void* identity_of(const IValue& value) {
   return &value.toGenericDict().begin()->key();
 }
 
-// Finds what can be reached twice. Writing that out each time could take exponential room.
-void find_shared(const IValue& value, int depth, std::set<const void*>& seen,
-                 std::set<const void*>& shared) {
+// Finds what can be reached twice, since writing that out each time could take exponential room.
+// Returns the length of the longest chain from `value`, which `heights` keeps for those seen.
+int find_shared(const IValue& value, int depth, std::map<const void*, int>& heights,
+                std::set<const void*>& shared) {
   const void* identity = identity_of(value);
-  if (identity == nullptr) return;
-  if (!seen.insert(identity).second) return static_cast<void>(shared.insert(identity));
+  if (identity == nullptr) return 1;
+  const auto [entry, is_new] = heights.emplace(identity, 1);
+  if (!is_new) {
+    shared.insert(identity);
+    return entry->second;
+  }
   check_nesting(depth);
+  const auto visit = [&, &height = entry->second](const IValue& item) {
+    height = std::max(height, 1 + find_shared(item, depth + 1, heights, shared));
+  };
   if (value.isGenericDict()) {
-    for (const auto& entry : value.toGenericDict()) {
-      find_shared(entry.key(), depth + 1, seen, shared);
-      find_shared(entry.value(), depth + 1, seen, shared);
+    for (const auto& pair : value.toGenericDict()) {
+      visit(pair.key());
+      visit(pair.value());
     }
   } else if (!value.isString()) {
-    for (const IValue& item : value.toListRef()) find_shared(item, depth + 1, seen, shared);
+    for (const IValue& item : value.toListRef()) visit(item);
   }
+  return entry->second;
 }
 
 class Pickler {
  public:
   explicit Pickler(const IValue& root) {
-    std::set<const void*> seen;
-    find_shared(root, 1, seen, shared_);
+    std::map<const void*, int> heights;
+    check_chain(find_shared(root, 1, heights, shared_) + kDepthOfTensor);
     emit(Op::Proto);
     append_number<uint8_t>(bytes_, 2);
     value(root, 1);

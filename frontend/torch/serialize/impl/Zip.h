@@ -16,8 +16,6 @@
 
 namespace torch::serialize::impl {
 
-inline constexpr uint64_t kMaxZipDirectory = uint64_t{1} << 28;
-
 struct ZipRecord {
   std::string name;
   uint64_t offset;  ///< Of its bytes, which are known to lie within the source.

@@ -53,8 +53,6 @@ std::string read_directory(Source& source) {
     size = source.read_number<uint64_t>(long_note + 40, kWhat);
     start = source.read_number<uint64_t>(long_note + 48, kWhat);
   }
-  TORCH_CHECK(size <= kMaxZipDirectory, kWhat, " claims ", size, " bytes, and the limit is ",
-              kMaxZipDirectory);
   return source.read_text(start, size, kWhat);
 }
 
