@@ -37,7 +37,7 @@ std::map<std::string, std::string> contents_of(std::string_view safetensors) {
 bool run_safetensors(std::string_view input) {
   const std::string file = with_header_length(input, "", 8);
   const formats::SourcePtr source = formats::memory_source(file);
-  NamedTensors tensors;
+  formats::NamedTensors tensors;
   if (!accepts_file([&] { tensors = formats::read_safetensors(*source, c10::kCPU); })) return false;
   const std::string saved = written_by([&](formats::Sink sink) {
     formats::write_safetensors(sink, tensors, formats::read_safetensors_metadata(*source));
