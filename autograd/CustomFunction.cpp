@@ -1,4 +1,4 @@
-#include <ATen/Functions.h>
+#include <ATen/ops/views.h>
 #include <autograd/CustomFunction.h>
 #include <autograd/Recording.h>
 

@@ -1,4 +1,3 @@
-#include <ATen/Functions.h>
 #include <autograd/Recording.h>
 #include <autograd/formulas/Formulas.h>
 #include <c10/core/InferenceMode.h>

@@ -1,6 +1,6 @@
 // The methods of Tensor that are not operators.
-#include <ATen/Operators.h>
 #include <ATen/core/VariableHooksInterface.h>
+#include <ATen/ops/copy_ops.h>
 #include <c10/device/CachingAllocator.h>
 
 #include <cstdio>

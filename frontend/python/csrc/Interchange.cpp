@@ -1,5 +1,5 @@
 #include <ATen/FromBlob.h>
-#include <ATen/Functions.h>
+#include <ATen/ops/factories.h>
 #include <c10/core/impl/Strides.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/Interchange.h>

@@ -1,3 +1,4 @@
+#include <ATen/ops/optimizers.h>
 #include <torch/optim/adagrad.h>
 
 namespace torch::optim {

@@ -1,3 +1,4 @@
+#include <ATen/ops/factories.h>
 #include <torch/optim/serialize.h>
 #include <torch/serialize/archive.h>
 

@@ -1,3 +1,5 @@
+#include <ATen/ops/factories.h>
+#include <ATen/ops/optimizers.h>
 #include <torch/optim/sgd.h>
 
 namespace torch::optim {

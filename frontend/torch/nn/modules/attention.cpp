@@ -1,3 +1,4 @@
+#include <ATen/ops/attention.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/attention.h>
 

@@ -1,3 +1,6 @@
+#include <ATen/ops/convolution.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/resampling.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/conv.h>

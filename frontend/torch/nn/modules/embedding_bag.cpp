@@ -1,3 +1,5 @@
+#include <ATen/ops/embedding.h>
+#include <ATen/ops/factories.h>
 #include <torch/nn/impl/Table.h>
 #include <torch/nn/modules/embedding_bag.h>
 

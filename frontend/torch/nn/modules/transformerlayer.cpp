@@ -1,3 +1,4 @@
+#include <ATen/ops/activation.h>
 #include <torch/nn/modules/transformerlayer.h>
 
 namespace torch::nn {

@@ -1,3 +1,5 @@
+#include <ATen/ops/pooling.h>
+#include <ATen/ops/resampling.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/modules/upsampling.h>
 

@@ -1,5 +1,4 @@
 #include <ATen/EmptyTensor.h>
-#include <ATen/Functions.h>
 #include <c10/core/impl/Strides.h>
 #include <torch/serialize/impl/Elements.h>
 
