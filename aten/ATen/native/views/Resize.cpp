@@ -1,4 +1,9 @@
-// Operators that point a tensor at any part of a storage, and so must check that it is there.
+// Operators that point a tensor at any part of a storage.
+//
+// Other views derive their geometry from a valid one. These take it from the caller, and so must
+// check that the storage reaches that far, or grow it.
+//
+// In PyTorch: ATen/native/Resize.cpp, and `as_strided` and `set_` in TensorShape.cpp.
 #include <ATen/native/views/ViewGeometry.h>
 #include <ATen/ops/views_native.h>
 #include <c10/core/impl/Strides.h>
@@ -59,5 +64,13 @@ Tensor& set_(Tensor& self, const Tensor& source) {
   return native::set_(self, source.storage(), source.storage_offset(), source.sizes(),
                       source.strides());
 }
+
+Tensor& resize_as_(Tensor& self, const Tensor& the_template,
+                   std::optional<MemoryFormat> memory_format) {
+  if (memory_format == MemoryFormat::Preserve) memory_format = the_template.suggest_memory_format();
+  return self.resize_(the_template.sizes(), memory_format);
+}
+
+bool is_same_size(const Tensor& self, const Tensor& other) { return self.sizes() == other.sizes(); }
 
 }  // namespace at::native
