@@ -4,9 +4,14 @@
 #include <autograd/Tracing.h>
 #include <autograd/Variable.h>
 #include <c10/core/GradMode.h>
+#include <c10/core/impl/PyInterpreter.h>
 
 namespace torch::autograd {
 namespace {
+
+bool has_one_user(const Variable& tensor) {
+  return tensor.defined() && c10::impl::has_one_user(*tensor.unsafeGetTensorImpl());
+}
 
 // A gradient lies in memory as its leaf does, so that an optimizer walks both in one order.
 bool lies_like(const Variable& gradient, const Variable& leaf) {
@@ -30,9 +35,9 @@ C10_COLD void report_copy(const Variable& gradient, const Variable& leaf, bool i
 }  // namespace
 
 bool impl::is_sole_owner(const Variable& gradient) {
-  if (gradient.use_count() != 1 || !gradient.storage().resizable()) return false;
+  if (!has_one_user(gradient) || !gradient.storage().resizable()) return false;
   const size_t viewers = gradient.storage().use_count();
-  return viewers == 1 || (viewers == 2 && gradient.is_view() && gradient._base().use_count() == 1);
+  return viewers == 1 || (viewers == 2 && gradient.is_view() && has_one_user(gradient._base()));
 }
 
 Variable impl::load_grad(AutogradMeta& meta) {

@@ -16,9 +16,13 @@ AutogradContext::AutogradContext(impl::CustomNode& node) : node_(node) {}
 variable_list AutogradContext::get_saved_variables() const {
   // A backward function may switch recording on, so the tensors always come with their history.
   const c10::AutoGradMode with_history(true);
-  const std::lock_guard lock(static_cast<impl::CustomNode&>(node_).mutex_);
+  // An unpack hook may run any code, so the lock is not held meanwhile.
+  const std::vector<SavedVariable> copies = [&] {
+    const std::lock_guard lock(node_.saved_mutex());
+    return saved_;
+  }();
   variable_list tensors;
-  for (const SavedVariable& saved : saved_) tensors.push_back(saved.unpack(&node_));
+  for (const SavedVariable& saved : copies) tensors.push_back(saved.unpack(&node_));
   return tensors;
 }
 
@@ -81,7 +85,7 @@ void CustomNode::record_result(Variable& result, bool is_only_result) {
   const AutogradMeta* meta = get_autograd_meta(result);
   if (contains(inputs_, result) || (meta != nullptr && meta->AutogradMeta::requires_grad())) {
     const c10::NoGradGuard no_grad;
-    result = at::alias(result);
+    result = result.view(result.sizes());
   }
   if (DifferentiableViewMeta* view = get_view_meta(result))
     view->creation = CreationMeta::InCustomFunction;

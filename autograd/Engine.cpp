@@ -1,4 +1,5 @@
 #include <ATen/ExpandUtils.h>
+#include <ATen/core/Detach.h>
 #include <autograd/AccumulateGrad.h>
 #include <autograd/AnomalyMode.h>
 #include <autograd/Engine.h>
@@ -35,7 +36,8 @@ void accumulate(Variable& sum, Variable term, bool may_overwrite) {
   if (!sum.defined()) {
     sum = std::move(term);
   } else if (may_overwrite && !c10::GradMode::is_enabled() && sum.is_non_overlapping_and_dense() &&
-             is_sole_owner(sum)) {
+             is_sole_owner(sum) && !at::impl::is_watched(sum)) {
+    // A dispatch mode is shown no write, since it may keep or replay what an operator returned.
     sum.add_(term);
   } else {
     sum = sum.add(term);
@@ -49,7 +51,7 @@ std::string describe_step(const Node& node) {
 }
 
 class GraphTask;
-C10_FAST_TLS const GraphTask* current_task = nullptr;
+C10_FAST_TLS GraphTask* current_task = nullptr;
 
 class GraphTask {
  public:
@@ -95,6 +97,9 @@ class GraphTask {
     const auto found = numbers_.find(&node);
     return found == numbers_.end() || states_[found->second].is_wanted();
   }
+  bool reaches(const Node& node) const { return numbers_.contains(&node) && wants(node); }
+  bool has_targets() const { return !request_.targets.empty(); }
+  std::shared_ptr<void>& notes() { return notes_; }
 
  private:
   static constexpr uint32_t kNowhere = UINT32_MAX;
@@ -200,8 +205,9 @@ class GraphTask {
   }
 
   BackwardRequest request_;
-  const GraphTask* outer_;  // A node may itself call backward.
+  GraphTask* outer_;  // A node may itself call backward.
   variable_list captured_;
+  std::shared_ptr<void> notes_;
   PassStreams streams_;
   // Indices into states_. Abseil's table would not survive an allocation that fails as it grows.
   std::pmr::monotonic_buffer_resource arena_;
@@ -217,6 +223,17 @@ variable_list run_backward(BackwardRequest request) { return GraphTask(std::move
 
 bool is_wanted_by_current_pass(const Node& node) {
   return current_task == nullptr || current_task->wants(node);
+}
+
+bool is_reached_by_current_pass(const Node& node) {
+  return current_task != nullptr && current_task->reaches(node);
+}
+
+bool current_pass_has_targets() { return current_task != nullptr && current_task->has_targets(); }
+
+std::shared_ptr<void>& notes_of_current_pass() {
+  TORCH_CHECK(current_task != nullptr, "this thread is not running a backward pass");
+  return current_task->notes();
 }
 
 }  // namespace torch::autograd::impl

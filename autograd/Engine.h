@@ -30,4 +30,13 @@ variable_list run_backward(BackwardRequest request);
 /// Whether the pass that this thread is running, if any, has a use for gradients at `node`.
 bool is_wanted_by_current_pass(const Node& node);
 
+/// Whether this thread is running a pass in which a gradient, defined or not, arrives at `node`.
+bool is_reached_by_current_pass(const Node& node);
+
+/// Whether this thread is running a pass that was asked for certain gradients only.
+bool current_pass_has_targets();
+
+/// A place for what hooks must remember until the running pass ends. Throws if none is running.
+std::shared_ptr<void>& notes_of_current_pass();
+
 }  // namespace torch::autograd::impl

@@ -8,8 +8,8 @@ namespace {
 // A hook may add or remove hooks, so each list is copied before it is run.
 // NOLINTNEXTLINE(performance-unnecessary-value-param)
 void run_hooks(const TensorHooks hooks, Variable& gradient) {
-  for (const auto& hook : hooks) {
-    if (!hook || !gradient.defined()) continue;
+  for (const auto& [position, hook] : hooks.by_position()) {
+    if (!gradient.defined() && hook.target<EveryArrival>() == nullptr) continue;
     const Variable replacement = hook(gradient);
     if (!replacement.defined()) continue;
     TORCH_CHECK(
@@ -31,7 +31,18 @@ void keep_gradient(Node& node, const Variable& tensor, const Variable& gradient)
 
 }  // namespace
 
-unsigned register_hook(const Variable& tensor, TensorHooks::value_type hook) {
+unsigned TensorHooks::add(TensorHook hook) {
+  hooks_.emplace(added_, std::move(hook));
+  return added_++;
+}
+
+TensorHook TensorHooks::remove(unsigned position) {
+  TORCH_CHECK(position < added_, "remove_hook: the tensor has no hook at position ", position);
+  auto removed = hooks_.extract(position);
+  return removed ? std::move(removed.mapped()) : nullptr;
+}
+
+unsigned register_hook(const Variable& tensor, TensorHook hook) {
   TORCH_CHECK(tensor.requires_grad(),
               "register_hook: the tensor does not require a gradient, so none will reach it");
   const c10::intrusive_ptr<Node>& node = grad_fn(tensor);
@@ -40,15 +51,14 @@ unsigned register_hook(const Variable& tensor, TensorHooks::value_type hook) {
     meta.hooks = std::make_shared<TensorHooks>();
     if (node) node->mutable_hooks().of_tensors.push_back({meta.output_nr, meta.hooks});
   }
-  meta.hooks->push_back(std::move(hook));
-  return static_cast<unsigned>(meta.hooks->size() - 1);
+  return meta.hooks->add(std::move(hook));
 }
 
 void remove_hook(const Variable& tensor, unsigned position) {
   const AutogradMeta* meta = get_autograd_meta(tensor);
-  TORCH_CHECK(meta != nullptr && meta->hooks && position < meta->hooks->size(),
-              "remove_hook: the tensor has no hook at position ", position);
-  (*meta->hooks)[position] = nullptr;
+  TORCH_CHECK(meta != nullptr && meta->hooks, "remove_hook: the tensor has no hook at position ",
+              position);
+  meta->hooks->remove(position);
 }
 
 void run_tensor_hooks(Node& node, variable_list& inputs) {
@@ -61,20 +71,16 @@ void run_tensor_hooks(Node& node, variable_list& inputs) {
   if (node.hooks() == nullptr) return;
   const NodeHooks hooks = *node.hooks();
   for (const auto& [number, list] : hooks.of_tensors) run_hooks(*list, inputs[number]);
-  for (const auto& [number, tensor] : hooks.retained)
+  for (const auto& [number, tensor, identity] : hooks.retained)
     keep_gradient(node, Variable(tensor.lock()), inputs[number]);
 }
 
 variable_list run_with_hooks(Node& node, variable_list&& inputs) {
   if (node.hooks() == nullptr) return node(std::move(inputs));
   const NodeHooks hooks = *node.hooks();
-  for (const auto& hook : hooks.before) {
-    if (hook) hook(inputs);
-  }
+  for (const auto& hook : hooks.before) hook(inputs);
   variable_list outputs = node(variable_list(inputs));
-  for (const auto& hook : hooks.after) {
-    if (hook) hook(outputs, inputs);
-  }
+  for (const auto& hook : hooks.after) hook(outputs, inputs);
   return outputs;
 }
 

@@ -1,9 +1,11 @@
 #include <ATen/Functions.h>
 #include <autograd/AnomalyMode.h>
 #include <autograd/Engine.h>
+#include <autograd/Hooks.h>
 #include <autograd/SavedVariable.h>
 #include <autograd/Tracing.h>
 #include <c10/util/Demangle.h>
+#include <c10/util/Teardown.h>
 
 namespace torch::autograd {
 namespace {
@@ -23,15 +25,18 @@ Node::Node() : sequence_nr_(next_sequence_nr++) {
   if (C10_UNLIKELY(AnomalyMode::is_enabled())) mutable_hooks().site = impl::anomaly_site();
 }
 
+Node::Node(uint64_t sequence_nr) : sequence_nr_(sequence_nr) {}
+
 Node::~Node() {
   if (c10::impl::trace::enabled()) impl::report_node_freed(*this);
-  hooks_.reset();  // A hook may own earlier nodes too, and the edges must be the last to let go.
+  // A hook may own earlier nodes too, and the edges must be the last to let go.
+  if (hooks_) c10::impl::tear_down(std::move(hooks_));
   drop_edges();
 }
 
 void Node::release_resources() {
   release_variables();
-  hooks_.reset();
+  if (hooks_) c10::impl::tear_down(std::move(hooks_));
   drop_edges();
 }
 

@@ -67,28 +67,8 @@ struct InputMetadata {
   c10::StreamId stream = 0;  ///< On an accelerator, the stream on which the result was made.
 };
 
-/// The hooks of one tensor. A removed one leaves an empty place, so that positions stay valid.
-using TensorHooks = std::vector<std::function<at::Tensor(const at::Tensor&)>>;
-
-/// What runs around a node, and what else few nodes have.
-struct NodeHooks {
-  struct ForInput {
-    uint32_t input_nr;
-    std::shared_ptr<TensorHooks> hooks;
-  };
-  struct Retained {
-    uint32_t input_nr;
-    c10::weak_intrusive_ptr<c10::TensorImpl, c10::UndefinedTensorImpl> tensor;
-  };
-
-  std::vector<ForInput> of_tensors;
-  std::vector<Retained> retained;
-  /// These may change the list that they are given first. An empty one has been removed.
-  std::vector<std::function<void(variable_list& inputs)>> before;
-  std::vector<std::function<void(variable_list& outputs, const variable_list& inputs)>> after;
-  /// Where the forward call was made, if anomaly mode was on then.
-  std::string site;
-};
+struct NodeHooks;
+class TensorHooks;
 
 using SavedVisitor = c10::function_ref<void(const char* name, SavedVariable& saved)>;
 using FactVisitor = c10::function_ref<void(const char* name, const c10::IValue& fact)>;
@@ -150,7 +130,7 @@ struct Node : c10::intrusive_ptr_target, c10::impl::Pooled {
 
  protected:
   /// A node with a given place in the order.
-  explicit Node(uint64_t sequence_nr) : sequence_nr_(sequence_nr) {}
+  explicit Node(uint64_t sequence_nr);
 
   /// The derivative itself. It is given num_inputs() gradients and returns num_outputs().
   virtual variable_list apply(variable_list&& grads) = 0;

@@ -1,15 +1,50 @@
-#include <ATen/native/ViewGeometry.h>
+#include <ATen/core/Detach.h>
 #include <autograd/SavedVariable.h>
-#include <autograd/Variable.h>
+#include <autograd/Views.h>
 #include <c10/core/GradMode.h>
+#include <c10/core/InferenceMode.h>
+
+#include <bit>
 
 namespace torch::autograd {
 namespace {
 
-// It shares the version counter, and has no autograd metadata.
-Variable bare_alias(const Variable& tensor) {
-  return at::native::alias_with_geometry(tensor, tensor.sizes(), tensor.strides(),
-                                         tensor.storage_offset());
+using at::impl::bare_alias;
+using at::impl::detached_alias;
+using at::impl::is_watched;
+
+constinit thread_local bool copies_inference_tensors = false;
+
+// The tensor whose history a write to `tensor` changes.
+impl::AutogradMeta* meta_of_base(const Variable& tensor) {
+  const Variable* base = &tensor;
+  while (const impl::DifferentiableViewMeta* view = impl::get_view_meta(*base)) base = &view->base;
+  return impl::get_autograd_meta(*base);
+}
+
+// See Note [Saving an input].
+c10::intrusive_ptr<impl::SavedInput> hold_input(const Variable& input) {
+  auto held = c10::make_intrusive<impl::SavedInput>(input);
+  impl::AutogradMeta* base = meta_of_base(input);
+  // A parameter cannot be given a history, so its views, such as `weight.t()`, need no entry.
+  if (base == nullptr || (base->is_wanted_leaf && !base->has_grad_fn)) return held;
+  const std::lock_guard lock(base->mutex);
+  auto& savers = base->savers;
+  const auto has_expired = [](const auto& saver) { return saver.expired(); };
+  // The entries of freed nodes are swept out once they are half of the list.
+  if (std::has_single_bit(savers.size()) &&
+      std::ranges::count_if(savers, has_expired) * 2 >= std::ssize(savers)) {
+    savers.resize(savers.size() - std::ranges::remove_if(savers, has_expired).size());
+  }
+  savers.emplace_back(held);
+  return held;
+}
+
+C10_COLD Variable copy_or_refuse(const Variable& tensor) {
+  TORCH_CHECK(copies_inference_tensors && !c10::InferenceMode::is_enabled(),
+              "backward would need a ", tensor.toString(), " with sizes ", tensor.sizes(),
+              " that was made in inference mode; clone() it first");
+  return tensor.clone();
 }
 
 // The node knows the operator that saved the tensor, and the version counter the last that wrote
@@ -29,55 +64,67 @@ Variable bare_alias(const Variable& tensor) {
 
 }  // namespace
 
-SavedVariable::SavedVariable(const Variable& tensor, bool is_output) {
+SavedVariable::SavedVariable(const Variable& tensor, bool is_output) { save(tensor, is_output); }
+
+SavedVariable::SavedVariable(const std::optional<Variable>& tensor, bool is_output) {
+  if (tensor) save(*tensor, is_output);
+}
+
+// [save]
+void SavedVariable::save(const Variable& tensor, bool is_output) {
   if (!tensor.defined()) return;
-  TORCH_CHECK(!tensor.is_inference(), "backward would need a ", tensor.toString(), " with sizes ",
-              tensor.sizes(), " that was made in inference mode; clone() it first");
+  if (C10_UNLIKELY(tensor.is_inference())) return save(copy_or_refuse(tensor), is_output);
   version_ = static_cast<uint32_t>(tensor._version());
-  if (!tensor.requires_grad() || !impl::grad_fn(tensor)) {
-    data_ = tensor;
-  } else {
-    // An input is not held either. A later in-place write could make it own this very node.
-    data_ = bare_alias(tensor);
+  if (tensor.requires_grad() && impl::grad_fn(tensor)) {
     kind_ = is_output ? Kind::Output : Kind::Input;
-    history_ = is_output ? Edge{nullptr, impl::get_autograd_meta(tensor)->output_nr}
-                         : impl::gradient_edge(tensor);
+    history_.input_nr = impl::get_autograd_meta(tensor)->output_nr;
   }
-  if (C10_UNLIKELY(impl::pack_hooks != nullptr) &&
-      !tensor.unsafeGetTensorImpl()->is_wrapped_number())
+  const bool is_number = tensor.unsafeGetTensorImpl()->is_wrapped_number();
+  if (C10_UNLIKELY(impl::pack_hooks != nullptr) && !is_number) {
     pack(impl::pack_hooks->hook, tensor);
+  } else if (kind_ == Kind::Input) {
+    input_ = hold_input(tensor);
+  } else {
+    data_ = kind_ == Kind::Output ? detached_alias(tensor) : tensor;
+  }
+}
+// [save]
+
+void SavedVariable::pack(const impl::PackHook& hook) {
+  TORCH_CHECK(!packed_, "this saved tensor has been through a pack hook already");
+  TORCH_CHECK(peek().defined(), "there is no tensor to pack: it was not needed, or has been freed");
+  pack(hook, peek());
+  data_.reset();
+  input_.reset();
 }
 
 void SavedVariable::pack(const impl::PackHook& hook, const Variable& tensor) {
-  TORCH_CHECK(!packed_, "this saved tensor has been through a pack hook already");
-  TORCH_CHECK(data_.defined(), "there is no tensor to pack: it was not needed, or has been freed");
   packed_ = impl::run_pack_hook(hook, tensor);
-  // What comes back is another tensor, so a leaf must be remembered as any other input is.
-  if (kind_ == Kind::Leaf && data_.requires_grad()) {
+  // What comes back is another tensor, so the history must be kept apart, even a leaf's.
+  if (kind_ != Kind::Output && tensor.requires_grad()) {
     kind_ = Kind::Input;
-    history_ = impl::gradient_edge(data_);
+    history_ = impl::gradient_edge(tensor);
   }
-  data_.reset();
 }
 
+// [unpack]
 Variable SavedVariable::unpack(Node* owner) const {
   TORCH_CHECK(kind_ != Kind::Released, "the tensors that ", owner->name(),
               " saved were freed by an earlier backward pass; give that pass retain_graph=true to "
               "run another");
-  if (!data_.defined()) return packed_ ? unpack_through_hook(owner) : Variable();
-  if (C10_UNLIKELY(data_._version() != version_)) fail_changed(data_, version_, *owner);
-  if (kind_ == Kind::Leaf || !c10::GradMode::is_enabled()) return data_;
-  return with_history(data_, owner);
+  if (packed_) return with_history(packed_->unpack(), owner);
+  const Variable& held = peek();
+  if (!held.defined()) return held;
+  if (C10_UNLIKELY(held._version() != version_)) fail_changed(held, version_, *owner);
+  const bool needs_alias =
+      kind_ == Kind::Output && (c10::GradMode::is_enabled() || is_watched(held));
+  return needs_alias ? with_history(held, owner) : held;
 }
-
-Variable SavedVariable::unpack_through_hook(Node* owner) const {
-  const Variable elements = packed_->unpack();
-  if (kind_ == Kind::Leaf || !c10::GradMode::is_enabled()) return bare_alias(elements);
-  return with_history(elements, owner);
-}
+// [unpack]
 
 Variable SavedVariable::with_history(const Variable& elements, Node* owner) const {
-  Variable tensor = bare_alias(elements);
+  Variable tensor = detached_alias(elements);
+  if (kind_ == Kind::Leaf || !c10::GradMode::is_enabled()) return tensor;
   const bool is_output = kind_ == Kind::Output;
   impl::set_gradient_edge(
       tensor, is_output ? Edge{c10::intrusive_ptr<Node>::reclaim_copy(owner), history_.input_nr}
@@ -87,8 +134,25 @@ Variable SavedVariable::with_history(const Variable& elements, Node* owner) cons
 
 SavedVariable SavedVariable::release() {
   SavedVariable held = std::move(*this);
-  if (held.data_.defined() || held.packed_) kind_ = Kind::Released;
+  if (held.peek().defined() || held.packed_) kind_ = Kind::Released;
   return held;
+}
+
+bool impl::set_copies_inference_tensors(bool copies) {
+  return std::exchange(copies_inference_tensors, copies);
+}
+
+void impl::release_saved_inputs(const Variable& written) {
+  AutogradMeta* base = meta_of_base(written);
+  if (base == nullptr) return;
+  const decltype(base->savers) savers = [&] {
+    const std::lock_guard lock(base->mutex);
+    return std::exchange(base->savers, {});
+  }();
+  for (const c10::weak_intrusive_ptr<SavedInput>& saver : savers) {
+    if (const c10::intrusive_ptr<SavedInput> held = saver.lock())
+      held->tensor = bare_alias(held->tensor);
+  }
 }
 
 }  // namespace torch::autograd

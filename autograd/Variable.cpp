@@ -1,4 +1,5 @@
 #include <autograd/AccumulateGrad.h>
+#include <autograd/Hooks.h>
 #include <autograd/Variable.h>
 #include <autograd/Views.h>
 
@@ -7,7 +8,8 @@ namespace {
 
 void add_retained(const Variable& tensor, const AutogradMeta& meta) {
   meta.grad_fn->mutable_hooks().retained.push_back(
-      {meta.output_nr, decltype(NodeHooks::Retained::tensor)(tensor.getIntrusivePtr())});
+      {meta.output_nr, decltype(NodeHooks::Retained::tensor)(tensor.getIntrusivePtr()),
+       tensor.unsafeGetTensorImpl()});
 }
 
 }  // namespace
@@ -45,10 +47,11 @@ void set_gradient_edge(const Variable& tensor, Edge edge) {
   AutogradMeta& meta = materialize_autograd_meta(tensor);
   if (meta.retains_grad && meta.grad_fn) {
     std::erase_if(meta.grad_fn->mutable_hooks().retained, [&](const NodeHooks::Retained& retained) {
-      return retained.tensor.lock() == tensor.getIntrusivePtr();
+      return retained.identity == tensor.unsafeGetTensorImpl();
     });
   }
   meta.grad_fn = std::move(edge.function);
+  meta.has_grad_fn.store(meta.grad_fn.defined(), std::memory_order_relaxed);
   meta.output_nr = edge.input_nr;
   meta.hooks.reset();
   meta.retains_grad &= meta.grad_fn.defined();

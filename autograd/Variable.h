@@ -11,11 +11,25 @@
 
 namespace torch::autograd::impl {
 
+/// How a node holds a tensor with a history. See Note [Saving an input].
+struct SavedInput final : c10::intrusive_ptr_target, c10::impl::Pooled {
+  explicit SavedInput(Variable saved) : tensor(std::move(saved)) {}
+
+  Variable tensor;
+
+ private:
+  void release_resources() override { tensor.reset(); }
+};
+
 struct AutogradMeta : c10::AutogradMetaInterface, c10::impl::Pooled {
-  bool requires_grad() const override { return is_wanted_leaf || grad_fn.defined(); }
+  bool requires_grad() const override {
+    return is_wanted_leaf || has_grad_fn.load(std::memory_order_relaxed);
+  }
 
   c10::intrusive_ptr<Node> grad_fn;
   uint32_t output_nr = 0;  ///< Which result of `grad_fn` the tensor is.
+  /// Can be read while another thread makes a view's `grad_fn` again.
+  std::atomic<bool> has_grad_fn = false;
   bool is_wanted_leaf = false;
   bool retains_grad = false;
   bool is_view = false;  ///< Whether this is a DifferentiableViewMeta.
@@ -23,7 +37,10 @@ struct AutogradMeta : c10::AutogradMetaInterface, c10::impl::Pooled {
   Variable grad;
   c10::weak_intrusive_ptr<Node> grad_accumulator;
   std::shared_ptr<TensorHooks> hooks;  ///< Shared with `grad_fn`, if there is one.
-  std::mutex mutex;  ///< Guards what is made on demand: the accumulator, and a view's `grad_fn`.
+  /// The nodes' holds on this tensor and on its views.
+  c10::SmallVector<c10::weak_intrusive_ptr<SavedInput>, 1> savers;
+  /// Guards `grad`, `savers`, and what is made on demand: the accumulator, and a view's `grad_fn`.
+  std::mutex mutex;
 };
 
 /// Null if autograd has never had to do with `tensor`.

@@ -39,7 +39,7 @@ class VariableHooks final : public at::impl::VariableHooksInterface {
   const Tensor& grad(const Tensor& self) const override {
     const AutogradMeta* meta = get_autograd_meta(self);
     if (meta == nullptr) return undefined();
-    if (meta->grad_fn && !meta->retains_grad && !meta->grad.defined()) {
+    if (meta->has_grad_fn && !meta->retains_grad && !meta->grad.defined()) {
       TORCH_WARN(
           "backward fills the grad of leaves only, and this tensor is not one; call retain_grad() "
           "on it first");
@@ -51,7 +51,12 @@ class VariableHooks final : public at::impl::VariableHooksInterface {
     return impl::grad_fn(self);
   }
 
-  bool is_leaf(const Tensor& self) const override { return !impl::grad_fn(self); }
+  bool is_leaf(const Tensor& self) const override {
+    // A view whose history cannot be made again has none to bring up to date.
+    const DifferentiableViewMeta* view = get_view_meta(self);
+    if (view != nullptr && view->creation != CreationMeta::Plain) return !view->has_grad_fn;
+    return !impl::grad_fn(self);
+  }
 
   int64_t output_nr(const Tensor& self) const override {
     return impl::grad_fn(self) ? get_autograd_meta(self)->output_nr : 0;

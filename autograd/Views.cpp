@@ -83,7 +83,7 @@ void link_to_base(const Variable& source, const Variable& view, CreationMeta cre
   if (!c10::GradMode::is_enabled()) {
     while (const impl::DifferentiableViewMeta* below = impl::get_view_meta(*base))
       base = &below->base;
-  } else if (earlier != nullptr && earlier->is_wanted_leaf && !earlier->grad_fn) {
+  } else if (earlier != nullptr && earlier->is_wanted_leaf && !earlier->has_grad_fn) {
     base = &source;
   } else if (earlier != nullptr && creation == CreationMeta::Plain) {
     creation = earlier->creation;
@@ -125,10 +125,12 @@ variable_list impl::as_view(const Variable& source, variable_list views) {
 
 void impl::refresh_view_history(const Variable& view) {
   DifferentiableViewMeta& meta = *get_view_meta(view);
+  c10::intrusive_ptr<Node> stale;  // Freeing it can run a user's code, so the lock goes first.
   const std::lock_guard lock(meta.mutex);
   if (meta.history_version == view._version() || (!meta.grad_fn && !meta.base.requires_grad()))
     return;
   check_history_can_change(view, meta.creation);
+  stale = meta.grad_fn;
   const c10::intrusive_ptr<Node> node = c10::make_intrusive<RebuiltView>(meta.base, view);
   link_inputs(*node, meta.base);
   set_history(view, node);
@@ -146,6 +148,7 @@ void impl::check_inplace(const Variable& tensor) {
 
 void impl::rebase_history(const Variable& tensor, const c10::intrusive_ptr<Node>& node) {
   const DifferentiableViewMeta* view = get_view_meta(tensor);
+  release_saved_inputs(tensor);
   if (view == nullptr || !tensor.is_floating_point()) return set_history(tensor, node);
   node->add_input_metadata(tensor);
   set_history(view->base, c10::make_intrusive<CopySlices>(view->base, tensor, node));

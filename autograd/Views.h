@@ -26,7 +26,6 @@ enum class CreationMeta : uint8_t {
 struct DifferentiableViewMeta final : AutogradMeta {
   DifferentiableViewMeta(Variable base_tensor, CreationMeta how);
 
-  // The base is asked first, since another thread may be making the view's `grad_fn` again.
   bool requires_grad() const override {
     return base.requires_grad() || AutogradMeta::requires_grad();
   }

@@ -6,10 +6,10 @@ set(headers ${CMAKE_INSTALL_INCLUDEDIR}/tensorglass)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/TensorGlass)
 # Internal headers that no public one includes are left out. CUDA's public ones are added below.
 set(left_out
-    "c10/(cuda|device|sim)" "c10/core/impl/(HostGuardImpl|PerDeviceType|Strides).h"
-    "c10/trace/(CallSite|Listener|Wire).h" "c10/util/ForkSafeMutex.h"
-    "ATen/(autocast|cuda|native|templates)" "ATen/core/(RandomSource|dispatch/Registry).h"
-    "ATen/(DeviceCall|Startup|ThreadTeam|TraceCopy|TracePlan|TypePromotion).h"
+    "c10/(cuda|device|sim)" "c10/core/impl/(HostGuardImpl|PerDeviceType|PyInterpreter|Strides).h"
+    "c10/trace/(CallSite|Listener|Wire).h" "c10/util/(ForkSafeMutex|HeapTrim|Teardown).h"
+    "ATen/(autocast|cuda|native|templates)" "ATen/core/(Detach|RandomSource|dispatch/Registry).h"
+    "ATen/(CpuQuota|DeviceCall|Startup|ThreadTeam|TraceCopy|TracePlan|TypePromotion).h"
     "autograd/formulas" "autograd/(Engine|Hooks|Recording|Startup|Streams|Tracing|Views).h"
     "torch/detail/Idx.h" "glass/(answers|impl|viewer)")
 list(TRANSFORM left_out REPLACE "^.+$" "REGEX;/\\0$;EXCLUDE")

@@ -24,6 +24,7 @@ endfunction()
 add_custom_target(tensorglass_tests)
 tensorglass_suite(c10_test c10)
 tensorglass_suite(aten_test aten)
+target_link_libraries(aten_test PRIVATE ${OpenMP_CXX_LIBRARIES})  # It opens a region of its own.
 tensorglass_suite(operator_test aten/operators)
 tensorglass_suite(property_test aten/properties)
 tensorglass_suite(autograd_test autograd)

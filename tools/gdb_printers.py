@@ -39,7 +39,7 @@ def _word(value: Any) -> int:
 
 
 def _use_count(target: Any) -> int:
-    return _word(target["counts_"]) & 0xFFFFFFFF
+    return _word(target["counts_"]) & 0x7FFFFFFF
 
 
 def _element(address: int, dtype: str) -> str:

@@ -1,3 +1,4 @@
+#include <ATen/CpuQuota.h>
 #include <ATen/Parallel.h>
 #include <ATen/ThreadTeam.h>
 #include <c10/trace/Recorder.h>
@@ -6,6 +7,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <exception>
 
 namespace trace = c10::impl::trace;
@@ -29,7 +31,9 @@ void drop_to_one_thread() {
 }  // namespace
 
 void impl::initialize_threads() {
-  thread_count = std::min(omp_get_max_threads(), kMostThreads);
+  const char* chosen = std::getenv("OMP_NUM_THREADS");
+  const std::optional<int> quota = chosen != nullptr && *chosen != 0 ? std::nullopt : cpu_quota();
+  thread_count = std::min({omp_get_max_threads(), quota.value_or(kMostThreads), kMostThreads});
   pthread_atfork(nullptr, nullptr, drop_to_one_thread);
 }
 

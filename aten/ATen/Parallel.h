@@ -30,13 +30,15 @@ inline constexpr int64_t GRAIN_SIZE = 32768;
 /// How many runs of `length` it takes to cover `count`.
 constexpr int64_t divup(int64_t count, int64_t length) { return (count + length - 1) / length; }
 
-/// How many threads a loop may use: `OMP_NUM_THREADS`, or else the number of processors.
+/// How many threads a loop may use: `OMP_NUM_THREADS`, or else the number of processors, or fewer
+/// if a container's CPU quota pays for fewer.
 int get_num_threads();
 /// Changes that, for every thread of the program and for matrix products too.
 void set_num_threads(int count);
-/// Which of a loop's threads this is; 0 outside a loop.
+/// Which of a loop's threads this is, below get_num_threads(). It is 0 outside a loop that was
+/// split, and so in an OpenMP region of the program's own.
 int get_thread_num();
-/// Whether this thread is running a part of a loop that was split.
+/// Whether this thread is running a part of a loop that was split, or of any OpenMP region.
 bool in_parallel_region();
 
 namespace impl {

@@ -81,4 +81,11 @@ class TensorIndex {
   Tensor tensor_;
 };
 
+/// \name Printing, as Python would write the index
+/// @{
+std::ostream& operator<<(std::ostream& out, const Slice& slice);
+std::ostream& operator<<(std::ostream& out, const TensorIndex& index);
+std::ostream& operator<<(std::ostream& out, const std::vector<TensorIndex>& indices);
+/// @}
+
 }  // namespace at::indexing

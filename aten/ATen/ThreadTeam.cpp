@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #if defined(__SANITIZE_THREAD__)
@@ -14,25 +15,31 @@
 #endif
 
 namespace at::impl::team {
+namespace {
+
+// OpenMP's own number would also count the threads of a region that the program started itself.
+constinit thread_local int own_number = -1;
+
+}  // namespace
+
+int member() { return std::max(own_number, 0); }
 
 #ifndef AT_PLAIN_THREADS
 
 void run(int threads, c10::function_ref<void(int, int)> body) {
 #pragma omp parallel num_threads(threads)
-  body(omp_get_thread_num(), omp_get_num_threads());
+  {
+    const int outer_number = std::exchange(own_number, omp_get_thread_num());
+    body(own_number, omp_get_num_threads());
+    own_number = outer_number;
+  }
 }
 
 bool is_inside() { return omp_in_parallel() != 0; }
 
-int member() { return omp_get_thread_num(); }
-
 int blas_threads(int threads) { return threads; }
 
 #else
-
-namespace {
-constinit thread_local int own_number = -1;
-}  // namespace
 
 void run(int threads, c10::function_ref<void(int, int)> body) {
   const auto take_part = [&](int number) {
@@ -47,8 +54,6 @@ void run(int threads, c10::function_ref<void(int, int)> body) {
 }
 
 bool is_inside() { return own_number >= 0; }
-
-int member() { return std::max(own_number, 0); }
 
 int blas_threads(int /*threads*/) { return 1; }
 

@@ -1,4 +1,7 @@
+#include <ATen/Functions.h>
 #include <ATen/Utils.h>
+
+#include <cstring>
 
 namespace at {
 
@@ -14,6 +17,12 @@ bool is_same_size(const Tensor& tensor, const Tensor& other) { return tensor.is_
 
 std::optional<Device> device_of(const Tensor& tensor) {
   return tensor.defined() ? std::optional(tensor.device()) : std::nullopt;
+}
+
+Tensor impl::Numbers::to_vector(const TensorOptions& options) const {
+  const Tensor values = at::empty({static_cast<int64_t>(count)}, TensorOptions(dtype).device(kCPU));
+  if (count > 0) std::memcpy(values.data_ptr(), first, values.nbytes());
+  return values.to(options);
 }
 
 }  // namespace at

@@ -1,5 +1,6 @@
 #include <c10/core/CPUAllocator.h>
 #include <c10/util/ForkSafeMutex.h>
+#include <c10/util/HeapTrim.h>
 #include <c10/util/SmallObjectPool.h>
 #include <sys/mman.h>
 
@@ -116,16 +117,17 @@ Header* allocate_block(size_t nbytes) {
   }
   TORCH_CHECK_WITH(OutOfMemoryError, block != nullptr, "the system refused to allocate ", nbytes,
                    " bytes of CPU memory");
+  if (bytes < kSmallestCached) impl::note_heap_change(static_cast<ptrdiff_t>(bytes));
   return ::new (block) Header{bytes};
 }
 
 void free_block(void* context) {
   auto* block = static_cast<Header*>(context);
-  if (is_cached_size(block->block_bytes)) {
-    cache().put(block);
-  } else {
-    impl::pool_free(block, block->block_bytes);  // It passes sizes that it does not keep to free().
-  }
+  const size_t bytes = block->block_bytes;
+  if (bytes <= impl::kLargestPooledBlock) return impl::pool_free(block, bytes);
+  if (is_cached_size(bytes)) return cache().put(block);
+  std::free(block);
+  if (bytes < kSmallestCached) impl::note_heap_change(-static_cast<ptrdiff_t>(bytes));
 }
 
 class DefaultCPUAllocator final : public Allocator {

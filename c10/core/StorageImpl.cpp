@@ -1,6 +1,7 @@
 #include <c10/core/DeviceGuard.h>
 #include <c10/core/StorageImpl.h>
 #include <c10/trace/Recorder.h>
+#include <c10/util/Teardown.h>
 
 namespace trace = c10::impl::trace;
 
@@ -41,6 +42,8 @@ StorageImpl::StorageImpl(use_byte_size_t tag, size_t nbytes, Allocator* allocato
 
 StorageImpl::~StorageImpl() {
   if (trace::enabled()) report(*this, Life::Ends);
+  // The deleter of borrowed memory may free a tensor that has borrowed in its turn.
+  if (allocator_ == nullptr) impl::tear_down(std::move(data_));
 }
 
 void StorageImpl::grow(size_t nbytes) {
@@ -57,7 +60,7 @@ void StorageImpl::grow(size_t nbytes) {
 
 void StorageImpl::release_resources() {
   if (trace::enabled()) report(*this, Life::Ends);
-  data_.clear();
+  impl::tear_down(std::exchange(data_, DataPtr(nullptr, device())));
 }
 
 }  // namespace c10

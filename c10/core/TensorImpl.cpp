@@ -1,15 +1,16 @@
 #include <c10/core/InferenceMode.h>
 #include <c10/core/TensorImpl.h>
-#include <c10/core/impl/PyObjectSlot.h>
+#include <c10/core/impl/PyInterpreter.h>
 #include <c10/core/impl/Strides.h>
 #include <c10/trace/Recorder.h>
+#include <c10/util/Teardown.h>
 
 namespace trace = c10::impl::trace;
 
 namespace c10 {
 namespace {
 
-constinit DeleterFnPtr release_python_object = nullptr;
+constinit impl::PyInterpreter python{};
 
 // [keys]
 // A tensor carries autograd's keys whether it requires a gradient or not: the autograd kernel
@@ -50,7 +51,13 @@ C10_COLD void report_write(const TensorImpl& tensor, const char* writer,
 
 }  // namespace
 
-void impl::set_pyobj_slot_releaser(void (*release)(void*)) { release_python_object = release; }
+void impl::set_py_interpreter(PyInterpreter interpreter) { python = interpreter; }
+
+bool impl::has_one_user(const TensorImpl& tensor) {
+  const uint32_t owners = owners_of(tensor);
+  return owners == 1 ||
+         (owners == 2 && tensor.pyobj() != nullptr && python.is_held_only_by_cpp(tensor.pyobj()));
+}
 
 TensorImpl::TensorImpl() : geometry_{0, 1} {}
 
@@ -77,8 +84,19 @@ TensorImpl::TensorImpl(ImplType /*tag*/, const TensorImpl& base)
 
 TensorImpl::~TensorImpl() {
   if (trace::enabled()) report_death(*this);
-  if (python_object_ != nullptr) release_python_object(python_object_);
+  if (autograd_meta_) impl::tear_down(std::move(autograd_meta_));
 }
+
+void TensorImpl::set_pyobj(void* object) noexcept {
+  python_object_ = object;
+  set_has_pyobject(object != nullptr);
+}
+
+void TensorImpl::incref_pyobject() const noexcept { python.incref(python_object_); }
+
+void TensorImpl::decref_pyobject() const noexcept { python.decref(python_object_); }
+
+bool TensorImpl::try_incref_pyobject() const noexcept { return python.try_incref(*this); }
 
 void TensorImpl::bump_version(const char* writer) const {
   version_counter_.bump(writer);
@@ -87,7 +105,7 @@ void TensorImpl::bump_version(const char* writer) const {
 
 void TensorImpl::release_resources() {
   if (trace::enabled()) report_death(*this);
-  autograd_meta_.reset();
+  impl::tear_down(std::move(autograd_meta_));
   storage_ = {};
 }
 

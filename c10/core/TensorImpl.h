@@ -130,8 +130,10 @@ class TensorImpl : public intrusive_ptr_target, public impl::Pooled {
     autograd_meta_ = std::move(meta);
   }
 
-  /// The Python object that stands for it, if there is one. Only the extension touches this.
-  void*& pyobj_slot() { return python_object_; }
+  /// Internal: the Python object that stands for it, if there is one. Read it only with the GIL.
+  void* pyobj() const { return python_object_; }
+  /// Internal: names the Python object, which must own a handle, or with null, says that it goes.
+  void set_pyobj(void* object) noexcept;
 
  protected:
   /// The undefined tensor: no storage, no dtype and no keys.
@@ -139,6 +141,9 @@ class TensorImpl : public intrusive_ptr_target, public impl::Pooled {
 
  private:
   void release_resources() override;
+  void incref_pyobject() const noexcept override;
+  void decref_pyobject() const noexcept override;
+  bool try_incref_pyobject() const noexcept override;
   bool has_other_format(MemoryFormat format) const;
 
   // [members]

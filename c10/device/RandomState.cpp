@@ -1,26 +1,34 @@
 #include <c10/core/Stream.h>
 #include <c10/device/RandomState.h>
 #include <c10/util/ForkSafeMutex.h>
+#include <pthread.h>
 
-#include <map>
 #include <mutex>
-#include <optional>
 #include <random>
 
 namespace c10::impl {
 namespace {
 
-struct Generators {
-  ForkSafeMutex mutex;
-  std::optional<uint64_t> common_seed;
-  std::map<DeviceIndex, PhiloxState> used;
+struct Generators;
+Generators& generators();
+
+uint64_t system_entropy() {
+  std::random_device system;
+  return (uint64_t{system()} << 32) | system();
+}
+
+struct Generators : GpuGenerators {
+  Generators() : GpuGenerators{std::nullopt, system_entropy(), {}} {
+    // Forked workers that nobody seeds must not all draw the same numbers.
+    pthread_atfork(nullptr, nullptr, [] { generators().entropy = system_entropy(); });
+  }
 
   PhiloxState& of(DeviceIndex index) {
-    if (const auto found = used.find(index); found != used.end()) return found->second;
-    if (common_seed) return used[index] = {*common_seed, 0};
-    std::random_device system;
-    return used[index] = {(uint64_t{system()} << 32) | system(), 0};
+    const PhiloxState first{common_seed.value_or(entropy + static_cast<uint64_t>(index)), 0};
+    return used.try_emplace(index, first).first->second;
   }
+
+  ForkSafeMutex mutex;
 };
 
 Generators& generators() {
@@ -33,6 +41,16 @@ DeviceIndex index_of(Device device) {
 }
 
 }  // namespace
+
+GpuGenerators save_gpu_generators() {
+  const std::lock_guard lock(generators().mutex);
+  return static_cast<const GpuGenerators&>(generators());
+}
+
+void restore_gpu_generators(GpuGenerators saved) {
+  const std::lock_guard lock(generators().mutex);
+  static_cast<GpuGenerators&>(generators()) = std::move(saved);
+}
 
 PhiloxState reserve_random(Device device, uint64_t count) {
   const DeviceIndex index = index_of(device);

@@ -11,6 +11,8 @@
 #include <c10/core/Device.h>
 
 #include <cstdint>
+#include <map>
+#include <optional>
 
 namespace c10::impl {
 
@@ -18,6 +20,16 @@ struct PhiloxState {
   uint64_t seed;
   uint64_t offset;  ///< The first position that has not been used.
 };
+
+/// The generators of all GPUs, those that have not been used included.
+struct GpuGenerators {
+  std::optional<uint64_t> common_seed;
+  uint64_t entropy;  ///< With no common seed, a GPU starts from this plus its index.
+  std::map<DeviceIndex, PhiloxState> used;
+};
+
+GpuGenerators save_gpu_generators();
+void restore_gpu_generators(GpuGenerators saved);
 
 /// The state of a GPU, whose offset then moves on by `count`. A device with no index is the
 /// current.

@@ -5,6 +5,7 @@
 #include <c10/macros/Macros.h>
 
 #include <concepts>
+#include <iosfwd>
 
 namespace c10 {
 
@@ -55,6 +56,12 @@ C10_HOST_DEVICE T& operator/=(T& a, const Number& b) {
   return a = a / T(b);
 }
 /// @}
+
+/// Prints it as a float.
+template <class Char, class Traits, NarrowFloat T>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, T number) {
+  return out << float{number};
+}
 
 namespace detail {
 

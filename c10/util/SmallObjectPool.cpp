@@ -1,4 +1,5 @@
 #include <c10/macros/Macros.h>
+#include <c10/util/HeapTrim.h>
 #include <c10/util/SmallObjectPool.h>
 
 #include <cstdint>
@@ -42,6 +43,7 @@ struct ThreadLists {
       while (FreeBlock* block = lists[i].head) {
         lists[i].head = block->next;
         std::free(block);
+        note_heap_change(-static_cast<ptrdiff_t>((i + 1) * kStep));
       }
     }
     delete[] lists;
@@ -53,13 +55,23 @@ struct ThreadLists {
 // A request for no bytes wraps round to a class that does not exist, and so is not pooled.
 size_t size_class(size_t bytes) { return (bytes - 1) / kStep; }
 
+size_t block_size(size_t bytes) {
+  return kBlocksPerClass > 0 ? (size_class(bytes) + 1) * kStep : bytes;
+}
+
+void give_back(void* block, size_t bytes) {
+  std::free(block);
+  note_heap_change(-static_cast<ptrdiff_t>(block_size(bytes)));
+}
+
 C10_NOINLINE void* allocate_fresh(size_t bytes) {
   if (free_lists == nullptr && !thread_is_ending) {
     thread_local const ThreadLists owner;
   }
   void* block = nullptr;
-  const size_t rounded = kBlocksPerClass > 0 ? (size_class(bytes) + 1) * kStep : bytes;
+  const size_t rounded = block_size(bytes);
   if (posix_memalign(&block, kStep, rounded) != 0) throw std::bad_alloc();
+  note_heap_change(static_cast<ptrdiff_t>(rounded));
   return block;
 }
 
@@ -86,7 +98,7 @@ void pool_free(void* block, size_t bytes) noexcept {
       return;
     }
   }
-  std::free(block);
+  give_back(block, bytes);
 }
 
 }  // namespace c10::impl

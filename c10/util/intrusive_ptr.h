@@ -57,6 +57,8 @@ class intrusive_ptr_target {
   /// Assignment changes the contents, and not who owns them.
   intrusive_ptr_target& operator=(const intrusive_ptr_target& /*other*/) noexcept { return *this; }
   virtual ~intrusive_ptr_target() = default;
+  /// Internal: says that one of the owners has become, or has ceased to be, a Python object.
+  void set_has_pyobject(bool has_one) const noexcept;
 
  private:
   /// Runs when the last owner leaves while weak pointers remain. They keep the object's bytes, so
@@ -72,14 +74,30 @@ class intrusive_ptr_target {
   mutable std::atomic<uint64_t> counts_{0};
   // [target]
 
+  // [pyobject]
+  // Note [The Python object lives as long as its target]
+  // A Python object that stands for the target is one of its owners. While there are others, they
+  // hold one reference to that object between them, taken as the count goes from 1 to 2 and dropped
+  // as it returns. So neither can die first, and yet no cycle is left when only Python cares.
+  static constexpr uint32_t kHasPyObject = uint32_t{1} << 31;
+  static constexpr uint32_t kOnlyPyObject = kHasPyObject | kOneOwner;
+  virtual void incref_pyobject() const noexcept {}
+  virtual void decref_pyobject() const noexcept {}
+  /// Fails if the Python object is being destroyed.
+  virtual bool try_incref_pyobject() const noexcept { return false; }
+  // [pyobject]
+
   // [release]
   void drop_owner() const noexcept {
     // Nobody else can reach the object, so there is nobody to race with.
     if (counts_.load(std::memory_order_acquire) == kAlone) return delete this;
     if (impl::trace::enabled(impl::trace::Layer::Counts)) impl::report_count(*this, -1);
-    if (static_cast<uint32_t>(counts_.fetch_sub(kOneOwner, std::memory_order_acq_rel)) == 1) {
+    const auto before = static_cast<uint32_t>(counts_.fetch_sub(1, std::memory_order_acq_rel));
+    if (before == kOneOwner) {
       const_cast<intrusive_ptr_target*>(this)->release_resources();
       drop_weak();
+    } else if (C10_UNLIKELY(before == kOnlyPyObject + 1)) {
+      decref_pyobject();
     }
   }
 
@@ -90,24 +108,16 @@ class intrusive_ptr_target {
 
   // The caller holds a reference already, so these need no ordering.
   void add_owner() const noexcept {
-    counts_.fetch_add(kOneOwner, std::memory_order_relaxed);
+    const auto before = static_cast<uint32_t>(counts_.fetch_add(1, std::memory_order_relaxed));
+    if (C10_UNLIKELY(before == kOnlyPyObject)) incref_pyobject();
     if (impl::trace::enabled(impl::trace::Layer::Counts)) impl::report_count(*this, 1);
   }
   void add_weak() const noexcept { counts_.fetch_add(kOneWeak, std::memory_order_relaxed); }
 
-  bool add_owner_if_alive() const noexcept {
-    uint64_t seen = counts_.load(std::memory_order_relaxed);
-    while (static_cast<uint32_t>(seen) != 0) {
-      if (counts_.compare_exchange_weak(seen, seen + kOneOwner, std::memory_order_acquire)) {
-        if (impl::trace::enabled(impl::trace::Layer::Counts)) impl::report_count(*this, 1);
-        return true;
-      }
-    }
-    return false;
-  }
+  bool add_owner_if_alive() const noexcept;
 
   uint32_t owners() const noexcept {
-    return static_cast<uint32_t>(counts_.load(std::memory_order_acquire));
+    return static_cast<uint32_t>(counts_.load(std::memory_order_acquire)) & ~kHasPyObject;
   }
   uint32_t weak_count() const noexcept { return counts_.load(std::memory_order_acquire) >> 32; }
 
@@ -296,6 +306,12 @@ class weak_intrusive_ptr {
 
   T* target_ = Null::singleton();
 };
+
+/// Prints the address.
+template <class T, class Null>
+std::ostream& operator<<(std::ostream& out, const intrusive_ptr<T, Null>& pointer) {
+  return out << static_cast<const void*>(pointer.get());
+}
 
 }  // namespace c10
 

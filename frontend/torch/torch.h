@@ -14,10 +14,19 @@
 #include <torch/version.h>
 
 // Programs written for libtorch rely on its having included these.
+#include <algorithm>
+#include <array>
 #include <cassert>
 #include <cmath>
+#include <cstring>
+#include <iomanip>
 #include <iostream>
+#include <map>
+#include <numeric>
+#include <set>
 #include <sstream>
+#include <unordered_map>
+#include <unordered_set>
 
 /// libtorch marks what it exports with this, and programs that imitate its modules do too.
 #define TORCH_API __attribute__((visibility("default")))

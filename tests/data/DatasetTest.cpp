@@ -53,6 +53,16 @@ void expect_resumes(Sampler<>&& saved, Sampler<>&& fresh) {
   EXPECT_EQ(rest_of(std::move(fresh)), rest_of(std::move(saved)));
 }
 
+TEST(Sampler, SequentialOneTakesAPlaceBeyondItsSize) {
+  SequentialSampler begun(5), resumed(0);
+  begun.next(2);
+  std::stringstream file;
+  torch::save(begun, file);
+  torch::load(resumed, file);
+  EXPECT_EQ(resumed.index(), 2);
+  EXPECT_FALSE(resumed.next(1));
+}
+
 TEST(Sampler, ResumesWhereItWasSaved) {
   expect_resumes(SequentialSampler(9), SequentialSampler(9));
   expect_resumes(RandomSampler(9), RandomSampler(2));

@@ -25,6 +25,7 @@ install_test(FindTensorGlassShared -DSTEP=use_cmake -DPACKAGE=TensorGlass -DSTAT
 install_test(FindTensorGlassStatic -DSTEP=use_cmake -DPACKAGE=TensorGlass -DSTATIC=ON)
 install_test(PkgConfigShared -DSTEP=use_pkg_config -DSTATIC=OFF)
 install_test(PkgConfigStatic -DSTEP=use_pkg_config -DSTATIC=ON)
+install_test(TwoPluginsInOneProcess -DSTEP=use_plugins)
 install_test(CPackArchive -DSTEP=use_cpack -DPACKAGE=Torch -DSTATIC=OFF
              -DCPACK=${CMAKE_CPACK_COMMAND})
 install_test(Subdirectory -DSTEP=use_source -DSOURCE=${PROJECT_SOURCE_DIR}
@@ -35,5 +36,6 @@ install_test(HeadersIncludeNoThirdParty -DSTEP=scan_headers)
 install_test(CLEANUP -DSTEP=remove)
 
 # Never built, but it puts the program in compile_commands.json for clang-tidy.
-add_library(install_test_program OBJECT EXCLUDE_FROM_ALL project/main.cpp)
+add_library(install_test_program OBJECT EXCLUDE_FROM_ALL project/main.cpp project/host.cpp
+            project/plugin.cpp)
 target_link_libraries(install_test_program PRIVATE TensorGlass::tensorglass)

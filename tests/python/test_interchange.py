@@ -118,3 +118,29 @@ def test_frombuffer_shares_a_buffer_and_keeps_it_from_being_resized():
     for bad in ({"offset": 1}, {"offset": 6}, {"offset": -2}, {"count": 4}, {"count": 0}):
         with pytest.raises(ValueError, match="6 bytes"):
             torch.frombuffer(buffer, dtype=torch.int16, **bad)
+
+
+@pytest.mark.parametrize("copy", [None, False, True])
+@pytest.mark.parametrize("kind", ["plain", "read-only", "backwards"])
+def test_from_dlpack_copies_only_when_it_may_and_must(kind, copy):
+    array = np.arange(6.0).reshape(2, 3)[:, :: -1 if kind == "backwards" else 1]
+    array.flags.writeable = kind != "read-only"
+    if copy is False and kind != "plain":
+        with pytest.raises(BufferError, match=kind):
+            torch.from_dlpack(array, copy=copy)
+        return
+    tensor = torch.from_dlpack(array, copy=copy)
+    assert tensor.tolist() == array.tolist()
+    assert np.shares_memory(tensor.numpy(), array) == (kind == "plain" and not copy)
+
+
+def test_a_capsule_can_be_copied_and_can_say_that_it_is_read_only():
+    tensor = torch.ones(2)
+    assert torch.from_dlpack(torch.to_dlpack(tensor), copy=True).data_ptr() != tensor.data_ptr()
+    with pytest.raises(BufferError, match="read-only"):
+        torch.from_dlpack(tensor.__dlpack__(max_version=(1, 0), read_only=True), copy=False)
+    with pytest.raises(BufferError, match="max_version"):
+        tensor.__dlpack__(read_only=True)
+    with pytest.raises(ValueError, match="takes a copy"):
+        torch.from_dlpack(tensor, device="meta", copy=False)
+    assert tensor.__dlpack_device__()[0] == torch.utils.dlpack.DLDeviceType.kDLCPU

@@ -21,6 +21,13 @@ void race(const std::function<void(int)>& body, int rounds = kRounds) {
   });
 }
 
+TEST(Threads, AskAStaleViewOfADetachedBaseWhetherItRequiresAGradient) {
+  const Tensor base = ones({4}, requires_grad()) * 2;
+  const Tensor view = base.narrow(0, 1, 2);
+  base.detach_().add_(1);
+  race([&](int thread) { EXPECT_TRUE(thread % 2 == 0 ? view.requires_grad() : !view.is_leaf()); });
+}
+
 TEST(Threads, ReadViewAndPrintOneTensor) {
   const Tensor x = counting({2, 3}).requires_grad_();
   const std::string text = str(x);

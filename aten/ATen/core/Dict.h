@@ -70,6 +70,10 @@ class Dict {
 
   /// An empty one.
   Dict() : table_(make_intrusive<detail::DictTable>()) {}
+  /// Another handle to the same entries. A move makes one too, so the source stays usable.
+  Dict(const Dict&) = default;
+  /// Becomes a handle to the entries of the other.
+  Dict& operator=(const Dict&) = default;
 
   /// \name The members of a standard map
   /// @{

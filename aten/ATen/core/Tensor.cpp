@@ -1,5 +1,6 @@
 // The methods of Tensor that are not operators.
 #include <ATen/Operators.h>
+#include <ATen/core/Detach.h>
 #include <ATen/core/VariableHooksInterface.h>
 #include <c10/device/CachingAllocator.h>
 
@@ -49,8 +50,7 @@ void Tensor::record_stream(Stream stream) const {
 
 Tensor Tensor::data() const {
   TORCH_CHECK(defined(), "data: the tensor is undefined");
-  Tensor result(ImplPointer::make(TensorImpl::VIEW, *impl_));
-  result.impl_->set_sizes_and_strides(sizes(), strides());
+  Tensor result = impl::detached_alias(*this);
   // A view shares its base's counter. This one must not, for `data` is the way to write behind
   // autograd's back: no check of a saved tensor may notice.
   if (!is_inference()) result.impl_->set_version_counter(VariableVersion(0));

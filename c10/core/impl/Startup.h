@@ -18,7 +18,10 @@ void initialize_c10();
 bool initialize_library();
 
 #ifndef TENSORGLASS_BUILDING_LIBRARY
-inline const bool library_is_initialized = initialize_library();
+// Hidden, so that each binary has its own. The loader would otherwise keep one for the process, and
+// a second plugin with another copy of the library would find the work done, and skip it.
+__attribute__((visibility("hidden"))) inline const bool library_is_initialized =
+    initialize_library();
 #endif
 
 }  // namespace c10::impl

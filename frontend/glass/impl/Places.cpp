@@ -1,6 +1,7 @@
 #include <c10/util/Demangle.h>
 #include <dlfcn.h>
 #include <glass/impl/Places.h>
+#include <pthread.h>
 
 #include <mutex>
 
@@ -15,14 +16,27 @@ namespace {
 using Frames = std::vector<Place>;
 
 #ifdef TENSORGLASS_HAS_BACKTRACE
+// Threads take turns, or each would read and keep its own copy of the tables.
+constinit std::mutex reader_mutex;
+constinit backtrace_state* state = nullptr;
+
+// Reading can take seconds and is done under other locks, so `fork` does not wait for it. A child
+// that finds another thread was in the middle gives up the half-made tables, and starts again.
+void recover_from_fork() {
+  if (reader_mutex.try_lock()) return reader_mutex.unlock();
+  std::construct_at(&reader_mutex);
+  state = nullptr;
+}
+
 Frames read_debug_information(uintptr_t address) {
-  // Threads take turns, or each would read and keep its own copy of the tables.
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+  // Unlike a static's guard, this cannot be left locked by a fork.
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] { pthread_atfork(nullptr, nullptr, recover_from_fork); });
+  const std::lock_guard lock(reader_mutex);
   // A file with no debug information counts as an error, and is quite usual.
   const auto ignore_error = [](void*, const char*, int) {};
-  static backtrace_state* const state =
-      backtrace_create_state(nullptr, /*threaded=*/0, ignore_error, nullptr);
+  if (state == nullptr)
+    state = backtrace_create_state(nullptr, /*threaded=*/0, ignore_error, nullptr);
   Frames frames;
   if (state == nullptr) return frames;
   const auto add_line = [](void* found, uintptr_t, const char* file, int line, const char* name) {

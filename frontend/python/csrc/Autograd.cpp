@@ -1,10 +1,12 @@
 #include <autograd/AccumulateGrad.h>
 #include <autograd/AnomalyMode.h>
 #include <autograd/Backward.h>
+#include <autograd/Engine.h>
 #include <autograd/Hooks.h>
 #include <autograd/Variable.h>
 #include <c10/core/InferenceMode.h>
 #include <python/csrc/Autograd.h>
+#include <python/csrc/Capsule.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/SavedTensors.h>
 
@@ -68,19 +70,33 @@ void call_after_accumulation(const Tensor& leaf) {
   });
 }
 
-// Other threads may run during a backward pass, which lets saved tensors go as it proceeds.
-class Pass {
- public:
-  Pass() = default;
-  Pass(const Pass&) = delete;
-  Pass& operator=(const Pass&) = delete;
-  ~Pass() {
-    others_may_run_.reset();
-    release_waiting_objects();
+// The dict in a place that the core keeps for us, which is filled at first use.
+Ref dict_in(std::shared_ptr<void>& place) {
+  if (!place) place = share(Ref::steal(PyDict_New()));
+  return Ref::borrow(static_cast<PyObject*>(place.get()));
+}
+
+struct HookPlace {
+  std::weak_ptr<autograd::impl::TensorHooks> hooks;
+  unsigned position;
+};
+
+// Finds where a tensor's gradient arrives, and keeps nothing alive, since a hook there holds it.
+struct Arrival {
+  explicit Arrival(const Tensor& tensor) : node(tensor.grad_fn()) {
+    if (!tensor.grad_fn()) leaf = tensor.getIntrusivePtr();
   }
 
- private:
-  std::optional<WithoutGil> others_may_run_{std::in_place};
+  bool is_due() const {
+    c10::intrusive_ptr<Node> at = node.lock();
+    // A leaf has a new accumulator for each graph.
+    if (const Tensor variable(leaf.lock()); variable.defined())
+      at = autograd::impl::gradient_edge(variable).function;
+    return at && autograd::impl::is_reached_by_current_pass(*at);
+  }
+
+  c10::weak_intrusive_ptr<Node> node;
+  c10::weak_intrusive_ptr<c10::TensorImpl, c10::UndefinedTensorImpl> leaf;
 };
 
 // A hook of a node returns None, or as many gradients as it was given.
@@ -137,6 +153,8 @@ void prepare_node_type() {
                }),
       property("_contents", "What it saved, by name.",
                [](PyObject* self) { return saved_of(node_of(self)); }),
+      property("_notes", "A dict that lasts as long as the node.",
+               [](PyObject* self) { return dict_in(node_of(self).mutable_hooks().python_notes); }),
       property("_leaf", nullptr,
                [](PyObject* self) {
                  const auto* accumulator = dynamic_cast<autograd::AccumulateGrad*>(&node_of(self));
@@ -155,7 +173,6 @@ void prepare_node_type() {
     node_objects().erase(&node_of(self));
     c10::intrusive_ptr<Node>::reclaim(&node_of(self));
     Py_TYPE(self)->tp_free(self);
-    release_waiting_objects();
   };
   check(PyType_Ready(&node_type));
 }
@@ -191,8 +208,9 @@ int traverse_history(const Tensor& tensor, visitproc visit, void* arg) {
   if (const SharedRef* context = meta->grad_fn ? context_of(*meta->grad_fn) : nullptr)
     Py_VISIT(context->get());
   if (!meta->hooks) return 0;
-  for (const auto& hook : *meta->hooks) {
-    const auto* python_hook = hook.target<TensorHook>();
+  for (const auto& [position, hook] : meta->hooks->by_position()) {
+    const auto* every = hook.target<autograd::impl::EveryArrival>();
+    const auto* python_hook = (every != nullptr ? every->hook : hook).target<TensorHook>();
     if (python_hook != nullptr && python_hook->callable.use_count() == 1)
       Py_VISIT(python_hook->callable.get());
   }
@@ -208,14 +226,14 @@ void add_autograd(PyObject* module) {
           "_backward", nullptr,
           [](const variable_list& tensors, const variable_list& gradients,
              std::optional<bool> retain_graph, bool create_graph, const variable_list& inputs) {
-            const Pass pass;
+            const WithoutGil others_may_run;
             autograd::backward(tensors, gradients, retain_graph, create_graph, inputs);
           }),
       function("_grad", nullptr,
                [](const variable_list& outputs, const variable_list& inputs,
                   const variable_list& gradients, std::optional<bool> retain_graph,
                   bool create_graph, bool allow_unused) {
-                 const Pass pass;
+                 const WithoutGil others_may_run;
                  return autograd::grad(outputs, inputs, gradients, retain_graph, create_graph,
                                        allow_unused);
                }),
@@ -223,6 +241,25 @@ void add_autograd(PyObject* module) {
                [](const Tensor& tensor, PyObject* hook) {
                  autograd::impl::register_hook(tensor, TensorHook{share(hook)});
                }),
+      function("_add_arrival_hook", "Adds a hook that is given None for an undefined gradient.",
+               [](const Tensor& tensor, PyObject* hook) {
+                 const unsigned position = autograd::impl::register_hook(
+                     tensor, autograd::impl::EveryArrival{TensorHook{share(hook)}});
+                 return boxed(
+                     HookPlace{autograd::impl::get_autograd_meta(tensor)->hooks, position});
+               }),
+      function("_remove_arrival_hook", nullptr,
+               [](PyObject* capsule) {
+                 const HookPlace& place = unboxed<HookPlace>(capsule);
+                 if (const auto hooks = place.hooks.lock()) hooks->remove(place.position);
+               }),
+      function("_arrival_of", nullptr, [](const Tensor& tensor) { return boxed(Arrival(tensor)); }),
+      function("_is_due", "Whether the running pass brings a gradient there.",
+               [](PyObject* arrival) { return unboxed<Arrival>(arrival).is_due(); }),
+      function("_pass_notes", "A dict that lasts as long as the running backward pass.",
+               [] { return dict_in(autograd::impl::notes_of_current_pass()); }),
+      function("_pass_has_targets", nullptr,
+               [] { return autograd::impl::current_pass_has_targets(); }),
       function("_call_after_accumulation", nullptr,
                [](const Tensor& leaf) { call_after_accumulation(leaf); }),
       function("_anomaly_mode", nullptr,

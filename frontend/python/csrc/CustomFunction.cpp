@@ -1,6 +1,7 @@
 // The node behind `torch.autograd.Function`. Its `ctx` is an object of the package's.
 #include <autograd/CustomFunction.h>
 #include <python/csrc/Autograd.h>
+#include <python/csrc/Capsule.h>
 #include <python/csrc/Expose.h>
 
 namespace glass::python {
@@ -10,7 +11,8 @@ using torch::autograd::variable_list;
 
 class PythonNode final : public torch::autograd::impl::CustomNode {
  public:
-  PythonNode(std::string name, PyObject* ctx) : name_(std::move(name)), ctx_(share(ctx)) {}
+  PythonNode(std::string name, PyObject* ctx, PyObject* backward)
+      : name_(std::move(name)), ctx_(share(ctx)), backward_(share(backward)) {}
 
   std::string name() const override { return name_; }
   const SharedRef& ctx() const { return ctx_; }
@@ -18,50 +20,45 @@ class PythonNode final : public torch::autograd::impl::CustomNode {
  private:
   variable_list run_backward(variable_list&& grads) override {
     const WithGil gil;
-    return from_python<variable_list>(
-        call(attribute(ctx_.get(), "_run_backward"), {to_python(grads)}));
+    return from_python<variable_list>(call(backward_.get(), {ctx_.get(), to_python(grads)}));
   }
 
   // The context points back weakly, which would keep it, and all that it holds, for ever.
   void release_resources() override {
     release_variables();
     ctx_.reset();
+    backward_.reset();
   }
 
   std::string name_;
   SharedRef ctx_;
+  SharedRef backward_;
 };
 
 using WeakNode = c10::weak_intrusive_ptr<PythonNode>;
-constexpr const char* kCapsuleName = "tensorglass.PythonNode";
 
-WeakNode* weak_node_in(PyObject* capsule) {
-  return static_cast<WeakNode*>(PyCapsule_GetPointer(capsule, kCapsuleName));
-}
-
-// Runs `ctx._run_forward(arguments)`, which returns a tuple, and records the call.
-Ref apply_function(const std::string& name, PyObject* ctx, PyObject* arguments) {
-  const auto node = c10::make_intrusive<PythonNode>(name, ctx);
-  const Ref capsule = Ref::steal(PyCapsule_New(new WeakNode(node), kCapsuleName,
-                                               [](PyObject* self) { delete weak_node_in(self); }));
-  check(PyObject_SetAttrString(ctx, "_node", capsule));
+// Runs `forward(node)`, which returns a tuple, and records a node that calls `backward(ctx,
+// grads)`.
+Ref apply_function(const std::string& name, PyObject* ctx, PyObject* arguments, PyObject* forward,
+                   PyObject* backward) {
+  const auto node = c10::make_intrusive<PythonNode>(name, ctx, backward);
   for (PyObject* argument : Items(arguments)) {
     is_tensor(argument) ? node->add_argument(unwrap(argument)) : node->add_plain_argument();
   }
 
   const Items results([&] {
     const c10::NoGradGuard no_grad;
-    return call(attribute(ctx, "_run_forward"), {arguments});
+    return call(forward, {boxed(WeakNode(node))});
   }());
   const auto take = [&](const char* list) {
     auto tensors = from_python<variable_list>(attribute(ctx, list));
-    check(PyObject_SetAttrString(ctx, list, Ref::steal(PyTuple_New(0))));
+    if (!tensors.empty()) check(PyObject_SetAttrString(ctx, list, nullptr));  // It deletes.
     return tensors;
   };
-  node->context.save_for_backward(take("_to_save"));
-  node->context.mark_dirty(take("_dirty"));
-  node->context.mark_non_differentiable(take("_non_differentiable"));
-  node->context.set_materialize_grads(from_python<bool>(attribute(ctx, "_materialize_grads")));
+  node->context.save_for_backward(take("to_save"));
+  node->context.mark_dirty(take("dirty_tensors"));
+  node->context.mark_non_differentiable(take("non_differentiable"));
+  node->context.set_materialize_grads(from_python<bool>(attribute(ctx, "materialize_grads")));
 
   variable_list tensors;
   for (PyObject* result : results)
@@ -75,9 +72,7 @@ Ref apply_function(const std::string& name, PyObject* ctx, PyObject* arguments) 
 }
 
 variable_list saved_tensors(PyObject* capsule) {
-  const WeakNode* weak = weak_node_in(capsule);
-  if (weak == nullptr) throw PythonError();
-  const c10::intrusive_ptr<PythonNode> node = weak->lock();
+  const c10::intrusive_ptr<PythonNode> node = unboxed<WeakNode>(capsule).lock();
   TORCH_CHECK(node, "saved_tensors: the graph that this ctx belonged to has been freed");
   return node->context.get_saved_variables();
 }
@@ -92,8 +87,9 @@ const SharedRef* context_of(const torch::autograd::Node& node) {
 void add_custom_functions(PyObject* module) {
   static PyMethodDef functions[] = {
       function("_apply_function", nullptr,
-               [](const std::string& name, PyObject* ctx, PyObject* arguments) {
-                 return apply_function(name, ctx, arguments);
+               [](const std::string& name, PyObject* ctx, PyObject* arguments, PyObject* forward,
+                  PyObject* backward) {
+                 return apply_function(name, ctx, arguments, forward, backward);
                }),
       function("_saved_tensors", nullptr, [](PyObject* capsule) { return saved_tensors(capsule); }),
       {}};

@@ -6,6 +6,7 @@
 #include <c10/device/PinnedAllocator.h>
 #include <c10/device/RandomState.h>
 #include <glass/Sim.h>
+#include <python/csrc/Capsule.h>
 #include <python/csrc/Devices.h>
 #include <python/csrc/Expose.h>
 
@@ -246,6 +247,12 @@ PyMethodDef* gpu_functions() {
                      cuda_hooks().native_stream(stream_from(stream)));
                }),
       function("_gpu_sleep", nullptr, [](int64_t nanoseconds) { cuda_hooks().sleep(nanoseconds); }),
+      function("_save_gpu_generators", nullptr,
+               [] { return boxed(c10::impl::save_gpu_generators()); }),
+      function("_restore_gpu_generators", nullptr,
+               [](PyObject* saved) {
+                 c10::impl::restore_gpu_generators(unboxed<c10::impl::GpuGenerators>(saved));
+               }),
       function("_seed_all_gpus", nullptr, [](int64_t seed) { c10::impl::seed_all_gpus(seed); }),
       function("_gpu_random_state", nullptr,
                [](Device device) {

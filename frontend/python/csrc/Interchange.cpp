@@ -50,6 +50,7 @@ struct DlVersioned {
 
 constexpr int32_t kDlCpu = 1;
 constexpr uint64_t kDlReadOnly = 1;
+constexpr uint64_t kDlIsCopied = 2;
 
 DlType dl_type_of(c10::ScalarType dtype) {
   enum Code : uint8_t { kSigned = 0, kUnsigned = 1, kReal = 2, kBrainReal = 4, kTruth = 6 };
@@ -75,7 +76,7 @@ Tensor pinned_alias(const Tensor& tensor) {
 }
 
 template <class Managed>
-Ref export_capsule(const Tensor& tensor) {
+Ref export_capsule(const Tensor& tensor, uint64_t flags) {
   if (!tensor.is_cpu())
     raise(PyExc_BufferError,
           c10::str("a tensor on ", tensor.device(), " has no memory to share by DLPack"));
@@ -85,6 +86,7 @@ Ref export_capsule(const Tensor& tensor) {
   };
   auto exported = std::make_unique<Export>(Export{pinned_alias(tensor)});
   const Tensor& owner = exported->owner;
+  if constexpr (requires { exported->managed.flags; }) exported->managed.flags = flags;
   exported->managed.manager = exported.get();
   exported->managed.deleter = [](Managed* managed) {
     delete static_cast<Export*>(managed->manager);
@@ -107,40 +109,59 @@ Ref export_capsule(const Tensor& tensor) {
 }
 
 template <class Managed>
-Tensor import_capsule(PyObject* capsule) {
+Tensor import_capsule(PyObject* capsule, std::optional<bool> copy) {
   auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule, Managed::kName));
   if constexpr (requires { managed->major; }) {
     if (managed->major != 1)
       raise(PyExc_BufferError, c10::str("from_dlpack: version ", managed->major, " is not known"));
   }
   const DlTensor& source = managed->tensor;
+  uint64_t flags = 0;
+  if constexpr (requires { managed->flags; }) flags = managed->flags;
   if (source.device_type != kDlCpu)
     raise(PyExc_BufferError, "from_dlpack: only memory on the CPU can be shared");
   const c10::IntArrayRef sizes(source.shape, static_cast<size_t>(source.ndim));
-  const c10::DimVector strides = source.strides != nullptr
-                                     ? c10::DimVector(source.strides, source.strides + source.ndim)
-                                     : c10::impl::strides_for(sizes);
+  c10::DimVector strides = source.strides != nullptr
+                               ? c10::DimVector(source.strides, source.strides + source.ndim)
+                               : c10::impl::strides_for(sizes);
+  const c10::ScalarType dtype = dtype_of(source.dtype);
+
+  // A tensor has no negative stride, so such a dimension is seen from its far end, and flipped.
+  char* first = static_cast<char*>(source.data) + source.byte_offset;
+  c10::DimVector reversed;
+  for (size_t d = 0; d < strides.size(); ++d) {
+    if (strides[d] >= 0) continue;
+    if (sizes[d] > 1) {
+      first += (sizes[d] - 1) * strides[d] * static_cast<int64_t>(c10::elementSize(dtype));
+      reversed.push_back(static_cast<int64_t>(d));
+    }
+    strides[d] = -strides[d];
+  }
+  // Nor can a tensor be read-only, and a write to such memory could crash the process.
+  const bool can_share = (flags & kDlReadOnly) == 0 && reversed.empty();
+  if (!can_share && copy == false) {
+    raise(PyExc_BufferError,
+          c10::str("from_dlpack: a tensor cannot share memory that is ",
+                   reversed.empty() ? "read-only" : "laid out backwards", ", and copy is False"));
+  }
+
   const auto give_back = [managed](void* /*data*/) {
     if (managed->deleter == nullptr || Py_IsInitialized() == 0) return;
     const WithGil gil;
     managed->deleter(managed);
   };
-  Tensor tensor = at::from_blob(static_cast<char*>(source.data) + source.byte_offset, sizes,
-                                strides, give_back, dtype_of(source.dtype));
+  Tensor tensor = at::from_blob(first, sizes, strides, give_back, dtype);
   check(PyCapsule_SetName(capsule, Managed::kUsedName));
-  // A tensor cannot be read-only, and a write to such memory could crash the process.
-  if constexpr (requires { managed->flags; }) {
-    if ((managed->flags & kDlReadOnly) != 0) return tensor.clone();
-  }
-  return tensor;
+  if (!reversed.empty()) return tensor.flip(reversed);
+  return !can_share || (copy == true && (flags & kDlIsCopied) == 0) ? tensor.clone() : tensor;
 }
 
-Tensor from_capsule(PyObject* capsule) {
+Tensor from_capsule(PyObject* capsule, std::optional<bool> copy) {
   if (PyCapsule_IsValid(capsule, DlVersioned::kName) != 0)
-    return import_capsule<DlVersioned>(capsule);
+    return import_capsule<DlVersioned>(capsule, copy);
   TORCH_CHECK(PyCapsule_IsValid(capsule, DlLegacy::kName) != 0, "from_dlpack: this ",
               type_name(capsule), " is not a DLPack capsule, or has been used already");
-  return import_capsule<DlLegacy>(capsule);
+  return import_capsule<DlLegacy>(capsule, copy);
 }
 
 }  // namespace
@@ -148,11 +169,14 @@ Tensor from_capsule(PyObject* capsule) {
 void add_interchange(PyObject* module) {
   static PyMethodDef functions[] = {
       function("_to_dlpack", nullptr,
-               [](const Tensor& tensor, bool versioned) {
-                 return versioned ? export_capsule<DlVersioned>(tensor)
-                                  : export_capsule<DlLegacy>(tensor);
+               [](const Tensor& tensor, bool versioned, bool read_only, bool is_copy) {
+                 const uint64_t flags = (read_only ? kDlReadOnly : 0) | (is_copy ? kDlIsCopied : 0);
+                 return versioned ? export_capsule<DlVersioned>(tensor, flags)
+                                  : export_capsule<DlLegacy>(tensor, flags);
                }),
-      function("_from_dlpack", nullptr, [](PyObject* capsule) { return from_capsule(capsule); }),
+      function(
+          "_from_dlpack", nullptr,
+          [](PyObject* capsule, std::optional<bool> copy) { return from_capsule(capsule, copy); }),
       function("_pinned_alias", "An alias whose storage will never move.",
                [](const Tensor& tensor) { return pinned_alias(tensor); }),
       function("_from_address", "A tensor over memory that `owner` keeps alive.",

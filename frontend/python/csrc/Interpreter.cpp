@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <python/csrc/Devices.h>
 #include <python/csrc/Interpreter.h>
+#include <python/csrc/PendingCounts.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -43,9 +44,10 @@ struct HeldWarnings final : c10::WarningHandler {
 void run_signal_handlers() {
   constinit thread_local std::chrono::steady_clock::time_point due;
   const auto now = std::chrono::steady_clock::now();
-  if (now < due || Py_IsInitialized() == 0) return;
+  if ((now < due && !has_pending_counts()) || Py_IsInitialized() == 0) return;
   due = now + std::chrono::milliseconds(100);
   const WithGil gil;
+  settle_pending_counts();
   check(PyErr_CheckSignals());
 }
 
@@ -125,6 +127,7 @@ PyObject* guarded(c10::function_ref<Ref()> body) {
     HeldWarnings warnings;
     const c10::WarningUtils::WarningHandlerGuard handler(&warnings);
     Ref result = body();
+    settle_pending_counts();
     for (const std::string& message : warnings.messages)
       check(PyErr_WarnEx(PyExc_UserWarning, message.c_str(), 1));
     return result.release();
@@ -151,6 +154,7 @@ WithoutGil::~WithoutGil() {
   if (saved_ == nullptr) return;
   set_computing(false);
   or_sleep_for_ever([this] { PyEval_RestoreThread(saved_); });
+  settle_pending_counts();
 }
 
 WithGil::WithGil()

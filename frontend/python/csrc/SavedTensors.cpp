@@ -1,5 +1,6 @@
 #include <autograd/SavedVariable.h>
 #include <c10/core/GradMode.h>
+#include <python/csrc/Autograd.h>
 #include <python/csrc/DispatchMode.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/SavedTensors.h>
@@ -34,6 +35,22 @@ autograd::impl::PackHook hook_of(PyObject* pack, PyObject* unpack) {
         c10::make_intrusive<PackedObject>(share(call(pack.get(), {wrap(tensor)})), unpack));
   };
 }
+
+// Holds tensors as any node does, and is in no graph.
+struct Keeper final : Node {
+  Keeper(std::string owner, const autograd::variable_list& tensors) : keeps_for(std::move(owner)) {
+    for (const at::Tensor& tensor : tensors) saved.emplace_back(tensor, /*is_output=*/false);
+  }
+
+  std::string name() const override { return keeps_for; }
+  void for_each_saved(autograd::impl::SavedVisitor visitor) override {
+    for (SavedVariable& each : saved) visitor("tensors", each);
+  }
+  autograd::variable_list apply(autograd::variable_list&& /*grads*/) override { return {}; }
+
+  std::string keeps_for;
+  std::vector<SavedVariable> saved;
+};
 
 // A node that is running may be waiting for the GIL, or for this very call, so we must not wait.
 std::unique_lock<std::mutex> lock_saved(Node& node) {
@@ -86,6 +103,12 @@ void add_saved_tensors(PyObject* module) {
                  autograd::impl::push_pack_hook(hook_of(pack, unpack));
                }),
       function("_pop_saved_tensors_hooks", nullptr, [] { autograd::impl::pop_pack_hook(); }),
+      function("_keep_for_backward", "A node that has saved these tensors, and does no more.",
+               [](const std::string& name, const autograd::variable_list& tensors) {
+                 return wrap_node(c10::make_intrusive<Keeper>(name, tensors));
+               }),
+      function("_set_copies_inference_tensors", nullptr,
+               [](bool copies) { return autograd::impl::set_copies_inference_tensors(copies); }),
       function("_has_saved_tensors_hooks", nullptr,
                [] { return autograd::impl::pack_hooks != nullptr; }),
       {}};

@@ -101,7 +101,6 @@ PyGetSetDef* tensor_properties() {
           [](const Tensor& self) { return get_grad(self); },
           [](const Tensor& self, const std::optional<Tensor>& gradient) {
             set_grad(self, gradient);
-            release_waiting_objects();
           }),
       property(
           "data", "The same memory, hidden from autograd.",
@@ -110,7 +109,7 @@ PyGetSetDef* tensor_properties() {
       property("grad_fn", "The backward node of the operator that made it.",
                [](const Tensor& self) { return wrap_node(self.grad_fn()); }),
       property("is_leaf", "Whether no recorded operator made it.",
-               [](const Tensor& self) { return self.is_leaf(); }),
+               [](const Tensor& self) { return !self.grad_fn(); }),
       property("retains_grad", "Whether retain_grad() has taken effect.",
                [](const Tensor& self) { return self.retains_grad(); }),
       property("output_nr", "Which result of its operator it is.",

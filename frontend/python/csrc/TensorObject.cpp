@@ -1,29 +1,17 @@
-#include <c10/core/impl/PyObjectSlot.h>
+#include <c10/core/impl/PyInterpreter.h>
 #include <python/csrc/Autograd.h>
 #include <python/csrc/Convert.h>
+#include <python/csrc/PendingCounts.h>
 
 namespace glass::python {
 namespace {
 
-// The slot holds a live object, or with its low bit set, an owned pair of a class and attributes.
-constexpr uintptr_t kRemains = 1;
-
-PyObject* remains_in(void* slot) {
-  const auto bits = reinterpret_cast<uintptr_t>(slot);
-  return (bits & kRemains) != 0 ? reinterpret_cast<PyObject*>(static_cast<char*>(slot) - kRemains)
-                                : nullptr;
-}
-
 TensorObject& cast(PyObject* self) { return *reinterpret_cast<TensorObject*>(self); }
 
-void* remains_of(PyObject* self) {
-  const TensorObject& object = cast(self);
-  const bool is_plain = Py_TYPE(self) == package().tensor && object.attributes == nullptr;
-  if (is_plain || object.tensor.use_count() == 1) return nullptr;
-  PyObject* pair =
-      PyTuple_Pack(2, Py_TYPE(self), object.attributes != nullptr ? object.attributes : Py_None);
-  if (pair == nullptr) PyErr_WriteUnraisable(nullptr);
-  return pair != nullptr ? reinterpret_cast<char*>(pair) + kRemains : nullptr;
+// Null if it has none, or the one that it has is being destroyed.
+PyObject* live_object_of(const c10::TensorImpl& tensor) {
+  auto* object = static_cast<PyObject*>(tensor.pyobj());
+  return object != nullptr && Py_REFCNT(object) > 0 ? object : nullptr;
 }
 
 // Most tensors die as the next is made, so a few objects of the class Tensor are kept for reuse.
@@ -41,32 +29,11 @@ Ref allocate(PyTypeObject* type) {
   return Ref::steal(self);
 }
 
-// See Note [Weak references].
-std::vector<PyObject*>& waiting_objects() {
-  static auto* const objects = new std::vector<PyObject*>;
-  return *objects;
-}
-
-// Frees are frequent, so a long list is looked through at only some of them.
-void release_waiting_objects_in_time() {
-  constexpr size_t kLooksForEachFree = 64;
-  static size_t looks_earned = 0;
-  looks_earned += kLooksForEachFree;
-  if (looks_earned < waiting_objects().size()) return;
-  looks_earned = 0;
-  release_waiting_objects();
-}
-
 void deallocate(PyObject* self) {
   TensorObject& object = cast(self);
-  if (object.weak_references != nullptr && object.tensor.use_count() > 1) {
-    waiting_objects().push_back(self);
-    Py_SET_REFCNT(self, 1);
-    return;
-  }
   PyObject_GC_UnTrack(self);
-  void*& slot = object.tensor.unsafeGetTensorImpl()->pyobj_slot();
-  if (slot == self) slot = remains_of(self);
+  c10::TensorImpl& tensor = *object.tensor.unsafeGetTensorImpl();
+  if (tensor.pyobj() == self) tensor.set_pyobj(nullptr);
   if (object.weak_references != nullptr) PyObject_ClearWeakRefs(self);
   Py_CLEAR(object.attributes);
   object.tensor.~Tensor();
@@ -77,15 +44,16 @@ void deallocate(PyObject* self) {
     type->tp_free(self);
   }
   Py_DECREF(type);
-  if (!waiting_objects().empty()) release_waiting_objects_in_time();
 }
 
-// While C++ holds the tensor too, what it refers to is in use, whatever the collector can see.
+// The collector sees the reference that C++ holds as one from outside, and so spares what is in
+// use.
 int traverse(PyObject* self, visitproc visit, void* arg) {
   const TensorObject& object = cast(self);
-  if (object.tensor.getIntrusivePtr().get() == nullptr || object.tensor.use_count() != 1) return 0;
   Py_VISIT(object.attributes);
-  return traverse_history(object.tensor, visit, arg);
+  const c10::TensorImpl* tensor = object.tensor.unsafeGetTensorImpl();
+  const bool is_attached = tensor != nullptr && tensor->pyobj() == self;
+  return is_attached ? traverse_history(object.tensor, visit, arg) : 0;
 }
 
 Py_hash_t hash(PyObject* self) {
@@ -100,46 +68,17 @@ PyTypeObject tensor_base_type = static_type("tensorglass._C.TensorBase", sizeof(
 // [wrap]
 Ref wrap(at::Tensor tensor, PyTypeObject* type) {
   if (!tensor.defined()) return none();
-  void*& slot = tensor.unsafeGetTensorImpl()->pyobj_slot();
-  const auto live_object = [&] {
-    auto* object = static_cast<PyObject*>(slot);
-    return object != nullptr && remains_in(slot) == nullptr && Py_REFCNT(object) > 0 ? object
-                                                                                     : nullptr;
-  };
-  if (PyObject* object = live_object()) return Ref::borrow(object);
+  c10::TensorImpl& impl = *tensor.unsafeGetTensorImpl();
+  if (impl.pyobj() != nullptr) return Ref::borrow(static_cast<PyObject*>(impl.pyobj()));
 
-  const Ref remains = Ref::borrow(remains_in(slot));
-  if (remains) type = reinterpret_cast<PyTypeObject*>(PyTuple_GET_ITEM(remains.get(), 0));
-  if (type == nullptr) type = package().tensor;
-  Ref self = allocate(type);
+  Ref self = allocate(type != nullptr ? type : package().tensor);
   ::new (&cast(self).tensor) at::Tensor(std::move(tensor));
   // Allocating can run the collector, and so any Python code, which may have wrapped it meanwhile.
-  if (PyObject* object = live_object()) return Ref::borrow(object);
-
-  if (remains && PyTuple_GET_ITEM(remains.get(), 1) != Py_None) {
-    cast(self).attributes = Py_NewRef(PyTuple_GET_ITEM(remains.get(), 1));
-  }
-  Py_XDECREF(remains_in(std::exchange(slot, self.get())));
+  if (impl.pyobj() != nullptr) return Ref::borrow(static_cast<PyObject*>(impl.pyobj()));
+  impl.set_pyobj(self.get());
   return self;
 }
 // [wrap]
-
-void release_waiting_objects() {
-  // A free can run any Python code, and let further tensors go. The outermost call sees to those.
-  static bool is_running = false;
-  if (std::exchange(is_running, true)) return;
-  std::vector<PyObject*>& objects = waiting_objects();
-  for (bool has_freed = true; std::exchange(has_freed, false);) {
-    for (size_t place = objects.size(); place-- > 0;) {
-      if (cast(objects[place]).tensor.use_count() > 1) continue;
-      PyObject* object = std::exchange(objects[place], objects.back());
-      objects.pop_back();
-      Py_DECREF(object);
-      has_freed = true;
-    }
-  }
-  is_running = false;
-}
 
 // Tensor adds nothing to TensorBase that would need CPython's general, and slower, deallocator.
 void adopt_tensor_class(PyTypeObject* type) { type->tp_dealloc = deallocate; }
@@ -161,8 +100,17 @@ void prepare_tensor_type() {
                         "a TensorBase cannot be made directly; use tensor() or Tensor()");
   };
   check(PyType_Ready(&type));
-  c10::impl::set_pyobj_slot_releaser([](void* slot) {
-    if (PyObject* remains = remains_in(slot)) release_from_any_thread(remains);
+  c10::impl::set_py_interpreter({
+      .incref = [](void* object) noexcept { incref_soon(static_cast<PyObject*>(object)); },
+      .decref = [](void* object) noexcept { decref_soon(static_cast<PyObject*>(object)); },
+      .try_incref =
+          [](const c10::TensorImpl& tensor) noexcept {
+            if (Py_IsInitialized() == 0) return false;
+            const WithGil gil;
+            return Py_XNewRef(live_object_of(tensor)) != nullptr;
+          },
+      .is_held_only_by_cpp =
+          [](void* object) noexcept { return has_one_reference(static_cast<PyObject*>(object)); },
   });
 }
 

@@ -2,15 +2,10 @@
 /// The Python object that stands for a tensor.
 ///
 /// Note [One object for a TensorImpl]
-/// The object owns a Tensor, and the TensorImpl points back at it without owning it, so that
-/// wrapping the same tensor again gives the same object. If Python lets go while C++ still holds
-/// the tensor, the object is freed, but its class and attributes are left on the TensorImpl and
-/// given to the next object. PyTorch keeps the object itself alive. Only `id()` can tell.
-///
-/// Note [Weak references]
-/// A weak reference could tell too, so an object that has one is not freed, but waits on a list.
-/// Nothing says when C++ lets go. The list is looked through where Python may have caused that:
-/// when a tensor or a node is freed, when `grad` is set, and after a backward pass.
+/// The object owns a Tensor, and the TensorImpl points back at it, so that wrapping the same tensor
+/// again gives the same object. While C++ holds the tensor too, it also holds a reference to the
+/// object: see Note [The Python object lives as long as its target]. So the class, attributes, weak
+/// references and `id()` all last as long as the tensor does, and `__del__` runs once.
 ///
 /// See \ref book_python. In PyTorch: `THPVariable`, torch/csrc/autograd/python_variable.h.
 #pragma once
@@ -40,10 +35,6 @@ inline bool is_tensor(PyObject* object) {
   return Py_TYPE(object)->tp_base == &tensor_base_type ||
          PyObject_TypeCheck(object, &tensor_base_type) != 0;
 }
-
-/// Frees the objects that wait for C++ to let their tensors go, if it has.
-/// See Note [Weak references].
-void release_waiting_objects();
 
 /// The tensor inside an object that is known to be one.
 inline const at::Tensor& unwrap(PyObject* object) {

@@ -319,6 +319,7 @@ class Tensor(TensorBase):
         max_version: tuple[builtins.int, builtins.int] | None = None,
         dl_device: Any = None,
         copy: builtins.bool | None = None,
+        read_only: builtins.bool = False,
     ) -> Any:
         if self.requires_grad:
             raise BufferError(
@@ -326,9 +327,10 @@ class Tensor(TensorBase):
             )
         if stream not in (None, -1) or dl_device not in (None, self.__dlpack_device__()):
             raise BufferError("a tensor can be shared by DLPack on the CPU only, with no stream")
-        return _C._to_dlpack(
-            self.clone() if copy else self, max_version is not None and max_version[0] >= 1
-        )
+        versioned = max_version is not None and max_version[0] >= 1
+        if read_only and not versioned:
+            raise BufferError("only a capsule of max_version (1, 0) or later can say read_only")
+        return _C._to_dlpack(self.clone() if copy else self, versioned, read_only, bool(copy))
 
     def __dlpack_device__(self) -> tuple[builtins.int, builtins.int]:
         if not self.is_cpu:

@@ -1,6 +1,9 @@
 """The default generator. With the same seed, it gives PyTorch's values."""
 
-from tensorglass import _C
+import contextlib
+from collections.abc import Iterable, Iterator
+
+from tensorglass import _C, _types
 from tensorglass._tensor import Tensor
 
 default_generator: _C.Generator = _C._default_generator()
@@ -31,3 +34,42 @@ def get_rng_state() -> Tensor:
 def set_rng_state(new_state: Tensor) -> None:
     """Continues from a state that `get_rng_state` gave."""
     default_generator.set_state(new_state)
+
+
+class _States:
+    """Where the default generators of all devices stand now. Taking it starts no GPU."""
+
+    def __init__(self) -> None:
+        self.cpu = get_rng_state()  # The simulated devices draw from this one too.
+        self.gpus = _C._save_gpu_generators()
+
+    def restore(self) -> None:
+        set_rng_state(self.cpu)
+        _C._restore_gpu_generators(self.gpus)
+
+
+@contextlib.contextmanager
+def fork_rng(
+    devices: Iterable[_types.DeviceLike] | None = None,
+    enabled: bool = True,
+    _caller: str = "fork_rng",
+    _devices_kw: str = "devices",
+    device_type: str | None = None,
+) -> Iterator[None]:
+    """Puts the generators back as they were when the block ends.
+
+    Those are the CPU's, and the ones of `devices`, which by default are all of `device_type`.
+    """
+    kind = _types.device(device_type or "cuda").type
+    with contextlib.ExitStack() as restore:
+        if enabled and kind != "meta":
+            restore.callback(set_rng_state, get_rng_state())
+        if enabled and kind == "cuda" and devices is None:
+            restore.callback(_C._restore_gpu_generators, _C._save_gpu_generators())
+        elif enabled and kind == "cuda":
+            for each in devices or ():
+                device = _types.device(kind, each) if isinstance(each, int) else _types.device(each)
+                if device.type == "cuda":
+                    state = _C._gpu_random_state(device)
+                    restore.callback(_C._set_gpu_random_state, device, *state)
+        yield

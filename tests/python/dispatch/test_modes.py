@@ -142,3 +142,21 @@ def test_trees_are_walked_and_put_back():
     assert tree_map_only(int, str, tree)[:2] == (["1", 2.0], {"a": ("3",)})
     with pytest.raises(ValueError, match="4 leaves"):
         tree_unflatten([], spec)
+
+
+def test_a_mode_has_seen_every_tensor_that_backward_gives_it():
+    x, gradient = torch.ones(2, requires_grad=True), torch.ones(2)
+    known = [x, gradient]
+
+    class Follow(TorchDispatchMode):
+        def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+            for argument in args:
+                assert not torch.is_tensor(argument) or any(argument is each for each in known)
+            known.append(func(*args, **kwargs))
+            return known[-1]
+
+    with Follow():
+        y = x.exp().sin() * x.data
+        (slope,) = torch.autograd.grad(y, x, gradient, create_graph=True)
+        slope.backward(gradient)
+    assert any(x.grad is each for each in known)

@@ -6,19 +6,21 @@ import pytest
 import tensorglass as torch
 from snippets import FIXTURE, SNIPPETS, inputs, seen_by_mode
 
-# PyTorch itself runs the second of each pair, unless a mode is watching.
-_IN_PLACE_SUM = ("mul.Tensor, add.Tensor", "mul.Tensor, add_.Tensor")
+# Where two gradients meet, both libraries add in place unless a mode is watching.
+UNWATCHED = {
+    "shared_input_backward": [
+        ("mul.Tensor, add.Tensor, detach", "mul.Tensor, add_.Tensor, detach")
+    ],
+    "batched_product_backward": [("add.Tensor", "add_.Tensor")],
+    "attention_backward": [("mul.Tensor, add.Tensor", "mul.Tensor, add_.Tensor")],
+}
 
 # For each snippet that differs: a run of PyTorch's list, and what we have in its place.
 DIFFERENCES = {
     "literals": [("lift_fresh", "empty.memory_format")],
     "matmul_by_rank": [("expand, view, bmm", "expand, _reshape_alias, bmm")],
     "convolution_backward": [("expand, view", "expand, _reshape_alias")],
-    "shared_input_backward": [
-        ("mul.Tensor, add.Tensor, detach", "mul.Tensor, add_.Tensor, detach")
-    ],
-    "batched_product_backward": [("add.Tensor", "add_.Tensor")],
-    "attention_backward": [_IN_PLACE_SUM, ("new_empty_strided, copy_", "detach")],
+    "attention_backward": [("new_empty_strided, copy_", "detach")],
     "gathering_backward": [("scatter_add", "scatter_add_"), ("index_put", "index_put_")],
     "maximum_backward": [("scatter.src", "scatter_.src")],
     "power_backward": [("expand, pow.Tensor_Scalar", "expand")],
@@ -30,9 +32,10 @@ DIFFERENCES = {
 }
 
 
-def expected(name):
-    listed = json.loads(FIXTURE.read_text())[name].replace(", detach (for the mode)", "")
-    for theirs, ours in DIFFERENCES.get(name, []):
+def expected(name, is_watched):
+    listed = json.loads(FIXTURE.read_text())[name]
+    listed = listed.replace(", detach (for the mode)", ", detach" if is_watched else "")
+    for theirs, ours in DIFFERENCES.get(name, []) + ([] if is_watched else UNWATCHED.get(name, [])):
         assert theirs in listed
         listed = listed.replace(theirs, ours)
     return listed.split(", ")
@@ -40,7 +43,7 @@ def expected(name):
 
 @pytest.mark.parametrize("name", SNIPPETS)
 def test_a_mode_sees_what_pytorchs_does(name):
-    assert seen_by_mode(torch, SNIPPETS[name]) == expected(name)
+    assert seen_by_mode(torch, SNIPPETS[name]) == expected(name, is_watched=True)
 
 
 def below_autograd(events):
@@ -64,4 +67,4 @@ def test_the_trace_shows_what_pytorchs_mode_sees(name):
     tensors = inputs(torch)
     with torch.trace(layers=["operator", "dispatch"]) as trace:
         SNIPPETS[name](torch, tensors)
-    assert below_autograd(trace.events()) == expected(name)
+    assert below_autograd(trace.events()) == expected(name, is_watched=False)

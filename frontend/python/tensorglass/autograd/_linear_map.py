@@ -1,23 +1,34 @@
 """The derivative of a recorded computation at one point, as a linear map that can be applied."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
-from tensorglass.autograd import enable_grad, grad
+from tensorglass.autograd import grad, inference_mode
 
 _ops = _C._functions
 Tensors = tuple[Tensor, ...]
 
 
+@contextlib.contextmanager
+def recording() -> Iterator[None]:
+    """Whoever asks for a function's derivative wants it recorded, even in inference mode."""
+    previous = _C._set_copies_inference_tensors(True)
+    try:
+        with inference_mode(False):  # This switches grad mode on too.
+            yield
+    finally:
+        _C._set_copies_inference_tensors(previous)
+
+
+@recording()
 def tracked(tensor: Tensor, keep_history: bool) -> Any:
     """An alias to differentiate by. Its gradient is its own, even if `tensor` is passed twice."""
-    if not (keep_history and tensor.requires_grad):
-        return tensor.detach().requires_grad_()
-    with enable_grad():
-        alias: Tensor = tensor.view_as(tensor)
-    return alias
+    if keep_history and tensor.requires_grad and not tensor.is_inference():
+        return tensor.view_as(tensor)
+    return (tensor.detach().clone() if tensor.is_inference() else tensor.detach()).requires_grad_()
 
 
 class LinearMap:
@@ -28,6 +39,7 @@ class LinearMap:
     ) -> None:
         self.outputs, self.inputs, self.strict = tuple(outputs), tuple(inputs), strict
 
+    @recording()
     def pull(self, weights: Sequence[Any], create_graph: bool) -> Tensors:
         """A vector times the Jacobian: one backward pass."""
         pairs = [(y, w) for y, w in zip(self.outputs, weights, strict=True) if y.requires_grad]
@@ -45,8 +57,8 @@ class LinearMap:
 
     def push(self, tangents: Sequence[Tensor], create_graph: bool) -> Tensors:
         """The Jacobian times a vector. `pull` is linear, so this is the backward pass of that."""
-        weights = [_ops.zeros_like(y, requires_grad=True) for y in self.outputs]
-        with enable_grad():
+        with recording():
+            weights = [_ops.zeros_like(y, requires_grad=True) for y in self.outputs]
             transposed = LinearMap(self.pull(weights, True), weights, self.strict)
         return transposed.pull(tangents, create_graph)
 
@@ -54,7 +66,7 @@ class LinearMap:
         """For each output and input, the derivatives, with the sizes of one and then the other."""
         return tuple(self._blocks_of(output, create_graph) for output in self.outputs)
 
-    @enable_grad()
+    @recording()
     def _blocks_of(self, output: Tensor, create_graph: bool) -> Tensors:
         if output.numel() == 0:
             return tuple(x.new_zeros(output.shape + x.shape) for x in self.inputs)

@@ -10,7 +10,9 @@ from tensorglass._tensor import Tensor
 
 
 class _ThreadState(threading.local):
-    refusal: str | None = None  # Why hooks may not be set now.
+    def __init__(self) -> None:
+        self.refusal: str | None = None  # Why hooks may not be set now.
+        self.entered: list[saved_tensors_hooks] = []
 
 
 _state = _ThreadState()
@@ -33,9 +35,16 @@ class saved_tensors_hooks:
         if _state.refusal is not None:
             raise RuntimeError(_state.refusal)
         _C._push_saved_tensors_hooks(self.pack_hook, self.unpack_hook)
+        _state.entered.append(self)
 
     def __exit__(self, *exception: object) -> None:
         _C._pop_saved_tensors_hooks()
+        _state.entered.pop()
+
+
+def current_hooks() -> saved_tensors_hooks | None:
+    """The hooks that a tensor saved now would go through."""
+    return _state.entered[-1] if _state.entered else None
 
 
 class save_on_cpu(saved_tensors_hooks):

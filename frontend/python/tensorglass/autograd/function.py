@@ -13,55 +13,45 @@ from tensorglass.autograd.grad_mode import no_grad
 class FunctionCtx:
     """What `forward` leaves for `backward`. Any attribute may be set on it."""
 
-    # The extension reads these once forward is over.
-    _to_save: tuple[Tensor | None, ...] = ()
-    _dirty: tuple[Tensor, ...] = ()
-    _non_differentiable: tuple[Tensor, ...] = ()
-    _materialize_grads = True
-    _node: object
-    _returns_tuple: bool
+    # The extension reads these once forward is over. The names are PyTorch's.
+    to_save: tuple[Tensor | None, ...] = ()
+    dirty_tensors: tuple[Tensor, ...] = ()
+    non_differentiable: tuple[Tensor, ...] = ()
+    materialize_grads = True
 
-    def __init__(
-        self, function: type["Function"], args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> None:
-        self._function = function
-        self._keywords = kwargs
+    # In slots, so that `vars(ctx)` has only what the user has set.
+    __slots__ = ("__dict__", "__node", "__weakref__", "_forward_cls", "needs_input_grad")
+
+    def __init__(self, function: type["Function"], args: tuple[Any, ...]) -> None:
+        self._forward_cls = function
+        self.__node: object = None
         self.needs_input_grad = tuple(isinstance(arg, Tensor) and arg.requires_grad for arg in args)
 
     def save_for_backward(self, *tensors: Tensor | None) -> None:
         """Keeps tensors, with a check that nothing changes them in the meantime."""
-        self._to_save = tensors
+        self.to_save = tensors
 
     @property
     def saved_tensors(self) -> tuple[Any, ...]:
         """The tensors that were kept."""
-        return tuple(_C._saved_tensors(self._node))
+        return tuple(_C._saved_tensors(self.__node))
 
     def mark_dirty(self, *tensors: Tensor) -> None:
         """Says that `forward` changed these arguments in place. It must return them too."""
-        self._dirty = tensors
+        self.dirty_tensors = tensors
 
     def mark_non_differentiable(self, *tensors: Tensor) -> None:
         """Says that no gradient flows from these results."""
-        self._non_differentiable = tensors
+        self.non_differentiable = tensors
 
     def set_materialize_grads(self, value: bool) -> None:
         """Whether `backward` gets zeros, and not None, for results that were not used."""
-        self._materialize_grads = value
+        self.materialize_grads = value
 
-    def _run_forward(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
-        function, keywords = self._function, vars(self).pop("_keywords")
-        if function.setup_context is Function.setup_context:
-            result = function.forward(self, *args, **keywords)
-        else:
-            result = function.forward(*args, **keywords)
-            function.setup_context(self, args, result)
-        self._returns_tuple = isinstance(result, tuple)
-        return result if isinstance(result, tuple) else (result,)
 
-    def _run_backward(self, gradients: tuple[Tensor | None, ...]) -> tuple[Any, ...]:
-        result = self._function.backward(self, *gradients)
-        return result if isinstance(result, tuple) else (result,)
+def _run_backward(ctx: FunctionCtx, gradients: tuple[Tensor | None, ...]) -> tuple[Any, ...]:
+    result = ctx._forward_cls.backward(ctx, *gradients)
+    return result if isinstance(result, tuple) else (result,)
 
 
 class Function:
@@ -98,9 +88,23 @@ class Function:
             if not takes_ctx:
                 bound.apply_defaults()
             args, kwargs = bound.args[takes_ctx:], bound.kwargs
-        ctx = FunctionCtx(cls, args, kwargs)
-        results = _C._apply_function(f"{cls.__name__}Backward", ctx, args)
-        return results if ctx._returns_tuple else results[0]
+        ctx = FunctionCtx(cls, args)
+        returns_tuple = False
+
+        def run_forward(node: object) -> tuple[Any, ...]:
+            nonlocal returns_tuple
+            ctx._FunctionCtx__node = node  # type: ignore[attr-defined]
+            if cls.setup_context is Function.setup_context:
+                result = cls.forward(ctx, *args, **kwargs)
+            else:
+                result = cls.forward(*args, **kwargs)
+                cls.setup_context(ctx, args, result)
+            returns_tuple = isinstance(result, tuple)
+            return result if isinstance(result, tuple) else (result,)
+
+        name = f"{cls.__name__}Backward"
+        results = _C._apply_function(name, ctx, args, run_forward, _run_backward)
+        return results if returns_tuple else results[0]
 
 
 class _RefuseGradient(Function):

@@ -10,8 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorglass._tensor import Tensor
-from tensorglass.autograd import enable_grad
-from tensorglass.autograd._linear_map import LinearMap, Tensors, tracked
+from tensorglass.autograd._linear_map import LinearMap, Tensors, recording, tracked
 
 __all__ = ["hessian", "hvp", "jacobian", "jvp", "vhp", "vjp"]
 
@@ -43,7 +42,7 @@ def _vector(v: Any, partners: Tensors) -> Tensors:
     return given
 
 
-@enable_grad()
+@recording()
 def _first(func: _Function, inputs: Any, create_graph: bool, strict: bool) -> tuple[Any, LinearMap]:
     """The function's result, and its derivative."""
     arguments = [tracked(x, create_graph) for x in _tensors(inputs, "inputs")]
@@ -53,7 +52,7 @@ def _first(func: _Function, inputs: Any, create_graph: bool, strict: bool) -> tu
     return value, LinearMap(outputs, arguments, strict)
 
 
-@enable_grad()
+@recording()
 def _second(
     func: _Function, inputs: Any, create_graph: bool, strict: bool
 ) -> tuple[Any, LinearMap]:

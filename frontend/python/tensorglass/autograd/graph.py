@@ -6,6 +6,7 @@ from typing import Any
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
+from tensorglass.autograd._multi_grad_hook import register_multi_grad_hook  # noqa: F401
 from tensorglass.autograd._saved_tensors import (  # noqa: F401
     disable_saved_tensors_hooks,
     save_on_cpu,
@@ -23,15 +24,17 @@ class Node(_C.NodeBase):
 
     def register_prehook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Calls `hook(grad_outputs)` before the node runs. A result replaces them."""
-        hooks = _HookList()
-        self._run_before(hooks)
-        return hooks.add(hook)
+        return _hooks_of(self, "before", self._run_before).add(hook)
 
     def register_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Calls `hook(grad_inputs, grad_outputs)` after it. A result replaces the first."""
-        hooks = _HookList()
-        self._run_after(hooks)
-        return hooks.add(hook)
+        return _hooks_of(self, "after", self._run_after).add(hook)
+
+    @property
+    def metadata(self) -> dict[Any, Any]:
+        """A dict for the user's own notes, which lasts as long as the node."""
+        notes: dict[Any, Any] = self._notes.setdefault("metadata", {})
+        return notes
 
     def __call__(self, *gradients: Tensor | None) -> Any:
         results = self._apply(gradients)
@@ -51,6 +54,16 @@ class Node(_C.NodeBase):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} object at {id(self):#x}>"
+
+
+def _hooks_of(node: Node, name: str, attach: Callable[[_HookList], None]) -> _HookList:
+    """The node runs one list for all its hooks of a kind, so a removed one leaves nothing."""
+    notes = node._notes
+    if name not in notes:
+        notes[name] = _HookList()
+        attach(notes[name])
+    hooks: _HookList = notes[name]
+    return hooks
 
 
 @functools.cache

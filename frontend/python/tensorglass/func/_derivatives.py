@@ -5,8 +5,7 @@ from typing import Any
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
-from tensorglass.autograd import enable_grad
-from tensorglass.autograd._linear_map import LinearMap, tracked
+from tensorglass.autograd._linear_map import LinearMap, recording, tracked
 from tensorglass.utils._pytree import tree_flatten, tree_leaves, tree_map_only, tree_unflatten
 
 _Function = Callable[..., Any]
@@ -49,7 +48,7 @@ class _Call:
     def __init__(self, func: _Function, primal: Any, has_aux: bool) -> None:
         leaves, self.in_shape = _tensors_in(primal, "an argument to differentiate by")
         inputs = [tracked(leaf, _C.is_grad_enabled()) for leaf in leaves]
-        with enable_grad():
+        with recording():
             result = func(tree_unflatten(inputs, self.in_shape))
         if has_aux and not (isinstance(result, tuple) and len(result) == 2):
             raise RuntimeError("with has_aux, the function should return a pair")

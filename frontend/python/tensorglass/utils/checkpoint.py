@@ -2,121 +2,255 @@
 
 import contextlib
 import functools
-import weakref
-from collections.abc import Callable, Iterator, Sequence
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-import tensorglass
-from tensorglass import _C, random
+from tensorglass import _C
+from tensorglass._ops import OpOverload
 from tensorglass._tensor import Tensor
-from tensorglass.autograd._saved_tensors import saved_tensors_hooks
-from tensorglass.autograd.grad_mode import enable_grad
+from tensorglass.autograd import Function, backward
+from tensorglass.autograd._saved_tensors import current_hooks
+from tensorglass.utils._python_dispatch import TorchDispatchMode
+from tensorglass.utils._recompute import CheckpointError, Context, Region, Surroundings
+from tensorglass.utils._selective_checkpoint import (
+    CheckpointPolicy,
+    SelectiveCheckpointContext,
+    StoringMode,
+    create_selective_checkpoint_contexts,
+)
 
-__all__ = ["CheckpointError", "checkpoint", "checkpoint_sequential"]
+__all__ = [
+    "CheckpointError",
+    "CheckpointFunction",
+    "CheckpointPolicy",
+    "SelectiveCheckpointContext",
+    "check_backward_validity",
+    "checkpoint",
+    "checkpoint_sequential",
+    "create_selective_checkpoint_contexts",
+    "detach_variable",
+    "noop_context_fn",
+    "set_checkpoint_debug_enabled",
+    "set_checkpoint_early_stop",
+]
 
 
-class CheckpointError(RuntimeError):
-    """The second run of a function did not do what the first did."""
+class _Overrides(threading.local):
+    early_stop: bool | None = None
+    debug: bool | None = None
 
 
-class _Slot:
-    """What a backward node holds in place of a tensor. It is filled only just before it is read."""
-
-    def __init__(self, tensor: Tensor) -> None:
-        self.description = tensor.shape, tensor.dtype
-        self.tensor: Tensor | None = None
+_overrides = _Overrides()
 
 
-class _Region:
-    """One call, with what is needed to make it again: its arguments, and the state around it."""
+@contextlib.contextmanager
+def _overriding(name: str, value: bool | None) -> Iterator[None]:
+    previous = getattr(_overrides, name)
+    setattr(_overrides, name, value)
+    try:
+        yield
+    finally:
+        setattr(_overrides, name, previous)
 
-    def __init__(self, run: Callable[[], Any], inputs: list[Tensor], keeps_draws: bool) -> None:
-        self._run = run
-        self._versions = [(x, x._version) for x in inputs if not x.is_inference()]
-        self._generator = random.get_rng_state() if keeps_draws else None
-        self._autocasts = {
-            kind: (tensorglass.get_autocast_dtype(kind), tensorglass.is_autocast_enabled(kind))
-            for kind in {"cpu", *(x.device.type for x in inputs)} - {"meta"}
-        }
-        self._slots: list[weakref.ref[_Slot]] = []
 
-    def pack(self, tensor: Tensor) -> _Slot:
-        slot = _Slot(tensor)
-        self._slots.append(weakref.ref(slot))
-        return slot
+def set_checkpoint_early_stop(enable: bool) -> Context:
+    """Overrules the `early_stop` of the checkpoints whose forward pass runs inside."""
+    return _overriding("early_stop", enable)
 
-    def unpack(self, slot: _Slot) -> Any:
-        if slot.tensor is None:
-            self._refill()
-        return slot.tensor
 
-    @contextlib.contextmanager
-    def _as_it_was(self) -> Iterator[None]:
-        with contextlib.ExitStack() as stack:
-            if self._generator is not None:
-                stack.callback(random.set_rng_state, random.get_rng_state())
-                random.set_rng_state(self._generator)
-            for kind, settings in self._autocasts.items():
-                stack.enter_context(tensorglass.autocast(kind, *settings))
-            stack.enter_context(enable_grad())
-            yield
+def set_checkpoint_debug_enabled(enabled: bool | None) -> Context:
+    """Overrules their `debug`, unless it is given None."""
+    return _overriding("debug", enabled)
 
-    def _refill(self) -> None:
-        if any(tensor._version != version for tensor, version in self._versions):
-            raise RuntimeError("checkpoint: an argument was written in place after it was passed")
-        saved: list[Tensor] = []
 
-        def keep(tensor: Tensor) -> Tensor:
-            saved.append(tensor.detach())
-            return saved[-1]
+def noop_context_fn() -> tuple[Context, Context]:
+    """The default `context_fn`: nothing surrounds either run."""
+    return contextlib.nullcontext(), contextlib.nullcontext()
 
-        with self._as_it_was(), saved_tensors_hooks(keep, lambda tensor: tensor):
-            self._run()
-        if len(saved) != len(self._slots):
-            raise CheckpointError(
-                f"checkpoint: the function saved {len(self._slots)} tensors, and then {len(saved)}"
+
+def detach_variable(inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+    """`inputs`, with each tensor made a leaf that requires a gradient if it did."""
+    if not isinstance(inputs, tuple):
+        raise RuntimeError(f"detach_variable: expected a tuple, not {type(inputs).__name__}")
+    return tuple(
+        x.detach().requires_grad_(x.requires_grad) if isinstance(x, Tensor) else x for x in inputs
+    )
+
+
+def check_backward_validity(inputs: Iterable[Any]) -> None:
+    """Warns if a reentrant checkpoint of `inputs` would leave no node."""
+    if not any(isinstance(x, Tensor) and x.requires_grad for x in inputs):
+        warnings.warn(
+            "checkpoint: no argument requires a gradient, so with use_reentrant=True the "
+            "parameters inside get none; pass use_reentrant=False",
+            stacklevel=2,
+        )
+
+
+class CheckpointFunction(Function):
+    """The reentrant form: one node, whose backward runs the function and a pass of its own."""
+
+    @staticmethod
+    def forward(ctx: Any, run_function: Any, preserve_rng_state: bool, *args: Any) -> Any:
+        """Runs the function unrecorded, and keeps its arguments."""
+        ctx.run_function, ctx.surroundings = run_function, Surroundings(preserve_rng_state)
+        ctx.others = [None if isinstance(x, Tensor) else x for x in args]
+        ctx.save_for_backward(*(x if isinstance(x, Tensor) else None for x in args))
+        return run_function(*args)
+
+    @staticmethod
+    def backward(ctx: Any, *grad_outputs: Any) -> Any:
+        """The inner pass adds to the `grad` of the parameters that the function reads."""
+        if _C._pass_has_targets() or _C.is_grad_enabled():
+            raise RuntimeError(
+                "checkpoint: use_reentrant=True serves a plain backward() only, and not grad(), "
+                "`inputs` or `create_graph`; pass use_reentrant=False"
             )
-        for reference, tensor in zip(self._slots, saved, strict=True):
-            if (slot := reference()) is not None:
-                if slot.description != (tensor.shape, tensor.dtype):
-                    raise CheckpointError(
-                        f"checkpoint: the function saved a tensor of {slot.description}, "
-                        f"and then one of {(tensor.shape, tensor.dtype)}"
-                    )
-                slot.tensor = tensor
+        both = zip(ctx.saved_tensors, ctx.others, strict=True)
+        args = detach_variable(tuple(other if x is None else x for x, other in both))
+        with ctx.surroundings.again():
+            result = ctx.run_function(*args)
+        outputs = result if isinstance(result, tuple) else (result,)
+        pairs = [
+            (output, gradient)
+            for output, gradient in zip(outputs, grad_outputs, strict=True)
+            if isinstance(output, Tensor) and output.requires_grad
+        ]
+        if not pairs:
+            raise RuntimeError("checkpoint: no result of the function requires a gradient")
+        backward([output for output, _ in pairs], [gradient for _, gradient in pairs])
+        return None, None, *(x.grad if isinstance(x, Tensor) else None for x in args)
+
+
+class _OperatorLog(TorchDispatchMode):
+    """The operators of the latest run under it."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+
+    def __enter__(self) -> "_OperatorLog":
+        self.names.clear()
+        return super().__enter__()
+
+    def __torch_dispatch__(
+        self, func: OpOverload, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if func.name() != "aten::detach":
+            self.names.append(str(func))
+        return func(*args, **(kwargs or {}))
+
+
+def _explanation(first: Context, second: Context) -> str:
+    if isinstance(first, _OperatorLog) and isinstance(second, _OperatorLog):
+        return f"\nThe first run called {first.names},\nand the second {second.names}."
+    return "; with debug=True this lists the operators of both runs"
 
 
 def checkpoint(
-    function: Callable[..., Any],
+    function: Callable[..., Any] | None = None,
     *args: Any,
     use_reentrant: bool | None = None,
     preserve_rng_state: bool = True,
+    context_fn: Callable[[], tuple[Context, Context]] = noop_context_fn,
+    determinism_check: str = "default",
+    debug: bool = False,
+    early_stop: bool = True,
+    respect_saved_tensors_hooks: bool | None = None,
     **kwargs: Any,
 ) -> Any:
     """Returns `function(*args, **kwargs)`, and keeps only the arguments for backward.
 
-    The second run sees the same random numbers and autocast settings. Whatever `use_reentrant` is,
-    it behaves as PyTorch's does when that is False.
+    Backward runs the function again, with the autocast settings and default device of the first
+    run. With no function, the result is a decorator.
+
+    Args:
+        function: What to run. It must do the same both times.
+        *args: Its arguments. Tensors may be nested in lists, tuples and dicts.
+        use_reentrant: True asks for `CheckpointFunction`, which takes no keyword for the function,
+            passes gradients only to tensors that are not nested, and serves only `backward()`.
+        preserve_rng_state: Whether the second run draws the same numbers, on every device.
+        context_fn: Returns two context managers, one to surround each run.
+        determinism_check: "default" compares the sizes, dtype and device of what the two runs save,
+            and "none" does not.
+        debug: Whether an error about a difference lists the operators of both runs.
+        early_stop: Whether the second run ends as soon as it has made the last saved tensor.
+        respect_saved_tensors_hooks: Whether the results that a selective checkpoint keeps go
+            through the `saved_tensors_hooks` around this call, as the arguments always do.
+        **kwargs: Its keyword arguments.
     """
-    run = functools.partial(function, *args, **kwargs)
+    if function is None:
+        if args or kwargs:
+            raise ValueError("checkpoint: there are arguments, and no function to pass them to")
+        call = functools.partial(
+            checkpoint,
+            use_reentrant=use_reentrant,
+            preserve_rng_state=preserve_rng_state,
+            context_fn=context_fn,
+            determinism_check=determinism_check,
+            debug=debug,
+            early_stop=early_stop,
+            respect_saved_tensors_hooks=respect_saved_tensors_hooks,
+        )
+        return lambda inner: functools.wraps(inner)(
+            lambda *given, **named: call(functools.partial(inner, **named), *given)
+        )
+
+    has_contexts = context_fn is not noop_context_fn
+    if use_reentrant:
+        if kwargs or has_contexts or debug or respect_saved_tensors_hooks is not None:
+            raise ValueError(
+                "checkpoint: keywords for the function, context_fn, debug and "
+                "respect_saved_tensors_hooks all need use_reentrant=False"
+            )
+        if _C.is_grad_enabled():
+            check_backward_validity(args)
+        return CheckpointFunction.apply(function, preserve_rng_state, *args)
+
+    if determinism_check not in ("default", "none"):
+        raise ValueError(
+            f"checkpoint: determinism_check is 'default' or 'none', not {determinism_check!r}"
+        )
+    debug = debug if _overrides.debug is None else _overrides.debug
+    if debug and has_contexts:
+        raise ValueError("checkpoint: debug=True has contexts of its own, and takes no context_fn")
+    first, second = (_OperatorLog(), _OperatorLog()) if debug else context_fn()
     if not _C.is_grad_enabled():
-        return run()
-    inputs = [value for value in (*args, *kwargs.values()) if isinstance(value, Tensor)]
-    region = _Region(run, inputs, preserve_rng_state)
-    with saved_tensors_hooks(region.pack, region.unpack):
-        return run()
+        with first:
+            return function(*args, **kwargs)
+    if respect_saved_tensors_hooks and isinstance(first, StoringMode):
+        first.hooks = current_hooks()
+    region = Region(
+        function,
+        args,
+        kwargs,
+        keeps_draws=preserve_rng_state,
+        second_context=second,
+        compares_tensors=determinism_check == "default",
+        stops_early=early_stop if _overrides.early_stop is None else _overrides.early_stop,
+        explain=functools.partial(_explanation, first, second),
+    )
+    return region.run_first(args, first)
 
 
 def checkpoint_sequential(
-    functions: Sequence[Callable[..., Any]], segments: int, input: Any, **options: Any
+    functions: Sequence[Callable[..., Any]],
+    segments: int,
+    input: Any,
+    use_reentrant: bool | None = None,
+    **options: Any,
 ) -> Any:
     """Calls `functions` in a row, as `segments` checkpoints. The last segment runs plainly."""
     functions = list(functions)
+    if not 1 <= segments <= len(functions):
+        raise ValueError(f"{len(functions)} functions cannot make {segments} segments")
     length = len(functions) // segments
 
     def run(part: Sequence[Callable[..., Any]], value: Any) -> Any:
         return functools.reduce(lambda value, function: function(value), part, value)
 
-    for segment in range(segments - 1):
-        input = checkpoint(run, functions[segment * length :][:length], input, **options)
+    for start in range(0, (segments - 1) * length, length):
+        part = functions[start : start + length]
+        input = checkpoint(run, part, input, use_reentrant=use_reentrant, **options)
     return run(functions[(segments - 1) * length :], input)

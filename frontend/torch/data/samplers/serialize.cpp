@@ -27,8 +27,10 @@ size_t read_count(InputArchive& archive, const char* key, size_t least, size_t m
 
 void SequentialSampler::save(OutputArchive& archive) const { write_count(archive, "index", used_); }
 
+// The file does not say how many items there were. A place beyond our last is an epoch that is
+// over.
 void SequentialSampler::load(InputArchive& archive) {
-  used_ = read_count(archive, "index", 0, size_);
+  used_ = read_count(archive, "index", 0, INT64_MAX);
 }
 
 void RandomSampler::save(OutputArchive& archive) const {
@@ -50,7 +52,7 @@ void StreamSampler::save(OutputArchive& archive) const {
 }
 
 void StreamSampler::load(InputArchive& archive) {
-  used_ = read_count(archive, "examples_retrieved_so_far", 0, size_);
+  used_ = read_count(archive, "examples_retrieved_so_far", 0, INT64_MAX);
 }
 
 void DistributedSequentialSampler::save(OutputArchive& archive) const {

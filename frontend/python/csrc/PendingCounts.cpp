@@ -1,0 +1,94 @@
+#include <c10/util/ForkSafeMutex.h>
+#include <python/csrc/PendingCounts.h>
+
+#include <atomic>
+#include <vector>
+
+namespace glass::python {
+namespace {
+
+using Objects = std::vector<PyObject*>;
+
+struct Pending {
+  c10::impl::ForkSafeMutex mutex;
+  Objects increments;
+  Objects decrements;
+};
+
+Pending& pending() {
+  static auto* const instance = new Pending;
+  return *instance;
+}
+
+constinit std::atomic<bool> is_any_pending = false;
+
+// PyGILState_Check() always says yes once a process has had a second interpreter.
+bool has_gil() {
+  const PyThreadState* running = _PyThreadState_UncheckedGet();
+  return running != nullptr && running == PyGILState_GetThisThreadState();
+}
+
+// Fails if there is no memory for the entry.
+bool postpone(Objects Pending::* list, PyObject* object) noexcept {
+  try {
+    const std::lock_guard lock(pending().mutex);
+    (pending().*list).push_back(object);
+    is_any_pending = true;
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
+void decref_now(PyObject* object) {
+  settle_pending_counts();  // The increment that this undoes may be among them.
+  Py_DECREF(object);
+}
+
+}  // namespace
+
+// Once the interpreter is shutting down, no count changes, and what C++ holds is left to the
+// system.
+void incref_soon(PyObject* object) noexcept {
+  if (Py_IsInitialized() == 0) return;
+  if (has_gil()) {
+    Py_INCREF(object);
+  } else if (!postpone(&Pending::increments, object)) {
+    const WithGil gil;
+    Py_INCREF(object);
+  }
+}
+
+void decref_soon(PyObject* object) noexcept {
+  if (Py_IsInitialized() == 0) return;
+  if (has_gil()) {
+    decref_now(object);
+  } else if (!postpone(&Pending::decrements, object)) {
+    const WithGil gil;
+    decref_now(object);
+  }
+}
+
+bool has_one_reference(PyObject* object) noexcept {
+  const std::lock_guard lock(pending().mutex);
+  return pending().increments.empty() && Py_REFCNT(object) == 1;
+}
+
+bool has_pending_counts() noexcept { return is_any_pending.load(std::memory_order_acquire); }
+
+// [settle]
+void settle_pending_counts() noexcept {
+  if (C10_LIKELY(!has_pending_counts())) return;
+  Objects decrements;
+  {
+    const std::lock_guard lock(pending().mutex);
+    for (PyObject* object : pending().increments) Py_INCREF(object);
+    pending().increments.clear();
+    decrements.swap(pending().decrements);
+    is_any_pending = false;
+  }
+  for (PyObject* object : decrements) Py_DECREF(object);
+}
+// [settle]
+
+}  // namespace glass::python
