@@ -1,4 +1,4 @@
-#include <ATen/Functions.h>
+#include <ATen/ops/factories.h>
 #include <autograd/Backward.h>
 #include <autograd/GradCheck.h>
 #include <c10/core/GradMode.h>

@@ -1,6 +1,8 @@
-#include <ATen/Functions.h>
 #include <ATen/MemoryOverlap.h>
 #include <ATen/TensorIndexing.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/indexing.h>
+#include <ATen/ops/views.h>
 
 namespace at {
 namespace {

@@ -1,7 +1,7 @@
 // Random numbers. They are not the CPU's, so these check known answers and distributions.
-#include <ATen/native/DeviceDraw.h>
 #include <ATen/native/cuda/Kernels.h>
 #include <ATen/native/cuda/Philox.h>
+#include <ATen/native/random/DeviceDraw.h>
 #include <tests/emulation/Emulated.h>
 
 namespace torch::test {

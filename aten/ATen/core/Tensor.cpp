@@ -1,7 +1,7 @@
 // The methods of Tensor that are not operators.
-#include <ATen/Operators.h>
 #include <ATen/core/Detach.h>
 #include <ATen/core/VariableHooksInterface.h>
+#include <ATen/ops/copy_ops.h>
 #include <c10/device/CachingAllocator.h>
 
 #include <cstdio>

@@ -1,5 +1,5 @@
-#include <ATen/Functions.h>
 #include <ATen/core/dispatch/Library.h>
+#include <ATen/ops/factories.h>
 #include <python/csrc/DispatchMode.h>
 #include <python/csrc/Expose.h>
 

@@ -1,3 +1,4 @@
+#include <ATen/ops/optimizers.h>
 #include <torch/optim/adam.h>
 
 namespace torch::optim {

@@ -1,4 +1,5 @@
 // Saves and loads LBFGS, whose state is about all the parameters at once and holds lists.
+#include <ATen/ops/factories.h>
 #include <torch/optim/lbfgs.h>
 #include <torch/optim/serialize.h>
 #include <torch/serialize/archive.h>

@@ -1,4 +1,6 @@
 #include <ATen/native/linalg/Matrices.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/linalg_native.h>
 
 #include <climits>
 

@@ -1,6 +1,10 @@
 // Whatever goes by triangular factors: solving equations, inverses and determinants.
 #include <ATen/ExpandUtils.h>
 #include <ATen/native/linalg/Matrices.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/linalg.h>
+#include <ATen/ops/linalg_native.h>
+#include <ATen/ops/pointwise.h>
 
 #include <cmath>
 

@@ -1,6 +1,11 @@
 // Products that are not matrix products, and the names that `linalg` gives to other operators.
-#include <ATen/native/PointwiseOp.h>
+#include <ATen/native/Checks.h>
 #include <ATen/native/linalg/Matrices.h>
+#include <ATen/ops/linalg.h>
+#include <ATen/ops/linalg_native.h>
+#include <ATen/ops/products.h>
+#include <ATen/ops/rearrange.h>
+#include <ATen/ops/views.h>
 
 #include <algorithm>
 
@@ -56,8 +61,6 @@ Tensor kron(const Tensor& self, const Tensor& other) {
 
 Tensor vdot(const Tensor& self, const Tensor& other) { return self.dot(other); }
 Tensor linalg_matmul(const Tensor& self, const Tensor& other) { return self.matmul(other); }
-Tensor mH(const Tensor& self) { return self.mT(); }
-Tensor adjoint(const Tensor& self) { return self.mT(); }
 
 Tensor linalg_diagonal(const Tensor& A, int64_t offset, int64_t dim1, int64_t dim2) {
   return A.diagonal(offset, dim1, dim2);

@@ -1,5 +1,5 @@
 // Builds IValues from the description of a pickle. python/csrc/Unpickle.cpp is its twin.
-#include <ATen/Functions.h>
+#include <ATen/ops/factories.h>
 #include <c10/core/impl/Strides.h>
 #include <glass/impl/formats/AllowList.h>
 #include <glass/impl/formats/Checkpoint.h>

@@ -1,4 +1,5 @@
 // What each sampler hands out. Saving and loading are in serialize.cpp.
+#include <ATen/ops/random.h>
 #include <torch/data/samplers.h>
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+#include <ATen/ops/activation.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/softmax.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/modules/activation.h>
 

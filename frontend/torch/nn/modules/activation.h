@@ -8,6 +8,11 @@
 
 namespace torch::nn {
 
+namespace impl {
+inline Tensor sigmoid_of(const Tensor& input) { return input.sigmoid(); }
+inline Tensor tanh_of(const Tensor& input) { return input.tanh(); }
+}  // namespace impl
+
 /// `max(x, 0)`.
 struct ReLUImpl : Cloneable<ReLUImpl, impl::Stateless<ReLUOptions, functional::relu>> {
   using Cloneable::Cloneable;
@@ -136,11 +141,11 @@ struct HardswishImpl : Cloneable<HardswishImpl, impl::Plain<functional::hardswis
 using Hardswish = ModuleHolder<HardswishImpl>;  ///< Its holder.
 
 /// `1 / (1 + exp(-x))`.
-struct SigmoidImpl : Cloneable<SigmoidImpl, impl::Plain<at::sigmoid>> {};
+struct SigmoidImpl : Cloneable<SigmoidImpl, impl::Plain<impl::sigmoid_of>> {};
 using Sigmoid = ModuleHolder<SigmoidImpl>;  ///< Its holder.
 
 /// The hyperbolic tangent.
-struct TanhImpl : Cloneable<TanhImpl, impl::Plain<at::tanh>> {};
+struct TanhImpl : Cloneable<TanhImpl, impl::Plain<impl::tanh_of>> {};
 using Tanh = ModuleHolder<TanhImpl>;  ///< Its holder.
 
 /// `exp(x)`, scaled to sum to 1 along a dimension.

@@ -1,3 +1,4 @@
+#include <ATen/ops/pooling.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/modules/adaptive_max_pooling.h>
 

@@ -1,3 +1,4 @@
+#include <ATen/ops/distances.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/modules/distance.h>
 

@@ -1,3 +1,4 @@
+#include <ATen/ops/losses.h>
 #include <torch/nn/impl/Reduction.h>
 #include <torch/nn/modules/loss.h>
 

@@ -1,3 +1,4 @@
+#include <ATen/ops/factories.h>
 #include <torch/nn/init.h>
 #include <torch/nn/modules/transformer.h>
 

@@ -1,3 +1,4 @@
+#include <ATen/ops/recurrent.h>
 #include <torch/nn/utils/rnn.h>
 
 namespace torch::nn::utils::rnn {
