@@ -1,4 +1,3 @@
-#include <ATen/ops/views.h>
 #include <autograd/CustomFunction.h>
 #include <autograd/Recording.h>
 

@@ -1,5 +1,5 @@
-#include <ATen/Functions.h>
 #include <ATen/Utils.h>
+#include <ATen/ops/factories.h>
 
 #include <cstring>
 

@@ -98,7 +98,8 @@ def custom_fwd(
     @functools.wraps(fwd)
     def forward(ctx: Any, *args: Any, **kwargs: Any) -> Any:
         is_on = _C._is_autocast_enabled(device_type)
-        ctx._autocast = (_C.get_autocast_dtype(device_type), is_on and cast_inputs is None)
+        ctx._dtype = _C.get_autocast_dtype(device_type)  # These two names are PyTorch's.
+        ctx._fwd_used_autocast = is_on and cast_inputs is None
         if not is_on or cast_inputs is None:
             return fwd(ctx, *args, **kwargs)
         args, kwargs = _cast_all((args, kwargs), device_type, cast_inputs)
@@ -115,7 +116,7 @@ def custom_bwd(bwd: Callable[..., Any] | None = None, *, device_type: str) -> An
 
     @functools.wraps(bwd)
     def backward(ctx: Any, *args: Any, **kwargs: Any) -> Any:
-        with autocast(device_type, *ctx._autocast):
+        with autocast(device_type, ctx._dtype, ctx._fwd_used_autocast):
             return bwd(ctx, *args, **kwargs)
 
     return backward
