@@ -16,6 +16,15 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
        -Wno-pass-failed)
 endif()
 
+# With a base_dir, ccache hands the compiler relative paths. Build folders that lie equally deep, such
+# as those of the wheel and of CUDA, then share the library's objects.
+set(launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
+if(launcher MATCHES "ccache$")
+  list(PREPEND launcher env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+  file(RELATIVE_PATH to_source ${CMAKE_BINARY_DIR} ${PROJECT_SOURCE_DIR}/)
+  list(APPEND TENSORGLASS_COMPILE_OPTIONS -ffile-prefix-map=${to_source}=)
+endif()
+
 function(tensorglass_layer name)
   cmake_parse_arguments(ARG "" "BELOW;INCLUDE" "FOLDERS;GENERATED" ${ARGN})
   list(TRANSFORM ARG_FOLDERS APPEND /*.cpp)
@@ -23,7 +32,8 @@ function(tensorglass_layer name)
   # These belong to cmake/Cuda.cmake.
   list(FILTER sources EXCLUDE REGEX "/(c10|aten/ATen|aten/ATen/native)/cuda/")
   add_library(${name} OBJECT ${sources} ${ARG_GENERATED})
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
+                        CXX_COMPILER_LAUNCHER "${launcher}")
   target_compile_features(${name} PUBLIC cxx_std_20)
   target_compile_options(${name} PRIVATE ${TENSORGLASS_COMPILE_OPTIONS})
   target_compile_definitions(${name} PRIVATE TENSORGLASS_BUILDING_LIBRARY AT_PER_FAMILY_HEADERS)

@@ -5,6 +5,10 @@
 #include <torch/nn/modules/activation.h>
 
 namespace torch::nn {
+
+Tensor impl::sigmoid_of(const Tensor& input) { return input.sigmoid(); }
+Tensor impl::tanh_of(const Tensor& input) { return input.tanh(); }
+
 namespace functional {
 
 Tensor relu(const Tensor& input, const ReLUFuncOptions& options) {

@@ -9,8 +9,8 @@
 namespace torch::nn {
 
 namespace impl {
-inline Tensor sigmoid_of(const Tensor& input) { return input.sigmoid(); }
-inline Tensor tanh_of(const Tensor& input) { return input.tanh(); }
+Tensor sigmoid_of(const Tensor& input);
+Tensor tanh_of(const Tensor& input);
 }  // namespace impl
 
 /// `max(x, 0)`.
