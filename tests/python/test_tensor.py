@@ -72,6 +72,13 @@ def test_tensor_refuses_a_number_that_its_dtype_cannot_hold():
     assert torch.tensor([2**70], dtype=torch.float64).item() == 2.0**70
 
 
+def test_a_shape_and_a_named_result_hash_as_tuples_do():
+    x = torch.ones(2, 3)
+    assert {(2, 3): "found"}[x.shape] == "found"
+    result = x.max(0)
+    assert hash(result) == hash(tuple(result))
+
+
 def test_old_spellings_make_plain_tensors():
     assert torch.Tensor(2, 3).shape == (2, 3)
     assert torch.LongTensor([1.5]).tolist() == [1]

@@ -103,6 +103,10 @@ template <class Range, class Make>
 Ref tuple_of(Range&& items, Make make, PyTypeObject* type = &PyTuple_Type) {
   const auto size = static_cast<Py_ssize_t>(items.size());
   Ref tuple = Ref::steal(type == &PyTuple_Type ? PyTuple_New(size) : type->tp_alloc(type, size));
+#if PY_VERSION_HEX >= 0x030E0000
+  // A tuple caches its hash, and tp_alloc leaves 0 there, which would pass for one.
+  reinterpret_cast<PyTupleObject*>(tuple.get())->ob_hash = -1;
+#endif
   Py_ssize_t i = 0;
   for (auto&& item : items) PyTuple_SET_ITEM(tuple.get(), i++, make(item).release());
   return tuple;

@@ -5,6 +5,7 @@ import json
 import attribute_names
 import pytest
 import tensorglass as torch
+from tensorglass._vision import datasets
 
 RECORDED = json.loads(attribute_names.RECORD.read_text())
 # The manual describes the first two. The others are methods in the table of operators, as they are
@@ -26,6 +27,12 @@ def test_every_attribute_is_one_that_pytorch_has(family):
     classes = attribute_names.classes(torch, family)
     foreign = {name: foreign_names(family, name, cls) for name, cls in classes.items()}
     assert {name: names for name, names in foreign.items() if names} == {}
+
+
+@pytest.mark.parametrize("name", ["MNIST", "FashionMNIST", "FakeData", "ImageFolder"])
+def test_the_stand_ins_for_torchvisions_data_sets_have_no_private_name(name):
+    names = {*dir(getattr(datasets, name))} - {*dir(torch.utils.data.Dataset)}
+    assert [each for each in names if each.startswith("_") and "__" not in each] == []
 
 
 def test_a_name_of_our_own_would_be_noticed():

@@ -274,19 +274,20 @@ def test_workers_end_with_their_parent(tmp_path, ending):
     assert script.communicate(timeout=PATIENCE) == ("tensor([0]) tensor([0])\n", "")
 
 
-@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+@pytest.mark.parametrize("method", [None, "spawn", "forkserver"])  # 3.14's default is the last.
 def test_spawned_workers_import_torch_as_we_do(tmp_path, method):
     script = start_script(
         tmp_path,
         f"""
         import torch
+        torch.ones(300, 300).exp().sum()  # A fork server runs this too, and so starts its threads.
         class Squares(torch.utils.data.TensorDataset):
             def __getitem__(self, index):
                 assert torch.utils.data.get_worker_info().dataset is self
                 return self.tensors[0][index] ** 2
         if __name__ == "__main__":
             print(*torch.utils.data.DataLoader(
-                Squares(torch.arange(3)), 2, num_workers=1, multiprocessing_context="{method}"
+                Squares(torch.arange(3)), 2, num_workers=1, multiprocessing_context={method!r}
             ))
         """,
     )

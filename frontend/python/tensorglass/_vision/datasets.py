@@ -14,6 +14,7 @@ from tensorglass.utils.data import Dataset
 from tensorglass.utils.data._utils import fetch
 
 _Transform = Callable[[Any], Any] | None
+_DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 _Folder = str | os.PathLike[str]
 
 
@@ -21,16 +22,17 @@ def __getattr__(name: str) -> Any:
     return _missing.submodule_or_error(__name__, name)
 
 
+def _item(dataset: "_LabelledImages", image: Any, target: int) -> tuple[Any, Any]:
+    return (
+        image if dataset.transform is None else dataset.transform(image),
+        target if dataset.target_transform is None else dataset.target_transform(target),
+    )
+
+
 class _LabelledImages(Dataset[tuple[Any, Any]]):
     def __init__(self, transform: _Transform, target_transform: _Transform) -> None:
         self.transform = transform
         self.target_transform = target_transform
-
-    def _item(self, image: Any, target: int) -> tuple[Any, Any]:
-        return (
-            image if self.transform is None else self.transform(image),
-            target if self.target_transform is None else self.target_transform(target),
-        )
 
     def __len__(self) -> int:
         raise NotImplementedError
@@ -55,7 +57,6 @@ class MNIST(_LabelledImages):
             ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
         )
     ]
-    _installed_in: Path | None = None  # Where a system package may have put the files.
 
     def __init__(
         self,
@@ -71,8 +72,8 @@ class MNIST(_LabelledImages):
         if download:
             self.download()
         prefix = "train" if train else "t10k"
-        self.data = self._read(f"{prefix}-images-idx3-ubyte", 3)
-        self.targets: Any = self._read(f"{prefix}-labels-idx1-ubyte", 1).long()
+        self.data = self.__read(f"{prefix}-images-idx3-ubyte", 3)
+        self.targets: Any = self.__read(f"{prefix}-labels-idx1-ubyte", 1).long()
         if len(self.data) != len(self.targets):
             raise RuntimeError(
                 f"{self.raw_folder} has {len(self.data)} images, but {len(self.targets)} labels"
@@ -88,12 +89,12 @@ class MNIST(_LabelledImages):
         """The label of each class."""
         return {name: label for label, name in enumerate(self.classes)}
 
-    def _find(self, name: str) -> Path | None:
+    def __find(self, name: str) -> Path | None:
         forms = (Path(self.raw_folder, name + ending) for ending in ("", ".gz"))
         return next((path for path in forms if path.exists()), None)
 
-    def _read(self, name: str, rank: int) -> Tensor:
-        path = self._find(name)
+    def __read(self, name: str, rank: int) -> Tensor:
+        path = self.__find(name)
         if path is None:
             raise RuntimeError(f"{name} is not in {self.raw_folder}; download=True fetches it")
         return _C._read_idx(str(path), rank)
@@ -101,17 +102,17 @@ class MNIST(_LabelledImages):
     def download(self) -> None:
         """Gets the files that are missing."""
         for name, md5 in self.resources:
-            if self._find(name.removesuffix(".gz")):
+            if self.__find(name.removesuffix(".gz")):
                 continue
             path = Path(self.raw_folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
-            if self._installed_in is not None and (self._installed_in / name).is_file():
-                _files.write_whole(path, (self._installed_in / name).read_bytes())
+            if isinstance(self, FashionMNIST) and (_DEBIAN_FASHION / name).is_file():
+                _files.write_whole(path, (_DEBIAN_FASHION / name).read_bytes())
             else:
                 _files.download(self.mirrors, path, md5)
 
     def __getitem__(self, index: int) -> tuple[Any, Any]:
-        return self._item(_images.to_image(self.data[index][None]), int(self.targets[index]))
+        return _item(self, _images.to_image(self.data[index][None]), int(self.targets[index]))
 
     def __len__(self) -> int:
         return len(self.data)
@@ -150,7 +151,6 @@ class FashionMNIST(MNIST):
         *("T-shirt/top", "Trouser", "Pullover", "Dress", "Coat"),
         *("Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"),
     ]
-    _installed_in = Path("/usr/share/datasets/fashion-mnist")
 
 
 class FakeData(_LabelledImages):
@@ -178,7 +178,7 @@ class FakeData(_LabelledImages):
         noise = torch.randn(tuple(self.image_size), generator=generator, device="cpu")
         target = int(torch.randint(self.num_classes, (1,), generator=generator, device="cpu"))
         pixels = (noise * 255).int().byte()  # It wraps round.
-        return self._item(_images.to_image(pixels.view(-1, *pixels.shape[-2:])), target)
+        return _item(self, _images.to_image(pixels.view(-1, *pixels.shape[-2:])), target)
 
     def __len__(self) -> int:
         return self.size
@@ -200,11 +200,11 @@ class ImageFolder(_LabelledImages):
             raise FileNotFoundError(f"ImageFolder: {self.root} needs a folder for each class")
         self.class_to_idx = {name: label for label, name in enumerate(self.classes)}
         self.samples = self.imgs = [
-            (path, label) for label, name in enumerate(self.classes) for path in self._list(name)
+            (path, label) for label, name in enumerate(self.classes) for path in self.__list(name)
         ]
         self.targets = [label for _, label in self.samples]
 
-    def _list(self, class_name: str) -> list[str]:
+    def __list(self, class_name: str) -> list[str]:
         top = os.path.join(self.root, class_name)
         paths = [
             os.path.join(folder, name)
@@ -219,7 +219,7 @@ class ImageFolder(_LabelledImages):
     def __getitem__(self, index: int) -> tuple[Any, Any]:
         path, label = self.samples[index]
         with _images.pillow().open(path) as picture:
-            return self._item(picture.convert("RGB"), label)
+            return _item(self, picture.convert("RGB"), label)
 
     def __len__(self) -> int:
         return len(self.samples)
