@@ -1,4 +1,3 @@
-#include <ATen/Functions.h>
 #include <ATen/TraceCopy.h>
 #include <autograd/AccumulateGrad.h>
 #include <autograd/Tracing.h>

@@ -1,4 +1,4 @@
-#include <ATen/Functions.h>
+#include <ATen/ops/factories.h>
 #include <autograd/AnomalyMode.h>
 #include <autograd/Engine.h>
 #include <autograd/SavedVariable.h>

@@ -1,5 +1,5 @@
-#include <ATen/Functions.h>
 #include <ATen/TraceCopy.h>
+#include <ATen/ops/factories.h>
 #include <autograd/Recording.h>
 #include <c10/core/InferenceMode.h>
 

@@ -1,3 +1,4 @@
+#include <ATen/ops/random.h>
 #include <glass/Subset.h>
 
 namespace glass::impl {

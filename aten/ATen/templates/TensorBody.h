@@ -105,9 +105,6 @@ class Tensor : public TensorBase {
   }
   /// @}
 
-  /// `resize_` to the sizes of `other`.
-  const Tensor& resize_as_(const Tensor& other) const { return resize_(other.sizes()); }
-
   /// Says that `stream` uses its memory too. Once that is freed, the allocator holds it back until
   /// `stream` has finished what it had queued by then.
   void record_stream(Stream stream) const;

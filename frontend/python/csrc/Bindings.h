@@ -9,16 +9,16 @@
 /// The CPython extension. None of it is API.
 namespace glass::python {
 
-/// Where a name lives: in `torch`, on `Tensor`, in `torch._C._nn` or in `torch.linalg`.
-enum class Home : uint8_t { Functions, Methods, Nn, Linalg };
+/// Where a name lives: in `torch`, on `Tensor`, or in one of three submodules.
+enum class Home : uint8_t { Functions, Methods, Nn, Linalg, Special };
 
 struct Binding {
   Home home;
   const char* name;
   bool wraps_numbers;  ///< Whether a plain number may stand for a tensor.
   bool is_in_torch;    ///< Whether the package exports it. Some functions are only for its own use.
-  /// Rows of the dispatcher, in the order in which they are tried.
-  std::vector<uint16_t> overloads;
+  /// Their full names, in the order in which they are tried.
+  std::vector<const char*> overloads;
   const char* doc;
 };
 

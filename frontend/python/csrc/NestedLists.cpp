@@ -1,5 +1,5 @@
-#include <ATen/Functions.h>
 #include <ATen/LoopPlan.h>
+#include <ATen/ops/factories.h>
 #include <c10/core/impl/Strides.h>
 #include <python/csrc/NestedLists.h>
 

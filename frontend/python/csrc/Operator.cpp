@@ -181,7 +181,8 @@ Ref add_submodule(PyObject* parent, const std::string& name) {
 void add_operators(PyObject* module) {
   prepare_types();
   const Ref homes[] = {add_submodule(module, "_functions"), Ref::borrow(module),
-                       add_submodule(module, "_nn"), add_submodule(module, "_linalg")};
+                       add_submodule(module, "_nn"), add_submodule(module, "_linalg"),
+                       add_submodule(module, "_special")};
   std::vector<std::string> exported;
   for (const Binding& binding : bindings()) {
     if (binding.is_in_torch) exported.emplace_back(binding.name);
@@ -190,8 +191,8 @@ void add_operators(PyObject* module) {
     Overloads overloads{binding.name,          PyModule_GetName(home),
                         binding.doc,           is_method ? Style::Method : Style::Function,
                         binding.wraps_numbers, {}};
-    for (const uint16_t row : binding.overloads)
-      overloads.operators.emplace_back(c10::impl::builtin_operators[row]);
+    for (const char* name : binding.overloads)
+      overloads.operators.emplace_back(*c10::impl::Registry::get().find(name));
     check(PyDict_SetItemString(is_method ? tensor_base_type.tp_dict : PyModule_GetDict(home),
                                binding.name, make_operator(std::move(overloads))));
   }
@@ -205,6 +206,13 @@ void add_operators(PyObject* module) {
                  return tuple_of(c10::impl::Registry::get().all(), [](const auto* entry) {
                    return to_python(c10::str(entry->schema()));
                  });
+               }),
+      function("_has_tag", "Whether the overload with this full name has the tag with this number.",
+               [](const std::string& name, int64_t tag) {
+                 const c10::impl::OperatorEntry* entry = c10::impl::Registry::get().find(name);
+                 return entry != nullptr && tag >= 0 &&
+                        tag <= static_cast<int64_t>(at::Tag::view_copy) &&
+                        c10::OperatorHandle(*entry).hasTag(static_cast<at::Tag>(tag));
                }),
       function(
           "_find_operator",

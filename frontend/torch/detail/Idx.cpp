@@ -1,4 +1,4 @@
-#include <ATen/Functions.h>
+#include <ATen/ops/factories.h>
 #include <torch/detail/Idx.h>
 #include <zlib.h>
 

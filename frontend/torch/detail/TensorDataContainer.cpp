@@ -1,3 +1,4 @@
+#include <ATen/ops/factories.h>
 #include <torch/types.h>
 
 namespace torch {

@@ -1,3 +1,5 @@
+#include <ATen/ops/linalg.h>
+#include <ATen/ops/random.h>
 #include <torch/nn/init.h>
 
 #include <cmath>

@@ -3,7 +3,10 @@
 #pragma once
 
 #include <ATen/native/functors/Unary.h>
+#include <c10/util/BFloat16.h>
+#include <c10/util/Half.h>
 
+#include <numbers>
 #include <type_traits>
 
 namespace at::native::functors {
@@ -20,12 +23,14 @@ struct Add {
 template <class T>
 struct Mul {
   static constexpr bool kTakesExactNumbers = true;
+  static constexpr bool kScales = true;
   C10_HOST_DEVICE T operator()(T a, T b) const { return a * b; }
 };
 
 template <class T>
 struct Div {
   static constexpr bool kTakesExactNumbers = true;
+  static constexpr bool kScales = true;
   C10_HOST_DEVICE T operator()(T a, T b) const { return a / b; }
 };
 
@@ -64,6 +69,7 @@ struct Remainder {
 template <class T>
 struct DivTrunc {
   static constexpr bool kTakesExactNumbers = true;
+  static constexpr bool kScales = true;
   static constexpr bool kDivides = true;
   C10_HOST_DEVICE T operator()(T a, T b) const {
     if constexpr (std::integral<T>) {
@@ -74,9 +80,21 @@ struct DivTrunc {
   }
 };
 
+/// Between 16-bit tensors, the quotient is rounded to their precision before it is cut.
+template <class T>
+struct DivTruncNarrow {
+  T is_half;
+  C10_HOST_DEVICE T operator()(T a, T b) const {
+    const auto quotient = static_cast<float>(a / b);
+    return std::trunc(is_half != 0 ? static_cast<float>(c10::Half(quotient))
+                                   : static_cast<float>(c10::BFloat16(quotient)));
+  }
+};
+
 template <class T>
 struct DivFloor {
   static constexpr bool kTakesExactNumbers = true;
+  static constexpr bool kScales = true;
   static constexpr bool kDivides = true;
   C10_HOST_DEVICE T operator()(T a, T b) const {
     const T rest = Fmod<T>()(a, b);
@@ -138,6 +156,56 @@ struct Logaddexp {
     // Two equal infinities have no difference.
     return Maximum<T>()(a, b) + std::log1p(std::exp(a == b ? T{0} : -std::abs(a - b)));
   }
+};
+
+template <class T>
+struct Logaddexp2 {
+  C10_HOST_DEVICE T operator()(T a, T b) const {
+    const T smaller = std::exp2(a == b ? T{0} : -std::abs(a - b));
+    return Maximum<T>()(a, b) + std::log1p(smaller) * std::numbers::log2e_v<T>;
+  }
+};
+
+/// A whole exponent is added to that of `x`, so the power of 2 need not fit in a `T` by itself.
+template <class T>
+struct Ldexp {
+  C10_HOST_DEVICE T operator()(T x, T exponent) const {
+    const bool is_whole = exponent == std::trunc(exponent) && std::abs(exponent) < T{1e6};
+    return is_whole ? std::ldexp(x, static_cast<int>(exponent)) : x * std::exp2(exponent);
+  }
+};
+
+/// Euclid's algorithm, on magnitudes that are unsigned so that the most negative one fits.
+template <class T>
+struct Gcd {
+  C10_HOST_DEVICE T operator()(T a, T b) const {
+    using Magnitude = std::make_unsigned_t<T>;
+    const auto magnitude = [](T x) {
+      const auto bits = static_cast<Magnitude>(x);
+      return x > 0 ? bits : static_cast<Magnitude>(0 - bits);
+    };
+    Magnitude x = magnitude(a);
+    Magnitude y = magnitude(b);
+    while (y != 0) {
+      const Magnitude rest = x % y;
+      x = y;
+      y = rest;
+    }
+    return static_cast<T>(x);
+  }
+};
+
+template <class T>
+struct Lcm {
+  C10_HOST_DEVICE T operator()(T a, T b) const {
+    const T divisor = Gcd<T>()(a, b);
+    return divisor == 0 ? T{0} : Abs<T>()(static_cast<T>(a / divisor * b));
+  }
+};
+
+template <class T>
+struct Heaviside {
+  C10_HOST_DEVICE T operator()(T x, T at_zero) const { return x == 0 ? at_zero : T(x > 0); }
 };
 
 template <class T>

@@ -2,7 +2,8 @@
 /// How the operators of linear algebra check stacks of matrices and ready them for LAPACK.
 #pragma once
 
-#include <ATen/NativeFunctions.h>
+#include <ATen/EmptyTensor.h>
+#include <ATen/TensorOperators.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Lapack.h>
 

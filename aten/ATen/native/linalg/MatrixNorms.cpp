@@ -1,5 +1,8 @@
 // Norms of matrices, and condition numbers.
 #include <ATen/native/linalg/Matrices.h>
+#include <ATen/ops/linalg.h>
+#include <ATen/ops/linalg_native.h>
+#include <ATen/ops/reductions.h>
 
 #include <cmath>
 

@@ -1,3 +1,4 @@
+#include <ATen/ops/rearrange.h>
 #include <torch/data/transforms/stack.h>
 
 namespace torch::data::transforms {

@@ -1,3 +1,5 @@
+#include <ATen/ops/factories.h>
+#include <ATen/ops/products.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/linear.h>
