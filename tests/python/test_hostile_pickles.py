@@ -76,6 +76,7 @@ GOOD_CALLS = {
     ),
     "torch.Size": (b"K\2\x85",),
     "torch.device": (text("cuda"), b"K\1"),
+    "torch.torch_version.TorchVersion": (text("2.0"),),
     "collections.OrderedDict": (b"]",),
     "collections.Counter": (b"}",),
     "_codecs.encode": (text("a"), text("latin1")),

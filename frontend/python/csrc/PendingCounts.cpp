@@ -24,7 +24,11 @@ constinit std::atomic<bool> is_any_pending = false;
 
 // PyGILState_Check() always says yes once a process has had a second interpreter.
 bool has_gil() {
+#if PY_VERSION_HEX >= 0x030D0000
+  const PyThreadState* running = PyThreadState_GetUnchecked();
+#else
   const PyThreadState* running = _PyThreadState_UncheckedGet();
+#endif
   return running != nullptr && running == PyGILState_GetThisThreadState();
 }
 

@@ -10,7 +10,7 @@ from tensorglass._vision import datasets
 RECORDED = json.loads(attribute_names.RECORD.read_text())
 # The manual describes the first two. The others are methods in the table of operators, as they are
 # in libtorch, and a subclass may replace them since the package never calls them.
-ADDITIONS = {"Tensor": {"is_sim", "sim", "_reshape_alias", "alias", "numpy_T", "slice"}}
+ADDITIONS = {"Tensor": {"is_sim", "sim", "_reshape_alias", "alias", "matrix_H", "numpy_T", "slice"}}
 CANNOT_BE_MADE = {"DistributedDataParallel", "IterableDataset", "LRScheduler"}
 
 

@@ -15,6 +15,12 @@ def test_the_version_compares_as_a_version():
     assert version != "parrot" and version != 2
 
 
+def test_a_checkpoint_that_notes_the_version_loads_by_default(tmp_path):
+    torch.save({"version": torch.__version__}, tmp_path / "noted.pt")
+    version = torch.load(tmp_path / "noted.pt")["version"]
+    assert (type(version), str(version)) == (TorchVersion, str(torch.__version__))
+
+
 def test_releases_come_between_their_candidates_and_their_corrections():
     ordered = ["1.13.1", "2.0.dev3", "2.0a1", "2.0.0rc1", "2.0rc10", "2", "2.0.post1", "2.0.1+cpu"]
     assert sorted(map(TorchVersion, reversed(ordered))) == ordered

@@ -187,7 +187,7 @@ class FakeData(_LabelledImages):
 class ImageFolder(_LabelledImages):
     """The pictures under `root/CLASS/`, as RGB. It needs Pillow."""
 
-    _ENDINGS = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+    __ENDINGS = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 
     def __init__(
         self, root: _Folder, transform: _Transform = None, target_transform: _Transform = None
@@ -210,7 +210,7 @@ class ImageFolder(_LabelledImages):
             os.path.join(folder, name)
             for folder, _, names in sorted(os.walk(top, followlinks=True))
             for name in sorted(names)
-            if Path(name).suffix.lower() in self._ENDINGS
+            if Path(name).suffix.lower() in self.__ENDINGS
         ]
         if not paths:
             raise FileNotFoundError(f"ImageFolder: there are no pictures in {top}")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from tensorglass import _constants, _legacy, _tensor, _types, _utils
 from tensorglass.serialization import _numpy_recipes
 from tensorglass.storage import _STORAGE_CLASSES, TypedStorage, UntypedStorage
+from tensorglass.torch_version import TorchVersion
 
 
 class Recipe(NamedTuple):
@@ -91,6 +92,9 @@ def _torch_recipes() -> dict[str, Recipe]:
         "torch.Size": Recipe(_types.Size, lambda sizes: _types.Size(_of((tuple, list), sizes))),
         "torch.device": Recipe(
             _types.device, lambda name, index=None: _types.device(_of(str, name), index)
+        ),
+        "torch.torch_version.TorchVersion": Recipe(
+            TorchVersion, lambda text: TorchVersion(_of(str, text))
         ),
         "collections.OrderedDict": Recipe(
             collections.OrderedDict, _container(collections.OrderedDict), _set_attributes

@@ -37,6 +37,7 @@ std::map<std::string, Allowed> make_allow_list() {
       list[c10::str(module, names.dtype, "Tensor")] = {Name};
     }
   }
+  list["torch.torch_version.TorchVersion"] = {Text};
   list["torch.serialization._get_layout"] = {Layout};
   for (const char* name : {"storage.TypedStorage", "strided", "contiguous_format", "channels_last",
                            "channels_last_3d", "preserve_format", "per_tensor_affine",

@@ -29,6 +29,7 @@ enum class Recipe : uint8_t {
   Name,  ///< A class or a constant, which may be named but never called.
   Dict,
   Set,
+  Text,  ///< A subclass of `str`.
   Bytes,
   Complex,
   TaggedContainer,  ///< libtorch's wrapper round a list or a dict.

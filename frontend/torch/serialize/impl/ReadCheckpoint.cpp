@@ -197,6 +197,7 @@ class Builder {
         return filled(given == 0 ? c10::impl::GenericDict() : dict_from(argument(0)),
                       object.items[Value::kAssigned]);
       case Recipe::Set: return given == 0 ? IValue(std::vector<IValue>()) : build(argument(0));
+      case Recipe::Text: return std::string(argument(0).as_text("a version"));
       case Recipe::Bytes:
         if (given == 0) return "";
         return given == 1 ? build(argument(0)).toStringRef()
