@@ -230,3 +230,13 @@ def test_a_forked_child_may_use_a_device_only_if_its_parent_had_not():
     assert done.returncode == 0
     assert first == "2.0"
     assert "forked child" in second
+
+
+def test_data_parallel_runs_on_its_first_device_and_answers_on_its_output_device():
+    layer = torch.nn.Linear(3, 2)
+    x = torch.rand(4, 3)
+    expected = layer(x)
+    spread = torch.nn.DataParallel(layer, device_ids=["sim:1"], output_device="sim:0")
+    result = spread(x)
+    assert (str(layer.weight.device), str(result.device)) == ("sim:1", "sim:0")
+    assert torch.allclose(result.cpu(), expected)

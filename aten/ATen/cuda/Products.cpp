@@ -22,6 +22,10 @@ void check_cublas(cublasStatus_t status, const char* call) {
 cublasHandle_t make_cublas_handle() {
   cublasHandle_t handle = nullptr;
   check_cublas(cublasCreate(&handle), "cublasCreate");
+  // Otherwise a 16-bit product that is split along its terms may add the parts in 16 bits.
+  const auto mode = static_cast<cublasMath_t>(CUBLAS_DEFAULT_MATH |
+                                              CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+  check_cublas(cublasSetMathMode(handle, mode), "cublasSetMathMode");
   return handle;
 }
 

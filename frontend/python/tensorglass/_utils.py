@@ -45,7 +45,8 @@ class Loading:
 
     def negated(self, tensor: Tensor) -> Tensor:
         """The value of a view that was saved with PyTorch's negative bit."""
-        return tensor.neg()
+        value: Tensor = tensor.neg()
+        return value
 
     def moved(self, storage: UntypedStorage, location: str) -> UntypedStorage:
         """`storage` where a tensor from the device `location` should go."""

@@ -13,6 +13,7 @@ class _Matmul(types.SimpleNamespace):
     fp32_precision = _precision.precision_property("matmul")
 
 
+# These two only permit sums in 16 bits. Products add in float32 whichever way they are set.
 matmul = _Matmul(
     allow_bf16_reduced_precision_reduction=True, allow_fp16_reduced_precision_reduction=True
 )
