@@ -88,8 +88,18 @@ TEST_F(Gpu, ABatchThatIsTooLargeForCudnnGoesInPieces) {
       return cat({x[0].flatten(), x[1].flatten(), x[2].flatten()}).cpu();
     };
     EXPECT_SAME(solved(70), solved(1000), 1e-5);
-    EXPECT_RAISES(NotImplementedError, solved(31), "too large");
+    EXPECT_SAME(solved(31), solved(1000), 1e-5);  // Not even one example fits.
   }
+}
+
+// The fixture fails a test in which an operator warns that it fell back to the CPU.
+TEST_F(Gpu, ConvolutionsThatCudnnCannotDescribeStayOnTheDevice) {
+  const Tensor images = counting({1, 2, 4, 4}, kLong);
+  const Tensor filters = counting({3, 2, 2, 2}, kLong);
+  EXPECT_TRUE(conv2d(images.cuda(), filters.cuda()).cpu().equal(conv2d(images, filters)));
+  // An output padding as large as the stride.
+  expect_as_on_cpu([](const Inputs& x) { return conv_transpose2d(x[0], x[1], {}, 1, 0, 1, 1, 2); },
+                   {noise({1, 2, 3, 3}), noise({2, 2, 2, 2})});
 }
 
 TEST_F(Gpu, AutocastMultipliesInHalf) {

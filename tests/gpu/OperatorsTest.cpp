@@ -100,10 +100,7 @@ TEST_F(Gpu, TheFallbackWritesThroughAViewAndPassesGradientsOn) {
   const Tensor x = counting({2, 2}, kLong).cuda();
   whole.slice(1, 0, 4, 2).addmm_(x, x);
   EXPECT_VALUES(whole, 3, 1, 4, 1, 7, 1, 12, 1);
-  // cuDNN cannot describe an output padding as large as the stride.
-  expect_as_on_cpu([](const Inputs& y) { return conv_transpose2d(y[0], y[1], {}, 1, 0, 1, 1, 2); },
-                   {randn({1, 2, 3, 3}), randn({2, 2, 2, 2})});
-  EXPECT_EQ(std::exchange(warnings.texts, {}).size(), 3);
+  EXPECT_EQ(std::exchange(warnings.texts, {}).size(), 1);
 }
 
 TEST_F(Gpu, FactorisationsRunOnTheCpuWithTheirGradients) {

@@ -1,7 +1,11 @@
 // Convolution, through cuDNN. Its three calls are our three unknowns, as in
 // Note [One convolution, three unknowns].
+//
+// What cuDNN cannot do is found out before anything is launched, and goes to a plain kernel of our
+// own, in native/cuda/DirectConvolution.cu.
 #include <ATen/cuda/HandleLease.h>
 #include <ATen/cuda/Libraries.h>
+#include <ATen/native/cuda/Kernels.h>
 #include <c10/cuda/Launch.h>
 #include <c10/device/CUDAHooks.h>
 #include <cudnn.h>
@@ -50,6 +54,13 @@ Owned<Struct> make_descriptor(cudnnStatus_t (*create)(Struct**),
   return {made, destroy};
 }
 
+// The default lets Float be rounded to TF32, and only FMA forbids it.
+cudnnMathType_t math_for(ScalarType dtype) {
+  if (isReducedFloatingType(dtype)) return CUDNN_TENSOR_OP_MATH;
+  const bool is_exact = dtype == kFloat && !c10::impl::gpu_settings().convolutions_allow_tf32;
+  return is_exact ? CUDNN_FMA_MATH : CUDNN_DEFAULT_MATH;
+}
+
 // One convolution, as cuDNN wants it described. Sizes are always given as batch, channels, rows and
 // columns, and the format says how they lie.
 class Description {
@@ -72,7 +83,7 @@ class Description {
         columns.dilation, CUDNN_CROSS_CORRELATION,
         problem.dtype == kDouble ? CUDNN_DATA_DOUBLE : CUDNN_DATA_FLOAT));
     CHECK_CUDNN(cudnnSetConvolutionGroupCount(window.get(), problem.groups));
-    CHECK_CUDNN(cudnnSetConvolutionMathType(window.get(), math()));
+    CHECK_CUDNN(cudnnSetConvolutionMathType(window.get(), math_for(problem.dtype)));
   }
 
   Owned<cudnnTensorStruct> array(int64_t batch, int64_t channels_in_group, int64_t rows,
@@ -81,14 +92,6 @@ class Description {
     CHECK_CUDNN(cudnnSetTensor4dDescriptor(made.get(), format_, type(), batch,
                                            problem_.groups * channels_in_group, rows, columns));
     return made;
-  }
-
-  // The default lets Float be rounded to TF32, and only FMA forbids it.
-  cudnnMathType_t math() const {
-    if (isReducedFloatingType(problem_.dtype)) return CUDNN_TENSOR_OP_MATH;
-    const bool is_exact =
-        problem_.dtype == kFloat && !c10::impl::gpu_settings().convolutions_allow_tf32;
-    return is_exact ? CUDNN_FMA_MATH : CUDNN_DEFAULT_MATH;
   }
 
  private:
@@ -121,8 +124,9 @@ template <class Rating, class Rank, class Measure, class... Descriptors>
 std::vector<Algorithm> usable(Rank rank, Measure measure, Descriptors... descriptors) {
   std::array<Rating, 32> ratings{};
   int count = 0;
-  check_cudnn(rank(descriptors..., ratings.size(), &count, ratings.data()),
-              "choosing an algorithm");
+  const cudnnStatus_t status = rank(descriptors..., ratings.size(), &count, ratings.data());
+  if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) return {};
+  check_cudnn(status, "choosing an algorithm");
   std::vector<Algorithm> algorithms;
   for (int i = 0; i < count; ++i) {
     const Rating& rating = ratings[i];
@@ -156,14 +160,12 @@ std::vector<Algorithm> ask_for_algorithms(cudnnHandle_t handle, Unknown unknown,
 }
 
 // Asking can take longer than the convolution, so each thread remembers the answers.
-const std::vector<Algorithm>& algorithms_for(cudnnHandle_t handle, Unknown unknown,
-                                             const ConvolutionProblem& problem,
-                                             const Description& description) {
+const std::vector<Algorithm>& algorithms_for(Unknown unknown, const ConvolutionProblem& problem) {
   thread_local std::map<std::vector<int64_t>, std::vector<Algorithm>> known;
   std::vector<int64_t> key{c10::cuda::impl::resolve_device(-1),
                            static_cast<int64_t>(unknown),
                            static_cast<int64_t>(problem.dtype),
-                           description.math(),
+                           math_for(problem.dtype),
                            c10::impl::gpu_settings().convolutions_are_deterministic,
                            problem.channels_last,
                            problem.batch,
@@ -174,12 +176,13 @@ const std::vector<Algorithm>& algorithms_for(cudnnHandle_t handle, Unknown unkno
     key.insert(key.end(), {axis.size, axis.taps, axis.stride, axis.padding, axis.dilation});
   if (const auto found = known.find(key); found != known.end()) return found->second;
   if (known.size() >= 4096) known.clear();
-  return known.emplace(key, ask_for_algorithms(handle, unknown, description)).first->second;
+  const HandleLease handle(make_cudnn_handle);
+  return known.emplace(key, ask_for_algorithms(handle, unknown, Description(problem)))
+      .first->second;
 }
 
 // The best algorithm whose workspace the device has room for.
 Algorithm choose(const std::vector<Algorithm>& algorithms, std::optional<Scratch>& workspace) {
-  TORCH_CHECK_NOT_IMPLEMENTED(!algorithms.empty(), "cuDNN has no algorithm for this convolution");
   for (size_t i = 0;; ++i) {
     try {
       workspace.emplace(algorithms[i].workspace_bytes);
@@ -191,10 +194,10 @@ Algorithm choose(const std::vector<Algorithm>& algorithms, std::optional<Scratch
 }
 
 void convolve(Unknown unknown, const ConvolutionProblem& problem, bool adds_to_unknown) {
+  std::optional<Scratch> workspace;
+  const Algorithm algorithm = choose(algorithms_for(unknown, problem), workspace);
   const HandleLease handle(make_cudnn_handle);
   const Description it(problem);
-  std::optional<Scratch> workspace;
-  const Algorithm algorithm = choose(algorithms_for(handle, unknown, problem, it), workspace);
   const Factor one(1, problem.dtype);
   const Factor kept(adds_to_unknown ? 1 : 0, problem.dtype);
 
@@ -241,14 +244,19 @@ void convolve_in_pieces(Unknown unknown, const ConvolutionProblem& problem, int6
   const int64_t image = problem.groups * problem.channels * windows.pixels();
   const int64_t response = problem.groups * problem.filter_count * windows.positions();
   const int64_t filters = problem.groups * problem.filter_count * problem.channels * windows.taps();
-  TORCH_CHECK_NOT_IMPLEMENTED(isFloatingType(problem.dtype), "cuDNN does not convolve integers");
-  TORCH_CHECK_NOT_IMPLEMENTED(
-      stops_at_every_position(windows.rows) && stops_at_every_position(windows.columns),
-      "cuDNN needs an output padding that is less than the stride");
-  TORCH_CHECK_NOT_IMPLEMENTED(std::max({image, response, filters}) <= most_elements,
-                              "one example is too large for cuDNN");
+  const int64_t step = std::min(problem.batch, most_elements / std::max(image, response));
+  const auto has_algorithm = [&](int64_t batch) {
+    ConvolutionProblem piece = problem;
+    piece.batch = batch;
+    return batch == 0 || !algorithms_for(unknown, piece).empty();
+  };
+  const bool can_describe = isFloatingType(problem.dtype) && step > 0 && filters <= most_elements &&
+                            stops_at_every_position(windows.rows) &&
+                            stops_at_every_position(windows.columns);
+  if (!can_describe || !has_algorithm(step) || !has_algorithm(problem.batch % step)) {
+    return native::cuda::convolve_directly(unknown, problem);
+  }
 
-  const int64_t step = most_elements / std::max(image, response);
   const auto bytes = static_cast<int64_t>(elementSize(problem.dtype));
   for (int64_t first = 0; first < problem.batch; first += step) {
     ConvolutionProblem piece = problem;

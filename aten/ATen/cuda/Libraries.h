@@ -13,7 +13,8 @@ namespace at::cuda::detail {
 
 void multiply_with_cublas(const native::GemmProblem& problem);
 
-/// `most_elements` bounds each array that cuDNN is shown, by splitting the batch.
+/// `most_elements` bounds each array that cuDNN is shown, by splitting the batch. What it still
+/// cannot take, such as integers, goes to a kernel of our own.
 void convolve_in_pieces(native::ConvolutionUnknown unknown,
                         const native::ConvolutionProblem& problem, int64_t most_elements);
 void convolve_with_cudnn(native::ConvolutionUnknown unknown,

@@ -7,9 +7,12 @@ Tensor to_maxima(const Tensor& grad, IntArrayRef sizes, const Tensor& indices, i
   return zeros.scatter_add(-1, indices.flatten(-axes), grad.flatten(-axes)).view(sizes);
 }
 
+Tensor picked_by(const Tensor& indices, const Tensor& values, int64_t axes) {
+  return values.flatten(-axes).gather(-1, indices.flatten(-axes)).reshape(indices.sizes());
+}
+
 Tensor picked_from_planes(const Tensor& images, const Tensor& indices) {
-  const Tensor picked = images.flatten(-2).gather(-1, indices.flatten(-2).clamp_min(0));
-  return only_where(indices >= 0, picked.reshape(indices.sizes()));
+  return only_where(indices >= 0, picked_by(indices.clamp_min(0), images, 2));
 }
 
 }  // namespace torch::autograd::formulas

@@ -1,7 +1,7 @@
 # The derivatives of ATen/native/resampling. ../README.md explains the fields.
 
-# Pooling, interpolation and padding. All but the maximum are linear, so the derivative of a
-# gradient is the operator again.
+# Interpolation and padding are linear: y = A x, where a row of A is one blend. So dx = Aᵀ g, which
+# the backward operator computes, and the derivative of that is A, the operator again.
 
 - name: upsample_nearest1d
   node: UpsampleNearest1DBackward0
@@ -133,7 +133,29 @@
   grad_output: replication_pad3d(grad, padding)
   self: zeros_like(grad)
 
-# Attention
+# A sample at the point p is y = Σ w(k, p) · x[k], over the corners k around p. So dx[k] is the sum of
+# w(k, p) · g over the points, and dp = Σ g · x[k] · ∂w(k, p)/∂p, over corners and channels.
+
+- name: grid_sampler_2d
+  node: GridSampler2DBackward0
+  input, grid: >
+    grid_sampler_gradients(grad, input, grid, interpolation_mode, padding_mode, align_corners,
+    wanted)
+
+- name: grid_sampler_3d
+  node: GridSampler3DBackward0
+  input, grid: >
+    grid_sampler_gradients(grad, input, grid, interpolation_mode, padding_mode, align_corners,
+    wanted)
+
+# y = P θᵀ, where the rows of P are points (x, y, 1). So dθ = gᵀ P.
+- name: affine_grid_generator
+  theta: affine_grid_generator_backward(grad, size, align_corners)
+
+# A shuffle is a permutation, whose transpose is its inverse.
+
+- name: channel_shuffle
+  self: "grad.size(1) == 0 ? grad : channel_shuffle(grad, grad.size(1) / groups)"
 
 - name: pixel_shuffle
   self: pixel_unshuffle(grad, upscale_factor)

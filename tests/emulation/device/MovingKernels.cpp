@@ -2,6 +2,8 @@
 #include <tests/emulation/device/Emulator.h>
 // The kernels come second, since they need what it defines.
 #include <ATen/native/cuda/Copy.cu>
+#include <ATen/native/cuda/DirectConvolution.cu>
+#include <ATen/native/cuda/GridSample.cu>
 #include <ATen/native/cuda/Indexed.cu>
 #include <ATen/native/cuda/Kernels.cpp>
 #include <ATen/native/cuda/Order.cu>

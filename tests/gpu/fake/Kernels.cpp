@@ -67,13 +67,18 @@ void serve() {
 
 }  // namespace
 
+void convolve_directly(ConvolutionUnknown unknown, const ConvolutionProblem& problem) {
+  queue_cpu_kernel<&convolution_stub, ConvolutionUnknown, const ConvolutionProblem&>(unknown,
+                                                                                     problem);
+}
+
 void register_kernels(DeviceType /*type*/) {
   draw_stub.set_kernel(kCUDA, draw_fractions);
   serve<&copy_stub, &pointwise_stub, &reduce_stub, &add_offsets_stub, &indexed_stub, &nonzero_stub,
         &moments_stub, &scan_stub, &order_stub, &search_stub, &norm_stub, &norm_backward_stub,
         &resample_stub, &resample_backward_stub, &softmax_stub, &nll_forward_stub,
         &nll_backward_stub, &update_stub, &unscale_stub, &loss_scale_stub, &im2col_stub,
-        &col2im_stub, &max_pool_stub, &max_pool_backward_stub>();
+        &col2im_stub, &max_pool_stub, &max_pool_backward_stub, &grid_sample_stub>();
 }
 
 }  // namespace at::native::cuda

@@ -1,4 +1,9 @@
 // im2col and col2im: the windows of an image as the columns of a matrix, and back.
+//
+// Python knows them as `unfold` and `fold`. Each is the transpose of the other, and so its
+// gradient. The kernels are in cpu/PatchConvolution.cpp and cuda/Windows.cu.
+//
+// In PyTorch: ATen/native/im2col.h.
 #include <ATen/native/Operands.h>
 #include <ATen/native/convolution/WindowGeometry.h>
 #include <ATen/ops/convolution_native.h>
@@ -20,23 +25,43 @@ Windows patch_windows(const Tensor& self, AxisPair image, IntArrayRef kernel_siz
 
 }  // namespace
 
-Tensor im2col(const Tensor& self, IntArrayRef kernel_size, IntArrayRef dilation,
-              IntArrayRef padding, IntArrayRef stride) {
+void im2col_out(const Tensor& self, IntArrayRef kernel_size, IntArrayRef dilation,
+                IntArrayRef padding, IntArrayRef stride, const Tensor& patches) {
+  const Windows windows =
+      patch_windows(self, {self.size(-2), self.size(-1)}, kernel_size, dilation, padding, stride);
+  const Tensor images = self.contiguous();
+  im2col_stub(self.device(), {self.scalar_type(), windows, self.numel() / windows.pixels(),
+                              images.data_ptr(), patches.data_ptr()});
+}
+
+void col2im_out(const Tensor& self, IntArrayRef /*output_size*/, IntArrayRef kernel_size,
+                IntArrayRef dilation, IntArrayRef padding, IntArrayRef stride,
+                const Tensor& images) {
+  const Windows windows = patch_windows(self, {images.size(-2), images.size(-1)}, kernel_size,
+                                        dilation, padding, stride);
+  const Tensor patches = self.contiguous();
+  col2im_stub(self.device(),
+              {self.scalar_type(), windows, self.numel() / windows.taps() / windows.positions(),
+               images.data_ptr(), patches.data_ptr()});
+}
+
+}  // namespace at::native
+
+namespace at::meta {
+
+// [channels, height, width] gives [channels * taps, positions].
+void im2col(const Tensor& self, IntArrayRef kernel_size, IntArrayRef dilation, IntArrayRef padding,
+            IntArrayRef stride, Output& result) {
   check_spatial(self, 2);
   const Windows windows =
       patch_windows(self, {self.size(-2), self.size(-1)}, kernel_size, dilation, padding, stride);
   DimVector sizes{product_of({self.size(-3), windows.taps()}), windows.positions()};
   if (self.dim() == 4) sizes.insert(sizes.begin(), self.size(0));
-
-  const Tensor images = for_kernel(self);
-  const Tensor patches = detail::empty_as(images, sizes);
-  im2col_stub(self.device(), {images.scalar_type(), windows, self.numel() / windows.pixels(),
-                              images.data_ptr(), patches.data_ptr()});
-  return as_dtype(patches, self.scalar_type());
+  result.set(sizes, self);
 }
 
-Tensor col2im(const Tensor& self, IntArrayRef output_size, IntArrayRef kernel_size,
-              IntArrayRef dilation, IntArrayRef padding, IntArrayRef stride) {
+void col2im(const Tensor& self, IntArrayRef output_size, IntArrayRef kernel_size,
+            IntArrayRef dilation, IntArrayRef padding, IntArrayRef stride, Output& result) {
   check_spatial(self, 1);
   const AxisPair image = per_axis(output_size, 2, 0, "output_size");
   const Windows windows = patch_windows(self, image, kernel_size, dilation, padding, stride);
@@ -46,13 +71,7 @@ Tensor col2im(const Tensor& self, IntArrayRef output_size, IntArrayRef kernel_si
               " columns, but the input's sizes are ", self.sizes());
   DimVector sizes{self.size(-2) / windows.taps(), image[0], image[1]};
   if (self.dim() == 3) sizes.insert(sizes.begin(), self.size(0));
-
-  const Tensor patches = for_kernel(self);
-  const Tensor images = detail::empty_as(patches, sizes);
-  col2im_stub(self.device(),
-              {images.scalar_type(), windows, self.numel() / windows.taps() / windows.positions(),
-               images.data_ptr(), patches.data_ptr()});
-  return as_dtype(images, self.scalar_type());
+  result.set(sizes, self);
 }
 
-}  // namespace at::native
+}  // namespace at::meta

@@ -1,5 +1,9 @@
+// The arithmetic of sliding windows, for convolution and pooling alike. Along an axis,
+//
+//   positions = (size + 2 · padding - span) / stride + 1,   where span = (taps - 1) · dilation + 1.
+//
+// In PyTorch: `conv_output_size` in ATen/native/ConvUtils.h, and `pooling_output_shape` in Pool.h.
 #include <ATen/native/convolution/WindowGeometry.h>
-#include <ATen/ops/convolution_native.h>
 
 #include <climits>
 
@@ -57,6 +61,29 @@ AxisPair WindowShape::image_for(AxisPair positions, AxisPair extra) const {
                 " takes more than all of the result's ", padded, " elements");
   }
   return sizes;
+}
+
+WindowShape depth_window(IntArrayRef taps, IntArrayRef stride, IntArrayRef padding,
+                         IntArrayRef dilation) {
+  return {{per_axis(taps, 3, 1, "kernel_size")[0], 1},
+          {per_axis(stride, 3, 1, "stride")[0], 1},
+          {per_axis(padding, 3, 0, "padding")[0], 0},
+          {per_axis(dilation, 3, 1, "dilation")[0], 1}};
+}
+
+WindowAxis depth_axis(const WindowShape& window, int64_t depth, bool may_overhang) {
+  check_axis_size(depth);
+  const int64_t room = depth + 2 * window.padding[0] + (may_overhang ? window.stride[0] - 1 : 0);
+  TORCH_CHECK(window.span(0) <= room, "a window that spans ", window.span(0),
+              " elements does not fit in a depth of ", depth, " with a padding of ",
+              window.padding[0]);
+  return window.over({depth, 1}, may_overhang).rows;
+}
+
+WindowAxis transposed_depth_axis(const WindowShape& window, int64_t positions,
+                                 IntArrayRef output_padding) {
+  const int64_t extra = per_axis(output_padding, 3, 0, "output_padding")[0];
+  return window.at(window.image_for({positions, 1}, {extra, 0}), {positions, 1}).rows;
 }
 
 }  // namespace at::native

@@ -40,4 +40,25 @@ struct WindowShape {
   Windows at(AxisPair image, AxisPair positions) const;
 };
 
+/// \name Volumes
+/// An argument has a value for each of three axes, or one for all. The depth is the first.
+/// @{
+
+/// The values for the height and the width.
+inline IntArrayRef in_plane(IntArrayRef values) {
+  return values.size() == 3 ? values.slice(1) : values;
+}
+
+/// A window of one column, whose rows stand for the depth.
+WindowShape depth_window(IntArrayRef taps, IntArrayRef stride, IntArrayRef padding,
+                         IntArrayRef dilation);
+
+/// Slides such a window through `depth` planes.
+WindowAxis depth_axis(const WindowShape& window, int64_t depth, bool may_overhang = false);
+
+/// The same, through as many planes as make it stop at just these positions.
+WindowAxis transposed_depth_axis(const WindowShape& window, int64_t positions,
+                                 IntArrayRef output_padding);
+/// @}
+
 }  // namespace at::native

@@ -1,16 +1,22 @@
 # Convolution and its transpose. ../README.md explains the fields.
 
+# What every convolution comes down to
+
 - func: convolution(Tensor input, Tensor weight, Tensor? bias, int[] stride, int[] padding, int[] dilation, bool transposed, int[] output_padding, int groups) -> Tensor
-  doc: Slides filters over a batch of signals or images, or does the transpose of that.
+  doc: Slides filters over a batch of signals, images or volumes, or does the transpose of that.
+  structured: ConvolutionPlan
   dispatch:
-    CPU, CUDA, Meta: convolution
+    CPU, CUDA: run_convolution
   tags: core
 
 - func: convolution_backward(Tensor grad_output, Tensor input, Tensor weight, int[]? bias_sizes, int[] stride, int[] padding, int[] dilation, bool transposed, int[] output_padding, int groups, bool[3] output_mask) -> (Tensor, Tensor, Tensor)
   doc: The gradients of `convolution` that `output_mask` asks for.
+  structured: ConvolutionPlan
   dispatch:
-    CPU, CUDA, Meta: convolution_backward
+    CPU, CUDA: run_convolution_backward
   tags: core
+
+# The forms that programs call
 
 - func: conv1d(Tensor input, Tensor weight, Tensor? bias=None, int[1] stride=1, int[1] padding=0, int[1] dilation=1, int groups=1) -> Tensor
   doc: Convolves signals with sizes [batch, channels, length], where the batch may be left out.
@@ -47,17 +53,21 @@
 - func: conv_transpose3d.input(Tensor input, Tensor weight, Tensor? bias=None, int[3] stride=1, int[3] padding=0, int[3] output_padding=0, int groups=1, int[3] dilation=1) -> Tensor
   doc: The transpose of `conv3d`.
 
+# Windows as the columns of a matrix
+
 - func: im2col(Tensor self, int[2] kernel_size, int[2] dilation, int[2] padding, int[2] stride) -> Tensor
   doc: Lays each window of an image out as a column.
   module: nn
   out: im2col.out
+  structured: true
   dispatch:
-    CPU, CUDA, Meta: im2col
+    CPU, CUDA: im2col_out
 
 - func: col2im(Tensor self, int[2] output_size, int[2] kernel_size, int[2] dilation, int[2] padding, int[2] stride) -> Tensor
   doc: Adds columns back into the windows that `im2col` would take them from.
   module: nn
   out: col2im.out
+  structured: true
   dispatch:
-    CPU, CUDA, Meta: col2im
+    CPU, CUDA: col2im_out
   tags: core

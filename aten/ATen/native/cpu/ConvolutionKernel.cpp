@@ -6,7 +6,15 @@
 namespace at::native::cpu {
 
 void convolution_kernel(ConvolutionUnknown unknown, const ConvolutionProblem& problem) {
+  const Windows& windows = problem.windows;
   if (problem.dtype == kLong) return convolve_by_patches(unknown, problem);
+  if (problem.dtype != kFloat && problem.dtype != kDouble)
+    return convolve_in_tiles(unknown, problem);
+  // The other ways make a padded copy of an image.
+  if (!problem.channels_last && windows.is_mostly_padding()) {
+    return convolve_by_patches(unknown, problem);
+  }
+
   const int64_t lanes = problem.dtype == kFloat ? simd::block_kernels<float>().lanes
                                                 : simd::block_kernels<double>().lanes;
   if (problem.channels == 1 && problem.groups >= std::max<int64_t>(problem.filter_count, 4)) {
@@ -15,7 +23,6 @@ void convolution_kernel(ConvolutionUnknown unknown, const ConvolutionProblem& pr
   if (problem.channels_last) return convolve_in_place(unknown, problem);
 
   // A large image that is its own patches is a matrix already, with nothing to transpose.
-  const Windows& windows = problem.windows;
   const bool is_product = windows.is_pointwise() && windows.positions() >= 8 * lanes &&
                           unknown != ConvolutionUnknown::Filters;
   const int64_t along_vectors = unknown == ConvolutionUnknown::Images

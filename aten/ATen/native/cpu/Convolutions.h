@@ -1,5 +1,5 @@
 /// \file
-/// The three ways in which the CPU convolves. `convolution_kernel` picks among them.
+/// The ways in which the CPU convolves. `convolution_kernel` picks among them.
 #pragma once
 
 #include <ATen/native/stubs/Windows.h>
@@ -7,7 +7,7 @@
 namespace at::native::cpu {
 
 /// Copies what each tap sees into a matrix, and multiplies. Vectors run along the positions. It
-/// takes any dtype, but not channels-last order.
+/// takes Float, Double and Long, but not channels-last order.
 void convolve_by_patches(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
 
 /// Multiplies the image where it lies. Vectors run along the filters or the channels.
@@ -15,6 +15,9 @@ void convolve_in_place(ConvolutionUnknown unknown, const ConvolutionProblem& pro
 
 /// For groups of one channel. Vectors run along the groups.
 void convolve_depthwise(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
+
+/// For the narrower dtypes. It widens one tile at a time, and solves that in one of the ways above.
+void convolve_in_tiles(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
 
 /// The strides, in elements, of an array of images, of filters or of responses.
 struct PlaneStrides {
@@ -29,10 +32,5 @@ struct PlaneStrides {
   int64_t column;
   int64_t row;
 };
-
-/// The length of an axis with the padding that any window reaches.
-inline int64_t padded_size(const WindowAxis& axis) {
-  return axis.padding + std::max(axis.size, axis.coordinate(axis.positions - 1, axis.taps - 1) + 1);
-}
 
 }  // namespace at::native::cpu

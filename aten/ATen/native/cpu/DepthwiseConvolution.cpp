@@ -108,7 +108,7 @@ class Bundles {
   PlaneStrides images_{p_.groups, rows_.size, columns_.size, p_.channels_last};
   PlaneStrides responses_{p_.groups * p_.filter_count, rows_.positions, columns_.positions,
                           p_.channels_last};
-  PlaneStrides padded_{lanes_, padded_size(rows_), padded_size(columns_), /*planes_last=*/true};
+  PlaneStrides padded_{lanes_, rows_.padded_size(), columns_.padded_size(), /*planes_last=*/true};
   Scratch<int64_t> offsets_{positions_ + taps_};
   Scratch<T> buffer_{padded_.outer + (taps_ + positions_ + 1) * lanes_};
   simd::LaneConvolution<T> lanes_of_{positions_,

@@ -225,8 +225,8 @@ class InPlaceConvolution {
   int64_t positions_ = p_.windows.positions();
   int64_t depth_ = p_.channels * p_.windows.taps();  // The elements of a filter.
   int64_t planes_ = p_.groups * p_.channels;
-  int64_t height_ = padded_size(rows_);
-  int64_t width_ = padded_size(columns_);
+  int64_t height_ = rows_.padded_size();
+  int64_t width_ = columns_.padded_size();
   PlaneStrides images_{planes_, rows_.size, columns_.size, p_.channels_last};
   PlaneStrides padded_{planes_, height_, width_, p_.channels_last};
   PlaneStrides responses_{p_.groups * p_.filter_count, rows_.positions, columns_.positions,

@@ -8,6 +8,7 @@ void register_network_kernels() {
   convolution_stub.set_kernel(kCPU, convolution_kernel);
   max_pool_stub.set_kernel(kCPU, max_pool_kernel);
   max_pool_backward_stub.set_kernel(kCPU, max_pool_backward_kernel);
+  grid_sample_stub.set_kernel(kCPU, grid_sample_kernel);
   resample_stub.set_kernel(kCPU, resample_kernel);
   resample_backward_stub.set_kernel(kCPU, resample_backward_kernel);
   norm_stub.set_kernel(kCPU, norm_kernel);

@@ -4,6 +4,7 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/native/stubs/Attention.h>
+#include <ATen/native/stubs/GridSample.h>
 #include <ATen/native/stubs/Normalization.h>
 #include <ATen/native/stubs/Resample.h>
 #include <ATen/native/stubs/Windows.h>
@@ -18,6 +19,7 @@ void col2im_kernel(const PatchProblem& problem);
 void convolution_kernel(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
 void max_pool_kernel(const MaxPoolProblem& problem);
 void max_pool_backward_kernel(const MaxPoolProblem& problem);
+void grid_sample_kernel(GridUnknown unknown, const GridProblem& problem);
 void resample_kernel(const ResampleProblem& problem);
 void resample_backward_kernel(const ResampleProblem& problem);
 void norm_kernel(Normalization kind, const NormProblem& problem, const NormForward& forward);

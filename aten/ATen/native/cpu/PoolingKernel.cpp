@@ -1,9 +1,9 @@
 // Shares pooling and resampling among threads: forward by rows, and backward, where windows add
 // into the same pixels, by whole images.
 #include <ATen/Parallel.h>
+#include <ATen/native/cpu/AnyMatrix.h>
 #include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/Scratch.h>
-#include <ATen/native/cpu/Tile.h>
 #include <ATen/native/cpu/simd/Blocks.h>
 #include <ATen/native/cpu/simd/NetworkRows.h>
 
@@ -15,7 +15,8 @@ namespace {
 // The plain loop. The first of equals stays, and a NaN always wins.
 template <class T>
 void max_pool_plainly(const MaxPoolProblem& p) {
-  using Limits = std::numeric_limits<T>;
+  using Value = std::conditional_t<NarrowFloat<T>, float, T>;
+  using Limits = std::numeric_limits<Value>;
   const WindowAxis& rows = p.windows.rows;
   const WindowAxis& columns = p.windows.columns;
   const int64_t count = p.outer * p.windows.positions() * p.inner;
@@ -25,29 +26,36 @@ void max_pool_plainly(const MaxPoolProblem& p) {
       const int64_t y = at / p.inner / columns.positions % rows.positions;
       const T* image = static_cast<const T*>(p.images) + at % p.inner +
                        at / p.inner / p.windows.positions() * p.windows.pixels() * p.inner;
-      T best = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+      Value best = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
       int64_t place = -1;
       const auto [down, across] = std::pair(rows.taps_inside(y), columns.taps_inside(x));
       for (int64_t i = down.begin; i < down.end; ++i) {
         for (int64_t j = across.begin; j < across.end; ++j) {
           const int64_t pixel = rows.coordinate(y, i) * columns.size + columns.coordinate(x, j);
-          const T candidate = image[pixel * p.inner];
+          const auto candidate = static_cast<Value>(image[pixel * p.inner]);
           if (place >= 0 && candidate <= best) continue;
           if (place >= 0 && best != best && candidate == candidate) continue;  // NOLINT(misc-*)
           best = candidate;
           place = pixel;
         }
       }
-      static_cast<T*>(p.maxima)[at] = best;
+      static_cast<T*>(p.maxima)[at] = static_cast<T>(best);
       p.indices[at] = place;
     }
   });
 }
 
-// Copies a band of a few planes side by side, and pools them all at once. It applies to reals,
-// unless the rows of one window are too large to copy.
+void max_pool_plainly(const MaxPoolProblem& p) {
+  c10::impl::visit_dtype(p.dtype, [&]<class T>() {
+    if constexpr (!std::is_same_v<T, bool>) max_pool_plainly<T>(p);
+  });
+}
+
+// Copies a band of a few planes side by side, as `T`, and pools them all at once. It applies to
+// reals, unless the rows of one window are too large to copy.
 template <class T>
 void max_pool(const MaxPoolProblem& p) {
+  constexpr ScalarType kComputed = c10::impl::dtype_of<T>;
   constexpr int64_t kBandPixels = 512;
   constexpr int64_t kMostPixels = int64_t{1} << 17;
   const WindowAxis& rows = p.windows.rows;
@@ -57,7 +65,7 @@ void max_pool(const MaxPoolProblem& p) {
   const int64_t lines =
       std::min(rows.size, rows.coordinate(band - 1, rows.taps - 1) + rows.padding + 1);
   if (lines * columns.size > kMostPixels || p.windows.pixels() > INT32_MAX)
-    return max_pool_plainly<T>(p);
+    return max_pool_plainly(p);
 
   std::vector<Interval> column_taps(columns.positions);
   for (int64_t x = 0; x < columns.positions; ++x) column_taps[x] = columns.taps_inside(x);
@@ -79,41 +87,45 @@ void max_pool(const MaxPoolProblem& p) {
       const int64_t y = (planes_last ? task / bundles : task) % bands * band;
       const int64_t example = task / bands / bundles;
       const int64_t count = std::min(lanes, planes - plane);
-      const auto part = [&]<class E>(E* array, int64_t size, int64_t first) {
+      const auto part = [&](AnyArray array, int64_t size, int64_t first) {
         return planes_last
-                   ? Strided<E>{array + (example * size + first) * planes + plane, planes, 1}
-                   : Strided<E>{array + plane * size + first, 1, size};
+                   ? AnyMatrix{array + ((example * size + first) * planes + plane), planes, 1}
+                   : AnyMatrix{array + (plane * size + first), 1, size};
       };
       const Interval some{y, std::min(rows.positions, y + band)};
       const int64_t top = std::clamp<int64_t>(rows.coordinate(y, 0), 0, rows.size);
-      copy_matrix<T>({pixels.data(), lanes, 1},
-                     part(static_cast<T*>(p.images), p.windows.pixels(), top * columns.size),
-                     std::min(lines, rows.size - top) * columns.size, count);
-      simd::max_pool_lanes(p.dtype, {p.windows, column_taps.data(), some, top, pixels.data(),
-                                     maxima.data(), indices.data()});
+      copy_converting({{pixels.data(), kComputed}, lanes, 1},
+                      part({p.images, p.dtype}, p.windows.pixels(), top * columns.size),
+                      std::min(lines, rows.size - top) * columns.size, count);
+      simd::max_pool_lanes(kComputed, {p.windows, column_taps.data(), some, top, pixels.data(),
+                                       maxima.data(), indices.data()});
       const Interval found{some.begin * columns.positions, some.end * columns.positions};
-      copy_matrix<T>(part(static_cast<T*>(p.maxima), p.windows.positions(), found.begin),
-                     {maxima.data(), lanes, 1}, found.length(), count);
-      copy_matrix<int64_t>(part(p.indices, p.windows.positions(), found.begin),
-                           {indices.data(), lanes, 1}, found.length(), count);
+      copy_converting(part({p.maxima, p.dtype}, p.windows.positions(), found.begin),
+                      {{maxima.data(), kComputed}, lanes, 1}, found.length(), count);
+      copy_converting(part({p.indices, kLong}, p.windows.positions(), found.begin),
+                      {{indices.data(), kLong}, lanes, 1}, found.length(), count);
     }
   });
 }
 
+// Windows that overlap may pick the same pixel, so a 16-bit image is summed in Float.
 template <class T>
 void route_gradients(const MaxPoolProblem& problem, int64_t begin, int64_t end) {
   const int64_t pixels = problem.windows.pixels();
   const int64_t positions = problem.windows.positions();
   const int64_t inner = problem.inner;
+  using Sum = std::conditional_t<NarrowFloat<T>, float, T>;
+  std::vector<Sum> sums(NarrowFloat<T> ? pixels * inner : 0);
   for (int64_t index = begin; index < end; ++index) {
-    T* image = static_cast<T*>(problem.images) + index * pixels * inner;
+    void* stored = static_cast<T*>(problem.images) + index * pixels * inner;
+    Sum* image = NarrowFloat<T> ? sums.data() : static_cast<Sum*>(stored);
     const T* grad = static_cast<const T*>(problem.maxima) + index * positions * inner;
     const int64_t* winners = problem.indices + index * positions * inner;
-    std::fill_n(image, pixels * inner, T{0});
+    std::fill_n(image, pixels * inner, Sum{0});
     const auto route = [&](int64_t at, int64_t channel, int64_t channels) {
       const int64_t pixel = winners[at];
       if (pixel >= 0 && pixel < pixels) {
-        image[pixel * channels + channel] += grad[at];
+        image[pixel * channels + channel] += static_cast<Sum>(grad[at]);
       } else {
         TORCH_CHECK_INDEX(pixel == -1, "the index ", pixel, " is not one of the ", pixels,
                           " pixels of a plane");
@@ -125,6 +137,7 @@ void route_gradients(const MaxPoolProblem& problem, int64_t begin, int64_t end) 
       for (int64_t channel = 0; channel < inner; ++channel)
         route(position * inner + channel, channel, inner);
     }
+    if (NarrowFloat<T>) copy_converting({stored, problem.dtype}, {image, kFloat}, pixels * inner);
   }
 }
 
@@ -137,12 +150,15 @@ int64_t row_cost(const ResampleProblem& problem) {
 
 void max_pool_kernel(const MaxPoolProblem& problem) {
   if (problem.outer * problem.inner == 0) return;
-  if (problem.dtype == kLong) return max_pool_plainly<int64_t>(problem);
-  (problem.dtype == kFloat ? max_pool<float> : max_pool<double>)(problem);
+  if (!isFloatingType(problem.dtype)) return max_pool_plainly(problem);
+  (problem.dtype == kDouble ? max_pool<double> : max_pool<float>)(problem);
 }
 
 void max_pool_backward_kernel(const MaxPoolProblem& problem) {
-  const auto route = problem.dtype == kFloat ? route_gradients<float> : route_gradients<double>;
+  const auto route = problem.dtype == kFloat    ? route_gradients<float>
+                     : problem.dtype == kDouble ? route_gradients<double>
+                     : problem.dtype == kHalf   ? route_gradients<Half>
+                                                : route_gradients<BFloat16>;
   parallel_for(0, problem.outer, grain_for(problem.windows.pixels() * problem.inner),
                [&](int64_t begin, int64_t end) { route(problem, begin, end); });
 }

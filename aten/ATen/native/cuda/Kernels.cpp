@@ -18,10 +18,12 @@ void register_kernels(DeviceType type) {
   nll_backward_stub.set_kernel(type, nll_backward);
   norm_stub.set_kernel(type, norm);
   norm_backward_stub.set_kernel(type, norm_backward);
+  convolution_stub.set_kernel(type, convolve_directly);  // Startup.cpp puts cuDNN before it.
   max_pool_stub.set_kernel(type, max_pool);
   max_pool_backward_stub.set_kernel(type, max_pool_backward);
   im2col_stub.set_kernel(type, im2col);
   col2im_stub.set_kernel(type, col2im);
+  grid_sample_stub.set_kernel(type, grid_sample);
   resample_stub.set_kernel(type, resample);
   resample_backward_stub.set_kernel(type, resample_backward);
   update_stub.set_kernel(type, update);

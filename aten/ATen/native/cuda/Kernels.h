@@ -7,6 +7,7 @@
 #pragma once
 
 #include <ATen/native/stubs/Draw.h>
+#include <ATen/native/stubs/GridSample.h>
 #include <ATen/native/stubs/Indexed.h>
 #include <ATen/native/stubs/Lines.h>
 #include <ATen/native/stubs/Normalization.h>
@@ -37,10 +38,12 @@ void nll_forward(const NllProblem& p);
 void nll_backward(const NllProblem& p);
 void norm(Normalization kind, const NormProblem& p, const NormForward& forward);
 void norm_backward(Normalization kind, const NormProblem& p, const NormBackward& backward);
+void convolve_directly(ConvolutionUnknown unknown, const ConvolutionProblem& p);
 void max_pool(const MaxPoolProblem& p);
 void max_pool_backward(const MaxPoolProblem& p);
 void im2col(const PatchProblem& p);
 void col2im(const PatchProblem& p);
+void grid_sample(GridUnknown unknown, const GridProblem& p);
 void resample(const ResampleProblem& p);
 void resample_backward(const ResampleProblem& p);
 void update(Update rule, const UpdateProblem& p);

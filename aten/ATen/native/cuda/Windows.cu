@@ -1,9 +1,9 @@
-// Max pooling, and the patches that a window sees. Each thread has one position of the window.
+// Max pooling, and the patches that a window sees. Each thread has one element of the result, or
+// in max pooling's backward, of the gradient that it is given.
 #include <ATen/native/cuda/Kernels.h>
-#include <ATen/native/cuda/Temporary.h>
 #include <ATen/native/functors/Unary.h>
 
-#include <ATen/native/cuda/Elements.cuh>
+#include <ATen/native/cuda/AnyElements.cuh>
 #include <ATen/native/cuda/Fault.cuh>
 #include <ATen/native/cuda/Indexer.cuh>
 
@@ -34,8 +34,8 @@ struct PooledSizes {
 
 // The first of equals stays, and a NaN always wins.
 template <class T>
-__global__ void max_pool_kernel(MaxPoolProblem p, PooledSizes sizes) {
-  using Limits = std::numeric_limits<T>;
+__global__ void max_pool_kernel(MaxPoolProblem p, PooledSizes sizes, AnyElements images,
+                                AnyElements maxima, T lowest) {
   const WindowAxis& rows = p.windows.rows;
   const WindowAxis& columns = p.windows.columns;
   for (const int64_t at : grid_indices(sizes.count)) {
@@ -43,8 +43,8 @@ __global__ void max_pool_kernel(MaxPoolProblem p, PooledSizes sizes) {
     const int64_t channel = sizes.inner.take_from(outer);
     const int64_t x = sizes.columns.take_from(outer);
     const int64_t y = sizes.rows.take_from(outer);
-    const T* image = static_cast<const T*>(p.images) + outer * sizes.pixels * p.inner + channel;
-    T best = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+    const int64_t image = outer * sizes.pixels * p.inner + channel;
+    T best = lowest;
     int64_t place = -1;
     for (int64_t i = 0; i < rows.taps; ++i) {
       const int64_t row = seen_by(rows, y, i);
@@ -52,14 +52,14 @@ __global__ void max_pool_kernel(MaxPoolProblem p, PooledSizes sizes) {
         const int64_t column = seen_by(columns, x, j);
         if (column < 0) continue;
         const int64_t pixel = row * columns.size + column;
-        const T candidate = image[pixel * p.inner];
+        const T candidate = images.read<T>(image + pixel * p.inner);
         if (place < 0 || candidate > best || functors::is_nan(candidate)) {
           best = candidate;
           place = pixel;
         }
       }
     }
-    static_cast<T*>(p.maxima)[at] = best;
+    maxima.write(at, best);
     p.indices[at] = place;
   }
 }
@@ -71,7 +71,8 @@ void raise_bad_pixel(const int64_t* values) {
 
 // Windows that overlap may have picked the same pixel, so the gradients are added atomically.
 template <class T>
-__global__ void max_pool_backward_kernel(MaxPoolProblem p, PooledSizes sizes, FaultReporter fault) {
+__global__ void max_pool_backward_kernel(MaxPoolProblem p, PooledSizes sizes, AnyElements grad,
+                                         T* sums, FaultReporter fault) {
   for (const int64_t at : grid_indices(sizes.count)) {
     const int64_t pixel = p.indices[at];
     if (pixel < 0 || pixel >= sizes.pixels) {
@@ -81,8 +82,7 @@ __global__ void max_pool_backward_kernel(MaxPoolProblem p, PooledSizes sizes, Fa
     int64_t position = at;
     const int64_t channel = sizes.inner.take_from(position);
     const int64_t outer = sizes.rows.quotient(sizes.columns.quotient(position));
-    atomicAdd(static_cast<T*>(p.images) + (outer * sizes.pixels + pixel) * p.inner + channel,
-              static_cast<const T*>(p.maxima)[at]);
+    atomicAdd(sums + (outer * sizes.pixels + pixel) * p.inner + channel, grad.read<T>(at));
   }
 }
 
@@ -95,9 +95,9 @@ struct PatchSizes {
   int64_t count;
 };
 
-// Copies from the images to the patches, or adds from the patches to the images.
+// It only moves elements, so `T` is any type of their size.
 template <class T>
-__global__ void patches_kernel(PatchProblem p, PatchSizes sizes, bool adds_to_images) {
+__global__ void im2col_kernel(PatchProblem p, PatchSizes sizes) {
   const Windows& windows = p.windows;
   for (const int64_t at : grid_indices(sizes.count)) {
     int64_t plane = at;
@@ -105,28 +105,40 @@ __global__ void patches_kernel(PatchProblem p, PatchSizes sizes, bool adds_to_im
     const int64_t y = sizes.rows.take_from(plane);
     const int64_t column = seen_by(windows.columns, x, sizes.taps_across.take_from(plane));
     const int64_t row = seen_by(windows.rows, y, sizes.taps_down.take_from(plane));
-    const bool is_inside = row >= 0 && column >= 0;
     const int64_t pixel = (plane * windows.rows.size + row) * windows.columns.size + column;
-    T* images = static_cast<T*>(p.images);
-    T& patch = static_cast<T*>(p.patches)[at];
-    if (!adds_to_images) {
-      patch = is_inside ? images[pixel] : 0;
-    } else if (is_inside) {
-      atomicAdd(images + pixel, patch);
-    }
+    static_cast<T*>(p.patches)[at] = row >= 0 && column >= 0 ? static_cast<T*>(p.images)[pixel] : 0;
   }
 }
 
-void move_patches(const char* name, const PatchProblem& p, bool adds_to_images) {
-  const Windows& w = p.windows;
-  const int64_t count = p.planes * w.taps() * w.positions();
-  if (count == 0) return;
-  const PatchSizes sizes{w.columns.positions, w.rows.positions, w.columns.taps, w.rows.taps, count};
-  visit_among<float, double, int64_t>(p.dtype, [&]<class T>() {
-    // atomicAdd takes no signed 64-bit integer, but an unsigned sum has the same bits.
-    using Added = std::conditional_t<std::is_integral_v<T>, unsigned long long, T>;
-    launch_threads(name, patches_kernel<Added>, count, p, sizes, adds_to_images);
-  });
+// Each pixel gathers from the taps that saw it, so no two threads add to one sum.
+template <class T>
+__global__ void col2im_kernel(Windows windows, AnyElements patches, AnyElements images,
+                              int64_t count) {
+  const WindowAxis& rows = windows.rows;
+  const WindowAxis& columns = windows.columns;
+  for (const int64_t at : grid_indices(count)) {
+    const int64_t plane = at / windows.pixels();
+    T sum = 0;
+    for (int64_t i = 0; i < rows.taps; ++i) {
+      const int64_t y = rows.position_seeing(at / columns.size % rows.size, i);
+      for (int64_t j = 0; j < columns.taps && y >= 0; ++j) {
+        const int64_t x = columns.position_seeing(at % columns.size, j);
+        const int64_t tap = plane * windows.taps() + i * columns.taps + j;
+        if (x >= 0) sum += patches.read<T>(tap * windows.positions() + y * columns.positions + x);
+      }
+    }
+    images.write(at, sum);
+  }
+}
+
+// What a window that sees only padding holds.
+template <class T>
+T lowest_of(ScalarType dtype) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return -std::numeric_limits<T>::infinity();
+  } else {
+    return dtype == kByte ? 0 : INT64_MIN >> (64 - 8 * elementSize(dtype));
+  }
 }
 
 }  // namespace
@@ -134,26 +146,35 @@ void move_patches(const char* name, const PatchProblem& p, bool adds_to_images) 
 void max_pool(const MaxPoolProblem& p) {
   if (p.outer * p.inner == 0) return;
   const PooledSizes sizes(p);
-  visit_among<float, double, int64_t>(p.dtype, [&]<class T>() {
-    launch_threads("max_pool", max_pool_kernel<T>, sizes.count, p, sizes);
+  visit_among<float, double, int64_t>(sum_dtype(p.dtype), [&]<class T>() {
+    launch_threads("max_pool", max_pool_kernel<T>, sizes.count, p, sizes,
+                   AnyElements(p.images, p.dtype), AnyElements(p.maxima, p.dtype),
+                   lowest_of<T>(p.dtype));
   });
 }
 
 void max_pool_backward(const MaxPoolProblem& p) {
   if (p.outer * p.inner == 0) return;
   const PooledSizes sizes(p);
-  visit_among<float, double>(p.dtype, [&]<class T>() {
-    fill_zeros(p.images, p.dtype, p.outer * sizes.pixels * p.inner);
+  with_zeroed_sums(p.images, p.dtype, p.outer * sizes.pixels * p.inner, [&]<class T>(T* sums) {
     launch_threads("max_pool backward", max_pool_backward_kernel<T>, sizes.count, p, sizes,
-                   FaultReporter(raise_bad_pixel));
+                   AnyElements(p.maxima, p.dtype), sums, FaultReporter(raise_bad_pixel));
   });
 }
 
-void im2col(const PatchProblem& p) { move_patches("im2col", p, /*adds_to_images=*/false); }
+void im2col(const PatchProblem& p) {
+  const Windows& w = p.windows;
+  const int64_t count = p.planes * w.taps() * w.positions();
+  if (count == 0) return;
+  const PatchSizes sizes{w.columns.positions, w.rows.positions, w.columns.taps, w.rows.taps, count};
+  visit_width(p.dtype,
+              [&]<class T>() { launch_threads("im2col", im2col_kernel<T>, count, p, sizes); });
+}
 
 void col2im(const PatchProblem& p) {
-  fill_zeros(p.images, p.dtype, p.planes * p.windows.pixels());
-  move_patches("col2im", p, /*adds_to_images=*/true);
+  const int64_t count = p.planes * p.windows.pixels();
+  launch_threads("col2im", p.dtype == kDouble ? col2im_kernel<double> : col2im_kernel<float>, count,
+                 p.windows, AnyElements(p.patches, p.dtype), AnyElements(p.images, p.dtype), count);
 }
 
 }  // namespace at::native::cuda

@@ -1,7 +1,11 @@
 // Max pooling that takes one or two axes at a time, since the largest of the largest is the
-// largest.
-#include <ATen/native/convolution/Volumes.h>
-#include <ATen/native/resampling/Resampling.h>
+// largest. So volumes and adaptive windows need no kernels of their own. The indices of the stages
+// are put together into one that counts through the whole image or volume.
+//
+// In PyTorch each has a kernel: see ATen/native/Pool.h and AdaptivePooling.h.
+#include <ATen/native/Operands.h>
+#include <ATen/native/pooling/PoolingWindows.h>
+#include <ATen/native/resampling/ResamplingPlan.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/pointwise.h>
 #include <ATen/ops/pooling.h>
@@ -48,6 +52,8 @@ Maxima adaptive_maxima(const Tensor& self, IntArrayRef output_size, int64_t axes
 Maxima max_pool3d_with_indices(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
                                IntArrayRef padding, IntArrayRef dilation, bool ceil_mode) {
   const WindowAxis depth = pooling_depth(self, kernel_size, stride, padding, dilation, ceil_mode);
+
+  // Each plane is pooled as an image.
   const auto [of_planes, in_planes] =
       at::max_pool2d_with_indices(self.flatten(0, -4), in_plane(kernel_size), in_plane(stride),
                                   in_plane(padding), in_plane(dilation), ceil_mode);
@@ -56,6 +62,8 @@ Maxima max_pool3d_with_indices(const Tensor& self, IntArrayRef kernel_size, IntA
   const auto [maxima, in_rows] = at::max_pool2d_with_indices(
       of_planes.flatten(2).unsqueeze(1), {depth.taps, 1}, {depth.stride, 1}, {depth.padding, 0},
       {depth.dilation, 1}, ceil_mode);
+
+  // That says which plane won, and the first stage says where in it.
   const int64_t row = of_planes.size(2) * of_planes.size(3);
   const Tensor winners = in_rows.flatten(1).clamp(0, depth.size * row - 1);
   const Tensor places = winners.floor_divide(row) * (self.size(-2) * self.size(-1)) +

@@ -1,3 +1,11 @@
+// Packed sequences, which let a recurrent layer skip the padding of a ragged batch.
+//
+// With the sequences sorted longest first, those that are still running at any step are the first
+// few. So the packed data is each step's rows, one step after another, and `batch_sizes` says how
+// many each has. Lengths of 3, 2 and 2 give the batch sizes 3, 3 and 1. These counts decide shapes,
+// so they stay on the CPU, and the rows are moved by indexing.
+//
+// In PyTorch: ATen/native/PackedSequence.cpp.
 #include <ATen/native/Operands.h>
 #include <ATen/native/recurrent/PackedSequence.h>
 #include <ATen/ops/factories.h>

@@ -2,7 +2,10 @@
 //
 // What a layer makes of its input does not depend on its state, so that is one large product for
 // all steps. Only the product with the state is left in the loop. Plain sequences run as packed
-// ones whose batch never shrinks.
+// ones whose batch never shrinks. There is no kernel here: each step is products and pointwise
+// operators, in the dtype of the weights.
+//
+// In PyTorch: ATen/native/RNN.h, and RNN.cpp beside it.
 #include <ATen/native/Operands.h>
 #include <ATen/native/recurrent/PackedSequence.h>
 #include <ATen/ops/dropout.h>
@@ -70,6 +73,8 @@ struct Cell {
   }
 
   State step(const Tensor& driven, const State& state) const {
+    // GRU:  r = σ(x₀ + h₀),  z = σ(x₁ + h₁),  n = tanh(x₂ + r · h₂),  h' = (1 - z) · n + z · h.
+    // The state's share stays apart from the input's, since the reset gate scales a part of it.
     if (kind == Kind::Gru) {
       const auto x = driven.chunk(3, 1);
       const auto h = at::linear(state.hidden, w_hh, b_hh).chunk(3, 1);
@@ -78,10 +83,14 @@ struct Cell {
       const Tensor proposal = at::addcmul(x[2], reset, h[2]).tanh();
       return {proposal + update * (state.hidden - proposal), {}};
     }
+
+    // Elman:  h' = f(x Wᵢₕᵀ + h Wₕₕᵀ + b), where f is tanh or ReLU.
     const Tensor sum = at::addmm(driven, state.hidden, w_hh.t());
     if (kind != Kind::Lstm) return {kind == Kind::Tanh ? sum.tanh() : sum.relu(), {}};
 
-    const auto gates = sum.chunk(4, 1);  // Input, forget, proposal and output.
+    // LSTM: that sum is four gates, for the input, forgetting, the proposal and the output.
+    // c' = σ(f) · c + σ(i) · tanh(g),  h' = σ(o) · tanh(c').
+    const auto gates = sum.chunk(4, 1);
     const Tensor cell = gates[1].sigmoid() * state.cell + gates[0].sigmoid() * gates[2].tanh();
     const Tensor hidden = gates[3].sigmoid() * cell.tanh();
     return {w_hr.defined() ? at::linear(hidden, w_hr) : hidden, cell};
@@ -177,6 +186,7 @@ struct Stack {
     const bool packed = !batch_sizes.empty();
     std::vector<State> last;
     for (int64_t layer = 0; layer < layers; ++layer) {
+      // Each layer reads the outputs of the one below, from both directions side by side.
       if (layer > 0) input = at::dropout(input, dropout, train);
       std::vector<Tensor> outputs;
       for (int64_t direction = 0; direction < directions(); ++direction) {
@@ -185,6 +195,7 @@ struct Stack {
         const State state{first.hidden[index], kind == Kind::Lstm ? first.cell[index] : Tensor()};
         weights.check(input, state, packed ? batch_sizes[0] : input.size(1));
 
+        // One product for all the steps, and then the loop through time.
         const Tensor driven = weights.drive(input);
         const auto steps = packed ? driven.split_with_sizes(batch_sizes) : driven.unbind();
         const Sweep sweep = direction == 0 ? sweep_forward(weights, steps, state)

@@ -1,8 +1,12 @@
 // Padding that is taken from the tensor itself. A negative amount crops.
 //
 // Amounts come in pairs, for the start and the end of a dimension, the last dimension first.
+// Reflection and replication are resamplings in which each element is a copy of one other: see
+// ResamplingPlan.h. Circular padding is three copies of slices, which autograd records.
+//
+// In PyTorch: ATen/native/PadNd.cpp, and for the kernels Padding.h.
 #include <ATen/native/Operands.h>
-#include <ATen/native/resampling/Resampling.h>
+#include <ATen/native/resampling/ResamplingPlan.h>
 #include <ATen/ops/rearrange.h>
 #include <ATen/ops/resampling.h>
 #include <ATen/ops/resampling_native.h>
@@ -22,6 +26,7 @@ void check_amounts(IntArrayRef padding, int64_t axes) {
   }
 }
 
+// Padding a b c d by 2 on each side gives c b | a b c d | c b, or a a | a b c d | d d.
 AxisMap padded_axis(Edge edge, int64_t size, int64_t before, int64_t after) {
   TORCH_CHECK(edge != Edge::Reflect || std::max(before, after) < size, "a dimension of size ", size,
               " has only ", size - 1, " elements to reflect, not ", std::max(before, after));
@@ -47,17 +52,19 @@ std::vector<AxisMap> padding_maps(Edge edge, int64_t axes, const Tensor& self,
   return maps;
 }
 
-Tensor padded(Edge edge, int64_t axes, const Tensor& self, IntArrayRef padding) {
-  return resample(self, padding_maps(edge, axes, self, padding));
+ResamplingPlan padded(Edge edge, int64_t axes, const Tensor& self, IntArrayRef padding,
+                      Output& result) {
+  return resampling(self, padding_maps(edge, axes, self, padding), result);
 }
 
-Tensor padding_gradient(Edge edge, int64_t axes, const Tensor& grad, const Tensor& self,
-                        IntArrayRef padding) {
+ResamplingPlan padding_gradient(Edge edge, int64_t axes, const Tensor& grad, const Tensor& self,
+                                IntArrayRef padding, Output& result) {
   check_alike(self, grad, "grad_output");
-  return resample_gradient(grad, self.sizes(), spatial_order(self, axes),
-                           padding_maps(edge, axes, self, padding));
+  return resampling_gradient(grad, self.sizes(), spatial_order(self, axes),
+                             padding_maps(edge, axes, self, padding), result);
 }
 
+// The same padding gives c d | a b c d | a b. Any cropping comes first.
 Tensor wrapped_round(const Tensor& self, int64_t dim, int64_t before, int64_t after) {
   const int64_t cropped = std::max<int64_t>(-before, 0);
   const int64_t kept = self.size(dim) - cropped + std::min<int64_t>(after, 0);
@@ -110,58 +117,62 @@ Tensor _pad_circular(const Tensor& self, IntArrayRef pad) {
   return result;
 }
 
-Tensor reflection_pad1d(const Tensor& self, IntArrayRef padding) {
-  return padded(Edge::Reflect, 1, self, padding);
-}
-
-Tensor reflection_pad1d_backward(const Tensor& grad_output, const Tensor& self,
-                                 IntArrayRef padding) {
-  return padding_gradient(Edge::Reflect, 1, grad_output, self, padding);
-}
-
-Tensor reflection_pad2d(const Tensor& self, IntArrayRef padding) {
-  return padded(Edge::Reflect, 2, self, padding);
-}
-
-Tensor reflection_pad2d_backward(const Tensor& grad_output, const Tensor& self,
-                                 IntArrayRef padding) {
-  return padding_gradient(Edge::Reflect, 2, grad_output, self, padding);
-}
-
-Tensor reflection_pad3d(const Tensor& self, IntArrayRef padding) {
-  return padded(Edge::Reflect, 3, self, padding);
-}
-
-Tensor reflection_pad3d_backward(const Tensor& grad_output, const Tensor& self,
-                                 IntArrayRef padding) {
-  return padding_gradient(Edge::Reflect, 3, grad_output, self, padding);
-}
-
-Tensor replication_pad1d(const Tensor& self, IntArrayRef padding) {
-  return padded(Edge::Replicate, 1, self, padding);
-}
-
-Tensor replication_pad1d_backward(const Tensor& grad_output, const Tensor& self,
-                                  IntArrayRef padding) {
-  return padding_gradient(Edge::Replicate, 1, grad_output, self, padding);
-}
-
-Tensor replication_pad2d(const Tensor& self, IntArrayRef padding) {
-  return padded(Edge::Replicate, 2, self, padding);
-}
-
-Tensor replication_pad2d_backward(const Tensor& grad_output, const Tensor& self,
-                                  IntArrayRef padding) {
-  return padding_gradient(Edge::Replicate, 2, grad_output, self, padding);
-}
-
-Tensor replication_pad3d(const Tensor& self, IntArrayRef padding) {
-  return padded(Edge::Replicate, 3, self, padding);
-}
-
-Tensor replication_pad3d_backward(const Tensor& grad_output, const Tensor& self,
-                                  IntArrayRef padding) {
-  return padding_gradient(Edge::Replicate, 3, grad_output, self, padding);
-}
-
 }  // namespace at::native
+
+namespace at::meta {
+
+ResamplingPlan reflection_pad1d(const Tensor& self, IntArrayRef padding, Output& result) {
+  return padded(Edge::Reflect, 1, self, padding, result);
+}
+
+ResamplingPlan reflection_pad1d_backward(const Tensor& grad_output, const Tensor& self,
+                                         IntArrayRef padding, Output& result) {
+  return padding_gradient(Edge::Reflect, 1, grad_output, self, padding, result);
+}
+
+ResamplingPlan reflection_pad2d(const Tensor& self, IntArrayRef padding, Output& result) {
+  return padded(Edge::Reflect, 2, self, padding, result);
+}
+
+ResamplingPlan reflection_pad2d_backward(const Tensor& grad_output, const Tensor& self,
+                                         IntArrayRef padding, Output& result) {
+  return padding_gradient(Edge::Reflect, 2, grad_output, self, padding, result);
+}
+
+ResamplingPlan reflection_pad3d(const Tensor& self, IntArrayRef padding, Output& result) {
+  return padded(Edge::Reflect, 3, self, padding, result);
+}
+
+ResamplingPlan reflection_pad3d_backward(const Tensor& grad_output, const Tensor& self,
+                                         IntArrayRef padding, Output& result) {
+  return padding_gradient(Edge::Reflect, 3, grad_output, self, padding, result);
+}
+
+ResamplingPlan replication_pad1d(const Tensor& self, IntArrayRef padding, Output& result) {
+  return padded(Edge::Replicate, 1, self, padding, result);
+}
+
+ResamplingPlan replication_pad1d_backward(const Tensor& grad_output, const Tensor& self,
+                                          IntArrayRef padding, Output& result) {
+  return padding_gradient(Edge::Replicate, 1, grad_output, self, padding, result);
+}
+
+ResamplingPlan replication_pad2d(const Tensor& self, IntArrayRef padding, Output& result) {
+  return padded(Edge::Replicate, 2, self, padding, result);
+}
+
+ResamplingPlan replication_pad2d_backward(const Tensor& grad_output, const Tensor& self,
+                                          IntArrayRef padding, Output& result) {
+  return padding_gradient(Edge::Replicate, 2, grad_output, self, padding, result);
+}
+
+ResamplingPlan replication_pad3d(const Tensor& self, IntArrayRef padding, Output& result) {
+  return padded(Edge::Replicate, 3, self, padding, result);
+}
+
+ResamplingPlan replication_pad3d_backward(const Tensor& grad_output, const Tensor& self,
+                                          IntArrayRef padding, Output& result) {
+  return padding_gradient(Edge::Replicate, 3, grad_output, self, padding, result);
+}
+
+}  // namespace at::meta

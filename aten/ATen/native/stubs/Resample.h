@@ -10,6 +10,7 @@
 #include <ATen/native/stubs/DispatchStub.h>
 #include <c10/core/ScalarType.h>
 
+#include <array>
 #include <vector>
 
 namespace at::native {
@@ -19,16 +20,26 @@ struct Blend {
   int64_t first = 0;
   int64_t count = 1;
   double divisor = 1;
-  double first_weight = 1;
-  double later_weight = 1;  ///< Of each neighbour after the first.
+  /// The last serves every later neighbour too, as an average over a wide window needs.
+  std::array<double, 4> weights = {1, 1, 1, 1};
 
-  double weight(int64_t neighbour) const { return neighbour == 0 ? first_weight : later_weight; }
-  bool is_copy() const { return count == 1 && divisor == 1 && first_weight == 1; }
+  constexpr double weight(int64_t neighbour) const {
+    return weights[neighbour < 3 ? neighbour : 3];
+  }
+  bool is_copy() const { return count == 1 && divisor == 1 && weights[0] == 1; }
 };
 
-/// Contiguous arrays of Float, Double or Long. For Long, weights and divisors are whole numbers.
+/// The dtype in which elements of `dtype` are blended. Bytes are pictures: they are blended in
+/// Float, and rounded to the nearest byte. For other integers, weights and divisors are whole.
+constexpr ScalarType blending_dtype(ScalarType dtype) {
+  if (dtype == kByte || isReducedFloatingType(dtype)) return kFloat;
+  return isFloatingType(dtype) ? dtype : kLong;
+}
+
+/// Two contiguous arrays of any dtypes but Bool, which have the same blending_dtype().
 struct ResampleProblem {
-  ScalarType dtype;
+  ScalarType source_dtype;
+  ScalarType result_dtype;
   int64_t outer;
   int64_t height;
   int64_t width;
@@ -40,7 +51,7 @@ struct ResampleProblem {
 };
 
 inline constinit DispatchStub<const ResampleProblem&> resample_stub("resample");
-/// For Float and Double only.
+/// For reals only.
 inline constinit DispatchStub<const ResampleProblem&> resample_backward_stub("resample backward");
 
 }  // namespace at::native

@@ -1,3 +1,4 @@
+#include <ATen/ops/pooling.h>
 #include <torch/nn/impl/Printer.h>
 #include <torch/nn/modules/unpooling.h>
 
@@ -26,9 +27,14 @@ Tensor unpool(const Tensor& input, const Tensor& indices, const MaxUnpoolOptions
                 " can have a size from ", usual - stride + 1, " to ", usual + stride - 1, ", not ",
                 size);
   }
-  // An index counts through the whole of its channel.
-  const Tensor channels = input.new_zeros(sizes).flatten(leading);
-  return channels.scatter(-1, indices.flatten(leading), input.flatten(leading)).view(sizes);
+  const IntArrayRef axes = IntArrayRef(sizes).slice(leading);
+  if constexpr (D == 1) {
+    return at::max_unpool2d(input.unsqueeze(-1), indices.unsqueeze(-1), {axes[0], 1}).squeeze(-1);
+  } else if constexpr (D == 2) {
+    return at::max_unpool2d(input, indices, axes);
+  } else {
+    return at::max_unpool3d(input, indices, axes, options.stride(), options.padding());
+  }
 }
 
 }  // namespace

@@ -1,4 +1,7 @@
 // Resampling, as plain loops that the compiler vectorises for each target.
+//
+// They compute in Float, Double or Long. Another dtype is converted one line at a time.
+#include <ATen/native/cpu/AnyMatrix.h>
 #include <ATen/native/cpu/simd/NetworkRows.h>
 
 #undef HWY_TARGET_INCLUDE
@@ -11,30 +14,68 @@ HWY_BEFORE_NAMESPACE();
 namespace at::native::simd::HWY_NAMESPACE {
 namespace {
 
+using cpu::AnyArray;
+
 template <class T>
 HWY_NOINLINE void add_scaled(T* HWY_RESTRICT out, const T* in, double weight, int64_t count) {
   for (int64_t i = 0; i < count; ++i) out[i] += static_cast<T>(weight) * in[i];
 }
 
-// The weighted sum of some of the runs of `length` elements in `runs`, not yet divided.
-template <class T>
-HWY_NOINLINE void blend_runs(T* HWY_RESTRICT out, const T* runs, const Blend& blend,
-                             int64_t length) {
-  const T* in = runs + blend.first * length;
-  const auto weight = static_cast<T>(blend.first_weight);
+// The weighted sum of some runs of `length` elements, not yet divided. `run_at(i)` gives run i.
+template <class T, class RunAt>
+HWY_NOINLINE void blend_runs(T* HWY_RESTRICT out, const Blend& blend, int64_t length,
+                             RunAt run_at) {
+  const T* in = run_at(blend.first);
+  const auto weight = static_cast<T>(blend.weights[0]);
   for (int64_t i = 0; i < length; ++i) out[i] = weight * in[i];
   for (int64_t k = 1; k < blend.count; ++k) {
-    add_scaled(out, in + k * length, blend.later_weight, length);
+    add_scaled(out, run_at(blend.first + k), blend.weight(k), length);
   }
 }
+
+// An array as lines of `T`. Where it has another dtype, one line at a time stands in a buffer.
+template <class T>
+class Lines {
+ public:
+  Lines(AnyArray array, int64_t length)
+      : array_(array), length_(length), buffer_(array.dtype == kComputed ? 0 : length) {}
+
+  // Where to write a line, before store().
+  T* place_of(int64_t line) {
+    return buffer_.empty() ? static_cast<T*>(array_.data) + line * length_ : buffer_.data();
+  }
+
+  void store(int64_t line) {
+    if (buffer_.empty()) return;
+    if (array_.dtype == kByte) {
+      for (T& value : buffer_) value = std::clamp<T>(value + static_cast<T>(0.5), 0, 255);
+    }
+    cpu::copy_converting(array_ + line * length_, {buffer_.data(), kComputed}, length_);
+  }
+
+  // It is good until the next call.
+  const T* load(int64_t line) {
+    if (!buffer_.empty()) {
+      cpu::copy_converting({buffer_.data(), kComputed}, array_ + line * length_, length_);
+    }
+    return place_of(line);
+  }
+
+ private:
+  static constexpr ScalarType kComputed = c10::impl::dtype_of<T>;
+
+  AnyArray array_;
+  int64_t length_;
+  std::vector<T> buffer_;
+};
 
 // The same for runs of one element, and divided.
 template <class T>
 HWY_INLINE T blend_elements(const T* line, const Blend& blend, double divisor) {
   using Sum = std::conditional_t<std::is_integral_v<T>, T, double>;
   const T* in = line + blend.first;
-  Sum sum = static_cast<Sum>(blend.first_weight) * in[0];
-  for (int64_t k = 1; k < blend.count; ++k) sum += static_cast<Sum>(blend.later_weight) * in[k];
+  Sum sum = static_cast<Sum>(blend.weights[0]) * in[0];
+  for (int64_t k = 1; k < blend.count; ++k) sum += static_cast<Sum>(blend.weight(k)) * in[k];
   if (divisor == -1) return static_cast<T>(-sum);  // Dividing the lowest integer by it would trap.
   return static_cast<T>(divisor == 1 ? sum : sum / static_cast<Sum>(divisor));
 }
@@ -48,60 +89,73 @@ std::vector<int64_t> copied_columns(const ResampleProblem& problem) {
   return sources;
 }
 
+// Blends along a line that is itself the blend `row`, and divides by both divisors.
+template <class T>
+HWY_INLINE void blend_columns(T* out, const T* line, const ResampleProblem& problem,
+                              const Blend& row) {
+  const int64_t inner = problem.inner;
+  for (const Blend& column : problem.columns) {
+    const double divisor = row.divisor * column.divisor;
+    if (inner == 1) {
+      *out = blend_elements(line, column, divisor);
+    } else {
+      blend_runs(out, column, inner, [=](int64_t x) { return line + x * inner; });
+      if (divisor == -1) {
+        for (int64_t i = 0; i < inner; ++i) out[i] = -out[i];
+      } else if (divisor != 1) {
+        for (int64_t i = 0; i < inner; ++i) out[i] /= static_cast<T>(divisor);
+      }
+    }
+    out += inner;
+  }
+}
+
 template <class T>
 void resample(const ResampleProblem& problem, int64_t begin, int64_t end) {
-  const int64_t inner = problem.inner;
-  const int64_t line_length = problem.width * inner;
+  const int64_t line_length = problem.width * problem.inner;
   const auto rows = std::ssize(problem.rows);
-  const auto columns = std::ssize(problem.columns);
   const std::vector<int64_t> sources = copied_columns(problem);
+  Lines<T> source({problem.source, problem.source_dtype}, line_length);
+  Lines<T> result({problem.result, problem.result_dtype},
+                  std::ssize(problem.columns) * problem.inner);
   std::vector<T> blended(line_length);
 
   for (int64_t index = begin; index < end; ++index) {
     const Blend& row = problem.rows[index % rows];
-    const T* image =
-        static_cast<const T*>(problem.source) + index / rows * problem.height * line_length;
-    T* out = static_cast<T*>(problem.result) + index * columns * inner;
+    const int64_t top = index / rows * problem.height;
+    const auto line_at = [&source, top](int64_t y) { return source.load(top + y); };
 
     // Blend whole rows into one line, and then blend along that line.
-    if (!row.is_copy()) blend_runs(blended.data(), image, row, line_length);
-    const T* line = row.is_copy() ? image + row.first * line_length : blended.data();
+    if (!row.is_copy()) blend_runs(blended.data(), row, line_length, line_at);
+    const T* line = row.is_copy() ? line_at(row.first) : blended.data();
+    T* out = result.place_of(index);
     if (!sources.empty() && row.divisor == 1) {
       for (const int64_t column : sources) *out++ = line[column];
-      continue;
+    } else {
+      blend_columns(out, line, problem, row);
     }
-    for (const Blend& column : problem.columns) {
-      const double divisor = row.divisor * column.divisor;
-      if (inner == 1) {
-        *out = blend_elements(line, column, divisor);
-      } else {
-        blend_runs(out, line, column, inner);
-        if (divisor == -1) {
-          for (int64_t i = 0; i < inner; ++i) out[i] = -out[i];
-        } else if (divisor != 1) {
-          for (int64_t i = 0; i < inner; ++i) out[i] /= static_cast<T>(divisor);
-        }
-      }
-      out += inner;
-    }
+    result.store(index);
   }
 }
 
-// The steps of resample() in reverse, each spreading what it gathered.
+// The steps of resample() in reverse, each spreading what it gathered. Rows add into each other's
+// lines, so here a whole image is the line that waits to be rounded.
 template <class T>
 void resample_backward(const ResampleProblem& problem, int64_t begin, int64_t end) {
   const int64_t inner = problem.inner;
   const int64_t line_length = problem.width * inner;
-  const T* grad = static_cast<const T*>(problem.result) +
-                  begin * std::ssize(problem.rows) * std::ssize(problem.columns) * inner;
-  std::vector<T> line(line_length);
   const std::vector<int64_t> sources = copied_columns(problem);
+  Lines<T> images({problem.source, problem.source_dtype}, problem.height * line_length);
+  Lines<T> grads({problem.result, problem.result_dtype}, std::ssize(problem.columns) * inner);
+  std::vector<T> line(line_length);
 
+  int64_t next_grad = begin * std::ssize(problem.rows);
   for (int64_t index = begin; index < end; ++index) {
-    T* image = static_cast<T*>(problem.source) + index * problem.height * line_length;
+    T* image = images.place_of(index);
     std::fill_n(image, problem.height * line_length, T{0});
     for (const Blend& row : problem.rows) {
-      if (!sources.empty() && row.is_copy() && row.divisor == 1) {
+      const T* grad = grads.load(next_grad++);
+      if (!sources.empty() && row.is_copy()) {
         T* source_line = image + row.first * line_length;
         for (const int64_t column : sources) source_line[column] += *grad++;
         continue;
@@ -123,18 +177,20 @@ void resample_backward(const ResampleProblem& problem, int64_t begin, int64_t en
                    line_length);
       }
     }
+    images.store(index);
   }
 }
 
 }  // namespace
 
 void run_resample(const ResampleProblem& problem, int64_t begin, int64_t end) {
-  if (problem.dtype == kFloat) return resample<float>(problem, begin, end);
-  (problem.dtype == kDouble ? resample<double> : resample<int64_t>)(problem, begin, end);
+  const ScalarType dtype = blending_dtype(problem.source_dtype);
+  if (dtype == kFloat) return resample<float>(problem, begin, end);
+  (dtype == kDouble ? resample<double> : resample<int64_t>)(problem, begin, end);
 }
 
 void run_resample_backward(const ResampleProblem& problem, int64_t begin, int64_t end) {
-  if (problem.dtype == kFloat) return resample_backward<float>(problem, begin, end);
+  if (problem.source_dtype != kDouble) return resample_backward<float>(problem, begin, end);
   resample_backward<double>(problem, begin, end);
 }
 

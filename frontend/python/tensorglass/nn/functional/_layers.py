@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from tensorglass import _C
 from tensorglass._composed.statistics import pdist
-from tensorglass._constants import contiguous_format
 from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import PerAxis, functions, nn, number_of
 
@@ -22,6 +21,7 @@ __all__ = [
     "fold",
     "linear",
     "multi_head_attention_forward",
+    "native_channel_shuffle",
     "one_hot",
     "pad",
     "pdist",
@@ -32,6 +32,7 @@ __all__ = [
 ]
 
 bilinear = functions.bilinear
+channel_shuffle = functions.channel_shuffle
 conv1d = functions.conv1d
 conv2d = functions.conv2d
 conv3d = functions.conv3d
@@ -40,6 +41,7 @@ conv_transpose2d = functions.conv_transpose2d
 conv_transpose3d = functions.conv_transpose3d
 linear = nn.linear
 multi_head_attention_forward = _C._nn._multi_head_attention_forward
+native_channel_shuffle = functions.native_channel_shuffle
 one_hot = nn.one_hot
 pixel_shuffle = functions.pixel_shuffle
 pixel_unshuffle = functions.pixel_unshuffle
@@ -143,14 +145,3 @@ def fold(
 ) -> Tensor:
     """Adds columns back into the windows that `unfold` would take them from."""
     return nn.col2im(input, output_size, kernel_size, dilation, padding, stride)
-
-
-def channel_shuffle(input: Tensor, groups: int) -> Tensor:
-    """Interleaves the channels of `groups` groups, as a deck of cards is riffled."""
-    if input.dim() < 3 or groups <= 0 or input.shape[1] % groups != 0:
-        raise RuntimeError(
-            f"channel_shuffle: sizes {list(input.shape)} are not those of a batch of signals or "
-            f"images whose channels make {groups} groups"
-        )
-    grouped = input.unflatten(1, (groups, input.shape[1] // groups))
-    return functions.flatten(grouped.transpose(1, 2).clone(memory_format=contiguous_format), 1, 2)

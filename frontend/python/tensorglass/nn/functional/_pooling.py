@@ -223,10 +223,11 @@ def lp_pool3d(
 def _max_unpool(
     axes: int, input: Tensor, indices: Tensor, windows: Sequence[Any], output_size: Any
 ) -> Tensor:
-    if input.dim() - axes not in (1, 2) or indices.shape != input.shape:
+    """Works out the size of the result, which the windows leave open by up to a stride."""
+    if input.dim() - axes not in (1, 2):
         raise RuntimeError(
-            f"max_unpool{axes}d: values with sizes {list(input.shape)} and indices with sizes "
-            f"{list(indices.shape)} are not the results of one pooling"
+            f"max_unpool{axes}d: the input should have channels and {axes} more axes, "
+            f"but its sizes are {list(input.shape)}"
         )
     kernel, stride, padding = (v if isinstance(v, Sequence) else [v] * axes for v in windows)
     geometry = zip(input.shape[-axes:], kernel, stride, padding, strict=True)
@@ -234,9 +235,11 @@ def _max_unpool(
     sizes = least if output_size is None else list(output_size)[-axes:]
     if any(abs(a - b) >= step for a, b, step in zip(sizes, least, stride, strict=True)):
         raise ValueError(f"max_unpool{axes}d: {sizes} is not within a stride of {least}")
-    zeros = input.new_zeros((*input.shape[:-axes], math.prod(sizes)))
-    placed = zeros.scatter(-1, indices.flatten(-axes), input.flatten(-axes))
-    return functions.unflatten(placed, -1, sizes)
+    if axes == 3:
+        return nn.max_unpool3d(input, indices, sizes, stride, padding)
+    if axes == 2:
+        return nn.max_unpool2d(input, indices, sizes)
+    return nn.max_unpool2d(input.unsqueeze(-1), indices.unsqueeze(-1), [*sizes, 1]).squeeze(-1)
 
 
 def max_unpool1d(

@@ -1,5 +1,9 @@
-// Small layers that are a few calls of other operators.
+// The shuffles, which move elements among channels and pixels and compute nothing. Each cuts some
+// dimensions in two, permutes, and copies, so its gradient is the opposite shuffle.
+//
+// In PyTorch: ATen/native/PixelShuffle.h and ChanelShuffle.cpp.
 #include <ATen/native/Operands.h>
+#include <ATen/ops/resampling.h>
 #include <ATen/ops/resampling_native.h>
 
 namespace at::native {
@@ -22,6 +26,7 @@ void check_image_and_factor(const Tensor& self, int64_t factor) {
 
 }  // namespace
 
+// [c * r * r, h, w] to [c, h * r, w * r].
 Tensor pixel_shuffle(const Tensor& self, int64_t upscale_factor) {
   const int64_t r = upscale_factor;
   check_image_and_factor(self, r);
@@ -40,6 +45,25 @@ Tensor pixel_unshuffle(const Tensor& self, int64_t downscale_factor) {
               " by ", self.size(-1), " pixels cannot be cut into squares of ", r, " by ", r);
   const int64_t c = self.size(-3), h = self.size(-2) / r, w = self.size(-1) / r;
   return regroup_pixels(self, {c, h, r, w, r}, {0, 1, 3, 5, 2, 4}, {product_of({c, r, r}), h, w});
+}
+
+// The channels, as a matrix with a row for each group, are transposed.
+Tensor channel_shuffle(const Tensor& self, int64_t groups) {
+  TORCH_CHECK(self.dim() >= 3,
+              "the input should have a batch, channels and at least one more "
+              "dimension, but its sizes are ",
+              self.sizes());
+  TORCH_CHECK(groups > 0 && self.size(1) % groups == 0, self.size(1), " channels do not make ",
+              groups, " equal groups");
+  const int64_t each = self.size(1) / groups;
+  Tensor result =
+      detail::empty(self.sizes(), self.scalar_type(), self.device(), self.suggest_memory_format());
+  result.unflatten(1, {each, groups}).copy_(self.unflatten(1, {groups, each}).transpose(1, 2));
+  return result;
+}
+
+Tensor native_channel_shuffle(const Tensor& self, int64_t groups) {
+  return at::channel_shuffle(self, groups);
 }
 
 }  // namespace at::native
