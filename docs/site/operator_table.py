@@ -80,6 +80,9 @@ SUITED: dict[str, dict[str, Any]] = {
         f"upsample_{mode}3d": {"input": _VOLUME, "output_size": [2] * 3, "scale_factors": None}
         for mode in ("nearest", "trilinear")
     },
+    "grid_sampler_3d": {"input": _VOLUME, "grid": (1, 1, 1, 1, 3)},
+    "max_unpool3d": {"output_size": [2] * 3, "stride": [1] * 3, "padding": [0] * 3},
+    **{name: {"groups": 1} for name in ("channel_shuffle", "native_channel_shuffle")},
     "affine_grid_generator": {"theta": (1, 2, 3), "size": [1, 1, 2, 2]},
     "embedding_bag": {"offsets": _Whole(0)},
     "ctc_loss": {

@@ -80,23 +80,64 @@ TEST(Normalization, MatchesForEveryKindAndLayout) {
 }
 
 TEST(Windows, PoolResampleAndUnfold) {
-  for (const ScalarType dtype : {kFloat, kDouble}) {
+  for (const ScalarType dtype : {kHalf, kBFloat16, kFloat, kDouble}) {
     for (const auto format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
       SCOPED_TRACE(str(dtype, format));
       const Tensors x{sample({2, 3, 9, 11}, dtype).contiguous(format)};
+      // Sums in Float leave 16-bit results at most one rounding apart.
+      const auto few = [&](double roundings) {
+        return isReducedFloatingType(dtype) ? 1 : roundings;
+      };
       EXPECT_LAYER_AS_CPU(0, x, torch::max_pool2d(in[0], 2));
       EXPECT_LAYER_AS_CPU(0, x, torch::max_pool2d(in[0], {3, 2}, {2, 1}, 1, {1, 2}, true));
-      EXPECT_LAYER_AS_CPU(8, x, torch::avg_pool2d(in[0], 3, 2, 1, true, false));
-      EXPECT_LAYER_AS_CPU(8, x, torch::adaptive_avg_pool2d(in[0], {4, 3}));
-      EXPECT_LAYER_AS_CPU(32, x, torch::upsample_bilinear2d(in[0], {4, 101}, false));
+      EXPECT_LAYER_AS_CPU(few(8), x, torch::avg_pool2d(in[0], 3, 2, 1, true, false));
+      EXPECT_LAYER_AS_CPU(few(8), x, torch::avg_pool3d(in[0], 3, 2, 1));
+      EXPECT_LAYER_AS_CPU(few(8), x, torch::adaptive_avg_pool2d(in[0], {4, 3}));
+      EXPECT_LAYER_AS_CPU(few(32), x, torch::upsample_bilinear2d(in[0], {4, 101}, false));
+      EXPECT_LAYER_AS_CPU(few(32), x, torch::upsample_bicubic2d(in[0], {13, 5}, false));
       EXPECT_LAYER_AS_CPU(0, x, torch::reflection_pad2d(in[0], {2, 1, 0, 3}));
-      EXPECT_LAYER_AS_CPU(0, x, torch::im2col(in[0], {2, 3}, {2, 1}, {1, 2}, {1, 2}));
+      EXPECT_LAYER_AS_CPU(few(8), x, torch::im2col(in[0], {2, 3}, {2, 1}, {1, 2}, {1, 2}));
     }
   }
   const Tensor integers = sample({1, 2, 5, 6}, kLong);
   const Tensor with_nan = integers.to(kFloat).masked_fill(integers == 1, kNaN);
+  const Tensor bytes = sample({1, 2, 5, 6}, kByte) * 19;
   EXPECT_AS_CPU(0, torch::avg_pool2d(integers, 2), torch::max_pool2d(integers, 2));
   EXPECT_AS_CPU(0, std::get<1>(torch::max_pool2d_with_indices(with_nan, 3, 1)));
+  EXPECT_AS_CPU(0, torch::upsample_bicubic2d(bytes, {9, 4}, false));
+  EXPECT_AS_CPU(0, torch::max_pool2d(sample({1, 2, 1, 1}, kChar), 2, 1, 1, 2));
+}
+
+TEST(Windows, ConvolveDirectly) {
+  for (const ScalarType dtype : {kHalf, kBFloat16, kFloat, kDouble}) {
+    for (const auto format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
+      SCOPED_TRACE(str(dtype, format));
+      const Tensors x{sample({2, 4, 5, 6}, dtype).contiguous(format), sample({4, 2, 3, 2}, dtype),
+                      sample({4}, dtype)};
+      const double roundings = isReducedFloatingType(dtype) ? 1 : 64;
+      EXPECT_LAYER_AS_CPU(roundings, x,
+                          torch::conv2d(in[0], in[1], in[2], {2, 1}, {1, 2}, {1, 2}, 2));
+      EXPECT_LAYER_AS_CPU(roundings, x,
+                          torch::conv_transpose2d(in[0], in[1], in[2], {2, 1}, 1, 1, 2, 2));
+    }
+  }
+  for (const ScalarType dtype : {kByte, kShort, kLong}) {
+    const Tensors x{sample({2, 3, 5, 6}, dtype), sample({4, 3, 3, 2}, dtype)};
+    EXPECT_AS_CPU(0, torch::conv2d(x[0], x[1]));
+  }
+}
+
+TEST(GridSampling, ReadsImagesAndVolumes) {
+  for (const ScalarType dtype : {kHalf, kBFloat16, kFloat, kDouble}) {
+    const Tensors flat{sample({2, 3, 4, 5}, dtype), sample({2, 9, 8, 2}, dtype)};
+    const Tensors deep{sample({2, 3, 2, 4, 3}, dtype), sample({2, 3, 2, 4, 3}, dtype)};
+    const double roundings = isReducedFloatingType(dtype) ? 1 : 64;
+    for (const int64_t mode : {0, 1, 2}) {
+      SCOPED_TRACE(str(dtype, mode));
+      EXPECT_LAYER_AS_CPU(roundings, flat, torch::grid_sampler(in[0], in[1], mode, mode, false));
+      EXPECT_LAYER_AS_CPU(roundings, deep, torch::grid_sampler(in[0], in[1], 0, mode, true));
+    }
+  }
 }
 
 // Products stay with the CPU, as on a GPU they go to cuBLAS.

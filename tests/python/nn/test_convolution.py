@@ -1,5 +1,8 @@
 """Convolution, its transpose, and the columns that it is made from."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import tensorglass as torch
@@ -90,6 +93,78 @@ def test_images_of_many_bands_are_right_on_any_number_of_threads(threads, batch,
 def test_derivatives_and_meta(function, x, w, b):
     assert_derivatives(function, noise(*x), noise(*w), noise(b))
     assert_meta_agrees(function, tensor(noise(*x)), tensor(noise(*w)), tensor(noise(b)))
+
+
+def plain_conv3d(x, w, stride, padding, dilation, groups):
+    x = np.pad(x, [(0, 0), (0, 0), (padding[0],) * 2, (0, 0), (0, 0)])
+    options = stride[1:], padding[1:], dilation[1:], groups
+    taps = range(w.shape[2])
+    planes = [
+        sum(plain_conv2d(x[:, :, z + t * dilation[0]], w[:, :, t], None, *options) for t in taps)
+        for z in range(0, x.shape[2] - taps[-1] * dilation[0], stride[0])
+    ]
+    return np.stack(planes, 2)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_volumes_and_their_gradients_match_the_definition(seed):
+    rng = np.random.default_rng(seed)
+    taps, stride, dilation, groups = rng.integers(1, [6, 6, 5, 3]).tolist()
+    padding = int(rng.integers(0, 6))
+    depth = max((taps - 1) * dilation + 1 - 2 * padding, 1) + int(rng.integers(0, 8))
+    x, w = noise(2, 2 * groups, depth, 3, 4), noise(3 * groups, 2, taps, 2, 2)
+    options = (stride, 1, 2), (padding, 1, 0), (dilation, 1, 1), groups
+    assert_close(F.conv3d(tensor(x), tensor(w), None, *options), plain_conv3d(x, w, *options))
+    assert adjoint_gap(lambda x: F.conv3d(x, tensor(w), None, *options), tensor(x)) < 1e-9
+    assert adjoint_gap(lambda w: F.conv3d(tensor(x), w, None, *options), tensor(w)) < 1e-9
+
+
+def test_a_long_filter_is_right_in_bands_of_one_row():
+    x, w = noise(1, 1, 9001), noise(1, 1, 701)
+    expected = np.correlate(np.pad(x[0, 0], 300), w[0, 0])
+    assert_close(F.conv1d(tensor(x), tensor(w), padding=300)[0, 0], expected)
+    assert adjoint_gap(lambda w: F.conv1d(tensor(x), w, padding=300), tensor(w)) < 1e-7
+
+
+def test_a_deep_window_is_right_in_parts():
+    x, w = noise(1, 1, 120, 40, 40), noise(1, 1, 41, 1, 1)
+    y = np.lib.stride_tricks.sliding_window_view(x, 41, 2) @ w.ravel()
+    assert_close(F.conv3d(tensor(x), tensor(w)), y)
+    assert adjoint_gap(lambda x: F.conv3d(x, tensor(w)), tensor(x)) < 1e-7
+    assert adjoint_gap(lambda w: F.conv3d(tensor(x), w), tensor(w)) < 1e-7
+
+
+# With its patches, its stacked planes or its padding made whole, each would take 300 MB or more.
+MODEST_JOBS = """
+import resource
+import tensorglass as torch
+import tensorglass.nn.functional as F
+
+torch.set_num_threads(2)
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+wide = {"padding": 2000, "dilation": 2000}
+for convolve, images, filters, options, order in [
+    (F.conv1d, (1, 1, 50_000), (1, 1, 2001), {}, torch.contiguous_format),
+    (F.conv_transpose1d, (1, 1, 50_000), (1, 1, 2001), {}, torch.contiguous_format),
+    (F.conv3d, (1, 1, 400, 50, 50), (1, 1, 101, 1, 1), {}, torch.contiguous_format),
+    (F.conv2d, (1, 8, 5, 5), (16, 8, 3, 3), wide, torch.contiguous_format),
+    (F.conv2d, (1, 8, 5, 5), (16, 8, 3, 3), wide, torch.channels_last),
+]:
+    for dtype in (torch.float32, torch.bfloat16):
+        x = torch.ones(images, dtype=dtype).contiguous(memory_format=order).requires_grad_()
+        w = torch.ones(filters, dtype=dtype, requires_grad=True)
+        y = convolve(x, w, **options)
+        y.backward(torch.ones_like(y))
+        totals = [each.double().sum().item() for each in (y, x.grad, w.grad)]
+        assert 0 < 0.99 * max(totals) < min(totals), totals
+print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) // 1024)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak memory in KiB")
+def test_scratch_does_not_grow_with_taps_times_positions_or_with_padding():
+    megabytes = subprocess.check_output([sys.executable, "-c", MODEST_JOBS], text=True)
+    assert int(megabytes) < 200
 
 
 def test_same_padding_puts_the_odd_element_at_the_end():
