@@ -15,12 +15,24 @@ find_library(TENSORGLASS_SLEEF_LIBRARY sleef REQUIRED)
 find_path(TENSORGLASS_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
 
 # Debian keeps several builds of OpenBLAS side by side. The OpenMP one shares our thread pool.
-find_library(TENSORGLASS_BLAS_LIBRARY NAMES openblaso openblas cblas PATH_SUFFIXES openblas-openmp
-             REQUIRED DOC "A library with the CBLAS interface")
-find_path(TENSORGLASS_BLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-openmp openblas REQUIRED)
+# It is not linked: ATen/native/cpu/Blas.cpp loads it at first use, by the name that a link would
+# have recorded, which a machine has even without the development package.
+find_library(TENSORGLASS_BLAS_LIBRARY NAMES openblaso openblas PATH_SUFFIXES openblas-openmp
+             REQUIRED DOC "A shared library with the BLAS and LAPACK")
+if(TENSORGLASS_BLAS_LIBRARY MATCHES "\\.a$")
+  message(FATAL_ERROR "TENSORGLASS_BLAS_LIBRARY is loaded at run time, so it must be a shared "
+          "library, and not ${TENSORGLASS_BLAS_LIBRARY}.")
+endif()
+cmake_path(GET TENSORGLASS_BLAS_LIBRARY PARENT_PATH TENSORGLASS_BLAS_FOLDER)
+cmake_path(GET TENSORGLASS_BLAS_LIBRARY FILENAME TENSORGLASS_BLAS_NAME)
+execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${TENSORGLASS_BLAS_LIBRARY}
+                OUTPUT_VARIABLE blas_headers ERROR_QUIET)
+if(blas_headers MATCHES "SONAME +([^ \n]+)")
+  set(TENSORGLASS_BLAS_NAME ${CMAKE_MATCH_1})
+endif()
 
 set(TENSORGLASS_PRIVATE_LIBRARIES
-    absl::flat_hash_map PkgConfig::Highway ${TENSORGLASS_SLEEF_LIBRARY} ${TENSORGLASS_BLAS_LIBRARY}
+    absl::flat_hash_map PkgConfig::Highway ${TENSORGLASS_SLEEF_LIBRARY}
     OpenMP::OpenMP_CXX ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 
 # GCC comes with libbacktrace, which reads a program's debug information. Without it, a trace names

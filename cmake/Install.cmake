@@ -46,7 +46,6 @@ list(JOIN OpenMP_CXX_LIBRARIES " " pc_openmp)
 # These are spelled out, and not required as packages, so that users of the shared library need none.
 pkg_check_modules(AbseilMap QUIET absl_flat_hash_map)
 list(JOIN AbseilMap_LDFLAGS " " pc_abseil)
-cmake_path(GET TENSORGLASS_BLAS_LIBRARY PARENT_PATH pc_blas_folder)
 configure_file(cmake/tensorglass.pc.in tensorglass.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/tensorglass.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 if(TENSORGLASS_CUDA)

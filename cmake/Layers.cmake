@@ -46,13 +46,14 @@ tensorglass_layer(tensorglass_frontend BELOW tensorglass_autograd INCLUDE ${root
 target_include_directories(tensorglass_frontend SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 
 # The kernels are built for AVX-512, AVX2 and the baseline on x86, and for NEON on Arm.
-target_include_directories(tensorglass_aten SYSTEM PRIVATE ${TENSORGLASS_BLAS_INCLUDE_DIR})
 target_compile_definitions(tensorglass_aten PRIVATE
   "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/*.cpp)
 list(APPEND kernel_sources ${root}/aten/ATen/core/MersenneTwister.cpp)
 set_source_files_properties(${kernel_sources}
   PROPERTIES COMPILE_OPTIONS "-fwrapv;$<$<NOT:$<CONFIG:Debug>>:-O3>")
+set_source_files_properties(${root}/aten/ATen/native/cpu/Blas.cpp PROPERTIES COMPILE_DEFINITIONS
+  "AT_BLAS_FOLDER=\"${TENSORGLASS_BLAS_FOLDER}\";AT_BLAS_NAME=\"${TENSORGLASS_BLAS_NAME}\"")
 
 if(TENSORGLASS_PRECOMPILE)
   target_precompile_headers(tensorglass_aten PRIVATE <ATen/core/TensorBody.h>)

@@ -12,6 +12,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_MAINTAINER ${CPACK_PACKAGE_VENDOR})
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The shared and static libraries, and their headers.")
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)  # It depends on whatever the shared library loads.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)  # It depends on whatever the shared library links.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-openmp)  # This it loads at first use.
 
 include(CPack)

@@ -26,7 +26,12 @@ bool is_inside() { return omp_in_parallel() != 0; }
 
 int member() { return omp_get_thread_num(); }
 
-int blas_threads(int threads) { return threads; }
+// OpenBLAS's threads spin until all that it asked for have come, so it may ask only for as many as
+// OpenMP is sure to grant.
+int blas_threads(int threads) {
+  const bool may_get_fewer = omp_get_dynamic() != 0 || omp_get_max_active_levels() == 0;
+  return may_get_fewer ? 1 : std::min(threads, omp_get_thread_limit());
+}
 
 #else
 

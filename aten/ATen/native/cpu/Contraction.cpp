@@ -1,8 +1,8 @@
 // Cuts a contraction into parts for the threads, and each part into blocks for the caches.
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/Contraction.h>
+#include <ATen/native/cpu/ConvertMatrix.h>
 #include <ATen/native/cpu/Scratch.h>
-#include <ATen/native/cpu/Tile.h>
 #include <ATen/native/cpu/simd/Blocks.h>
 #include <ATen/native/stubs/Windows.h>
 
@@ -87,12 +87,16 @@ void in_runs(Interval whole, const Walk& walk, Visit visit) {
   }
 }
 
-// One thread's share.
-template <class T>
+// One thread's share. The operands are stored as `S`, and its buffers hold `T`.
+template <class S, class Out>
 class Part {
  public:
-  explicit Part(const Contraction<T>& problem)
-      : p_(problem), writes_directly_(problem.c_column_stride == 1 || problem.columns == 1) {}
+  using T = opmath_type<S>;
+
+  explicit Part(const Contraction<S, Out>& problem)
+      : p_(problem),
+        writes_directly_(!NarrowFloat<Out> &&
+                         (problem.c_column_stride == 1 || problem.columns == 1)) {}
 
   // [blocks]
   void run(Interval rows, Interval columns, Interval steps) {
@@ -126,12 +130,18 @@ class Part {
   void lay_out(int64_t width, int64_t depth, int64_t height) {
     const int64_t panels = divup(width, panel_width_) * panel_width_ * depth;
     const int64_t sums = writes_directly_ ? 0 : width * height;
-    panels_ =
-        reinterpret_cast<T*>(thread_scratch((panels + sums + kChunkRows * depth) * sizeof(T)));
+    const int64_t gathered = kChunkRows * (NarrowFloat<S> ? pitch_for(depth) : depth);
+    const int64_t bias = NarrowFloat<S> ? width : 0;
+    panels_ = reinterpret_cast<T*>(thread_scratch((panels + sums + gathered + bias) * sizeof(T)));
     sums_ = panels_ + panels;
     gathered_ = sums_ + sums;
+    bias_ = gathered_ + gathered;
     sums_stride_ = width;
   }
+
+  // The stride of widened rows of a. It is an odd number of lines, so that they do not compete for
+  // the same places in the cache.
+  static int64_t pitch_for(int64_t steps) { return (divup(steps, 16) | 1) * 16; }
 
   // Readies a block of b as panels, in the order in which they will be read.
   void take_terms(Interval terms, Interval across) {
@@ -143,7 +153,7 @@ class Part {
             0 &&
         stride * sizeof(T) <= 1024;
     b_in_place_ =
-        p_.b_column_stride == 1 && across.length() == kernels_.padded(across.length()) &&
+        !NarrowFloat<S> && p_.b_column_stride == 1 && across.length() == kernels_.padded(across.length()) &&
         p_.b_steps.run_from(terms.begin) >= terms.length() &&
         stride * terms.length() * sizeof(T) <= (is_aligned ? 2 * kBlockBytes : kBlockBytes / 4);
     if (b_in_place_) return;
@@ -152,15 +162,17 @@ class Part {
       const int64_t padded = kernels_.padded(columns.length());
       if (padded > columns.length()) std::fill_n(panel, padded * terms.length(), T{0});
       in_runs(terms, p_.b_steps, [&](Interval run) {
-        copy_matrix<T>({panel + (run.begin - terms.begin) * padded, padded, 1},
+        convert_matrix<T, S>({panel + (run.begin - terms.begin) * padded, padded, 1},
                        {b_at(run.begin, columns.begin), stride, p_.b_column_stride}, run.length(),
                        columns.length());
       });
       panel += panel_width_ * terms.length();
     });
+    if (NarrowFloat<S> && p_.bias != nullptr)
+      std::copy_n(p_.bias + across.begin, across.length(), bias_);
   }
 
-  const T* b_at(int64_t step, int64_t column) const {
+  const S* b_at(int64_t step, int64_t column) const {
     return p_.b + p_.b_steps.offset(step) + column * p_.b_column_stride;
   }
 
@@ -171,7 +183,7 @@ class Part {
     simd::PanelProduct<T> product{.rows = chunk.length(),
                                   .columns = 0,
                                   .steps = terms.length(),
-                                  .a = p_.a,
+                                  .a = nullptr,
                                   .a_rows = a_rows,
                                   .a_steps = a_steps_,
                                   .b = nullptr,
@@ -181,7 +193,12 @@ class Part {
                                   .alpha = p_.alpha,
                                   .beta = is_first ? p_.beta : T{1}};
     p_.a_rows.list(a_rows, chunk.begin, chunk.length());
-    if (should_gather(chunk, across)) gather(product, a_rows);
+    if constexpr (NarrowFloat<S>) {
+      widen(product, a_rows, chunk, terms);
+    } else {
+      product.a = p_.a;
+      if (should_gather(chunk, across)) gather(product, a_rows);
+    }
     if (writes_directly_) {
       p_.c_rows.list(c_rows, chunk.begin, chunk.length());
     } else {
@@ -190,11 +207,19 @@ class Part {
     in_pieces(across, panel_width_, [&](Interval columns) {
       const int64_t skipped = columns.begin - across.begin;
       product.columns = columns.length();
-      product.b =
-          b_in_place_ ? b_at(terms.begin, columns.begin) : panels_ + skipped * terms.length();
+      product.b = panels_ + skipped * terms.length();
       product.b_stride = b_in_place_ ? p_.b_steps.stride() : kernels_.padded(columns.length());
-      product.c = writes_directly_ ? p_.c + columns.begin : sums_ + skipped;
-      product.bias = is_first && p_.bias != nullptr ? p_.bias + columns.begin : nullptr;
+      product.c = sums_ + skipped;
+      const bool has_bias = is_first && p_.bias != nullptr;
+      if constexpr (NarrowFloat<S>) {
+        if (has_bias) product.bias = bias_ + skipped;
+      } else {
+        if (has_bias) product.bias = p_.bias + columns.begin;
+        if (b_in_place_) product.b = b_at(terms.begin, columns.begin);
+      }
+      if constexpr (!NarrowFloat<Out>) {
+        if (writes_directly_) product.c = p_.c + columns.begin;
+      }
       kernels_.multiply(product);
     });
   }
@@ -217,17 +242,53 @@ class Part {
     product.a_steps = gathered_steps_;
   }
 
-  // Where the columns of c are not contiguous, sums are kept in a buffer and then transposed.
+  // Widens a chunk of a, along whichever of its rows and its steps lie in the longer runs.
+  void widen(simd::PanelProduct<T>& product, int64_t* a_rows, Interval chunk, Interval terms) {
+    const auto run_of = [](const Walk& walk, Interval some) {
+      return walk.stride() == 1 ? std::min(walk.run_from(0), some.length()) : 0;
+    };
+    const int64_t along_steps = run_of(p_.a_steps, terms);
+    const int64_t along_rows = run_of(p_.a_rows, chunk);
+    const bool by_rows = along_steps >= along_rows;
+    const int64_t pitch = by_rows ? pitch_for(product.steps) : kChunkRows;
+    const auto widen_rows = simd::stored_kernels<S>().widen_rows;
+    if (std::max(along_steps, along_rows) == 0) {
+      for (int64_t row = 0; row < product.rows; ++row) {
+        for (int64_t step = 0; step < product.steps; ++step)
+          gathered_[row * pitch + step] = p_.a[a_rows[row] + a_steps_[step]];
+      }
+    } else if (by_rows) {
+      in_runs(terms, p_.a_steps, [&](Interval run) {
+        const int64_t step = run.begin - terms.begin;
+        widen_rows(gathered_ + step, pitch, p_.a + a_steps_[step], a_rows, product.rows,
+                   run.length());
+      });
+    } else {
+      in_runs(chunk, p_.a_rows, [&](Interval run) {
+        const int64_t row = run.begin - chunk.begin;
+        widen_rows(gathered_ + row, pitch, p_.a + a_rows[row], a_steps_, product.steps,
+                   run.length());
+      });
+    }
+    Walk(by_rows ? pitch : 1).list(a_rows, 0, product.rows);
+    Walk(by_rows ? 1 : pitch).list(gathered_steps_, 0, product.steps);
+    product.a = gathered_;
+    product.a_steps = gathered_steps_;
+  }
+
+  // Where c has 16 bits, or its columns are not contiguous, the sums are kept in a buffer until they
+  // are finished, and then rounded or transposed.
   void move_sums(Interval down, Interval across, bool stores) const {
     in_runs(down, p_.c_rows, [&](Interval run) {
       const Strided<T> buffer{sums_ + (run.begin - down.begin) * sums_stride_, sums_stride_, 1};
-      const Strided<T> c{p_.c + p_.c_rows.offset(run.begin) + across.begin * p_.c_column_stride,
-                         p_.c_rows.stride(), p_.c_column_stride};
-      copy_matrix<T>(stores ? c : buffer, stores ? buffer : c, run.length(), across.length());
+      const Strided<Out> c{p_.c + p_.c_rows.offset(run.begin) + across.begin * p_.c_column_stride,
+                           p_.c_rows.stride(), p_.c_column_stride};
+      if (stores) return convert_matrix<Out, T>(c, buffer, run.length(), across.length());
+      convert_matrix<T, Out>(buffer, c, run.length(), across.length());
     });
   }
 
-  const Contraction<T>& p_;
+  const Contraction<S, Out>& p_;
   const simd::BlockKernels<T>& kernels_ = simd::block_kernels<T>();
   bool writes_directly_;
   bool b_in_place_ = false;
@@ -236,6 +297,7 @@ class Part {
   T* panels_ = nullptr;
   T* sums_ = nullptr;
   T* gathered_ = nullptr;
+  T* bias_ = nullptr;
   int64_t a_steps_[kMostSteps];
   int64_t gathered_steps_[kMostSteps];
 };
@@ -248,19 +310,18 @@ Interval share(int64_t count, int64_t parts, int64_t index, int64_t unit) {
 }
 
 // With few sums of many terms, each thread sums some of the terms, and those are added at the end.
-template <class T>
-void share_steps(const Contraction<T>& p, int64_t parts) {
+template <class S, class Out>
+void share_steps(const Contraction<S, Out>& p, int64_t parts) {
+  using T = opmath_type<S>;
   const int64_t elements = p.rows * p.columns;
   const Scratch<T> partial(parts * elements);
   parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
     for (int64_t index = begin; index < end; ++index) {
-      Contraction<T> own = p;
-      own.c = partial.data() + index * elements;
-      own.c_rows = p.columns;
-      own.c_column_stride = 1;
-      own.beta = 0;
-      if (index > 0) own.bias = nullptr;
-      Part<T>(own).run({0, p.rows}, {0, p.columns}, share(p.steps, parts, index, 1));
+      const Contraction<S, T> own{
+          p.rows, p.columns, p.steps, p.a, p.a_rows, p.a_steps, p.b, p.b_steps, p.b_column_stride,
+          partial.data() + index * elements, p.columns, 1, p.alpha, 0,
+          index == 0 ? p.bias : nullptr};
+      Part(own).run({0, p.rows}, {0, p.columns}, share(p.steps, parts, index, 1));
     }
   });
   T* total = partial.data();
@@ -268,23 +329,23 @@ void share_steps(const Contraction<T>& p, int64_t parts) {
     for (int64_t i = 0; i < elements; ++i) total[i] += total[index * elements + i];
   }
   for (int64_t row = 0; row < p.rows; ++row, total += p.columns) {
-    T* out = p.c + p.c_rows.offset(row);
+    Out* out = p.c + p.c_rows.offset(row);
     for (int64_t j = 0; j < p.columns; ++j, out += p.c_column_stride) {
-      *out = p.beta == 0 ? total[j] : total[j] + p.beta * *out;
+      *out = p.beta == 0 ? total[j] : total[j] + p.beta * static_cast<T>(*out);
     }
   }
 }
 
 }  // namespace
 
-template <class T>
-void contract_alone(const Contraction<T>& problem) {
-  Part<T>(problem).run({0, problem.rows}, {0, problem.columns}, {0, problem.steps});
+template <class T, class Out>
+void contract_alone(const Contraction<T, Out>& problem) {
+  Part(problem).run({0, problem.rows}, {0, problem.columns}, {0, problem.steps});
 }
 
-template <class T>
-void contract(const Contraction<T>& p) {
-  const int64_t lanes = simd::block_kernels<T>().lanes;
+template <class T, class Out>
+void contract(const Contraction<T, Out>& p) {
+  const int64_t lanes = simd::block_kernels<opmath_type<T>>().lanes;
   const int64_t work = p.rows * std::max(p.columns, lanes) * p.steps;
   const int64_t parts = std::min<int64_t>(work / kProductGrain, get_num_threads());
   if (parts <= 1 || in_parallel_region()) return contract_alone(p);
@@ -307,14 +368,22 @@ void contract(const Contraction<T>& p) {
     for (int64_t index = begin; index < end; ++index) {
       const Interval rows = share(p.rows, parts / across, index / across, 2);
       const Interval columns = share(p.columns, across, index % across, lanes);
-      if (rows.length() > 0) Part<T>(p).run(rows, columns, {0, p.steps});
+      if (rows.length() > 0) Part(p).run(rows, columns, {0, p.steps});
     }
   });
 }
 
 template void contract(const Contraction<float>&);
 template void contract(const Contraction<double>&);
+template void contract(const Contraction<Half>&);
+template void contract(const Contraction<Half, float>&);
+template void contract(const Contraction<BFloat16>&);
+template void contract(const Contraction<BFloat16, float>&);
 template void contract_alone(const Contraction<float>&);
 template void contract_alone(const Contraction<double>&);
+template void contract_alone(const Contraction<Half>&);
+template void contract_alone(const Contraction<Half, float>&);
+template void contract_alone(const Contraction<BFloat16>&);
+template void contract_alone(const Contraction<BFloat16, float>&);
 
 }  // namespace at::native::cpu

@@ -9,6 +9,7 @@
 /// serves products, convolutions and their gradients, in any order of dimensions.
 #pragma once
 
+#include <ATen/Dispatch.h>
 #include <c10/util/Exception.h>
 
 #include <cstdint>
@@ -49,7 +50,10 @@ class Walk {
 ///
 /// Vectors run along the columns, so it is quickest when there are 16 or more. b is copied, block
 /// by block, and a is not.
-template <class T>
+///
+/// `T` is Float, Double, Half or BFloat16. The last two are widened a block at a time, as they are
+/// packed, and the sums are in Float. Each is rounded once, or never if `Out` is Float.
+template <class T, class Out = T>
 struct Contraction {
   int64_t rows;
   int64_t columns;
@@ -60,21 +64,22 @@ struct Contraction {
   const T* b;
   Walk b_steps;
   int64_t b_column_stride;
-  T* c;
+  Out* c;
   Walk c_rows;
   int64_t c_column_stride;
-  T alpha = 1;
-  T beta = 0;               ///< If it is 0, c is not read.
+  opmath_type<T> alpha = 1;
+  opmath_type<T> beta = 0;  ///< If it is 0, c is not read.
   const T* bias = nullptr;  ///< May be null.
 };
 
-/// Works it out for Float or Double, with as many threads as it repays.
-template <class T>
-void contract(const Contraction<T>& problem);
+/// Works it out with as many threads as it repays.
+template <class T, class Out = T>
+void contract(const Contraction<T, Out>& problem);
 
-/// The same on this thread. The rows of c may then overlap, if they are contiguous and beta is 1.
-template <class T>
-void contract_alone(const Contraction<T>& problem);
+/// The same on this thread. The rows of c may then overlap, if they are contiguous, beta is 1, and
+/// `Out` is Float or Double.
+template <class T, class Out = T>
+void contract_alone(const Contraction<T, Out>& problem);
 
 /// About how many multiplications repay waking a thread.
 inline constexpr int64_t kProductGrain = int64_t{1} << 18;

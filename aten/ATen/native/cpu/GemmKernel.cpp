@@ -1,10 +1,12 @@
 // Matrix products: picks who does each, and shares a stack of them among threads.
 #include <ATen/Parallel.h>
+#include <ATen/native/cpu/Blas.h>
 #include <ATen/native/cpu/Contraction.h>
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/VectorProduct.h>
 #include <ATen/native/cpu/simd/Blocks.h>
-#include <cblas.h>
+
+#include <climits>
 
 namespace at::native::cpu {
 namespace {
@@ -20,7 +22,7 @@ struct Matrix {
       : data(static_cast<T*>(stack.data) + index * stack.batch_stride),
         row_stride(stack.transposed ? 1 : stack.leading_stride),
         column_stride(stack.transposed ? stack.leading_stride : 1),
-        leading(static_cast<int>(stack.leading_stride)),
+        leading(stack.leading_stride),
         transposed(stack.transposed) {}
 
   T& operator()(int64_t row, int64_t column) const {
@@ -30,15 +32,20 @@ struct Matrix {
   T* data;
   int64_t row_stride;
   int64_t column_stride;
-  int leading;
+  int64_t leading;
   bool transposed;
 };
 
-CBLAS_TRANSPOSE transpose_if(bool transposed) { return transposed ? CblasTrans : CblasNoTrans; }
+// Integers wrap round, so sums in 32 bits have the same low bits as sums in fewer.
+template <class S>
+using Sum = std::conditional_t<std::is_integral_v<S> && sizeof(S) < 4, int32_t, opmath_type<S>>;
 
-template <class T>
+// One product of a stack. The factors are stored as `S`, and the sums are of `T`.
+template <class S, class Out>
 class Product {
  public:
+  using T = Sum<S>;
+
   Product(const GemmProblem& problem, int64_t index)
       : p_(problem),
         a_(problem.a, index),
@@ -51,8 +58,11 @@ class Product {
   void run() const {
     if constexpr (std::is_floating_point_v<T>) {
       if (p_.m * p_.n * p_.k > kTinyProduct) {
-        if (p_.m == 1 || p_.n == 1) return with_vector();
-        return has_wide_vectors() ? with_blocks() : with_blas();
+        if (is_thin()) return with_vectors();
+        if constexpr (!NarrowFloat<S>) {
+          if (suits_blas()) return with_blas();
+        }
+        return with_blocks();
       }
     }
     parallel_for(0, p_.m, 1 + internal::GRAIN_SIZE / (p_.n * p_.k + 1),
@@ -61,8 +71,17 @@ class Product {
   // [choose]
 
  private:
-  // Our loops were measured against the BLAS with vectors of 32 bytes and more.
-  static bool has_wide_vectors() { return simd::block_kernels<T>().lanes * sizeof(T) >= 32; }
+  // Whether one factor is a vector, or a few long ones beside a large matrix.
+  bool is_thin() const {
+    const auto [few, many] = std::minmax(p_.m, p_.n);
+    return few == 1 || (NarrowFloat<S> && few <= kMostVectors && std::min(many, p_.k) >= 64);
+  }
+
+  // Our blocks were measured against the BLAS with vectors of 32 bytes and more.
+  bool suits_blas() const {
+    return simd::block_kernels<T>().lanes * sizeof(T) < 32 &&
+           std::max({p_.m, p_.n, p_.k, a_.leading, b_.leading, c_.leading}) <= INT_MAX;
+  }
 
   // Whichever way b lies, the innermost loop runs along it.
   void with_loop(int64_t begin, int64_t end) const {
@@ -75,20 +94,22 @@ class Product {
         if (b_.transposed || count < 8) {
           for (int64_t j = 0; j < count; ++j) {
             T sum = 0;
-            for (int64_t l = 0; l < k; ++l) sum += a_(i, l) * b_(l, first + j);
+            for (int64_t l = 0; l < k; ++l) 
+ sum += static_cast<T>(a_(i, l)) * static_cast<T>(b_(l, first + j));
             sums[j] = sum;
           }
         } else {
           std::fill_n(sums, count, T{0});
           for (int64_t l = 0; l < k; ++l) {
-            const T left = a_(i, l);
-            const T* right = &b_(l, first);
-            for (int64_t j = 0; j < count; ++j) sums[j] += left * right[j];
+            const auto left = static_cast<T>(a_(i, l));
+            const S* right = &b_(l, first);
+            for (int64_t j = 0; j < count; ++j) sums[j] += left * static_cast<T>(right[j]);
           }
         }
-        T* out = &c_(i, first);
+        Out* out = &c_(i, first);
         for (int64_t j = 0; j < count; ++j) {
-          out[j] = beta_ == 0 ? alpha_ * sums[j] : alpha_ * sums[j] + beta_ * out[j];
+          const T product = alpha_ * sums[j];
+ out[j] = static_cast<Out>(beta_ == 0 ? product : product + beta_ * static_cast<T>(out[j]));
         }
       }
     }
@@ -104,77 +125,64 @@ class Product {
     const int64_t flipped_cost =
         k * (n * kernels.padded(m) + m * (a_.transposed ? 3 : 8)) + m * n * (beta_ == 0 ? 8 : 16);
     if (plain_cost <= flipped_cost) {
-      contract<T>({m, n, k, a_.data, a_.row_stride, a_.column_stride, b_.data, b_.row_stride,
+      contract<S, Out>({m, n, k, a_.data, a_.row_stride, a_.column_stride, b_.data, b_.row_stride,
                    b_.column_stride, c_.data, c_.row_stride, 1, alpha_, beta_});
     } else {
-      contract<T>({n, m, k, b_.data, b_.column_stride, b_.row_stride, a_.data, a_.column_stride,
+      contract<S, Out>({n, m, k, b_.data, b_.column_stride, b_.row_stride, a_.data, a_.column_stride,
                    a_.row_stride, c_.data, 1, c_.row_stride, alpha_, beta_});
     }
   }
 
+  // The BLAS reads matrices by columns, so it too is given the product of the transposes.
   void with_blas() const {
-    const auto [m, n, k] =
-        std::array{static_cast<int>(p_.m), static_cast<int>(p_.n), static_cast<int>(p_.k)};
-    impl::apply_thread_count();
-    blas(cblas_sgemm, cblas_dgemm)(CblasRowMajor, transpose_if(a_.transposed),
-                                   transpose_if(b_.transposed), m, n, k, alpha_, a_.data,
-                                   a_.leading, b_.data, b_.leading, beta_, c_.data, c_.leading);
+    const auto as_ints = [](auto... sizes) { return std::array{static_cast<int>(sizes)...}; };
+    const auto [m, n, k, a_leading, b_leading, c_leading] =
+        as_ints(p_.m, p_.n, p_.k, a_.leading, b_.leading, c_.leading);
+    blas<T>().gemm(b_.transposed ? "T" : "N", a_.transposed ? "T" : "N", &n, &m, &k, &alpha_,
+                   b_.data, &b_leading, a_.data, &a_leading, &beta_, c_.data, &c_leading, 1, 1);
   }
 
-  void with_vector() const {
-    const auto [m, n, k] =
-        std::array{static_cast<int>(p_.m), static_cast<int>(p_.n), static_cast<int>(p_.k)};
-    if (n == 1) return times_vector(a_, m, k, a_.transposed, b_.data, b_.row_stride, c_.row_stride);
-    times_vector(b_, n, k, !b_.transposed, a_.data, a_.column_stride, 1);
-  }
-
-  // The matrix has `results` rows of `terms`; with `across`, it is stored the other way round.
-  void times_vector(const Matrix<T>& matrix, int results, int terms, bool across, const T* vector,
-                    int64_t vector_stride, int64_t result_stride) const {
-    // Our loops fill a vector along whichever way the matrix lies, and share out the results.
-    if (has_wide_vectors() && results >= 32 && (across || terms >= 32)) {
-      return multiply_by_vector<T>({results, terms, matrix.data, matrix.leading, across, vector,
-                                    vector_stride, c_.data, result_stride, alpha_, beta_});
+  // The vectors are the columns of b, or the rows of a.
+  void with_vectors() const {
+    if (p_.n <= p_.m) {
+      multiply_by_vectors<S, Out>({p_.n, p_.m, p_.k, a_.data, a_.leading, a_.transposed,
+                                   {b_.data, b_.column_stride, b_.row_stride},
+                                   {c_.data, 1, c_.row_stride}, alpha_, beta_});
+    } else {
+      multiply_by_vectors<S, Out>({p_.m, p_.n, p_.k, b_.data, b_.leading, !b_.transposed,
+                                   {a_.data, a_.row_stride, a_.column_stride},
+                                   {c_.data, c_.row_stride, 1}, alpha_, beta_});
     }
-    impl::apply_thread_count();
-    // Some BLAS builds multiply the old result by a beta of 0, which keeps NaNs.
-    for (int i = 0; beta_ == 0 && i < results; ++i) c_.data[i * result_stride] = 0;
-    blas(cblas_sgemv, cblas_dgemv)(CblasRowMajor, transpose_if(across), across ? terms : results,
-                                   across ? results : terms, alpha_, matrix.data, matrix.leading,
-                                   vector, static_cast<int>(vector_stride), beta_, c_.data,
-                                   static_cast<int>(result_stride));
-  }
-
-  template <class ForFloat, class ForDouble>
-  static auto blas(ForFloat for_float, ForDouble for_double) {
-    return std::get<std::is_same_v<T, float> ? 0 : 1>(std::pair(for_float, for_double));
   }
 
   const GemmProblem& p_;
-  Matrix<T> a_;
-  Matrix<T> b_;
-  Matrix<T> c_;
+  Matrix<S> a_;
+  Matrix<S> b_;
+  Matrix<Out> c_;
   T alpha_;
   T beta_;
 };
 
-template <class T>
+template <class S, class Out = S>
 void run_stack(const GemmProblem& problem) {
-  if (problem.batch == 1) return Product<T>(problem, 0).run();
+  if (problem.batch == 1) return Product<S, Out>(problem, 0).run();
   const int64_t work = problem.m * problem.n * problem.k + 1;
   const bool by_products = work < kSmallProduct || problem.batch % get_num_threads() == 0;
   parallel_for(0, problem.batch, by_products ? 1 + internal::GRAIN_SIZE / work : problem.batch,
                [&](int64_t begin, int64_t end) {
-                 for (int64_t index = begin; index < end; ++index) Product<T>(problem, index).run();
+                 for (int64_t index = begin; index < end; ++index) Product<S, Out>(problem, index).run();
                });
 }
 
 }  // namespace
 
 void gemm_kernel(const GemmProblem& problem) {
-  if (problem.dtype == kFloat) return run_stack<float>(problem);
-  if (problem.dtype == kDouble) return run_stack<double>(problem);
-  run_stack<int64_t>(problem);
+  c10::impl::visit_dtype(problem.dtype, [&]<class S>() {
+    if constexpr (NarrowFloat<S>) {
+      if (problem.keeps_float_sums) return run_stack<S, float>(problem);
+    }
+    if constexpr (!std::is_same_v<S, bool>) run_stack<S>(problem);
+  });
 }
 
 }  // namespace at::native::cpu

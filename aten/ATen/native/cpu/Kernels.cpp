@@ -19,6 +19,7 @@ void register_kernels() {
   indexed_stub.set_kernel(kCPU, indexed_kernel);
   nonzero_stub.set_kernel(kCPU, nonzero_kernel);
   gemm_stub.set_kernel(kCPU, gemm_kernel);
+  integer_gemm_stub.set_kernel(kCPU, gemm_kernel);
   lapack_stub.set_kernel(kCPU, lapack_kernel);
   softmax_stub.set_kernel(kCPU, softmax_kernel);
   nll_forward_stub.set_kernel(kCPU, nll_forward_kernel);

@@ -1,36 +1,12 @@
 // Hands each matrix of a stack to the LAPACK that comes with the BLAS.
 #include <ATen/Parallel.h>
+#include <ATen/native/cpu/Blas.h>
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/Scratch.h>
 
 #include <algorithm>
 #include <climits>
 #include <cmath>
-
-// Fortran takes every argument by address, and then the length of each string.
-#define AT_DECLARE_LAPACK(p, T)                                                                 \
-  void p##getrf_(const int* m, const int* n, T* a, const int* lda, int* pivots, int* info);     \
-  void p##getrs_(const char* trans, const int* n, const int* nrhs, const T* a, const int* lda,  \
-                 const int* pivots, T* b, const int* ldb, int* info, size_t);                   \
-  void p##potrf_(const char* uplo, const int* n, T* a, const int* lda, int* info, size_t);      \
-  void p##trsm_(const char* side, const char* uplo, const char* trans, const char* diag,        \
-                const int* m, const int* n, const T* alpha, const T* a, const int* lda, T* b,   \
-                const int* ldb, size_t, size_t, size_t, size_t);                                \
-  void p##geqrf_(const int* m, const int* n, T* a, const int* lda, T* tau, T* work,             \
-                 const int* lwork, int* info);                                                  \
-  void p##orgqr_(const int* m, const int* n, const int* k, T* a, const int* lda, const T* tau,  \
-                 T* work, const int* lwork, int* info);                                         \
-  void p##gesdd_(const char* job, const int* m, const int* n, T* a, const int* lda, T* s, T* u, \
-                 const int* ldu, T* vt, const int* ldvt, T* work, const int* lwork, int* iwork, \
-                 int* info, size_t);                                                            \
-  void p##syevd_(const char* job, const char* uplo, const int* n, T* a, const int* lda, T* w,   \
-                 T* work, const int* lwork, int* iwork, const int* liwork, int* info, size_t,   \
-                 size_t);
-extern "C" {
-AT_DECLARE_LAPACK(s, float)
-AT_DECLARE_LAPACK(d, double)
-}
-#undef AT_DECLARE_LAPACK
 
 namespace at::native::cpu {
 namespace {
@@ -55,7 +31,7 @@ class Factorisation {
 
   void run(Lapack routine) {
     switch (routine) {
-      case Lapack::Lu: pick(sgetrf_, dgetrf_)(&m_, &n_, a_, &m_, pivots(), &info_); break;
+      case Lapack::Lu: lapack_.getrf(&m_, &n_, a_, &m_, pivots(), &info_); break;
       case Lapack::LuSolve: lu_solve(); break;
       case Lapack::Cholesky: cholesky(); break;
       case Lapack::TriangularSolve: triangular_solve(); break;
@@ -67,10 +43,6 @@ class Factorisation {
   }
 
  private:
-  static auto pick(auto for_float, auto for_double) {
-    return std::get<std::is_same_v<T, double>>(std::pair(for_float, for_double));
-  }
-
   static T* matrix(const ColumnStack& stack, int64_t index) {
     if (stack.data == nullptr) return nullptr;
     return static_cast<T*>(stack.data) + index * stack.rows * stack.columns;
@@ -104,12 +76,12 @@ class Factorisation {
     for (const int row : ArrayRef<int>(pivots(), n_)) {
       TORCH_CHECK(row >= 1 && row <= n_, "a pivot should be from 1 to ", n_, ", not ", row);
     }
-    pick(sgetrs_, dgetrs_)(transposition_, &n_, &p_.b.columns, a_, &n_, pivots(), b_, &n_, &info_,
+    lapack_.getrs(transposition_, &n_, &p_.b.columns, a_, &n_, pivots(), b_, &n_, &info_,
                            1);
   }
 
   void cholesky() {
-    pick(spotrf_, dpotrf_)(triangle_, &n_, a_, &n_, &info_, 1);
+    lapack_.potrf(triangle_, &n_, a_, &n_, &info_, 1);
     // OpenBLAS lets a NaN pass for positive.
     for (int i = 0; i < n_ && info_ == 0; ++i) {
       if (std::isnan(a_[int64_t{i} * n_ + i])) info_ = i + 1;
@@ -118,7 +90,7 @@ class Factorisation {
 
   void triangular_solve() {
     const T one = 1;
-    pick(strsm_, dtrsm_)("L", triangle_, transposition_, p_.reading.unit_diagonal ? "U" : "N", &n_,
+    lapack_.trsm("L", triangle_, transposition_, p_.reading.unit_diagonal ? "U" : "N", &n_,
                          &p_.b.columns, &one, a_, &n_, b_, &n_, 1, 1, 1, 1);
   }
 
@@ -126,12 +98,12 @@ class Factorisation {
   void qr() {
     const Scratch<T> scales(k_);
     with_workspace([&](T* work, const int* length) {
-      pick(sgeqrf_, dgeqrf_)(&m_, &n_, a_, &m_, scales.data(), work, length, &info_);
+      lapack_.geqrf(&m_, &n_, a_, &m_, scales.data(), work, length, &info_);
     });
     if (b_ == nullptr) return;
     std::copy_n(a_, int64_t{m_} * k_, b_);
     with_workspace([&](T* work, const int* length) {
-      pick(sorgqr_, dorgqr_)(&m_, &p_.b.columns, &k_, b_, &m_, scales.data(), work, length, &info_);
+      lapack_.orgqr(&m_, &p_.b.columns, &k_, b_, &m_, scales.data(), work, length, &info_);
     });
   }
 
@@ -141,7 +113,7 @@ class Factorisation {
     const int right_rows = std::max(p_.c.rows, 1);
     const Scratch<int> integers(int64_t{8} * k_);
     with_workspace([&](T* work, const int* length) {
-      pick(sgesdd_, dgesdd_)(job, &m_, &n_, a_, &m_, values(), b_, &m_, matrix(p_.c, index_),
+      lapack_.gesdd(job, &m_, &n_, a_, &m_, values(), b_, &m_, matrix(p_.c, index_),
                              &right_rows, work, length, integers.data(), &info_, 1);
     });
   }
@@ -151,11 +123,12 @@ class Factorisation {
     const int count = 3 + 5 * n_;
     const Scratch<int> integers(count);
     with_workspace([&](T* work, const int* length) {
-      pick(ssyevd_, dsyevd_)(b_ == nullptr ? "N" : "V", triangle_, &n_, a_, &n_, values(), work,
+      lapack_.syevd(b_ == nullptr ? "N" : "V", triangle_, &n_, a_, &n_, values(), work,
                              length, integers.data(), &count, &info_, 1, 1);
     });
   }
 
+  const Blas<T>& lapack_ = blas<T>();
   const LapackProblem& p_;
   int m_;
   int n_;

@@ -1,5 +1,5 @@
 /// \file
-/// The stub for matrix products.
+/// The stubs for matrix products. GEMM is the BLAS's name for the general one.
 #pragma once
 
 #include <ATen/native/stubs/DispatchStub.h>
@@ -16,8 +16,10 @@ struct MatrixStack {
 };
 
 /// `c = alpha * a * b + beta * c` for each of `batch` products. If beta is 0, c is not read.
+///
+/// Half and BFloat16 are summed in Float and rounded once. Integers wrap round.
 struct GemmProblem {
-  ScalarType dtype;  ///< Float, Double or Long.
+  ScalarType dtype;
   int64_t batch;
   int64_t m;  ///< The rows of a and c.
   int64_t n;  ///< The columns of b and c.
@@ -27,8 +29,12 @@ struct GemmProblem {
   MatrixStack a;
   MatrixStack b;
   MatrixStack c;  ///< Never transposed.
+  bool keeps_float_sums = false;  ///< Whether c is of Float, though `dtype` has 16 bits.
 };
 
+/// For reals, and at least one term in each sum.
 inline constinit DispatchStub<const GemmProblem&> gemm_stub("gemm");
+/// For integers, which no BLAS multiplies.
+inline constinit DispatchStub<const GemmProblem&> integer_gemm_stub("integer gemm");
 
 }  // namespace at::native

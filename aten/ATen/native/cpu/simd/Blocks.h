@@ -56,13 +56,6 @@ struct BlockKernels {
   int64_t lanes;
   int64_t panel_columns;
   void (*multiply)(const PanelProduct<T>& product);
-  /// Sets each of `count` sums to the dot product of its own row of `matrix` and `vector`.
-  void (*dot_rows)(T* sums, int64_t count, const T* matrix, int64_t stride, const T* vector,
-                   int64_t terms);
-  /// Sets `sums` to the total of the rows, each times its own element of `vector`. It writes up to
-  /// the end of the last vector of sums.
-  void (*weigh_rows)(T* sums, int64_t count, const T* matrix, int64_t stride, const T* vector,
-                     int64_t terms);
   /// Sets the responses to `bias`, which is one vector, plus what the weights make of the pixels.
   void (*find_responses)(const LaneConvolution<T>& convolution, const T* bias);
   /// Adds each response, times each weight, to the pixel that the weight saw.

@@ -102,64 +102,6 @@ void multiply(const PanelProduct<T>& p) {
   if (row < p.rows) multiply_block<1, kVectors>(p, row);
 }
 
-// Each load of the vector serves `kRows` rows, whose sums advance together.
-template <int kRows, class T>
-HWY_INLINE void dot_some(T* out, const T* matrix, int64_t stride, const T* vector, int64_t terms) {
-  Vec<T> sums[kRows];
-#pragma GCC unroll 8
-  for (int r = 0; r < kRows; ++r) sums[r] = splat(T{0});
-  const auto add = [&](int64_t at, auto read) HWY_ATTR {
-    const Vec<T> factor = read(vector + at);
-#pragma GCC unroll 8
-    for (int r = 0; r < kRows; ++r)
-      sums[r] = hn::MulAdd(read(matrix + r * stride + at), factor, sums[r]);
-  };
-  int64_t at = 0;
-  for (; at + kLanes<T> <= terms; at += kLanes<T>)
-    add(at, [](const T* in) HWY_ATTR { return load(in); });
-  if (at < terms) add(at, [&](const T* in) HWY_ATTR { return load_some(in, terms - at, T{0}); });
-#pragma GCC unroll 8
-  for (int r = 0; r < kRows; ++r) out[r] = sum_of_lanes(sums[r]);
-}
-
-template <class T>
-void dot_rows(T* sums, int64_t count, const T* matrix, int64_t stride, const T* vector,
-              int64_t terms) {
-  int64_t i = 0;
-  for (; i + 8 <= count; i += 8) dot_some<8>(sums + i, matrix + i * stride, stride, vector, terms);
-  for (; i < count; ++i) dot_some<1>(sums + i, matrix + i * stride, stride, vector, terms);
-}
-
-// Each load and store of the sums serves `kRows` rows.
-template <int kRows, class T>
-HWY_INLINE void weigh_some(T* sums, int64_t count, const T* matrix, int64_t stride,
-                           const T* vector) {
-  Vec<T> factors[kRows];
-#pragma GCC unroll 8
-  for (int r = 0; r < kRows; ++r) factors[r] = splat(vector[r]);
-  const auto add = [&](int64_t at, auto read) HWY_ATTR {
-    Vec<T> sum = splat(T{0});
-#pragma GCC unroll 8
-    for (int r = 0; r < kRows; ++r)
-      sum = hn::MulAdd(read(matrix + r * stride + at), factors[r], sum);
-    store(load(sums + at) + sum, sums + at);
-  };
-  int64_t at = 0;
-  for (; at + kLanes<T> <= count; at += kLanes<T>)
-    add(at, [](const T* in) HWY_ATTR { return load(in); });
-  if (at < count) add(at, [&](const T* in) HWY_ATTR { return load_some(in, count - at, T{0}); });
-}
-
-template <class T>
-void weigh_rows(T* sums, int64_t count, const T* matrix, int64_t stride, const T* vector,
-                int64_t terms) {
-  for (int64_t at = 0; at < count; at += kLanes<T>) store(splat(T{0}), sums + at);
-  int64_t l = 0;
-  for (; l + 8 <= terms; l += 8)
-    weigh_some<8>(sums, count, matrix + l * stride, stride, vector + l);
-  for (; l < terms; ++l) weigh_some<1>(sums, count, matrix + l * stride, stride, vector + l);
-}
-
 // out[i] = start + the sum over j of pixels[own[i] + other[j]] * factors[j], for `kCount` of i.
 // Several sums advance together, since each addition must wait for the one before it.
 template <int kCount, class T>
@@ -225,8 +167,7 @@ void add_to_pixels(const LaneConvolution<T>& convolution) {
 
 template <class T>
 constexpr BlockKernels<T> kKernels = {
-    kLanes<T>,     (kPanelVectors * kLanes<T>), multiply<T>,      dot_rows<T>,
-    weigh_rows<T>, find_responses<T>,           add_to_pixels<T>, add_to_weights<T>};
+    kLanes<T>,     (kPanelVectors * kLanes<T>), multiply<T>, find_responses<T>,           add_to_pixels<T>, add_to_weights<T>};
 
 }  // namespace
 
