@@ -1,15 +1,5 @@
 # Linear algebra, on a matrix or a stack of them. ../README.md explains the fields.
 
-# Views
-
-- func: mH(Tensor(a) self) -> Tensor(a)
-  doc: The conjugate transpose of each matrix, which for reals is `mT`.
-  variants: method
-
-- func: adjoint(Tensor(a) self) -> Tensor(a)
-  doc: The same as `mH`.
-  variants: function, method
-
 # Matrix products
 
 - func: vdot(Tensor self, Tensor other) -> Tensor
