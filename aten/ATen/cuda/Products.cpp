@@ -1,10 +1,13 @@
-// Matrix products, through cuBLAS.
+// Matrix products of reals, through cuBLAS. Integers go to native/cuda/IntegerProduct.cu.
+//
+// In PyTorch: ATen/cuda/CUDABlas.cpp.
 #include <ATen/cuda/HandleLease.h>
 #include <ATen/cuda/Libraries.h>
 #include <c10/cuda/Launch.h>
 #include <c10/device/CUDAHooks.h>
 #include <cublas_v2.h>
 
+#include <algorithm>
 #include <climits>
 
 namespace at::cuda::detail {
@@ -15,7 +18,6 @@ void check_cublas(cublasStatus_t status, const char* call) {
   const std::string message =
       str(call, " failed with ", cublasGetStatusName(status), ": ", cublasGetStatusString(status));
   if (status == CUBLAS_STATUS_ALLOC_FAILED) C10_THROW_ERROR(OutOfMemoryError, message);
-  TORCH_CHECK_NOT_IMPLEMENTED(status != CUBLAS_STATUS_NOT_SUPPORTED, message);
   AT_ERROR(message);
 }
 
@@ -49,13 +51,15 @@ size_t workspace_bytes() {
 // rows, and nothing is copied.
 void multiply_with_cublas(const native::GemmProblem& problem) {
   const ScalarType dtype = problem.dtype;
-  TORCH_CHECK_NOT_IMPLEMENTED(isFloatingType(dtype), "cuBLAS does not multiply integers");
-  TORCH_CHECK_NOT_IMPLEMENTED(problem.batch <= INT_MAX, "cuBLAS does not take ", problem.batch,
-                              " matrices");
+  TORCH_CHECK(std::max({problem.batch, problem.m, problem.n, problem.k}) <= INT_MAX,
+              "cuBLAS takes sizes up to ", INT_MAX, ", but this is ", problem.batch,
+              " products of ", problem.m, " rows, ", problem.n, " columns and ", problem.k,
+              " terms");
   const auto turn = [](const native::MatrixStack& stack) {
     return stack.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
   };
   const cudaDataType type = storage_type(dtype);
+  const cudaDataType result_type = problem.keeps_float_sums ? CUDA_R_32F : type;
   const Factor product_factor(problem.alpha.toDouble(), dtype);
   const Factor addend_factor(problem.beta.toDouble(), dtype);
   const HandleLease handle(make_cublas_handle);
@@ -71,7 +75,7 @@ void multiply_with_cublas(const native::GemmProblem& problem) {
                      handle, turn(problem.b), turn(problem.a), problem.n, problem.m, problem.k,
                      product_factor.address(), problem.b.data, type, problem.b.leading_stride,
                      problem.b.batch_stride, problem.a.data, type, problem.a.leading_stride,
-                     problem.a.batch_stride, addend_factor.address(), problem.c.data, type,
+                     problem.a.batch_stride, addend_factor.address(), problem.c.data, result_type,
                      problem.c.leading_stride, problem.c.batch_stride, problem.batch,
                      compute_type(dtype), CUBLAS_GEMM_DEFAULT),
                  "cublasGemmStridedBatchedEx");

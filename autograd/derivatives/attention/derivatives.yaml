@@ -1,8 +1,16 @@
 # The derivatives of ATen/native/attention. ../README.md explains the fields.
 
+# With S = Q Kᵀ · scale + mask, softmax gives gS. Then gQ = gS K · scale, gK = gSᵀ Q · scale, and
+# the mask's gradient is gS itself.
+- name: _attention_weights
+  query, key, attn_mask: attention_weights_gradients(grad, query, key, result, scale, wanted)
+
+# dx = y · (g - Σ g · y), which is zero in a row of zeros.
 - name: _safe_softmax
   self: _softmax_backward_data(grad, result, dim, self.scalar_type())
 
+# The kernel works the weights P out again, as exp(S - logsumexp). Then gV = Pᵀ g, and
+# gS = P · (g Vᵀ - Σ g · y), from which gQ and gK follow as above.
 - name: _scaled_dot_product_flash_attention_for_cpu
   outputs: output
   query, key, value: >

@@ -40,6 +40,7 @@ GradientPair triangular_solve_gradients(const Tensor& grad, const Tensor& matrix
   return {upper ? whole.triu(unit ? 1 : 0) : whole.tril(unit ? -1 : 0), known_grad};
 }
 
+// As for solve, and then on through A = P L U to the two triangles.
 GradientPair lu_solve_gradients(const Tensor& grad, const Tensor& lu, const Tensor& pivots,
                                 const Tensor& solution, bool left, bool adjoint,
                                 bool wants_matrix) {
@@ -82,6 +83,7 @@ GradientPair least_squares_gradients(const Tensor& solution_grad, const Tensor& 
   return {matrix_grad, has_vectors ? known_grad.squeeze(-1) : known_grad};
 }
 
+// A Y = I gives dY = -Y dA Y, so gA is -Y' gY Y'.
 Tensor inverse_gradient(const Tensor& grad, const Tensor& inverse) {
   return -inverse.mT().matmul(grad).matmul(inverse.mT());
 }
@@ -107,6 +109,7 @@ Tensor determinant_gradient(const Tensor& grad, const Tensor& matrix, const Tens
       .matmul(right);
 }
 
+// d log|det A| is the trace of inv(A) dA.
 Tensor log_determinant_gradient(const Tensor& grad, const Tensor& matrix) {
   if (!grad.defined()) return {};
   return grad.unsqueeze(-1).unsqueeze(-1) * std::get<0>(linalg_inv_ex(matrix)).mT();
@@ -133,6 +136,7 @@ Tensor cholesky_gradient(const Tensor& grad, const Tensor& factor, bool upper) {
                                  /*upper=*/false, /*left=*/false);
 }
 
+// A = L L' gives gL = (gA + gA') L.
 Tensor cholesky_factor_gradient(const Tensor& grad, const Tensor& factor, bool upper) {
   const Tensor both_ways = grad + grad.mT();
   return upper ? factor.matmul(both_ways) : both_ways.matmul(factor);

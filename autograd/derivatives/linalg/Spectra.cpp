@@ -49,6 +49,7 @@ Tensor qr_gradient(const Tensor& q_grad, const Tensor& r_grad, const Tensor& q, 
   return cat({of_square, q.matmul(of_rest)}, -1);
 }
 
+// The diagonal of U' dA V has the changes in the values, and the rest turns the vectors.
 Tensor svd_gradient(TensorList grads, const Tensor& left, const Tensor& values,
                     const Tensor& right) {
   TORCH_CHECK(left.dim() >= 2, "the gradient needs the singular vectors, which were left out");

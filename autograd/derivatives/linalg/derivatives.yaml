@@ -1,5 +1,11 @@
 # The derivatives of ATen/native/linalg. ../README.md explains the fields.
 
+# Solvers.cpp and Spectra.cpp give the mathematics beside each formula.
+
+- name: vdot
+  self: grad * other
+  other: grad * self
+
 - name: _linalg_solve_ex
   outputs: result
   A, B: solve_gradients(grad, A, B.sizes(), result, left, wanted[0])
@@ -58,6 +64,7 @@
 - name: linalg_matrix_exp
   self: matrix_exp_gradient(grad, self)
 
+# g · (a × b) = a · (b × g) = b · (g × a)
 - name: linalg_cross
   self: linalg_cross(other, grad, dim)
   other: linalg_cross(grad, self, dim)

@@ -1,5 +1,7 @@
 # The derivatives of ATen/native/products. ../README.md explains the fields.
 
+# For y = A B:  gA = g Bᵀ  and  gB = Aᵀ g. The others are the same for stacks, for vectors, or with
+# the factors of y = beta · x + alpha · A B.
 - name: mm
   self: left_factor_gradient(grad, mat2, self.strides())
   mat2: right_factor_gradient(grad, self, mat2.strides())

@@ -1,4 +1,5 @@
 // Each function names its device, so one set serves every backend. A stream is a device and an id.
+#include <ATen/SDPBackend.h>
 #include <ATen/DeviceAccelerator.h>
 #include <c10/device/CUDAHooks.h>
 #include <c10/device/CachingAllocator.h>
@@ -256,6 +257,14 @@ PyMethodDef* gpu_functions() {
                [](Device device, int64_t seed, int64_t offset) {
                  c10::impl::set_random_state(
                      device, {static_cast<uint64_t>(seed), static_cast<uint64_t>(offset)});
+               }),
+      function("_is_sdp_backend_enabled", nullptr,
+               [](int64_t backend) {
+                 return at::impl::is_sdp_backend_enabled(static_cast<at::SDPBackend>(backend));
+               }),
+      function("_enable_sdp_backend", nullptr,
+               [](int64_t backend, bool enabled) {
+                 at::impl::enable_sdp_backend(static_cast<at::SDPBackend>(backend), enabled);
                }),
       function("_set_products_allow_tf32", nullptr,
                [](bool on) { c10::impl::gpu_settings().products_allow_tf32 = on; }),

@@ -3,6 +3,7 @@
 // The kernels come second, since they need what it defines.
 #include <ATen/native/cuda/Copy.cu>
 #include <ATen/native/cuda/Indexed.cu>
+#include <ATen/native/cuda/IntegerProduct.cu>
 #include <ATen/native/cuda/Kernels.cpp>
 #include <ATen/native/cuda/Order.cu>
 #include <ATen/native/cuda/Random.cu>

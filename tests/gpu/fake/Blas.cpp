@@ -51,11 +51,13 @@ cublasStatus_t cublasGemmStridedBatchedEx(
       ldc < std::max(1, m) || handle->device != fake::current_device() ||
       !std::ranges::all_of(std::initializer_list<const void*>{a, b, c}, fake::is_on_current_device))
     return CUBLAS_STATUS_INVALID_VALUE;
-  if (a_type != c_type || b_type != c_type ||
+  const bool keeps_sums = c_type == CUDA_R_32F && (a_type == CUDA_R_16F || a_type == CUDA_R_16BF);
+  if (a_type != b_type || (a_type != c_type && !keeps_sums) ||
       (compute == CUBLAS_COMPUTE_64F) != (c_type == CUDA_R_64F))
     return CUBLAS_STATUS_NOT_SUPPORTED;
 
   const c10::ScalarType dtype = dtype_of_blas(c_type);
+  const c10::ScalarType stored = dtype_of_blas(a_type);
   const double scale = fake::factor(alpha, dtype);
   const double kept = fake::factor(beta, dtype);
   const cudaError_t status = fake::queue(handle->stream, [=] {
@@ -66,8 +68,8 @@ cublasStatus_t cublasGemmStridedBatchedEx(
       double sum = 0;
       for (int64_t i = 0; i < k; ++i) {
         sum +=
-            fake::load(a, dtype, matrix * a_stride + (a_is_plain ? row + i * lda : i + row * lda)) *
-            fake::load(b, dtype,
+            fake::load(a, stored, matrix * a_stride + (a_is_plain ? row + i * lda : i + row * lda)) *
+            fake::load(b, stored,
                        matrix * b_stride + (b_is_plain ? i + column * ldb : column + i * ldb));
       }
       const int64_t place = matrix * c_stride + row + column * ldc;

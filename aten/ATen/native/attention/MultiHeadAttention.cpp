@@ -1,5 +1,7 @@
 // The whole of a MultiheadAttention layer, for C++ and Python alike: project, cut into heads,
 // attend, join the heads, and project again.
+//
+// In PyTorch: `multi_head_attention_forward`, in torch/nn/functional.py.
 #include <ATen/native/Operands.h>
 #include <ATen/ops/attention.h>
 #include <ATen/ops/attention_native.h>

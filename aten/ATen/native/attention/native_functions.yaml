@@ -11,20 +11,40 @@
     operator, and writes the function once in each language.
   module: nn
 
+# Composed of other operators, on any device
+
+- func: _scaled_dot_product_attention_math(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, bool is_causal=False, Tensor? dropout_mask=None, *, float? scale=None, bool enable_gqa=False) -> (Tensor, Tensor)
+  doc: >
+    Attention that holds all its weights, and returns them too. `dropout_mask` says which of them
+    dropout keeps, in place of a random draw.
+  tags: nondeterministic_seeded
+
+- func: _attention_weights(Tensor query, Tensor key, Tensor? attn_mask, float scale) -> Tensor
+  doc: >
+    `_safe_softmax(query @ key.mT * scale + attn_mask, -1)`, with scores of at least Float. PyTorch
+    has no such operator, and copies 16-bit queries and keys to Float.
+  module: nn
+  dispatch:
+    CompositeExplicitAutograd: _attention_weights
+
 - func: _safe_softmax(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
   doc: A softmax that gives zeros where a whole row is minus infinity.
   dispatch:
     CompositeExplicitAutograd: _safe_softmax
 
+# Fused
+
 - func: _scaled_dot_product_flash_attention_for_cpu(Tensor query, Tensor key, Tensor value, float dropout_p=0.0, bool is_causal=False, *, Tensor? attn_mask=None, float? scale=None) -> (Tensor output, Tensor logsumexp)
   doc: >
     Attention by blocks of queries, which never holds all the weights. It also returns the logarithm
     of each softmax's divisor.
+  structured: true
   dispatch:
-    CPU, Meta: _scaled_dot_product_flash_attention_for_cpu
+    CPU: flash_attention_out
   tags: nondeterministic_seeded
 
 - func: _scaled_dot_product_flash_attention_for_cpu_backward(Tensor grad_out, Tensor query, Tensor key, Tensor value, Tensor out, Tensor logsumexp, float dropout_p, bool is_causal, *, Tensor? attn_mask=None, float? scale=None) -> (Tensor grad_query, Tensor grad_key, Tensor grad_value)
   doc: The gradients of attention by blocks, which works the weights out again.
+  structured: true
   dispatch:
-    CPU, Meta: _scaled_dot_product_flash_attention_for_cpu_backward
+    CPU: flash_attention_backward_out

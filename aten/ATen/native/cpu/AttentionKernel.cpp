@@ -2,14 +2,14 @@
 //
 // Everything about a block of queries is kept transposed, with a column for each query. Then the
 // keys and the values are the left operand of each product, which is used where it lies.
+// Operands of 16 bits are widened a block or a tile at a time, and all the arithmetic is in Float.
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/Contraction.h>
-#include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/ConvertMatrix.h>
 #include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/Scratch.h>
-#include <ATen/native/cpu/Tile.h>
+#include <ATen/native/cpu/VectorProduct.h>
 #include <ATen/native/cpu/simd/Blocks.h>
-#include <ATen/native/cpu/simd/NetworkRows.h>
 #include <ATen/native/cpu/simd/ScoreTiles.h>
 
 #include <cmath>
@@ -19,24 +19,38 @@ namespace {
 
 constexpr int64_t kTileKeys = 96;
 
-// One head of one example.
-template <class T>
+// One head of one example, whose operands are stored as `S`.
+template <class S>
 struct Head {
+  using T = opmath_type<S>;
+
   Head(const AttentionProblem& problem, int64_t index)
       : example(index / problem.heads),
         head(index % problem.heads),
         key_head(head / (problem.heads / problem.key_heads)),
         logsumexp(static_cast<T*>(problem.logsumexp) + index * problem.queries) {}
 
-  Strided<T> by_query(const HeadMatrices& all, int64_t first) const { return at(all, head, first); }
-  Strided<T> by_key(const HeadMatrices& all, int64_t first) const {
-    return at(all, key_head, first);
+  Strided<S> by_query(const HeadMatrices& all, int64_t first) const {
+    return {static_cast<S*>(all.data) + offset(all, head, first), all.row_stride, 1};
+  }
+  Strided<S> by_key(const HeadMatrices& all, int64_t first) const {
+    return {static_cast<S*>(all.data) + offset(all, key_head, first), all.row_stride, 1};
   }
 
-  Strided<T> at(const HeadMatrices& all, int64_t which, int64_t row) const {
-    return {static_cast<T*>(all.data) + example * all.batch_stride + which * all.head_stride +
-                row * all.row_stride,
-            all.row_stride, 1};
+  int64_t offset(const HeadMatrices& all, int64_t which, int64_t row) const {
+    return example * all.batch_stride + which * all.head_stride + row * all.row_stride;
+  }
+
+  // Copies a rectangle of the mask, with a row for each query.
+  void take_mask(Strided<T> to, const AttentionMask& mask, Interval queries, Interval keys) const {
+    const int64_t first = offset(mask.rows, head, queries.begin) + keys.begin * mask.key_stride;
+    c10::impl::visit_dtype(mask.dtype, [&]<class M>() {
+      if constexpr (std::is_floating_point_v<opmath_type<M>>) {
+        convert_matrix<T, M>(
+            to, {static_cast<M*>(mask.rows.data) + first, mask.rows.row_stride, mask.key_stride},
+            queries.length(), keys.length());
+      }
+    });
   }
 
   int64_t example;
@@ -50,6 +64,11 @@ Strided<T> transposed(Strided<T> matrix) {
   return {matrix.data, matrix.column_stride, matrix.row_stride};
 }
 
+template <class T>
+Strided<T> from_row(Strided<T> matrix, int64_t row) {
+  return {matrix.data + row * matrix.row_stride, matrix.row_stride, matrix.column_stride};
+}
+
 // How many queries go together. Those of a causal tile on the diagonal waste half of its work.
 template <class T>
 int64_t block_queries(const AttentionProblem& p) {
@@ -59,25 +78,27 @@ int64_t block_queries(const AttentionProblem& p) {
 }
 
 // One thread's buffers, and the work on a block of queries.
-template <class T>
+template <class S>
 class Blocks {
  public:
+  using T = opmath_type<S>;
+
   explicit Blocks(const AttentionProblem& problem) : p_(problem) {
     // Columns past the last query are computed with the rest, and never copied out.
     std::fill_n(buffer_.data(), buffer_rows_ * width_, T{0});
   }
 
   // [forward]
-  void forward(const Head<T>& head, Interval block) {
+  void forward(const Head<S>& head, Interval block) {
     const auto [largest, total] = std::pair(per_query_, per_query_ + width_);
     std::fill_n(largest, width_, -std::numeric_limits<T>::infinity());
     std::fill_n(total, width_, T{0});
     std::fill_n(results_.data, p_.features * width_, T{0});
     take(queries_, head.by_query(p_.query, block.begin), block);
 
-    for_each_tile(head, block, [&](Interval keys, const simd::ScoreTile<T>& tile) {
+    for_each_tile(head, block, [&](Interval keys, Strided<T> /*key_rows*/, const Scores& tile) {
       scores_.weigh(tile, {largest, total, results_.data, p_.features});
-      multiply(results_, transposed(head.by_key(p_.value, keys.begin)), weights_,
+      multiply(results_, transposed(tile_of(head, p_.value, keys, 1)), weights_,
                {p_.features, width_, keys.length()}, 1, 1);
     });
 
@@ -86,16 +107,16 @@ class Blocks {
       head.logsumexp[block.begin + i] = total[i] == 0 ? 0 : largest[i] + std::log(total[i]);
       total[i] = total[i] == 0 ? 0 : 1 / total[i];
     }
-    for (T* row = results_.data; row < results_.data + p_.features * width_; row += width_) {
-      rows_.weigh(row, row, total, nullptr, width_);
-    }
+    scores_.scale_columns(results_.data, total, p_.features, width_);
     give(head.by_query(p_.output, block.begin), block);
   }
   // [forward]
 
-  void backward(const Head<T>& head, Interval block, const AttentionGradients& grads) {
-    const Strided<T> query = head.by_query(p_.query, block.begin);
-    const Strided<T> grad = head.by_query(grads.output, block.begin);
+  // Writes the gradient of the block's queries, and adds to those of all the keys and values.
+  void backward(const Head<S>& head, Interval block, const AttentionGradients& grads,
+                Strided<T> key_sums, Strided<T> value_sums) {
+    const Strided<S> query = head.by_query(p_.query, block.begin);
+    const Strided<S> grad = head.by_query(grads.output, block.begin);
     take(queries_, query, block);
     take(grads_, grad, block);
     const Strided<T> query_rows = as_panels(query, block, query_rows_);
@@ -103,61 +124,65 @@ class Blocks {
 
     // The mean of a query's slopes, by weight, is its output times the output's gradient.
     const auto [logsumexp, means] = std::pair(per_query_, per_query_ + width_);
-    for (int64_t i = 0; i < block.length(); ++i) {
-      logsumexp[i] = head.logsumexp[block.begin + i];
-      means[i] = static_cast<T>(rows_
-                                    .sum_row(head.by_query(p_.output, block.begin + i).data,
-                                             grad.data + i * grad.row_stride, 0, p_.features)
-                                    .product);
-    }
+    std::copy_n(head.logsumexp + block.begin, block.length(), logsumexp);
+    take(results_, head.by_query(p_.output, block.begin), block);
+    scores_.dot_columns(means, results_.data, grads_.data, p_.features, width_);
 
-    for_each_tile(head, block, [&](Interval keys, const simd::ScoreTile<T>& tile) {
-      multiply(slopes_, head.by_key(p_.value, keys.begin), grads_,
+    for_each_tile(head, block, [&](Interval keys, Strided<T> key_rows, const Scores& tile) {
+      multiply(slopes_, tile_of(head, p_.value, keys, 1), grads_,
                {keys.length(), width_, p_.features}, 1, 0);
       scores_.differentiate(tile, slopes_.data, logsumexp, means);
       const Sizes by_keys{keys.length(), p_.features, block.length()};
-      multiply(head.by_key(grads.value, keys.begin), weights_, grad_rows, by_keys, 1, 1);
-      multiply(head.by_key(grads.key, keys.begin), slopes_, query_rows, by_keys, scale_, 1);
-      multiply(results_, transposed(head.by_key(p_.key, keys.begin)), slopes_,
-               {p_.features, width_, keys.length()}, scale_, keys.begin == 0 ? 0 : 1);
+      multiply(from_row(value_sums, keys.begin), weights_, grad_rows, by_keys, 1, 1);
+      multiply(from_row(key_sums, keys.begin), slopes_, query_rows, by_keys, scale_, 1);
+      multiply(results_, transposed(key_rows), slopes_, {p_.features, width_, keys.length()},
+               scale_, keys.begin == 0 ? 0 : 1);
     });
     give(head.by_query(grads.query, block.begin), block);
   }
 
  private:
   using Sizes = std::array<int64_t, 3>;  // The rows and columns of a product, and its steps.
+  using Scores = simd::ScoreTile<T>;
 
   // Writes the scores of each tile that the block can see into `weights_`, and calls `visit`.
   template <class Visit>
-  void for_each_tile(const Head<T>& head, Interval block, Visit visit) {
+  void for_each_tile(const Head<S>& head, Interval block, Visit visit) {
     const int64_t visible = p_.is_causal ? std::min(p_.keys, block.end) : p_.keys;
     for (int64_t first = 0; first < visible; first += kTileKeys) {
       const Interval keys{first, std::min(visible, first + kTileKeys)};
-      multiply(weights_, head.by_key(p_.key, first), queries_, {keys.length(), width_, p_.features},
-               scale_, 0);
-      const bool has_mask = p_.mask.data != nullptr;
-      if (has_mask) {
-        const Strided<T> mask = head.by_query(p_.mask, block.begin);
-        copy_matrix<T>(transposed(mask_), {mask.data + first, mask.row_stride, 1}, block.length(),
-                       keys.length());
-      }
-      visit(keys, simd::ScoreTile<T>{weights_.data, keys.length(), width_,
-                                     p_.is_causal ? block.begin - first : kTileKeys,
-                                     has_mask ? mask_.data : nullptr});
+      const Strided<T> key_rows = tile_of(head, p_.key, keys, 0);
+      multiply(weights_, key_rows, queries_, {keys.length(), width_, p_.features}, scale_, 0);
+      const bool has_mask = p_.mask.rows.data != nullptr;
+      if (has_mask) head.take_mask(transposed(mask_), p_.mask, block, keys);
+      visit(keys, key_rows,
+            Scores{weights_.data, keys.length(), width_,
+                   p_.is_causal ? block.begin - first : kTileKeys, has_mask ? mask_.data : nullptr});
     }
   }
 
-  void take(Strided<T> buffer, Strided<T> rows, Interval block) const {
-    copy_matrix<T>(transposed(buffer), rows, block.length(), p_.features);
+  // A tile of the keys or of the values: where it lies, or widened into one of two slots.
+  Strided<T> tile_of(const Head<S>& head, const HeadMatrices& all, Interval keys, int slot) const {
+    if constexpr (NarrowFloat<S>) {
+      const Strided<T> tile{widened_.data() + slot * kTileKeys * features_, features_, 1};
+      convert_matrix<T, S>(tile, head.by_key(all, keys.begin), keys.length(), p_.features);
+      return tile;
+    } else {
+      return head.by_key(all, keys.begin);
+    }
   }
-  void give(Strided<T> rows, Interval block) const {
-    copy_matrix<T>(rows, transposed(results_), block.length(), p_.features);
+
+  void take(Strided<T> buffer, Strided<S> rows, Interval block) const {
+    convert_matrix<T, S>(transposed(buffer), rows, block.length(), p_.features);
+  }
+  void give(Strided<S> rows, Interval block) const {
+    convert_matrix<S, T>(rows, transposed(results_), block.length(), p_.features);
   }
 
   // The right operand of a product is read in whole vectors.
-  Strided<T> as_panels(Strided<T> rows, Interval block, T* spare) const {
-    const Strided<T> copy{spare, blocks_.padded(p_.features), 1};
-    copy_matrix<T>(copy, rows, block.length(), p_.features);
+  Strided<T> as_panels(Strided<S> rows, Interval block, T* spare) const {
+    const Strided<T> copy{spare, features_, 1};
+    convert_matrix<T, S>(copy, rows, block.length(), p_.features);
     return copy;
   }
 
@@ -186,7 +211,6 @@ class Blocks {
   const AttentionProblem& p_;
   const simd::BlockKernels<T>& blocks_ = simd::block_kernels<T>();
   const simd::ScoreKernels<T>& scores_ = simd::score_kernels<T>();
-  const simd::StatisticsRows<T>& rows_ = simd::statistics_rows<T>();
   T scale_ = static_cast<T>(p_.scale);
   int64_t width_ = block_queries<T>(p_);
   int64_t features_ = blocks_.padded(p_.features);
@@ -194,6 +218,7 @@ class Blocks {
   int64_t carved_ = 0;
   Scratch<int64_t> offsets_{3 * std::max(kTileKeys, features_)};
   Scratch<T> buffer_{buffer_rows_ * width_};
+  Scratch<T> widened_{NarrowFloat<S> ? 2 * kTileKeys * features_ : 0};
   T* per_query_ = carve(2).data;
   Strided<T> queries_ = carve(features_);
   Strided<T> results_ = carve(features_);  // The outputs, or the gradient of the queries.
@@ -207,37 +232,35 @@ class Blocks {
 
 // A model that generates text asks one query at a time, which would fill one lane of each vector.
 // So there the vectors run along the features instead, in two products of a matrix and a vector.
-template <class T>
-void attend_once(const AttentionProblem& p, const Head<T>& head, T* weights) {
+template <class S, class T = opmath_type<S>>
+void attend_once(const AttentionProblem& p, const Head<S>& head, T* weights) {
   const int64_t keys = p.is_causal ? 1 : p.keys;
-  const auto rows = [](Strided<T> matrix) {
-    return MatrixStack{matrix.data, 0, matrix.row_stride, false};
-  };
-  const bool has_mask = p.mask.data != nullptr;
-  if (has_mask) std::copy_n(head.by_query(p.mask, 0).data, keys, weights);
-  gemm_kernel({p.dtype, 1, keys, 1, p.features, p.scale, has_mask ? 1 : 0,
-               rows(head.by_key(p.key, 0)), rows({head.by_query(p.query, 0).data, 1, 1}),
-               rows({weights, 1, 1})});
+  const bool has_mask = p.mask.rows.data != nullptr;
+  if (has_mask) head.take_mask({weights, keys, 1}, p.mask, {0, 1}, {0, keys});
+  multiply_by_vectors<S, T, S>({1, keys, p.features, head.by_key(p.key, 0).data, p.key.row_stride,
+                                /*is_across=*/false, head.by_query(p.query, 0), {weights, keys, 1},
+                                static_cast<T>(p.scale), has_mask ? T{1} : T{0}});
   *head.logsumexp = simd::score_kernels<T>().weigh_row(weights, keys);
-  gemm_kernel({p.dtype, 1, 1, p.features, keys, 1, 0, rows({weights, keys, 1}),
-               rows(head.by_key(p.value, 0)), rows(head.by_query(p.output, 0))});
+  multiply_by_vectors<S, S, T>({1, p.features, keys, head.by_key(p.value, 0).data,
+                                p.value.row_stride, /*is_across=*/true, {weights, keys, 1},
+                                head.by_query(p.output, 0), 1, 0});
 }
 
-template <class T>
+template <class S, class T = opmath_type<S>>
 void forward(const AttentionProblem& p) {
   const int64_t heads = p.batch * p.heads;
   if (p.queries == 1) {
     return parallel_for(0, heads, grain_for(p.keys * p.features), [&](int64_t begin, int64_t end) {
       const Scratch<T> weights(p.keys);
       for (int64_t index = begin; index < end; ++index)
-        attend_once<T>(p, {p, index}, weights.data());
+        attend_once<S>(p, {p, index}, weights.data());
     });
   }
   const int64_t width = block_queries<T>(p);
   const int64_t blocks = divup(p.queries, width);
   const int64_t grain = 1 + kProductGrain / (width * p.keys * (2 * p.features + 32));
   parallel_for(0, heads * blocks, grain, [&](int64_t begin, int64_t end) {
-    Blocks<T> own(p);
+    Blocks<S> own(p);
     for (int64_t task = begin; task < end; ++task) {
       // Late causal blocks cost the most, so they take turns with early ones.
       const int64_t turn = task % blocks;
@@ -247,17 +270,41 @@ void forward(const AttentionProblem& p) {
   });
 }
 
+// Where the gradient of one head of keys or values is summed: in its place, unless that has 16 bits.
+template <class S, class T = opmath_type<S>>
+Strided<T> zeroed_sums(const AttentionProblem& p, Strided<S> gradient, T* spare) {
+  Strided<T> sums{spare, p.features, 1};
+  if constexpr (!NarrowFloat<S>) sums = gradient;
+  for (int64_t key = 0; key < p.keys; ++key)
+    std::fill_n(from_row(sums, key).data, p.features, T{0});
+  return sums;
+}
+
 // All the queries that share a head of keys add into its gradients, so one thread has them.
-template <class T>
+template <class S, class T = opmath_type<S>>
 void backward(const AttentionProblem& p, const AttentionGradients& grads) {
   const int64_t width = block_queries<T>(p);
   const int64_t sharers = p.heads / p.key_heads;
   const int64_t grain = 1 + kProductGrain / sharers / p.queries / (p.keys * (5 * p.features + 32));
   parallel_for(0, p.batch * p.key_heads, grain, [&](int64_t begin, int64_t end) {
-    Blocks<T> own(p);
-    for (int64_t index = begin * sharers; index < end * sharers; ++index) {
-      for (int64_t first = 0; first < p.queries; first += width) {
-        own.backward({p, index}, {first, std::min(p.queries, first + width)}, grads);
+    Blocks<S> own(p);
+    const int64_t elements = NarrowFloat<S> ? p.keys * p.features : 0;
+    const Scratch<T> spare(2 * elements);
+    for (int64_t group = begin; group < end; ++group) {
+      const Head<S> leader(p, group * sharers);
+      const Strided<S> of_keys = leader.by_key(grads.key, 0);
+      const Strided<S> of_values = leader.by_key(grads.value, 0);
+      const Strided<T> key_sums = zeroed_sums(p, of_keys, spare.data());
+      const Strided<T> value_sums = zeroed_sums(p, of_values, spare.data() + elements);
+      for (int64_t index = group * sharers; index < (group + 1) * sharers; ++index) {
+        for (int64_t first = 0; first < p.queries; first += width) {
+          own.backward({p, index}, {first, std::min(p.queries, first + width)}, grads, key_sums,
+                       value_sums);
+        }
+      }
+      if constexpr (NarrowFloat<S>) {
+        convert_matrix<S, T>(of_keys, key_sums, p.keys, p.features);
+        convert_matrix<S, T>(of_values, value_sums, p.keys, p.features);
       }
     }
   });
@@ -266,11 +313,15 @@ void backward(const AttentionProblem& p, const AttentionGradients& grads) {
 }  // namespace
 
 void attention_kernel(const AttentionProblem& problem) {
-  (problem.dtype == kFloat ? forward<float> : forward<double>)(problem);
+  c10::impl::visit_dtype(problem.dtype, [&]<class S>() {
+    if constexpr (std::is_floating_point_v<opmath_type<S>>) forward<S>(problem);
+  });
 }
 
 void attention_backward_kernel(const AttentionProblem& problem, const AttentionGradients& grads) {
-  (problem.dtype == kFloat ? backward<float> : backward<double>)(problem, grads);
+  c10::impl::visit_dtype(problem.dtype, [&]<class S>() {
+    if constexpr (std::is_floating_point_v<opmath_type<S>>) backward<S>(problem, grads);
+  });
 }
 
 }  // namespace at::native::cpu

@@ -24,6 +24,7 @@ void register_kernels(DeviceType type) {
   col2im_stub.set_kernel(type, col2im);
   resample_stub.set_kernel(type, resample);
   resample_backward_stub.set_kernel(type, resample_backward);
+  integer_gemm_stub.set_kernel(type, integer_gemm);
   update_stub.set_kernel(type, update);
   unscale_stub.set_kernel(type, unscale);
   loss_scale_stub.set_kernel(type, loss_scale);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <ATen/native/stubs/Draw.h>
+#include <ATen/native/stubs/Gemm.h>
 #include <ATen/native/stubs/Indexed.h>
 #include <ATen/native/stubs/Lines.h>
 #include <ATen/native/stubs/Normalization.h>
@@ -43,6 +44,7 @@ void im2col(const PatchProblem& p);
 void col2im(const PatchProblem& p);
 void resample(const ResampleProblem& p);
 void resample_backward(const ResampleProblem& p);
+void integer_gemm(const GemmProblem& p);
 void update(Update rule, const UpdateProblem& p);
 void unscale(const UnscaleProblem& p);
 void loss_scale(const LossScaleProblem& p);

@@ -1,6 +1,5 @@
 #include <ATen/native/linalg/Matrices.h>
-#include <ATen/ops/factories.h>
-#include <ATen/ops/linalg_native.h>
+#include <c10/core/impl/Strides.h>
 
 #include <climits>
 
@@ -39,34 +38,39 @@ DimVector after_batch(IntArrayRef batch, IntArrayRef last) {
   return sizes;
 }
 
-Tensor empty_columns(const Tensor& model, IntArrayRef batch, int64_t rows, int64_t columns) {
-  return detail::empty_as(model, after_batch(batch, {columns, rows})).transpose_(-1, -2);
+void describe_columns(Output& result, const Tensor& model, IntArrayRef batch, int64_t rows,
+                      int64_t columns) {
+  DimVector strides =
+      c10::impl::strides_for(after_batch(batch, {columns, rows}), MemoryFormat::Contiguous);
+  std::swap(strides[batch.size()], strides[batch.size() + 1]);
+  result.set_strided(after_batch(batch, {rows, columns}), strides, model.scalar_type(),
+                     model.device());
 }
 
 Tensor column_copy(const Tensor& matrices, IntArrayRef batch) {
-  return empty_columns(matrices, batch, matrices.size(-2), matrices.size(-1)).copy_(matrices);
+  Output copy;
+  describe_columns(copy, matrices, batch, matrices.size(-2), matrices.size(-1));
+  return copy.take().copy_(matrices);
 }
 
-Tensor set_to_identity(const Tensor& matrices) {
-  matrices.zero_().diagonal(0, -2, -1).fill_(1);
-  return matrices;
-}
+void set_to_identity(const Tensor& matrices) { matrices.zero_().diagonal(0, -2, -1).fill_(1); }
 
-Tensor run_lapack(Lapack routine, const LapackOperands& operands) {
-  const auto& [a, b, c, values, pivots, reading] = operands;
+void run_lapack(Lapack routine, const LapackOperands& operands) {
+  const auto& [a, b, c, values, pivots, info, reading] = operands;
   const Tensor& widest = b.defined() ? b : a;
-  Tensor info = at::zeros(batch_of(widest), a.options().dtype(kInt));
-  if (a.is_meta() || a.numel() == 0 || widest.numel() == 0) return info;
+  if (a.numel() == 0 || widest.numel() == 0) {
+    if (info.defined()) info.zero_();
+    return;
+  }
+  const int64_t batch = widest.numel() / (widest.size(-2) * widest.size(-1));
   const bool shares_a = a.numel() == a.size(-2) * a.size(-1);
-  lapack_stub(
-      a.device(), routine,
-      {a.scalar_type(), info.numel(), shares_a, reading, as_stack(a), as_stack(b), as_stack(c),
-       data_if_any(values), static_cast<int32_t*>(data_if_any(pivots)), info.data_ptr<int32_t>()});
-  return info;
+  lapack_stub(a.device(), routine,
+              {a.scalar_type(), batch, shares_a, reading, as_stack(a), as_stack(b), as_stack(c),
+               data_if_any(values), static_cast<int32_t*>(data_if_any(pivots)),
+               static_cast<int32_t*>(data_if_any(info))});
 }
 
 void check_info(const Tensor& info, const char* fault) {
-  if (info.is_meta()) return;
   const Tensor on_host = info.cpu();
   const int32_t* codes = on_host.data_ptr<int32_t>();
   for (int64_t i = 0; i < info.numel(); ++i) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ATen/EmptyTensor.h>
+#include <ATen/Output.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Lapack.h>
@@ -23,8 +24,14 @@ inline IntArrayRef batch_of(const Tensor& matrices) {
 /// The sizes `batch`, and then `last`.
 DimVector after_batch(IntArrayRef batch, IntArrayRef last);
 
-/// Uninitialised matrices that lie by columns, with the dtype and device of `model`.
-Tensor empty_columns(const Tensor& model, IntArrayRef batch, int64_t rows, int64_t columns);
+/// For a meta: describes matrices that lie by columns, with the dtype and device of `model`.
+void describe_columns(Output& result, const Tensor& model, IntArrayRef batch, int64_t rows,
+                      int64_t columns);
+
+/// The same for an `info`, which is an Int for each of `matrices`.
+inline void describe_info(Output& info, const Tensor& matrices) {
+  info.set(batch_of(matrices), kInt, matrices.device());
+}
 
 /// A copy that lies by columns, and is repeated over `batch`.
 Tensor column_copy(const Tensor& matrices, IntArrayRef batch);
@@ -33,7 +40,7 @@ inline Tensor column_copy(const Tensor& matrices) {
 }
 
 /// Writes the identity into each of `matrices`.
-Tensor set_to_identity(const Tensor& matrices);
+void set_to_identity(const Tensor& matrices);
 
 /// Whether the right-hand side of `A X = B` is taken for vectors: one, or one for each matrix.
 inline bool holds_vectors(const Tensor& a, IntArrayRef b_sizes) {
@@ -47,11 +54,12 @@ struct LapackOperands {
   Tensor c{};
   Tensor values{};
   Tensor pivots{};
+  Tensor info{};
   MatrixReading reading{};
 };
 
-/// Launches a routine, unless there is nothing to do, and returns an `info` for each problem.
-Tensor run_lapack(Lapack routine, const LapackOperands& operands);
+/// Launches a routine, unless there is nothing to do, in which case `info` gets zeros.
+void run_lapack(Lapack routine, const LapackOperands& operands);
 
 /// Throws a c10::LinAlgError if a problem failed, which waits for the device. The message says that
 /// the matrix `fault`, and ends with the failure's `info`.

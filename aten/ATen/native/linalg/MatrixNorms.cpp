@@ -1,4 +1,9 @@
 // Norms of matrices, and condition numbers.
+//
+// All are composites. The norms of order 2 and "nuc" need the singular values, and the others only
+// sums of magnitudes.
+//
+// In PyTorch: ATen/native/LinearAlgebra.cpp.
 #include <ATen/native/linalg/Matrices.h>
 #include <ATen/ops/linalg.h>
 #include <ATen/ops/linalg_native.h>
@@ -33,6 +38,7 @@ Tensor extreme(const Tensor& lengths, IntArrayRef dims, bool keepdim, bool large
   return largest ? lengths.amax(dims, keepdim) : lengths.amin(dims, keepdim);
 }
 
+// ‖A‖ · ‖A⁻¹‖, which is infinite for a singular matrix.
 template <class Order>
 Tensor condition_by_inverse(const Tensor& self, const Order& order) {
   const auto [inverse, info] = at::linalg_inv_ex(self);

@@ -1,4 +1,8 @@
 // Products of many matrices: chains, powers, and the exponential's series.
+//
+// Each is composed of matmul, and its art lies in needing few of them.
+//
+// In PyTorch: ATen/native/LinearAlgebra.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/native/linalg/Matrices.h>
 #include <ATen/ops/factories.h>
@@ -107,10 +111,12 @@ Tensor linalg_matrix_exp(const Tensor& self) {
   if (self.is_meta() || self.numel() == 0) return detail::empty_as(self, self.sizes());
   if (self.size(-1) == 1) return self.exp();
   const c10::impl::ExcludeDispatchKeyGuard full_precision(c10::autocast_dispatch_keyset);
-  const Tensor x = widened(self);
-  const Tensor norms = at::linalg_matrix_norm(x, 1, {-2, -1}, /*keepdim=*/true);
+  // Each squaring doubles the relative error, which 16 bits could not bear. So the halves are of at
+  // least Float, as their factors are.
+  const Tensor norms = at::linalg_matrix_norm(self, 1, {-2, -1}, /*keepdim=*/true,
+                                              promoteTypes(self.scalar_type(), kFloat));
   const Tensor halvings = norms.log2().ceil_().nan_to_num_(0, 0, 0).clamp_min_(0);
-  Tensor result = exponential_series(x * (-halvings).exp2_());
+  Tensor result = exponential_series((self * (-halvings).exp2_()).contiguous());
   for (int64_t done = 0, most = halvings.max().item<int64_t>(); done < most; ++done) {
     result = at::where(halvings > done, result.matmul(result), result);
   }

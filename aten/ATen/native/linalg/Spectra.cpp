@@ -1,6 +1,10 @@
-// Factorisations into orthogonal matrices, and what is read off the singular values.
+// What is read off the singular values and the eigenvalues: ranks, pseudoinverses, least squares.
+//
+// All are composed of the operators in Factorizations.cpp. With A = U diag(S) Vᵀ, the pseudoinverse
+// is V diag(1 / S) Uᵀ, leaving out the values that are only rounding errors.
+//
+// In PyTorch: ATen/native/LinearAlgebra.cpp and ATen/native/BatchLinearAlgebra.cpp.
 #include <ATen/ExpandUtils.h>
-#include <ATen/native/Operands.h>
 #include <ATen/native/linalg/Matrices.h>
 #include <ATen/ops/copy.h>
 #include <ATen/ops/linalg.h>
@@ -18,8 +22,6 @@ using Pair = std::tuple<Tensor, Tensor>;
 using Triple = std::tuple<Tensor, Tensor, Tensor>;
 using Driver = std::optional<std::string_view>;
 using Tolerance = std::optional<Tensor>;
-
-constexpr const char* kDiverged = "defeated the iteration, for which LAPACK's code is";
 
 // The gradient of the values is made from the vectors.
 bool needs_vectors(const Tensor& matrices) {
@@ -49,36 +51,6 @@ Tensor reciprocals(const Tensor& values, const Tensor& kept) {
 
 }  // namespace
 
-Pair linalg_qr(const Tensor& A, std::string_view mode) {
-  check_for_lapack(A, "A");
-  TORCH_CHECK(mode == "reduced" || mode == "complete" || mode == "r",
-              "the mode should be 'reduced', 'complete' or 'r', not '", mode, "'");
-  const int64_t rows = A.size(-2);
-  const int64_t between = mode == "complete" ? rows : std::min(rows, A.size(-1));
-  const Tensor packed = column_copy(A);
-  const Tensor q =
-      mode == "r" ? Tensor() : set_to_identity(empty_columns(A, batch_of(A), rows, between));
-  run_lapack(Lapack::Qr, {.a = packed, .b = q});
-  return {q.defined() ? q : A.new_empty(0), column_copy(packed.narrow(-2, 0, between).triu())};
-}
-
-Triple _linalg_svd(const Tensor& A, bool full_matrices, bool compute_uv, Driver driver) {
-  check_for_lapack(A, "A");
-  TORCH_CHECK(!driver, "there is no choice of driver, but '", *driver, "' was asked for");
-  const int64_t rows = A.size(-2), columns = A.size(-1), count = std::min(rows, columns);
-  const IntArrayRef batch = batch_of(A);
-  const Tensor values = detail::empty_as(A, after_batch(batch, count));
-  Tensor left;
-  Tensor right;
-  if (compute_uv) {
-    // The identity is what stays if the matrices are empty.
-    left = set_to_identity(empty_columns(A, batch, rows, full_matrices ? rows : count));
-    right = set_to_identity(empty_columns(A, batch, full_matrices ? columns : count, columns));
-  }
-  check_info(run_lapack(Lapack::Svd, {column_copy(A), left, right, values}), kDiverged);
-  return compute_uv ? Triple(left, values, right) : Triple(A.new_empty(0), values, A.new_empty(0));
-}
-
 Triple linalg_svd(const Tensor& A, bool full_matrices, Driver driver) {
   return at::_linalg_svd(A, full_matrices, /*compute_uv=*/true, driver);
 }
@@ -97,20 +69,6 @@ Triple svd(const Tensor& self, bool some, bool compute_uv) {
     return self.new_zeros(after_batch(batch_of(self), {side, side}));
   };
   return {zeros(self.size(-2)), values, zeros(self.size(-1)).mT()};
-}
-
-Pair _linalg_eigh(const Tensor& A, std::string_view UPLO, bool compute_v) {
-  check_for_lapack(A, "A", /*square=*/true);
-  const bool upper = UPLO == "U" || UPLO == "u";
-  TORCH_CHECK(upper || UPLO == "L" || UPLO == "l", "`UPLO` should be 'L' or 'U', not '", UPLO, "'");
-  const Tensor values = detail::empty_as(A, after_batch(batch_of(A), A.size(-1)));
-  const Tensor vectors = column_copy(A);
-  check_info(run_lapack(Lapack::Eigh, {.a = vectors,
-                                       .b = compute_v ? vectors : Tensor(),
-                                       .values = values,
-                                       .reading = {.upper = upper}}),
-             kDiverged);
-  return {values, compute_v ? vectors : A.new_empty(0)};
 }
 
 Pair linalg_eigh(const Tensor& self, std::string_view UPLO) { return at::_linalg_eigh(self, UPLO); }
@@ -203,7 +161,7 @@ Tensor _orthonormal_columns(const Tensor& self) {
     for (int pass = 0; pass < 2 && i > 0; ++pass) next.sub_(done.t().mv(done.mv(next)));
     next.div_(next.norm());
   }
-  return dense_as(vectors.t(), self.scalar_type());
+  return at::_to_copy(vectors.t(), self.scalar_type(), false, MemoryFormat::Contiguous);
 }
 
 }  // namespace at::native

@@ -1,4 +1,6 @@
 // Products that are not matrix products, and the names that `linalg` gives to other operators.
+//
+// In PyTorch: ATen/native/Cross.cpp and ATen/native/LinearAlgebra.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/native/linalg/Matrices.h>
 #include <ATen/ops/linalg.h>
@@ -11,6 +13,7 @@
 
 namespace at::native {
 
+// (a × b)ᵢ = aⱼ bₖ - aₖ bⱼ, where i, j and k follow one another round 0, 1 and 2.
 Tensor linalg_cross(const Tensor& self, const Tensor& other, int64_t dim) {
   TORCH_CHECK(self.dim() == other.dim() && self.size(dim) == 3 && other.size(dim) == 3,
               "both tensors should have as many dimensions, and a size of 3 in dimension ", dim,

@@ -1,10 +1,12 @@
 # Linear algebra, on a matrix or a stack of them. ../README.md explains the fields.
 
-# Matrix products
+# Products
 
 - func: vdot(Tensor self, Tensor other) -> Tensor
   doc: For reals, the same as `dot`.
   variants: function, method
+  dispatch:
+    CompositeExplicitAutograd: vdot
 
 - func: inner(Tensor self, Tensor other) -> Tensor
   doc: Sums products over the last dimension of each.
@@ -15,7 +17,7 @@
   variants: function, method
   out: kron.out
 
-# Linear algebra. Each takes a matrix or a stack of them.
+# Solvers, inverses and determinants. LAPACK is the CPU's alone, so no entry here lists CUDA.
 
 - func: linalg_solve(Tensor A, Tensor B, *, bool left=True) -> Tensor
   doc: The `X` for which `A X = B`, or `X A = B` if not `left`. `B` may hold vectors.
@@ -28,14 +30,17 @@
 
 - func: _linalg_solve_ex(Tensor A, Tensor B, *, bool left=True, bool check_errors=False) -> (Tensor result, Tensor LU, Tensor pivots, Tensor info)
   doc: The kernel of `linalg_solve`.
+  structured: true
   dispatch:
-    CPU, Meta: _linalg_solve_ex
+    CPU: solve_out
 
 - func: linalg_solve_triangular(Tensor self, Tensor B, *, bool upper, bool left=True, bool unitriangular=False) -> Tensor
   doc: Like `linalg_solve`, but it reads only one triangle, and needs no factorisation.
   module: linalg
+  out: linalg_solve_triangular.out
+  structured: true
   dispatch:
-    CPU, Meta: linalg_solve_triangular
+    CPU: solve_triangular_out
 
 - func: linalg_inv(Tensor A) -> Tensor
   doc: The inverse.
@@ -45,8 +50,10 @@
 - func: linalg_inv_ex(Tensor A, *, bool check_errors=False) -> (Tensor inverse, Tensor info)
   doc: The same, but a singular matrix only makes its `info` positive.
   module: linalg
+  out: linalg_inv_ex.inverse
+  structured: true
   dispatch:
-    CPU, Meta: linalg_inv_ex
+    CPU: inv_out
 
 - func: inverse(Tensor self) -> Tensor
   doc: The same as `linalg_inv`.
@@ -59,14 +66,18 @@
 - func: linalg_lu_factor_ex(Tensor A, *, bool pivot=True, bool check_errors=False) -> (Tensor LU, Tensor pivots, Tensor info)
   doc: The same, but a zero pivot only makes its `info` positive.
   module: linalg
+  out: linalg_lu_factor_ex.out
+  structured: true
   dispatch:
-    CPU, Meta: linalg_lu_factor_ex
+    CPU: lu_factor_out
 
 - func: linalg_lu_solve(Tensor LU, Tensor pivots, Tensor B, *, bool left=True, bool adjoint=False) -> Tensor
   doc: Like `linalg_solve`, given the results of `linalg_lu_factor`.
   module: linalg
+  out: linalg_lu_solve.out
+  structured: true
   dispatch:
-    CPU, Meta: linalg_lu_solve
+    CPU: lu_solve_out
 
 - func: linalg_det(Tensor A) -> Tensor
   doc: The determinant.
@@ -75,8 +86,9 @@
 
 - func: _linalg_det(Tensor A) -> (Tensor result, Tensor LU, Tensor pivots)
   doc: The kernel of `linalg_det`.
+  structured: true
   dispatch:
-    CPU, Meta: _linalg_det
+    CPU: det_out
 
 - func: det(Tensor self) -> Tensor
   doc: The same as `linalg_det`.
@@ -88,8 +100,9 @@
 
 - func: _linalg_slogdet(Tensor A) -> (Tensor sign, Tensor logabsdet, Tensor LU, Tensor pivots)
   doc: The kernel of `linalg_slogdet`.
+  structured: true
   dispatch:
-    CPU, Meta: _linalg_slogdet
+    CPU: slogdet_out
 
 - func: slogdet(Tensor self) -> (Tensor sign, Tensor logabsdet)
   doc: The same as `linalg_slogdet`.
@@ -107,28 +120,38 @@
 - func: linalg_cholesky_ex(Tensor self, *, bool upper=False, bool check_errors=False) -> (Tensor L, Tensor info)
   doc: The same, but a matrix that is not positive-definite only makes its `info` positive.
   module: linalg
+  out: linalg_cholesky_ex.L
+  structured: true
   dispatch:
-    CPU, Meta: linalg_cholesky_ex
+    CPU: cholesky_out
 
 - func: cholesky_solve(Tensor self, Tensor input2, bool upper=False) -> Tensor
   doc: The `X` for which `A X = self`, where `input2` is the Cholesky factor of `A`.
   variants: function, method
+  out: cholesky_solve.out
+  structured: true
   dispatch:
-    CPU, Meta: cholesky_solve
+    CPU: cholesky_solve_out
 
 - func: cholesky_inverse(Tensor self, bool upper=False) -> Tensor
   doc: The inverse of the matrix whose Cholesky factor this is.
   variants: function, method
+  out: cholesky_inverse.out
+  structured: true
   dispatch:
-    CPU, Meta: cholesky_inverse
+    CPU: cholesky_inverse_out
+
+# Orthogonal factorisations
 
 - func: linalg_qr(Tensor A, str mode="reduced") -> (Tensor Q, Tensor R)
   doc: >
     Orthonormal columns and an upper triangle whose product is `A`. The mode "complete" makes `Q`
     square, and "r" leaves it out.
   module: linalg
+  out: linalg_qr.out
+  structured: true
   dispatch:
-    CPU, Meta: linalg_qr
+    CPU: qr_out
 
 - func: linalg_svd(Tensor A, bool full_matrices=True, *, str? driver=None) -> (Tensor U, Tensor S, Tensor Vh)
   doc: The singular values, largest first, between their left and right vectors.
@@ -140,8 +163,9 @@
 
 - func: _linalg_svd(Tensor A, bool full_matrices=False, bool compute_uv=True, *, str? driver=None) -> (Tensor U, Tensor S, Tensor Vh)
   doc: The kernel of `linalg_svd` and `linalg_svdvals`.
+  structured: true
   dispatch:
-    CPU, Meta: _linalg_svd
+    CPU: svd_out
 
 - func: svd(Tensor self, bool some=True, bool compute_uv=True) -> (Tensor U, Tensor S, Tensor V)
   doc: The older form of `linalg_svd`, whose right vectors are columns.
@@ -159,8 +183,11 @@
 
 - func: _linalg_eigh(Tensor A, str UPLO="L", bool compute_v=True) -> (Tensor eigenvalues, Tensor eigenvectors)
   doc: The kernel of `linalg_eigh` and `linalg_eigvalsh`.
+  structured: true
   dispatch:
-    CPU, Meta: _linalg_eigh
+    CPU: eigh_out
+
+# What the singular values give
 
 - func: linalg_lstsq(Tensor self, Tensor b, float? rcond=None, *, str? driver=None) -> (Tensor solution, Tensor residuals, Tensor rank, Tensor singular_values)
   doc: >
@@ -203,6 +230,8 @@
   doc: The same with `tol` for `atol`.
   module: linalg
 
+# Norms
+
 - func: linalg_matrix_norm(Tensor self, Scalar ord, int[] dim=[-2,-1], bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
   doc: >
     The largest sum of a column (1) or a row (inf), or singular value (2). A negative order takes
@@ -220,6 +249,8 @@
 - func: linalg_cond.p_str(Tensor self, str p) -> Tensor
   doc: The same for a norm that has a name.
   module: linalg
+
+# Powers and chains
 
 - func: linalg_matrix_power(Tensor self, int n) -> Tensor
   doc: The product of `n` copies of it, or of its inverse if `n` is negative.
@@ -243,6 +274,8 @@
   doc: The product of a chain of matrices, in the order that costs least.
   module: linalg
 
+# Products of vectors, and other names
+
 - func: linalg_matmul(Tensor self, Tensor other) -> Tensor
   doc: The same as `matmul`.
   module: linalg
@@ -265,7 +298,7 @@
   doc: Like `diagonal`, but by default of the last two dimensions.
   module: linalg
 
-# Normalisation
+# For `nn.init.orthogonal_`
 
 - func: _orthonormal_columns(Tensor self) -> Tensor
   doc: The Q of a tall matrix's QR decomposition, with the signs that make R's diagonal positive.

@@ -1,4 +1,9 @@
 // Products that sum over named dimensions. Each is brought to the form of a matrix product.
+//
+// A dimension that both operands keep becomes the batch, one that only the left keeps the rows, one
+// that only the right keeps the columns, and those that are summed the depth.
+//
+// In PyTorch: ATen/native/Linear.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/ops/products.h>
 #include <ATen/ops/products_native.h>
@@ -162,6 +167,7 @@ void check_broadcast(const std::vector<Tensor>& operands, const Labels& order) {
 }  // namespace
 
 Tensor einsum(std::string_view equation, TensorList tensors, OptionalIntArrayRef /*path*/) {
+  // Give every operand the same dimensions in the same order, so that they broadcast.
   const auto [inputs, order, result_rank] = parse_equation(equation, tensors);
   std::vector<Tensor> operands;
   operands.reserve(tensors.size());
@@ -185,6 +191,8 @@ Tensor einsum(std::string_view equation, TensorList tensors, OptionalIntArrayRef
     }
     result = contract(result, *next, shared);
   }
+
+  // The summed dimensions come last. Only a lone operand has not had them summed yet.
   if (result.dim() == result_rank) return result;
   if (operands.size() > 1) return result.view(result.sizes().slice(0, result_rank));
   DimVector summed(static_cast<size_t>(result.dim() - result_rank));
@@ -209,6 +217,8 @@ Tensor tensordot(const Tensor& self, const Tensor& other, IntArrayRef dims_self,
     if (b == 1) left = left.sum(dims_self[i], true, self.scalar_type());
     if (a == 1) right = right.sum(dims_other[i], true, self.scalar_type());
   }
+
+  // [rows, summed] @ [summed, columns]
   const auto others = [](const Tensor& tensor, IntArrayRef dims) {
     const DimSet summed(dims, tensor.dim());
     DimVector kept;

@@ -1,124 +1,191 @@
-// The products that go straight to the gemm kernel.
+// The products that are one call of GEMM: `beta * self + alpha * a * b`, or a part of that.
+//
+// Each meta checks its own shapes and returns a ProductPlan, which one impl launches. The factors
+// are read where they lie, by rows or by columns, so a transpose costs nothing. The kernels are
+// cpu/GemmKernel.cpp, and for CUDA ATen/cuda/Products.cpp and cuda/IntegerProduct.cu.
+//
+// In PyTorch: ATen/native/LinearAlgebra.cpp and ATen/native/Blas.cpp.
 #include <ATen/ExpandUtils.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/products/ProductPlan.h>
 #include <ATen/native/stubs/Gemm.h>
-#include <ATen/ops/copy.h>
 #include <ATen/ops/copy_native.h>
 #include <ATen/ops/products_native.h>
-#include <ATen/ops/views_native.h>
+#include <c10/core/impl/Strides.h>
 
 #include <climits>
 
 namespace at::native {
 namespace {
 
-// How the BLAS can read the matrices in the last two dimensions, if it can.
-std::optional<MatrixStack> as_matrix_stack(const Tensor& tensor) {
-  const int64_t batch_stride = tensor.dim() == 3 ? tensor.stride(0) : 0;
-  for (const bool transposed : {false, true}) {
-    const int64_t inner = transposed ? -2 : -1;
-    const int64_t outer = transposed ? -1 : -2;
-    const int64_t length = std::max<int64_t>(tensor.size(inner), 1);
-    const int64_t leading =
-        tensor.size(outer) <= 1 || tensor.numel() == 0 ? length : tensor.stride(outer);
-    if ((tensor.size(inner) <= 1 || tensor.stride(inner) == 1 || tensor.numel() == 0) &&
-        leading >= length && leading <= INT_MAX) {
-      return MatrixStack{tensor.data_ptr(), batch_stride, leading, transposed};
+// What a vector stands for.
+enum class Side : uint8_t { Row, Column };
+
+// A tensor of up to three dimensions, seen as a stack of matrices.
+struct Matrices {
+  struct Axis {
+    int64_t size = 1;
+    int64_t stride = 0;
+  };
+
+  Matrices(const Tensor& tensor, Side side) {
+    const IntArrayRef sizes = tensor.sizes();
+    const IntArrayRef strides = tensor.strides();
+    const auto axis = [&](size_t d) { return Axis{sizes[d], strides[d]}; };
+    if (sizes.size() == 1) (side == Side::Row ? columns : rows) = axis(0);
+    if (sizes.size() == 3) batch = axis(0);
+    if (sizes.size() >= 2) {
+      rows = axis(sizes.size() - 2);
+      columns = axis(sizes.size() - 1);
     }
   }
-  return std::nullopt;
-}
 
-// An operand in a dtype and an order that the kernel takes, which is a copy only if it must be.
-class Operand {
- public:
-  Operand(const Tensor& tensor, ScalarType dtype) {
-    if (tensor.scalar_type() == dtype) stack_ = as_matrix_stack(tensor);
-    if (stack_) return;
-    copy_ = at::_to_copy(tensor, dtype, false, MemoryFormat::Contiguous);
-    stack_ = as_matrix_stack(copy_);
+  // The leading stride with which GEMM can read them by rows, or by columns; 0 if it cannot.
+  int64_t leading_stride(bool transposed) const {
+    const auto [outer, inner] = transposed ? std::pair(columns, rows) : std::pair(rows, columns);
+    const int64_t length = std::max<int64_t>(inner.size, 1);
+    if (outer.size == 0 || inner.size == 0) return length;
+    const int64_t leading = outer.size == 1 ? length : outer.stride;
+    const bool is_usable = leading == length || (leading > length && leading <= INT_MAX);
+    return is_usable && (inner.size == 1 || inner.stride == 1) ? leading : 0;
   }
-  MatrixStack stack() const { return stack_.value(); }
 
- private:
-  Tensor copy_;
-  std::optional<MatrixStack> stack_;
+  Axis batch;
+  Axis rows;
+  Axis columns;
 };
 
-// `beta * addend + alpha * a * b`, for matrices or stacks of them. `addend` may be null.
-Tensor multiply(const Tensor* addend, const Tensor& a, const Tensor& b, const Scalar& beta,
-                const Scalar& alpha, int64_t rank) {
-  TORCH_CHECK(a.dim() == rank && b.dim() == rank, "both factors should have ", rank,
-              " dimensions, but their sizes are ", a.sizes(), " and ", b.sizes());
-  TORCH_CHECK(a.size(-1) == b.size(-2) && (rank == 2 || a.size(0) == b.size(0)), "the sizes ",
-              a.sizes(), " and ", b.sizes(), " cannot be multiplied");
-  check_alike(a, b, "the second factor");
-  check_domain(Domain::Numbers, a.scalar_type());
-  DimVector sizes(a.sizes());
-  sizes.back() = b.size(-1);
-  TORCH_CHECK(a.is_meta() || std::max({a.size(-2), a.size(-1), b.size(-1)}) <= INT_MAX,
-              "the sizes ", a.sizes(), " and ", b.sizes(), " are too large for the BLAS");
-  if (addend != nullptr) {
-    check_alike(a, *addend, "self");
-    TORCH_CHECK(is_expandable_to(addend->sizes(), sizes), "the sizes ", addend->sizes(),
-                " do not broadcast to the product's ", sizes);
+// A factor as GEMM reads it. If it lies neither by rows nor by columns, `copy` gets one that does.
+MatrixStack stack_of(const Tensor& factor, Side side, Tensor& copy) {
+  const Matrices matrices(factor, side);
+  for (const bool transposed : {false, true}) {
+    if (const int64_t leading = matrices.leading_stride(transposed))
+      return {factor.data_ptr(), matrices.batch.stride, leading, transposed};
   }
-  if (a.is_meta()) return detail::empty_as(a, sizes);
-
-  // cuBLAS takes the 16-bit dtypes as they are.
-  const ScalarType real = a.is_cuda() || a.scalar_type() == kDouble ? a.scalar_type() : kFloat;
-  const ScalarType dtype = a.is_floating_point() ? real : kLong;
-  Tensor result = detail::empty(sizes, dtype, a.device());
-  if (addend != nullptr && beta.toBool()) native::copy_(result, *addend, false);
-  if (a.is_cuda() && a.size(-1) == 0) {  // It promises nothing about a sum of no terms.
-    result = beta.toBool() ? result.mul_(beta) : result.zero_();
-  } else if (result.numel() > 0) {
-    const Operand left(a, dtype);
-    const Operand right(b, dtype);
-    gemm_stub(a.device(),
-              {dtype, rank == 3 ? sizes[0] : 1, a.size(-2), b.size(-1), a.size(-1), alpha, beta,
-               left.stack(), right.stack(), Operand(result, dtype).stack()});
-  }
-  return as_dtype(std::move(result), a.scalar_type());
+  copy = factor.contiguous();
+  return stack_of(copy, side, copy);
 }
 
-Tensor as_column(const Tensor& vector, const char* name) {
-  check_rank(vector, 1, name);
-  return native::unsqueeze(vector, 1);
+// Throws unless the factors have these ranks, and each row of `a` is as long as a column of `b`.
+void check_factors(const Tensor& a, int64_t a_rank, const Tensor& b, int64_t b_rank) {
+  TORCH_CHECK(a.dim() == a_rank && b.dim() == b_rank, "the factors should have ", a_rank, " and ",
+              b_rank, " dimensions, but their sizes are ", a.sizes(), " and ", b.sizes());
+  TORCH_CHECK(a.size(-1) == b.size(b_rank == 1 ? 0 : -2) && (a_rank < 3 || a.size(0) == b.size(0)),
+              "the sizes ", a.sizes(), " and ", b.sizes(), " cannot be multiplied");
+  check_alike(a, b, "the second factor");
+  check_domain(Domain::Numbers, a.scalar_type());
+}
+
+ProductPlan product(const Tensor& a, const Tensor& b, IntArrayRef sizes, ScalarType dtype,
+                    Output& result) {
+  // GEMM writes by rows, and there may be gaps between them, as in a slice of a wider matrix.
+  const Tensor& given = result.tensor();
+  if (given.defined() && given.sizes() == sizes &&
+      Matrices(given, Side::Column).leading_stride(false) != 0) {
+    result.set_any_strides(sizes, c10::impl::strides_for(sizes, MemoryFormat::Contiguous), dtype,
+                           a.device());
+  } else {
+    result.set(sizes, dtype, a.device());
+  }
+  return {&a, &b, &result.tensor()};
+}
+
+ProductPlan added_product(const Tensor& self, const Tensor& a, const Tensor& b, IntArrayRef sizes,
+                          const Scalar& beta, const Scalar& alpha, Output& result) {
+  check_alike(a, self, "self");
+  TORCH_CHECK(is_expandable_to(self.sizes(), sizes), "the sizes ", self.sizes(),
+              " do not broadcast to the product's ", sizes);
+  ProductPlan plan = product(a, b, sizes, a.scalar_type(), result);
+  plan.addend = beta.toBool() ? &self : nullptr;
+  plan.beta = beta;
+  plan.alpha = alpha;
+  return plan;
 }
 
 }  // namespace
 
-Tensor mm(const Tensor& self, const Tensor& mat2) { return multiply(nullptr, self, mat2, 0, 1, 2); }
+void run_product(const ProductPlan& plan) {
+  const Tensor& result = *plan.result;
+  if (result.numel() == 0) return;
 
-Tensor addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, const Scalar& beta,
-             const Scalar& alpha) {
-  return multiply(&self, mat1, mat2, beta, alpha, 2);
-}
+  // GEMM adds to what its result holds, so the addend is broadcast into that first.
+  if (plan.addend != nullptr && !plan.addend->is_same(result)) {
+    Tensor target = result;
+    native::copy_(target, *plan.addend, false);
+  }
 
-Tensor bmm(const Tensor& self, const Tensor& mat2) {
-  return multiply(nullptr, self, mat2, 0, 1, 3);
-}
+  // A BLAS promises nothing about a sum of no terms.
+  const ScalarType dtype = plan.a->scalar_type();
+  const int64_t terms = plan.a->size(-1);
+  if (terms == 0 && isFloatingType(dtype)) {
+    plan.addend != nullptr ? result.mul_(plan.beta) : result.zero_();
+    return;
+  }
 
-Tensor baddbmm(const Tensor& self, const Tensor& batch1, const Tensor& batch2, const Scalar& beta,
-               const Scalar& alpha) {
-  return multiply(&self, batch1, batch2, beta, alpha, 3);
-}
-
-Tensor mv(const Tensor& self, const Tensor& vec) {
-  check_rank(self, 2, "self");
-  return native::mm(self, as_column(vec, "vec")).squeeze_(1);
-}
-
-Tensor addmv(const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta,
-             const Scalar& alpha) {
-  check_rank(mat, 2, "mat");
-  const Tensor addend = self.dim() == 0 ? self : as_column(self, "self");
-  return native::addmm(addend, mat, as_column(vec, "vec"), beta, alpha).squeeze_(1);
-}
-
-Tensor dot(const Tensor& self, const Tensor& tensor) {
-  return native::mm(native::t(as_column(self, "self")), as_column(tensor, "tensor")).squeeze_();
+  Tensor a_copy;
+  Tensor b_copy;
+  const Matrices c(result, Side::Column);
+  (isFloatingType(dtype) ? gemm_stub : integer_gemm_stub)(
+      result.device(), {dtype, c.batch.size, c.rows.size, c.columns.size, terms, plan.alpha,
+                        plan.beta, stack_of(*plan.a, Side::Row, a_copy),
+                        stack_of(*plan.b, Side::Column, b_copy),
+                        {result.data_ptr(), c.batch.stride, c.leading_stride(false), false},
+                        result.scalar_type() != dtype});
 }
 
 }  // namespace at::native
+
+namespace at::meta {
+
+// [n, k] @ [k, m]
+ProductPlan mm(const Tensor& self, const Tensor& mat2, Output& result) {
+  check_factors(self, 2, mat2, 2);
+  return product(self, mat2, {self.size(0), mat2.size(1)}, self.scalar_type(), result);
+}
+
+ProductPlan addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, const Scalar& beta,
+                  const Scalar& alpha, Output& result) {
+  check_factors(mat1, 2, mat2, 2);
+  return added_product(self, mat1, mat2, {mat1.size(0), mat2.size(1)}, beta, alpha, result);
+}
+
+// [b, n, k] @ [b, k, m]
+ProductPlan bmm(const Tensor& self, const Tensor& mat2, ScalarType out_dtype, Output& result) {
+  check_factors(self, 3, mat2, 3);
+  const ScalarType dtype = self.scalar_type();
+  TORCH_CHECK(out_dtype == dtype || (out_dtype == kFloat && isReducedFloatingType(dtype)),
+              "`out_dtype` should be the factors' dtype, or Float for 16-bit reals, but it is ",
+              out_dtype, " for factors of ", dtype);
+  return product(self, mat2, {self.size(0), self.size(1), mat2.size(2)}, out_dtype, result);
+}
+
+ProductPlan bmm(const Tensor& self, const Tensor& mat2, Output& result) {
+  return meta::bmm(self, mat2, self.scalar_type(), result);
+}
+
+ProductPlan baddbmm(const Tensor& self, const Tensor& batch1, const Tensor& batch2,
+                    const Scalar& beta, const Scalar& alpha, Output& result) {
+  check_factors(batch1, 3, batch2, 3);
+  return added_product(self, batch1, batch2, {batch1.size(0), batch1.size(1), batch2.size(2)}, beta,
+                       alpha, result);
+}
+
+// [n, k] @ [k]
+ProductPlan mv(const Tensor& self, const Tensor& vec, Output& result) {
+  check_factors(self, 2, vec, 1);
+  return product(self, vec, self.size(0), self.scalar_type(), result);
+}
+
+ProductPlan addmv(const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta,
+                  const Scalar& alpha, Output& result) {
+  check_factors(mat, 2, vec, 1);
+  return added_product(self, mat, vec, mat.size(0), beta, alpha, result);
+}
+
+// [k] @ [k]
+ProductPlan dot(const Tensor& self, const Tensor& tensor, Output& result) {
+  check_factors(self, 1, tensor, 1);
+  return product(self, tensor, {}, self.scalar_type(), result);
+}
+
+}  // namespace at::meta

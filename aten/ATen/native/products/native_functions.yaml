@@ -1,13 +1,14 @@
 # Matrix products, and what is composed of them. ../README.md explains the fields.
 
-# Matrix products
+# One call of GEMM
 
 - func: mm(Tensor self, Tensor mat2) -> Tensor
   doc: The product of two matrices.
   variants: function, method
   out: mm.out
+  structured: ProductPlan
   dispatch:
-    CPU, CUDA, Meta: mm
+    CPU, CUDA: run_product
   tags: core
 
 - func: addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
@@ -16,17 +17,27 @@
   variants: function, method
   inplace: addmm_
   out: addmm.out
+  structured: ProductPlan
+  decomposition: true
   dispatch:
-    CPU, CUDA, Meta: addmm
+    CPU, CUDA: run_product
   tags: core
 
 - func: bmm(Tensor self, Tensor mat2) -> Tensor
   doc: The products of two stacks of matrices, pair by pair.
   variants: function, method
   out: bmm.out
+  structured: ProductPlan
   dispatch:
-    CPU, CUDA, Meta: bmm
+    CPU, CUDA: run_product
   tags: core
+
+- func: bmm.dtype(Tensor self, Tensor mat2, ScalarType out_dtype) -> Tensor
+  doc: The same, but for 16-bit reals `out_dtype` may be Float, and the sums are then not rounded.
+  out: bmm.dtype_out
+  structured: ProductPlan
+  dispatch:
+    CPU, CUDA: run_product
 
 - func: baddbmm(Tensor self, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
   doc: >
@@ -34,15 +45,19 @@
   variants: function, method
   inplace: baddbmm_
   out: baddbmm.out
+  structured: ProductPlan
+  decomposition: true
   dispatch:
-    CPU, CUDA, Meta: baddbmm
+    CPU, CUDA: run_product
 
 - func: mv(Tensor self, Tensor vec) -> Tensor
   doc: The product of a matrix and a vector.
   variants: function, method
   out: mv.out
+  structured: ProductPlan
+  decomposition: true
   dispatch:
-    CompositeExplicitAutograd: mv
+    CPU, CUDA: run_product
 
 - func: addmv(Tensor self, Tensor mat, Tensor vec, *, Scalar beta=1, Scalar alpha=1) -> Tensor
   doc: >
@@ -50,15 +65,21 @@
   variants: function, method
   inplace: addmv_
   out: addmv.out
+  structured: ProductPlan
+  decomposition: true
   dispatch:
-    CompositeExplicitAutograd: addmv
+    CPU, CUDA: run_product
 
 - func: dot(Tensor self, Tensor tensor) -> Tensor
   doc: The inner product of two vectors.
   variants: function, method
   out: dot.out
+  structured: ProductPlan
+  decomposition: true
   dispatch:
-    CompositeExplicitAutograd: dot
+    CPU, CUDA: run_product
+
+# Composed of those, or of pointwise products
 
 - func: outer(Tensor self, Tensor vec2) -> Tensor
   doc: The matrix of all products of two vectors' elements.
@@ -107,8 +128,6 @@
     `input @ weight.t() + bias`.
   module: nn
   out: linear.out
-
-# Normalisation
 
 - func: bilinear(Tensor input1, Tensor input2, Tensor weight, Tensor? bias=None) -> Tensor
   doc: For each matrix of `weight`, the form `input1 @ matrix @ input2`, plus a bias.

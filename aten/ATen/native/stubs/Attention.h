@@ -18,7 +18,14 @@ struct HeadMatrices {
   int64_t row_stride = 0;
 };
 
-/// Arrays of Float or Double, none of them empty.
+/// What is added to the scores. It may be of any real dtype, and any of its strides may be 0.
+struct AttentionMask {
+  HeadMatrices rows;  ///< Its data is null if there is no mask.
+  int64_t key_stride = 0;
+  ScalarType dtype = kFloat;
+};
+
+/// Arrays of one real dtype, none of them empty. For Half and BFloat16 the arithmetic is in Float.
 struct AttentionProblem {
   ScalarType dtype;
   int64_t batch;
@@ -32,16 +39,16 @@ struct AttentionProblem {
   HeadMatrices query;
   HeadMatrices key;
   HeadMatrices value;
-  HeadMatrices mask;    ///< Added to the scores; its data may be null.
+  AttentionMask mask;
   HeadMatrices output;  ///< Forward writes it, and backward reads it.
-  void* logsumexp;      ///< Likewise; contiguous [batch, heads, queries].
+  void* logsumexp;      ///< Likewise; contiguous [batch, heads, queries], of Float or Double.
 };
 
 struct AttentionGradients {
   HeadMatrices output;  ///< Read.
   HeadMatrices query;   ///< Written.
-  HeadMatrices key;     ///< Added to.
-  HeadMatrices value;   ///< Added to.
+  HeadMatrices key;     ///< Written.
+  HeadMatrices value;   ///< Written.
 };
 
 inline constinit DispatchStub<const AttentionProblem&> attention_stub("attention");

@@ -87,6 +87,25 @@ void differentiate(const ScoreTile<T>& tile, T* slopes, const T* logsumexp, cons
 }
 
 template <class T>
+void scale_columns(T* matrix, const T* factors, int64_t rows, int64_t width) {
+  for (int64_t column = 0; column < width; column += kLanes<T>) {
+    const Vec<T> factor = load(factors + column);
+    for (int64_t at = column; at < rows * width; at += width)
+      store(load(matrix + at) * factor, matrix + at);
+  }
+}
+
+template <class T>
+void dot_columns(T* sums, const T* a, const T* b, int64_t rows, int64_t width) {
+  for (int64_t column = 0; column < width; column += kLanes<T>) {
+    Vec<T> sum = splat(T{0});
+    for (int64_t at = column; at < rows * width; at += width)
+      sum = hn::MulAdd(load(a + at), load(b + at), sum);
+    store(sum, sums + column);
+  }
+}
+
+template <class T>
 T weigh_row(T* row, int64_t count) {
   const T largest = largest_of(row, count);
   const T shift = largest == kHidden<T> ? 0 : largest;
@@ -97,7 +116,7 @@ T weigh_row(T* row, int64_t count) {
 }
 
 template <class T>
-constexpr ScoreKernels<T> kScoreKernels = {weigh<T>, differentiate<T>, weigh_row<T>};
+constexpr ScoreKernels<T> kScoreKernels = {weigh<T>, differentiate<T>, scale_columns<T>, dot_columns<T>, weigh_row<T>};
 
 }  // namespace
 

@@ -35,6 +35,10 @@ struct ScoreKernels {
   /// Turns the scores into their final weights, and `slopes` from the gradient of those into the
   /// gradient of the scores. `means` is each query's mean slope, by weight.
   void (*differentiate)(const ScoreTile<T>& tile, T* slopes, const T* logsumexp, const T* means);
+  /// Multiplies each column of a matrix by its own factor. Its rows are `width` long.
+  void (*scale_columns)(T* matrix, const T* factors, int64_t rows, int64_t width);
+  /// Sets `sums` to the dot products of the columns of two such matrices.
+  void (*dot_columns)(T* sums, const T* a, const T* b, int64_t rows, int64_t width);
   /// For a lone query: replaces a row of scores by their weights, and returns the logarithm of the
   /// divisor. A row of minus infinities becomes zeros, and gives 0.
   T (*weigh_row)(T* row, int64_t count);
