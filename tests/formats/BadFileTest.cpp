@@ -1,11 +1,13 @@
 // Files that are truncated, corrupt or foreign, or that lie. Each must give an error.
-#include <glass/impl/formats/Checkpoint.h>
-#include <glass/impl/formats/Npy.h>
-#include <glass/impl/formats/PtFile.h>
 #include <tests/formats/Files.h>
+#include <torch/serialize/impl/Checkpoint.h>
+#include <torch/serialize/impl/Npy.h>
+#include <torch/serialize/impl/PtFile.h>
 
 namespace torch::test {
 namespace {
+
+namespace formats = torch::serialize::impl;
 
 using namespace std::string_literals;
 
@@ -14,9 +16,9 @@ class BadFile : public WithFolder {
   // A checkpoint with this pickle, and a storage "0" of four floats.
   IValue load_pickle(const std::string& body) const {
     std::string bytes;
-    const glass::impl::SavedStorage storage{ones({4}).storage(), kFloat};
-    glass::impl::write_pt([&](std::string_view more) { bytes += more; }, "\x80\x02" + body + ".",
-                          {&storage, 1});
+    const formats::SavedStorage storage{ones({4}).storage(), kFloat};
+    formats::write_pt([&](std::string_view more) { bytes += more; }, "\x80\x02" + body + ".",
+                      {&storage, 1});
     return glass::load_checkpoint(file_of(bytes));
   }
 
@@ -28,7 +30,7 @@ class BadFile : public WithFolder {
 
   glass::NamedTensors load_header(const std::string& header, size_t data_bytes) const {
     std::string bytes;
-    glass::impl::append_number<uint64_t>(bytes, header.size());
+    formats::append_number<uint64_t>(bytes, header.size());
     return glass::load_safetensors(file_of(bytes + header + std::string(data_bytes, '\2')));
   }
 
@@ -36,7 +38,7 @@ class BadFile : public WithFolder {
     const std::string header =
         "{'descr': " + descr + ", 'fortran_order': False, 'shape': " + shape + "}\n";
     std::string bytes = "\x93NUMPY\1\0"s;
-    glass::impl::append_number<uint16_t>(bytes, static_cast<uint16_t>(header.size()));
+    formats::append_number<uint16_t>(bytes, static_cast<uint16_t>(header.size()));
     return glass::load_npy(file_of(bytes + header + std::string(8, '\0')));
   }
 };
@@ -48,10 +50,10 @@ std::string repeated(const std::string& piece, int count) {
 }
 
 bool loads(const std::string& name, std::string_view bytes) {
-  const glass::impl::SourcePtr source = glass::impl::memory_source(bytes);
+  const formats::SourcePtr source = formats::memory_source(bytes);
   try {
-    if (name.ends_with(".npy")) return glass::impl::read_npy(*source, kCPU).defined();
-    glass::impl::read_checkpoint(*source, kCPU);
+    if (name.ends_with(".npy")) return formats::read_npy(*source, kCPU).defined();
+    formats::read_checkpoint(*source, kCPU);
     return true;
   } catch (const c10::Error&) {
     return false;
@@ -109,13 +111,14 @@ TEST_F(BadFile, TensorMustLieWithinItsStorage) {
 }
 
 TEST_F(BadFile, PickleCannotNestOrGrowWithoutLimit) {
-  EXPECT_TRUE(load_pickle(repeated("]", 500) + repeated("a", 499)).isList());
-  EXPECT_ERROR(load_pickle(repeated("]", 501) + repeated("a", 500)), "limit of 500");
-  EXPECT_ERROR(load_pickle(")" + repeated("\x85", 100'000)), "limit of 500");
+  EXPECT_TRUE(load_pickle(repeated("]", 1000) + repeated("a", 999)).isList());
+  EXPECT_ERROR(load_pickle(repeated("]", 1001) + repeated("a", 1000)), "limit of 1000");
+  EXPECT_ERROR(load_pickle(")" + repeated("\x85", 100'000)), "limit of 1000");
   // Each list holds the one before, and all are also items of the outermost.
-  EXPECT_ERROR(load_pickle("](]q\1" + repeated("]h\1aq\1", 1000) + "e"), "limit of 500");
+  EXPECT_TRUE(load_pickle("](]q\1" + repeated("]h\1aq\1", 2000) + "e").isList());
+  EXPECT_ERROR(load_pickle("](]q\1" + repeated("]h\1aq\1", 5000) + "e"), "limit of 4096");
   // A key of 2^100 parts, and a long string that is copied again and again.
-  EXPECT_ERROR(load_pickle("})" + repeated("q\1h\1\x86", 100) + "Ns"), "64 times");
+  EXPECT_ERROR(load_pickle("})" + repeated("q\1h\1\x86", 100) + "Ns"), "times its size");
   EXPECT_ERROR(load_pickle("c_codecs\nencode\nq\1X\0\0\1\0"s + std::string(65536, 'a') +
                            "U\6latin1\x86q\2(" + repeated("h\1h\2R", 2000) + "t"),
                "64 times");
@@ -140,8 +143,8 @@ TEST_F(BadFile, CircleThroughAPartThatIsLeftOutHidesNoNesting) {
     return body + "t";
   };
   EXPECT_EQ(load_pickle(dicts_and_chains(2, true)).toTupleRef().size(), 2);
-  EXPECT_ERROR(load_pickle(dicts_and_chains(200, true)), "limit of 500");
-  EXPECT_ERROR(load_pickle(dicts_and_chains(200, false)), "limit of 500");
+  EXPECT_ERROR(load_pickle(dicts_and_chains(200, true)), "limit of 1000");
+  EXPECT_ERROR(load_pickle(dicts_and_chains(200, false)), "limit of 4096");
 }
 
 TEST_F(BadFile, RecordIsADictWhateverItsState) {
@@ -150,7 +153,7 @@ TEST_F(BadFile, RecordIsADictWhateverItsState) {
   EXPECT_PRINTS(load_pickle(record + "K\7\x85" + "b"), "{\"state\": (7,)}");
   // Were a record its state, this key would have 2^100 parts.
   EXPECT_ERROR(load_pickle("})q\1" + repeated("0" + record + "h\1h\1\x86" + "bq\1", 100) + "Ns"),
-               "64 times");
+               "times its size");
 }
 
 TEST_F(BadFile, LabelsAreShortAndErrorsEscapeThem) {
@@ -183,8 +186,7 @@ TEST_F(BadFile, BoolsComeOnlyFromAStorageOfBools) {
 // The slots would all fall in one bucket of a hash table, and this would take a minute.
 TEST_F(BadFile, MemoSlotsMayBeAnyNumbers) {
   std::string body = "K\7";
-  for (uint32_t i = 0; i < 42'000; ++i)
-    glass::impl::append_number<uint32_t>(body += 'r', i * 42'043);
+  for (uint32_t i = 0; i < 42'000; ++i) formats::append_number<uint32_t>(body += 'r', i * 42'043);
   EXPECT_EQ(load_pickle(body + repeated("h\0"s, 100'000)).toInt(), 7);
 }
 
@@ -206,7 +208,7 @@ TEST_F(BadFile, SafetensorsHeaderMustDescribeTheFile) {
       load_header("{" + tensor("a", "U8", "[1099511627776]", "[0,1099511627776]") + "}", 2),
       "given", "truncated");
   EXPECT_ERROR(load_header(R"({"a":{"dtype":"U8"}})", 0), "does not give 'a'");
-  EXPECT_ERROR(load_header(R"({"a":{"x":)" + repeated("[", 1000), 0), "limit of 500");
+  EXPECT_ERROR(load_header(R"({"a":{"x":)" + repeated("[", 2000), 0), "limit of 1000");
   EXPECT_ERROR(load_header(R"({"a":{"shape":[],"shape":[1]}})", 0), "'shape' twice in 'a'");
   EXPECT_ERROR(load_header(R"({"__metadata__":{"\n":"","\n":""}})", 0), "'\\x0a' twice");
   EXPECT_ERROR(load_header("{}\0{]"s, 0), "null character");
