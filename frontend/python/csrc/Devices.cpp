@@ -1,6 +1,6 @@
 // Each function names its device, so one set serves every backend. A stream is a device and an id.
-#include <ATen/SDPBackend.h>
 #include <ATen/DeviceAccelerator.h>
+#include <ATen/SDPBackend.h>
 #include <c10/device/CUDAHooks.h>
 #include <c10/device/CachingAllocator.h>
 #include <c10/device/Fork.h>

@@ -67,10 +67,10 @@ cublasStatus_t cublasGemmStridedBatchedEx(
       const int64_t matrix = at / m / n;
       double sum = 0;
       for (int64_t i = 0; i < k; ++i) {
-        sum +=
-            fake::load(a, stored, matrix * a_stride + (a_is_plain ? row + i * lda : i + row * lda)) *
-            fake::load(b, stored,
-                       matrix * b_stride + (b_is_plain ? i + column * ldb : column + i * ldb));
+        sum += fake::load(a, stored,
+                          matrix * a_stride + (a_is_plain ? row + i * lda : i + row * lda)) *
+               fake::load(b, stored,
+                          matrix * b_stride + (b_is_plain ? i + column * ldb : column + i * ldb));
       }
       const int64_t place = matrix * c_stride + row + column * ldc;
       fake::store(c, dtype, place,

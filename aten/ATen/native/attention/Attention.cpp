@@ -1,8 +1,8 @@
 // Scaled dot-product attention: softmax(Q Kᵀ · scale + mask) V.
 //
-// The operator only picks a backend. The fused one, in FlashAttention.cpp, takes the usual shapes on
-// the CPU. The one here, which PyTorch calls "math", composes other operators and takes anything,
-// but holds a weight for every pair of a query and a key.
+// The operator only picks a backend. The fused one, in FlashAttention.cpp, takes the usual shapes
+// on the CPU. The one here, which PyTorch calls "math", composes other operators and takes
+// anything, but holds a weight for every pair of a query and a key.
 //
 // In PyTorch: ATen/native/transformers/attention.cpp.
 #include <ATen/ExpandUtils.h>

@@ -155,9 +155,10 @@ class Blocks {
       multiply(weights_, key_rows, queries_, {keys.length(), width_, p_.features}, scale_, 0);
       const bool has_mask = p_.mask.rows.data != nullptr;
       if (has_mask) head.take_mask(transposed(mask_), p_.mask, block, keys);
-      visit(keys, key_rows,
-            Scores{weights_.data, keys.length(), width_,
-                   p_.is_causal ? block.begin - first : kTileKeys, has_mask ? mask_.data : nullptr});
+      visit(
+          keys, key_rows,
+          Scores{weights_.data, keys.length(), width_,
+                 p_.is_causal ? block.begin - first : kTileKeys, has_mask ? mask_.data : nullptr});
     }
   }
 
@@ -237,13 +238,27 @@ void attend_once(const AttentionProblem& p, const Head<S>& head, T* weights) {
   const int64_t keys = p.is_causal ? 1 : p.keys;
   const bool has_mask = p.mask.rows.data != nullptr;
   if (has_mask) head.take_mask({weights, keys, 1}, p.mask, {0, 1}, {0, keys});
-  multiply_by_vectors<S, T, S>({1, keys, p.features, head.by_key(p.key, 0).data, p.key.row_stride,
-                                /*is_across=*/false, head.by_query(p.query, 0), {weights, keys, 1},
-                                static_cast<T>(p.scale), has_mask ? T{1} : T{0}});
+  multiply_by_vectors<S, T, S>({1,
+                                keys,
+                                p.features,
+                                head.by_key(p.key, 0).data,
+                                p.key.row_stride,
+                                /*is_across=*/false,
+                                head.by_query(p.query, 0),
+                                {weights, keys, 1},
+                                static_cast<T>(p.scale),
+                                has_mask ? T{1} : T{0}});
   *head.logsumexp = simd::score_kernels<T>().weigh_row(weights, keys);
-  multiply_by_vectors<S, S, T>({1, p.features, keys, head.by_key(p.value, 0).data,
-                                p.value.row_stride, /*is_across=*/true, {weights, keys, 1},
-                                head.by_query(p.output, 0), 1, 0});
+  multiply_by_vectors<S, S, T>({1,
+                                p.features,
+                                keys,
+                                head.by_key(p.value, 0).data,
+                                p.value.row_stride,
+                                /*is_across=*/true,
+                                {weights, keys, 1},
+                                head.by_query(p.output, 0),
+                                1,
+                                0});
 }
 
 template <class S, class T = opmath_type<S>>
@@ -270,7 +285,8 @@ void forward(const AttentionProblem& p) {
   });
 }
 
-// Where the gradient of one head of keys or values is summed: in its place, unless that has 16 bits.
+// Where the gradient of one head of keys or values is summed: in its place, unless that has 16
+// bits.
 template <class S, class T = opmath_type<S>>
 Strided<T> zeroed_sums(const AttentionProblem& p, Strided<S> gradient, T* spare) {
   Strided<T> sums{spare, p.features, 1};

@@ -153,7 +153,8 @@ class Part {
             0 &&
         stride * sizeof(T) <= 1024;
     b_in_place_ =
-        !NarrowFloat<S> && p_.b_column_stride == 1 && across.length() == kernels_.padded(across.length()) &&
+        !NarrowFloat<S> && p_.b_column_stride == 1 &&
+        across.length() == kernels_.padded(across.length()) &&
         p_.b_steps.run_from(terms.begin) >= terms.length() &&
         stride * terms.length() * sizeof(T) <= (is_aligned ? 2 * kBlockBytes : kBlockBytes / 4);
     if (b_in_place_) return;
@@ -163,8 +164,8 @@ class Part {
       if (padded > columns.length()) std::fill_n(panel, padded * terms.length(), T{0});
       in_runs(terms, p_.b_steps, [&](Interval run) {
         convert_matrix<T, S>({panel + (run.begin - terms.begin) * padded, padded, 1},
-                       {b_at(run.begin, columns.begin), stride, p_.b_column_stride}, run.length(),
-                       columns.length());
+                             {b_at(run.begin, columns.begin), stride, p_.b_column_stride},
+                             run.length(), columns.length());
       });
       panel += panel_width_ * terms.length();
     });
@@ -276,8 +277,8 @@ class Part {
     product.a_steps = gathered_steps_;
   }
 
-  // Where c has 16 bits, or its columns are not contiguous, the sums are kept in a buffer until they
-  // are finished, and then rounded or transposed.
+  // Where c has 16 bits, or its columns are not contiguous, the sums are kept in a buffer until
+  // they are finished, and then rounded or transposed.
   void move_sums(Interval down, Interval across, bool stores) const {
     in_runs(down, p_.c_rows, [&](Interval run) {
       const Strided<T> buffer{sums_ + (run.begin - down.begin) * sums_stride_, sums_stride_, 1};
@@ -317,10 +318,21 @@ void share_steps(const Contraction<S, Out>& p, int64_t parts) {
   const Scratch<T> partial(parts * elements);
   parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
     for (int64_t index = begin; index < end; ++index) {
-      const Contraction<S, T> own{
-          p.rows, p.columns, p.steps, p.a, p.a_rows, p.a_steps, p.b, p.b_steps, p.b_column_stride,
-          partial.data() + index * elements, p.columns, 1, p.alpha, 0,
-          index == 0 ? p.bias : nullptr};
+      const Contraction<S, T> own{p.rows,
+                                  p.columns,
+                                  p.steps,
+                                  p.a,
+                                  p.a_rows,
+                                  p.a_steps,
+                                  p.b,
+                                  p.b_steps,
+                                  p.b_column_stride,
+                                  partial.data() + index * elements,
+                                  p.columns,
+                                  1,
+                                  p.alpha,
+                                  0,
+                                  index == 0 ? p.bias : nullptr};
       Part(own).run({0, p.rows}, {0, p.columns}, share(p.steps, parts, index, 1));
     }
   });

@@ -94,8 +94,8 @@ class Product {
         if (b_.transposed || count < 8) {
           for (int64_t j = 0; j < count; ++j) {
             T sum = 0;
-            for (int64_t l = 0; l < k; ++l) 
- sum += static_cast<T>(a_(i, l)) * static_cast<T>(b_(l, first + j));
+            for (int64_t l = 0; l < k; ++l)
+              sum += static_cast<T>(a_(i, l)) * static_cast<T>(b_(l, first + j));
             sums[j] = sum;
           }
         } else {
@@ -109,7 +109,8 @@ class Product {
         Out* out = &c_(i, first);
         for (int64_t j = 0; j < count; ++j) {
           const T product = alpha_ * sums[j];
- out[j] = static_cast<Out>(beta_ == 0 ? product : product + beta_ * static_cast<T>(out[j]));
+          out[j] =
+              static_cast<Out>(beta_ == 0 ? product : product + beta_ * static_cast<T>(out[j]));
         }
       }
     }
@@ -126,10 +127,10 @@ class Product {
         k * (n * kernels.padded(m) + m * (a_.transposed ? 3 : 8)) + m * n * (beta_ == 0 ? 8 : 16);
     if (plain_cost <= flipped_cost) {
       contract<S, Out>({m, n, k, a_.data, a_.row_stride, a_.column_stride, b_.data, b_.row_stride,
-                   b_.column_stride, c_.data, c_.row_stride, 1, alpha_, beta_});
+                        b_.column_stride, c_.data, c_.row_stride, 1, alpha_, beta_});
     } else {
-      contract<S, Out>({n, m, k, b_.data, b_.column_stride, b_.row_stride, a_.data, a_.column_stride,
-                   a_.row_stride, c_.data, 1, c_.row_stride, alpha_, beta_});
+      contract<S, Out>({n, m, k, b_.data, b_.column_stride, b_.row_stride, a_.data,
+                        a_.column_stride, a_.row_stride, c_.data, 1, c_.row_stride, alpha_, beta_});
     }
   }
 
@@ -145,13 +146,27 @@ class Product {
   // The vectors are the columns of b, or the rows of a.
   void with_vectors() const {
     if (p_.n <= p_.m) {
-      multiply_by_vectors<S, Out>({p_.n, p_.m, p_.k, a_.data, a_.leading, a_.transposed,
+      multiply_by_vectors<S, Out>({p_.n,
+                                   p_.m,
+                                   p_.k,
+                                   a_.data,
+                                   a_.leading,
+                                   a_.transposed,
                                    {b_.data, b_.column_stride, b_.row_stride},
-                                   {c_.data, 1, c_.row_stride}, alpha_, beta_});
+                                   {c_.data, 1, c_.row_stride},
+                                   alpha_,
+                                   beta_});
     } else {
-      multiply_by_vectors<S, Out>({p_.m, p_.n, p_.k, b_.data, b_.leading, !b_.transposed,
+      multiply_by_vectors<S, Out>({p_.m,
+                                   p_.n,
+                                   p_.k,
+                                   b_.data,
+                                   b_.leading,
+                                   !b_.transposed,
                                    {a_.data, a_.row_stride, a_.column_stride},
-                                   {c_.data, c_.row_stride, 1}, alpha_, beta_});
+                                   {c_.data, c_.row_stride, 1},
+                                   alpha_,
+                                   beta_});
     }
   }
 
@@ -170,7 +185,8 @@ void run_stack(const GemmProblem& problem) {
   const bool by_products = work < kSmallProduct || problem.batch % get_num_threads() == 0;
   parallel_for(0, problem.batch, by_products ? 1 + internal::GRAIN_SIZE / work : problem.batch,
                [&](int64_t begin, int64_t end) {
-                 for (int64_t index = begin; index < end; ++index) Product<S, Out>(problem, index).run();
+                 for (int64_t index = begin; index < end; ++index)
+                   Product<S, Out>(problem, index).run();
                });
 }
 

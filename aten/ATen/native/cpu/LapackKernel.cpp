@@ -76,8 +76,7 @@ class Factorisation {
     for (const int row : ArrayRef<int>(pivots(), n_)) {
       TORCH_CHECK(row >= 1 && row <= n_, "a pivot should be from 1 to ", n_, ", not ", row);
     }
-    lapack_.getrs(transposition_, &n_, &p_.b.columns, a_, &n_, pivots(), b_, &n_, &info_,
-                           1);
+    lapack_.getrs(transposition_, &n_, &p_.b.columns, a_, &n_, pivots(), b_, &n_, &info_, 1);
   }
 
   void cholesky() {
@@ -91,7 +90,7 @@ class Factorisation {
   void triangular_solve() {
     const T one = 1;
     lapack_.trsm("L", triangle_, transposition_, p_.reading.unit_diagonal ? "U" : "N", &n_,
-                         &p_.b.columns, &one, a_, &n_, b_, &n_, 1, 1, 1, 1);
+                 &p_.b.columns, &one, a_, &n_, b_, &n_, 1, 1, 1, 1);
   }
 
   // The first step leaves Q as reflections below the diagonal, and the second multiplies them out.
@@ -113,8 +112,8 @@ class Factorisation {
     const int right_rows = std::max(p_.c.rows, 1);
     const Scratch<int> integers(int64_t{8} * k_);
     with_workspace([&](T* work, const int* length) {
-      lapack_.gesdd(job, &m_, &n_, a_, &m_, values(), b_, &m_, matrix(p_.c, index_),
-                             &right_rows, work, length, integers.data(), &info_, 1);
+      lapack_.gesdd(job, &m_, &n_, a_, &m_, values(), b_, &m_, matrix(p_.c, index_), &right_rows,
+                    work, length, integers.data(), &info_, 1);
     });
   }
 
@@ -123,8 +122,8 @@ class Factorisation {
     const int count = 3 + 5 * n_;
     const Scratch<int> integers(count);
     with_workspace([&](T* work, const int* length) {
-      lapack_.syevd(b_ == nullptr ? "N" : "V", triangle_, &n_, a_, &n_, values(), work,
-                             length, integers.data(), &count, &info_, 1, 1);
+      lapack_.syevd(b_ == nullptr ? "N" : "V", triangle_, &n_, a_, &n_, values(), work, length,
+                    integers.data(), &count, &info_, 1, 1);
     });
   }
 

@@ -23,7 +23,8 @@ using Pair = std::tuple<Tensor, Tensor>;
 constexpr const char* kSingular = "is singular: elimination found no pivot at step";
 
 // Checks a square A, or its factors, against the B of A X = B or X A = B. Returns the batch of X.
-DimVector check_division(const Tensor& a, const Tensor& known, bool left, bool has_vectors = false) {
+DimVector check_division(const Tensor& a, const Tensor& known, bool left,
+                         bool has_vectors = false) {
   if (!has_vectors) check_matrices(known, "B");
   check_alike(a, known, "B");
   TORCH_CHECK(known.size(left && !has_vectors ? -2 : -1) == a.size(-1), "no X fits ",
@@ -57,11 +58,12 @@ void divide(Lapack routine, const Tensor& factors, const Tensor& pivots, const T
   const IntArrayRef batch = batch_of(is_one ? factors : x);
   const bool is_ready = batch == batch_of(factors) && factors.mT().is_contiguous();
   reading.transposed ^= !left;
-  run_lapack(routine, {.a = is_ready ? factors : column_copy(factors, batch),
-                       .b = left ? x : x.mT(),
-                       .pivots = pivots.defined() ? pivots.expand(after_batch(batch, -1)).contiguous()
-                                                  : pivots,
-                       .reading = reading});
+  run_lapack(
+      routine,
+      {.a = is_ready ? factors : column_copy(factors, batch),
+       .b = left ? x : x.mT(),
+       .pivots = pivots.defined() ? pivots.expand(after_batch(batch, -1)).contiguous() : pivots,
+       .reading = reading});
 }
 
 // With A = L Lᵀ, A X = B is two triangular systems: L Y = B, and then Lᵀ X = Y.

@@ -81,7 +81,8 @@ Tensor matmul(const Tensor& self, const Tensor& other) {
   if (self.dim() == 1 && other.dim() == 2) return self.unsqueeze(0).mm(other).squeeze_(0);
   if (self.dim() == 2 && other.dim() == 2) return self.mm(other);
 
-  // [b, n, k] @ [k, m]: fold the batch into the rows, so that b small products become one large one.
+  // [b, n, k] @ [k, m]: fold the batch into the rows, so that b small products become one large
+  // one.
   if (should_fold(self, other)) return folded_product(self, other);
 
   // [k] @ [b, k, m] and [n, k] @ [b, k, m]: transposing both sides gives the case above.

@@ -126,8 +126,14 @@ void run_product(const ProductPlan& plan) {
   Tensor b_copy;
   const Matrices c(result, Side::Column);
   (isFloatingType(dtype) ? gemm_stub : integer_gemm_stub)(
-      result.device(), {dtype, c.batch.size, c.rows.size, c.columns.size, terms, plan.alpha,
-                        plan.beta, stack_of(*plan.a, Side::Row, a_copy),
+      result.device(), {dtype,
+                        c.batch.size,
+                        c.rows.size,
+                        c.columns.size,
+                        terms,
+                        plan.alpha,
+                        plan.beta,
+                        stack_of(*plan.a, Side::Row, a_copy),
                         stack_of(*plan.b, Side::Column, b_copy),
                         {result.data_ptr(), c.batch.stride, c.leading_stride(false), false},
                         result.scalar_type() != dtype});

@@ -28,7 +28,7 @@ struct GemmProblem {
   Scalar beta;
   MatrixStack a;
   MatrixStack b;
-  MatrixStack c;  ///< Never transposed.
+  MatrixStack c;                  ///< Never transposed.
   bool keeps_float_sums = false;  ///< Whether c is of Float, though `dtype` has 16 bits.
 };
 

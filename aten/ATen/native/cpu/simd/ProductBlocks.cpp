@@ -166,8 +166,9 @@ void add_to_pixels(const LaneConvolution<T>& convolution) {
 }
 
 template <class T>
-constexpr BlockKernels<T> kKernels = {
-    kLanes<T>,     (kPanelVectors * kLanes<T>), multiply<T>, find_responses<T>,           add_to_pixels<T>, add_to_weights<T>};
+constexpr BlockKernels<T> kKernels = {kLanes<T>,        (kPanelVectors * kLanes<T>),
+                                      multiply<T>,      find_responses<T>,
+                                      add_to_pixels<T>, add_to_weights<T>};
 
 }  // namespace
 

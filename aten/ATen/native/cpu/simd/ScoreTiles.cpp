@@ -116,7 +116,8 @@ T weigh_row(T* row, int64_t count) {
 }
 
 template <class T>
-constexpr ScoreKernels<T> kScoreKernels = {weigh<T>, differentiate<T>, scale_columns<T>, dot_columns<T>, weigh_row<T>};
+constexpr ScoreKernels<T> kScoreKernels = {weigh<T>, differentiate<T>, scale_columns<T>,
+                                           dot_columns<T>, weigh_row<T>};
 
 }  // namespace
 
