@@ -9,6 +9,7 @@ namespace {
 constexpr int64_t kUnit = 16;         // Threads part at a multiple of this many results.
 constexpr int64_t kMostSums = 4096;   // They stay in the first cache,
 constexpr int64_t kMostTerms = 8192;  // as does a piece of the vectors with this many elements.
+constexpr int64_t kBlockRows = 96;    // A multiple of the rows of every block of dot products.
 
 // One thread's buffers, and its work on a block of results.
 template <class S, class Out, class In>
@@ -19,21 +20,30 @@ class Stream {
   explicit Stream(const VectorProduct<S, Out, In>& problem) : p_(problem) {}
 
   // The most results in a block. Several passes over a block of rows find them in the cache.
-  int64_t block_results() const { return p_.count == 1 ? kMostSums / 2 : kMostSums / kMostVectors; }
+  int64_t block_results() const {
+    if (p_.count == 1) return kMostSums / 2;
+    return p_.is_across ? kMostSums / p_.count / kUnit * kUnit : kBlockRows;
+  }
 
   // Sums the terms `[begin, end)` for `results` from `first`, piece by piece, which also keeps the
   // rounding error of a long sum small.
   Strided<T> sum(int64_t first, int64_t results, int64_t begin, int64_t end) const {
     const int64_t pitch = divup(results, kUnit) * kUnit;
     const int64_t piece = p_.count == 1 ? kMostTerms : kMostTerms / 4;
-    const auto multiply = p_.is_across ? kernels_.weigh_rows : kernels_.dot_rows;
     for (int64_t term = begin; term < end; term += piece) {
       const int64_t terms = std::min(piece, end - term);
-      const Strided<const T> vectors = vectors_from(term, terms);
       const S* matrix = p_.matrix + (p_.is_across ? term * p_.leading_stride + first
                                                   : first * p_.leading_stride + term);
-      multiply({p_.count, results, terms, matrix, p_.leading_stride, vectors.data,
+      const auto multiply = [&]<class V>(void (*kernel)(const simd::ThinProduct<S, V>&)) {
+        const Strided<const V> vectors = vectors_from<V>(term, terms);
+        kernel({p_.count, results, terms, matrix, p_.leading_stride, vectors.data,
                 vectors.row_stride, term == begin ? totals_ : sums_, pitch});
+      };
+      if (goes_by_pairs()) {
+        multiply(kernels_.dot_rows_by_pairs);
+      } else {
+        multiply(p_.is_across ? kernels_.weigh_rows : kernels_.dot_rows);
+      }
       for (int64_t row = 0; term > begin && row < p_.count * pitch; row += pitch) {
         for (int64_t i = row; i < row + results; ++i) totals_[i] += sums_[i];
       }
@@ -53,21 +63,27 @@ class Stream {
   }
 
  private:
-  // A piece of the vectors with contiguous rows of `T`, which is a copy only if it must be.
-  Strided<const T> vectors_from(int64_t term, int64_t terms) const {
+  bool goes_by_pairs() const {
+    return std::is_same_v<In, S> && !p_.is_across && kernels_.dot_rows_by_pairs != nullptr;
+  }
+
+  // A piece of the vectors with contiguous rows of `V`, which is a copy only if it must be.
+  template <class V>
+  Strided<const V> vectors_from(int64_t term, int64_t terms) const {
     Strided<const In> stored = p_.vectors;
     stored.data += term * stored.column_stride;
-    if constexpr (std::is_same_v<In, T>) {
+    if constexpr (std::is_same_v<In, V>) {
       if (stored.column_stride == 1) return stored;
     }
-    const Strided<T> copy{vectors_, divup(terms, kUnit) * kUnit, 1};
-    convert_matrix<T, In>(copy, stored, p_.count, terms);
+    const Strided<V> copy{reinterpret_cast<V*>(vectors_), divup(terms, kUnit) * kUnit, 1};
+    convert_matrix<V, In>(copy, stored, p_.count, terms);
     return copy;
   }
 
   const VectorProduct<S, Out, In>& p_;
   const simd::StoredKernels<S>& kernels_ = simd::stored_kernels<S>();
-  T* totals_ = reinterpret_cast<T*>(thread_scratch(2 * (kMostSums + kMostTerms) * sizeof(T)));
+  T* totals_ = reinterpret_cast<T*>(
+      thread_scratch((2 * kMostSums + kMostVectors * kMostTerms / 4) * sizeof(T)));
   T* sums_ = totals_ + kMostSums;
   T* vectors_ = sums_ + kMostSums;
 };

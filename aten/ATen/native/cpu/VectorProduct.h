@@ -14,7 +14,7 @@
 namespace at::native::cpu {
 
 /// The most vectors in one product.
-inline constexpr int64_t kMostVectors = 8;
+inline constexpr int64_t kMostVectors = 16;
 
 /// `c[v][i] = alpha * (the sum over l of matrix[i][l] * vectors[v][l]) + beta * c[v][i]`.
 ///

@@ -12,14 +12,14 @@
 namespace at::native::simd {
 
 /// The products of one matrix with each of a few vectors. All three arrays have contiguous rows.
-template <class S>
+template <class S, class V = opmath_type<S>>
 struct ThinProduct {
   int64_t count;    ///< The rows of `vectors` and of `sums`.
   int64_t results;  ///< The columns of `sums`.
   int64_t terms;    ///< The columns of `vectors`.
   const S* matrix;
   int64_t stride;
-  const opmath_type<S>* vectors;
+  const V* vectors;
   int64_t vectors_stride;
   opmath_type<S>* sums;  ///< Each row is written up to the end of its last vector.
   int64_t sums_stride;
@@ -30,6 +30,9 @@ template <class S>
 struct StoredKernels {
   /// For a matrix with a row for each result: a sum is the dot product of a row and a vector.
   void (*dot_rows)(const ThinProduct<S>& product);
+  /// The same for vectors of BFloat16, with an instruction that multiplies and adds two pairs in
+  /// each lane, and takes subnormals for zero. It is null where that is not known to be quicker.
+  void (*dot_rows_by_pairs)(const ThinProduct<S, S>& product);
   /// For one with a row for each term: the sums total the rows, each times an element of a vector.
   void (*weigh_rows)(const ThinProduct<S>& product);
   /// Sets row i of `out` to the `length` elements from `in[starts[i]]` on.
