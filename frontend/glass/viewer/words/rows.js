@@ -30,6 +30,7 @@ const ROW_WORDS = new Map(
     key: (a, { name }) => [name, a.origin === "kernel" ? "" : a.origin],
     kernel: (a, { name }) => [name, a.target ?? ""],
     parallel: (a) => ["parallel_for", counted(a.threads, "thread")],
+    load: (a, { name }) => [`load the ${name}`, a.path],
     plan: (a, { name }) => [name, `loop ${listText(a.loop)} of ${a.dtype}`],
     tensor_new: (a) => ["new TensorImpl", nameOfTensor(a.tensor)],
     tensor_free: (a) => ["free TensorImpl", nameOfTensor(a.tensor)],

@@ -1,11 +1,12 @@
-"""The switches of CUDA's products and attention. Only that for TF32 changes anything."""
+"""The switches of CUDA's products and attention. Those for TF32 and attention are obeyed."""
 
 import contextlib
 import types
+import warnings
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from tensorglass import _C, _precision
+from tensorglass.nn.attention import SDPBackend, sdpa_kernel
 
 
 class _Matmul(types.SimpleNamespace):
@@ -23,18 +24,34 @@ def is_built() -> bool:
     return _C._has_cuda()
 
 
-def _switch() -> tuple[Callable[[bool], None], Callable[[], bool]]:
-    state = {"enabled": True}
-    return lambda enabled: state.update(enabled=enabled), lambda: state["enabled"]
+def _switch(backend: SDPBackend) -> tuple[Callable[[bool], None], Callable[[], bool]]:
+    """Sets and reads whether attention may use a backend."""
+    return (
+        lambda enabled: _C._enable_sdp_backend(backend.value, enabled),
+        lambda: _C._is_sdp_backend_enabled(backend.value),
+    )
 
 
-enable_cudnn_sdp, cudnn_sdp_enabled = _switch()
-enable_flash_sdp, flash_sdp_enabled = _switch()
-enable_math_sdp, math_sdp_enabled = _switch()
-enable_mem_efficient_sdp, mem_efficient_sdp_enabled = _switch()
+enable_cudnn_sdp, cudnn_sdp_enabled = _switch(SDPBackend.CUDNN_ATTENTION)
+enable_flash_sdp, flash_sdp_enabled = _switch(SDPBackend.FLASH_ATTENTION)
+enable_math_sdp, math_sdp_enabled = _switch(SDPBackend.MATH)
+enable_mem_efficient_sdp, mem_efficient_sdp_enabled = _switch(SDPBackend.EFFICIENT_ATTENTION)
 
 
 @contextlib.contextmanager
-def sdp_kernel(*switches: Any, **named_switches: Any) -> Iterator[None]:
-    """Runs the block as it is."""
-    yield
+def sdp_kernel(
+    enable_flash: bool = True,
+    enable_math: bool = True,
+    enable_mem_efficient: bool = True,
+    enable_cudnn: bool = True,
+) -> Iterator[None]:
+    """The older form of `nn.attention.sdpa_kernel`."""
+    warnings.warn("sdp_kernel: use nn.attention.sdpa_kernel instead", FutureWarning, stacklevel=3)
+    wanted = {
+        SDPBackend.FLASH_ATTENTION: enable_flash,
+        SDPBackend.MATH: enable_math,
+        SDPBackend.EFFICIENT_ATTENTION: enable_mem_efficient,
+        SDPBackend.CUDNN_ATTENTION: enable_cudnn,
+    }
+    with sdpa_kernel([backend for backend, enabled in wanted.items() if enabled]):
+        yield
