@@ -45,7 +45,8 @@ class Loading:
 
     def negated(self, tensor: Tensor) -> Tensor:
         """The value of a view that was saved with PyTorch's negative bit."""
-        return tensor.neg()
+        result: Tensor = tensor.neg()
+        return result
 
     def moved(self, storage: UntypedStorage, location: str) -> UntypedStorage:
         """`storage` where a tensor from the device `location` should go."""

@@ -93,8 +93,14 @@ class _StorageReader(_utils.Loading):
 
 def _load_allowed(source: object, storages: _StorageReader, options: dict[str, Any]) -> Any:
     added = _safe_globals.by_name()
+    recipes = Recipes(added, storages, options)
     try:
-        return _C._pt_load(source, list(added), Recipes(added, storages, options))
+        result = _C._pt_load(source, list(added), recipes)
+        if recipes.made:
+            from tensorglass.serialization import _objects
+
+            _objects.settle(recipes.made)
+        return result
     except pickle.UnpicklingError as error:
         if "allow-list" in str(error):
             error.args = (
@@ -113,11 +119,14 @@ def _as_text(part: Any) -> Any:
 def _load_anything(
     source: object, storages: _StorageReader, pickle_module: Any, options: dict[str, Any]
 ) -> Any:
+    from tensorglass.serialization import _objects  # It imports nn, which start-up does not.
+
     class Unpickler(pickle_module.Unpickler):  # type: ignore[misc]
         def find_class(self, module: str, name: str) -> Any:
-            if _missing.own_name(module) is None:
-                return super().find_class(module, name)
-            return _paths.find(module, name)
+            if _missing.own_name(module) is not None:
+                return _paths.find(module, name)
+            found = super().find_class(module, name)
+            return _objects.attribute if found is getattr else found
 
         def persistent_load(self, identity: tuple[Any, ...]) -> Any:
             identity = tuple(map(_as_text, identity))
@@ -128,7 +137,10 @@ def _load_anything(
                 key, _, numel = map(_as_text, view[0])
             return storages(getattr(kind, "dtype", None) or _constants.uint8, key, location, numel)
 
-    return Unpickler(io.BytesIO(_C._pt_pickle(source)), **{"encoding": "utf-8", **options}).load()
+    unpickler = Unpickler(io.BytesIO(_C._pt_pickle(source)), **{"encoding": "utf-8", **options})
+    result = unpickler.load()
+    _objects.settle(unpickler.memo.copy().values())  # A pickle notes each object in its memo.
+    return result
 
 
 def _load_named(source: object, map_location: MapLocation) -> dict[str, Any]:

@@ -23,17 +23,25 @@ _DISTRIBUTIONS = """Bernoulli Beta Binomial Categorical Cauchy Chi2 Dirichlet Ex
     Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson RelaxedBernoulli
     TransformedDistribution Uniform Weibull"""
 
+_MEMORY = """empty_cache empty_host_cache get_memory_info get_per_process_memory_fraction
+    max_memory_allocated max_memory_reserved mem_get_info memory_allocated memory_reserved
+    memory_snapshot memory_stats memory_summary reset_accumulated_memory_stats
+    reset_peak_memory_stats set_per_process_memory_fraction"""
+
 #: Modules of PyTorch, each with the package in which we have these names of it.
 _HOMES = {
+    "torch": ("torch", "is_anomaly_check_nan_enabled is_anomaly_enabled nonzero"),
     "torch._C": ("torch", "Generator"),
     "torch.storage": ("torch", "UntypedStorage TypedStorage"),
     "torch._lowrank": ("torch", "pca_lowrank svd_lowrank"),
     "torch._tensor_str": ("torch", "set_printoptions"),
+    "torch.accelerator.memory": ("torch.accelerator", _MEMORY),
     "torch.autograd.variable": ("torch.autograd", "Variable"),
     "torch.cpu.amp.autocast_mode": ("torch.cpu.amp", "autocast"),
     "torch.cpu.amp.grad_scaler": ("torch.cpu.amp", "GradScaler"),
     "torch.cuda.amp.autocast_mode": ("torch.cuda.amp", "autocast"),
     "torch.cuda.amp.grad_scaler": ("torch.cuda.amp", "GradScaler"),
+    "torch.cuda.memory": ("torch.cuda", _MEMORY),
     "torch.cuda.streams": ("torch.cuda", "Event Stream"),
     "torch.nn.modules.batchnorm": ("torch.nn", _lazy("BatchNorm")),
     "torch.nn.modules.conv": ("torch.nn", _lazy("Conv", "ConvTranspose")),
@@ -45,6 +53,7 @@ _HOMES = {
         "torch.multiprocessing",
         "ProcessExitedException ProcessRaisedException spawn",
     ),
+    "torch.xpu.random": ("torch.xpu", "manual_seed"),
     "torch.testing._comparison": ("torch.testing", "assert_close"),
     "torch.distributions.one_hot_categorical": (
         "torch.distributions",
@@ -76,6 +85,17 @@ _CONSTRAINTS = "torch.distributions.constraints"
 
 #: What PyTorch calls by another name, and ours for it.
 _RENAMED = {
+    ("builtins", "getattr"): ("torch.serialization._objects.tables", "attribute"),
+    ("torch.autograd.profiler", "record_function"): ("torch._tracing", "region"),
+    ("torch.cuda", "StreamContext"): ("torch._streams", "StreamContext"),
+    ("torch.nn.modules.module", "_IncompatibleKeys"): (
+        "torch.nn.modules._state",
+        "_IncompatibleKeys",
+    ),
+    **{
+        ("torch.nn.utils.clip_grad", f"_{name}"): ("torch.nn.utils.clip_grad", name)
+        for name in ("clip_grads_with_norm_", "get_total_norm")
+    },
     ("torch._C", "_LinAlgError"): ("torch.linalg", "LinAlgError"),
     ("torch.distributions.transforms", "_InverseTransform"): (
         "torch.distributions._transform",
@@ -84,6 +104,7 @@ _RENAMED = {
     **{
         (_CONSTRAINTS, theirs): (_CONSTRAINTS, ours)
         for theirs, ours in {
+            "_DependentProperty": "dependent_property",
             "_GreaterThan": "greater_than",
             "_GreaterThanEq": "greater_than_eq",
             "_HalfOpenInterval": "half_open_interval",
@@ -97,8 +118,18 @@ _RENAMED = {
     },
 }
 
-#: Private modules of PyTorch that hold operators: where those are public, and what leads each name.
+#: The same, for names that we never write. The second is from TensorGlass 0.1.
+_ONLY_READ = {
+    ("torch.nn.functional", "_threshold"): ("torch.nn.functional", "threshold"),
+    ("torch.cuda", "_kind"): ("torch.cuda._gpus", "_kind"),
+}
+
+#: By its path in a file, what stands for a class or a function that we have no other use for.
+STAND_INS: dict[tuple[str, str], Any] = {}
+
+#: Private modules that hold operators: where those are public, and what leads each name.
 _OPERATOR_MODULES = {
+    "torch._C._functions": ("torch.special", "special_"),
     "torch._C._linalg": ("torch.linalg", "linalg_"),
     "torch._C._special": ("torch.special", "special_"),
 }
@@ -143,10 +174,12 @@ def _places(module: str, name: str) -> Iterator[tuple[str, str]]:
     if (module, name) in _RENAMED:
         yield _RENAMED[module, name]
     yield module, name
+    if (module, name) in _ONLY_READ:
+        yield _ONLY_READ[module, name]
     first, dot, rest = name.partition(".")
     if module in _HOMES and first in _HOMES[module][1].split():
         yield _HOMES[module][0], name
-    if module in _OPERATOR_MODULES:
+    if module in _OPERATOR_MODULES and name.startswith(_OPERATOR_MODULES[module][1]):
         package, lead = _OPERATOR_MODULES[module]
         yield package, name.removeprefix(lead)
     if module == "torch.cuda" and name.endswith(("Storage", "Tensor")):
@@ -160,6 +193,8 @@ def _places(module: str, name: str) -> Iterator[tuple[str, str]]:
 
 def find(module: str, name: str) -> Any:
     """What a file means by a path in `torch` or `torchvision`."""
+    if (module, name) in STAND_INS:
+        return STAND_INS[module, name]
     for place, called in _places(module, name):
         if (found := _get(place, called) if called else sys.modules["tensorglass"]) is not None:
             return found
@@ -188,6 +223,12 @@ def saved_path(module: str, name: str) -> tuple[str, str] | None:
         return None
     module = _missing.torch_name(module)
     value = _get(module, name)
+    if module == _missing.torch_name(__name__):
+        path: tuple[str, str] = value.path  # See proxy_for.
+        return path
+    for theirs, stand_in in STAND_INS.items():
+        if stand_in is value:
+            return theirs
     for theirs, ours in _RENAMED.items():
         if ours == (module, name):
             return theirs
@@ -195,6 +236,23 @@ def saved_path(module: str, name: str) -> tuple[str, str] | None:
         if name in names.split() and _get(package, name) is value:
             return home, name
     return _public_path(module, name, value)
+
+
+def proxy_for(function: Any) -> type | None:
+    """A class that is saved as the path of a public function whose own name does not lead to it."""
+    own = str(function.__module__)
+    if own.partition(".")[0] != "tensorglass" or _get(own, function.__qualname__) is function:
+        return None
+    for package in ("", ".cuda", ".accelerator", ".sim", ".backends.cuda"):
+        for name, member in getattr(
+            sys.modules.get(f"tensorglass{package}"), "__dict__", {}
+        ).items():
+            if member is function:
+                key = f"{package} {name}".replace(".", "/")
+                proxy = type(key, (), {"path": (f"torch{package}", name)})
+                kept: type = globals().setdefault(key, proxy)  # The pickler looks it up there.
+                return kept
+    return None
 
 
 def names_in_files(module: str, name: str) -> list[str]:

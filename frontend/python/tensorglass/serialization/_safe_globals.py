@@ -23,6 +23,10 @@ def _named(entry: Global) -> dict[str, Callable[..., Any]]:
 
 def by_name() -> dict[str, Callable[..., Any]]:
     """What has been added, under the names that files use."""
+    if not _added:
+        return {}
+    from tensorglass.serialization import _objects  # It imports nn, which start-up does not.
+
     named = {name: value for entry in _added for name, value in _named(entry).items()}
     for name, value in list(named.items()):
         if name.startswith(("builtins.", "copyreg.", "functools.")):
@@ -30,7 +34,11 @@ def by_name() -> dict[str, Callable[..., Any]]:
             lines = pickle.dumps(value, 2).split(b"\n")
             if len(lines) == 3:
                 named.setdefault(f"{lines[0][3:].decode()}.{lines[1].decode()}", value)
-    return named
+    # These only hold attributes, for the classes that were added, and nobody can name them.
+    named |= {".".join(at): cls for at, cls in _paths.STAND_INS.items() if isinstance(cls, type)}
+    return {
+        name: _objects.attribute if value is getattr else value for name, value in named.items()
+    }
 
 
 def add_safe_globals(safe_globals: Iterable[Global]) -> None:

@@ -1,13 +1,16 @@
 """`torch.save`. Python's pickler walks the objects, and hands us each storage that it meets."""
 
 import io
+import operator
 import pickle
+from types import FunctionType, MethodType
 from typing import Any
 
 from tensorglass import _C, _constants, _types
 from tensorglass._tensor import Tensor
 from tensorglass.serialization import _paths
 from tensorglass.serialization._files import File, writing
+from tensorglass.serialization._recipes import _get_layout
 from tensorglass.storage import _STORAGE_CLASSES, TypedStorage, UntypedStorage
 
 DEFAULT_PROTOCOL = 2
@@ -57,12 +60,24 @@ def save(
 
     A save to a path that fails, or is killed, leaves a file that loads.
     """
+    from tensorglass.serialization import _objects  # It imports nn, which start-up does not.
+
     if 0 <= pickle_protocol < 2:
         raise ValueError(f"pickle_protocol must be at least 2, not {pickle_protocol}")
+    protocol = pickle.HIGHEST_PROTOCOL if pickle_protocol < 0 else pickle_protocol
     storages = _Storages()
     ending = () if _use_new_zipfile_serialization else (None,)
 
     class Pickler(pickle_module.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: object) -> Any:
+            if isinstance(value, _types.layout):  # PyTorch loads only this form by default.
+                return _get_layout, (repr(value),)
+            if isinstance(value, (FunctionType, MethodType)) and (proxy := _paths.proxy_for(value)):
+                return operator.getitem, ((proxy,), 0)  # Only a call can stand for an object.
+            reduced = _objects.reduced(value, protocol)
+            inherited = getattr(super(), "reducer_override", None)
+            return inherited(value) if reduced is NotImplemented and inherited else reduced
+
         def persistent_id(self, value: object) -> tuple[Any, ...] | None:
             if isinstance(value, TypedStorage):
                 return storages.identify(value.untyped(), value.dtype) + ending
@@ -73,7 +88,7 @@ def save(
     with writing(f) as target:
         pickled = io.BytesIO()
         try:
-            Pickler(pickled, protocol=pickle_protocol).dump(obj)
+            Pickler(pickled, protocol=protocol).dump(obj)
             _C._pt_save(target, pickled.getvalue(), _paths.saved_path, storages.saved, not ending)
         finally:
             storages.saved.clear()  # The class above lives until the next collection.
