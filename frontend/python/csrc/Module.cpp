@@ -34,11 +34,15 @@ void set_package(PyObject* parts) {
   adopt_tensor_class(package().tensor);
 }
 
-// `alias` is a tensor that no Python object stands for yet.
-Ref wrap_as(PyObject* type, at::Tensor alias) {
+// No mode is shown the alias, since that would give it an object, for good, of the class Tensor.
+Ref wrap_as(PyObject* type, const at::Tensor& tensor, at::Tensor (*make_alias)(const at::Tensor&)) {
   TORCH_CHECK_TYPE(PyType_Check(type) && PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(type),
                                                           package().tensor) != 0,
                    "expected a subclass of Tensor");
+  at::Tensor alias = [&] {
+    const c10::impl::ExcludeDispatchKeyGuard unseen(c10::DispatchKey::Python);
+    return make_alias(tensor);
+  }();
   return wrap(std::move(alias), reinterpret_cast<PyTypeObject*>(type));
 }
 
@@ -65,12 +69,13 @@ PyMethodDef* module_functions() {
                [](PyObject* data, std::optional<c10::ScalarType> dtype) {
                  return tensor_from_data(data, dtype);
                }),
-      function(
-          "_make_subclass", "An object of a class over the same memory, with no history.",
-          [](PyObject* type, const at::Tensor& tensor) { return wrap_as(type, tensor.detach()); }),
+      function("_make_subclass", "An object of a class over the same memory, with no history.",
+               [](PyObject* type, const at::Tensor& tensor) {
+                 return wrap_as(type, tensor, at::detach);
+               }),
       function("_as_subclass", "An object of a class over the same memory, with the same history.",
                [](PyObject* type, const at::Tensor& tensor) {
-                 return wrap_as(type, at::alias(tensor));
+                 return wrap_as(type, tensor, at::alias);
                }),
       function("_parse_device", nullptr, [](c10::Device device) { return device.str(); }),
       function("_read_idx", nullptr,

@@ -22,7 +22,8 @@ Tensor tensor(const detail::TensorDataContainer& data, const TensorOptions& opti
       data.element_type == kDouble || data.element_type == ScalarType::Undefined;
   const ScalarType dtype = options.scalar_type_opt().value_or(
       takes_default ? get_default_dtype_as_scalartype() : data.element_type);
-  Tensor result = at::empty(data.sizes, options.dtype(dtype).device(kCPU));
+  Tensor result =
+      at::empty(data.sizes, options.dtype(dtype).device(kCPU).requires_grad(std::nullopt));
   c10::impl::visit_dtype(dtype, [&]<class T>() {
     std::ranges::transform(data.numbers, result.data_ptr<T>(),
                            [](const Scalar& number) { return number.to<T>(); });

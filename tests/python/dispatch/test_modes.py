@@ -144,6 +144,19 @@ def test_trees_are_walked_and_put_back():
         tree_unflatten([], spec)
 
 
+def test_subclasses_keep_their_class_under_a_mode():
+    class Tagged(torch.Tensor):
+        pass
+
+    class Passing(TorchDispatchMode):
+        def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+            return func(*args, **kwargs)
+
+    with Passing():
+        assert type(torch.nn.Linear(1, 1).weight) is torch.nn.Parameter
+        assert type(torch.ones(1).as_subclass(Tagged) + 1) is Tagged
+
+
 def test_a_mode_has_seen_every_tensor_that_backward_gives_it():
     x, gradient = torch.ones(2, requires_grad=True), torch.ones(2)
     known = [x, gradient]

@@ -231,6 +231,10 @@ def test_the_reentrant_form_refuses_what_it_would_get_wrong():
     x = leaf()
     with pytest.raises(RuntimeError, match="use_reentrant=False"):
         torch.autograd.grad(checkpoint(torch.sin, x, use_reentrant=True).sum(), x)
+    checkpoint(torch.sin, x, use_reentrant=True).sum().backward(create_graph=True)
+    assert x.grad.equal(x.cos())
+    with pytest.raises(RuntimeError, match="cannot be differentiated"):
+        x.grad.sum().backward()
     with pytest.raises(ValueError, match="use_reentrant=False"):
         checkpoint(torch.add, x, other=1, use_reentrant=True)
     with pytest.warns(UserWarning, match="no argument requires"):

@@ -12,6 +12,7 @@ from tensorglass._ops import OpOverload
 from tensorglass._tensor import Tensor
 from tensorglass.autograd import Function, backward
 from tensorglass.autograd._saved_tensors import current_hooks
+from tensorglass.autograd.function import once_differentiable
 from tensorglass.utils._python_dispatch import TorchDispatchMode
 from tensorglass.utils._recompute import CheckpointError, Context, Region, Surroundings
 from tensorglass.utils._selective_checkpoint import (
@@ -101,12 +102,13 @@ class CheckpointFunction(Function):
         return run_function(*args)
 
     @staticmethod
+    @once_differentiable
     def backward(ctx: Any, *grad_outputs: Any) -> Any:
         """The inner pass adds to the `grad` of the parameters that the function reads."""
-        if _C._pass_has_targets() or _C.is_grad_enabled():
+        if _C._pass_has_targets():
             raise RuntimeError(
-                "checkpoint: use_reentrant=True serves a plain backward() only, and not grad(), "
-                "`inputs` or `create_graph`; pass use_reentrant=False"
+                "checkpoint: use_reentrant=True serves a plain backward() only, and not grad() or "
+                "`inputs`; pass use_reentrant=False"
             )
         both = zip(ctx.saved_tensors, ctx.others, strict=True)
         args = detach_variable(tuple(other if x is None else x for x, other in both))
