@@ -55,6 +55,8 @@ file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/
 list(APPEND kernel_sources ${root}/aten/ATen/core/MersenneTwister.cpp)
 set_source_files_properties(${kernel_sources}
   PROPERTIES COMPILE_OPTIONS "-fwrapv;$<$<NOT:$<CONFIG:Debug>>:-O3>")
+set_source_files_properties(${root}/aten/ATen/native/cpu/Blas.cpp PROPERTIES COMPILE_DEFINITIONS
+  "AT_BLAS_FOLDER=\"${TENSORGLASS_BLAS_FOLDER}\";AT_BLAS_NAME=\"${TENSORGLASS_BLAS_NAME}\"")
 
 if(TENSORGLASS_PRECOMPILE)
   target_precompile_headers(tensorglass_aten PRIVATE <ATen/core/TensorBody.h>)

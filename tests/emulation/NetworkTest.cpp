@@ -140,7 +140,18 @@ TEST(GridSampling, ReadsImagesAndVolumes) {
   }
 }
 
-// Products stay with the CPU, as on a GPU they go to cuBLAS.
+TEST(Products, OfIntegersWrapRoundAsOnTheCpuHoweverTheFactorsLie) {
+  for (const ScalarType dtype : {kByte, kChar, kShort, kInt, kLong}) {
+    SCOPED_TRACE(dtype);
+    const Tensor a = sample({2, 19, 19}, dtype) * 13;
+    const Tensor b = sample({2, 19, 19}, dtype) * 11;
+    EXPECT_AS_CPU(0, a.bmm(b), a.mT().bmm(b.mT()), torch::baddbmm(b[0][0], a, b, 2, 3),
+                  a[0].narrow(0, 1, 5).mm(b[1].narrow(1, 2, 7)), a[0].select(1, 3).dot(b[0][1]),
+                  torch::addmm(b[0], a[0].narrow(1, 0, 0), b[0].narrow(0, 0, 0), 2));
+  }
+}
+
+// Products of reals stay with the CPU, as on a GPU they go to cuBLAS.
 TEST(Network, GivesATransformersLossAndGradients) {
   const Tensor tokens = sample({2, 6}, kLong).remainder(11);
   const Tensor hidden = torch::ones({6, 6}, kBool).triu(1);

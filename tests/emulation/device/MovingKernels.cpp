@@ -5,6 +5,7 @@
 #include <ATen/native/cuda/DirectConvolution.cu>
 #include <ATen/native/cuda/GridSample.cu>
 #include <ATen/native/cuda/Indexed.cu>
+#include <ATen/native/cuda/IntegerProduct.cu>
 #include <ATen/native/cuda/Kernels.cpp>
 #include <ATen/native/cuda/Order.cu>
 #include <ATen/native/cuda/Random.cu>

@@ -26,6 +26,7 @@ void register_kernels(DeviceType type) {
   grid_sample_stub.set_kernel(type, grid_sample);
   resample_stub.set_kernel(type, resample);
   resample_backward_stub.set_kernel(type, resample_backward);
+  integer_gemm_stub.set_kernel(type, integer_gemm);
   update_stub.set_kernel(type, update);
   unscale_stub.set_kernel(type, unscale);
   loss_scale_stub.set_kernel(type, loss_scale);
