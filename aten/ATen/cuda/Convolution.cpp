@@ -31,7 +31,6 @@ void check_cudnn(cudnnStatus_t status, std::string_view call) {
       str(call.substr(0, call.find('(')), " failed with ", cudnnGetErrorString(status));
   if (status == CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED)
     C10_THROW_ERROR(OutOfMemoryError, message);
-  TORCH_CHECK_NOT_IMPLEMENTED(CUDNN_STATUS_CATEGORY(status) != CUDNN_STATUS_NOT_SUPPORTED, message);
   AT_ERROR(message);
 }
 
