@@ -69,13 +69,26 @@ class Lines {
   std::vector<T> buffer_;
 };
 
-// The same for runs of one element, and divided.
+// Calls `visit(k, weight)` for each neighbour but the first. Most blends are short, so the start of
+// the loop is written out.
+template <class Visit>
+HWY_INLINE void for_later_neighbours(const Blend& blend, Visit visit) {
+  if (blend.count < 2) return;
+  visit(1, blend.weights[1]);
+  if (blend.count < 3) return;
+  visit(2, blend.weights[2]);
+  const double rest = blend.weights[3];
+  for (int64_t k = 3; k < blend.count; ++k) visit(k, rest);
+}
+
+// The same as blend_runs() for runs of one element, and divided.
 template <class T>
 HWY_INLINE T blend_elements(const T* line, const Blend& blend, double divisor) {
   using Sum = std::conditional_t<std::is_integral_v<T>, T, double>;
   const T* in = line + blend.first;
   Sum sum = static_cast<Sum>(blend.weights[0]) * in[0];
-  for (int64_t k = 1; k < blend.count; ++k) sum += static_cast<Sum>(blend.weight(k)) * in[k];
+  for_later_neighbours(blend,
+                       [&](int64_t k, double weight) { sum += static_cast<Sum>(weight) * in[k]; });
   if (divisor == -1) return static_cast<T>(-sum);  // Dividing the lowest integer by it would trap.
   return static_cast<T>(divisor == 1 ? sum : sum / static_cast<Sum>(divisor));
 }
@@ -163,11 +176,16 @@ void resample_backward(const ResampleProblem& problem, int64_t begin, int64_t en
       std::ranges::fill(line, T{0});
       for (const Blend& column : problem.columns) {
         const double share = 1 / column.divisor;
-        for (int64_t k = 0; k < column.count; ++k) {
-          if (inner == 1) {
-            line[column.first + k] += static_cast<T>(column.weight(k) * share) * *grad;
-          } else {
-            add_scaled(&line[(column.first + k) * inner], grad, column.weight(k) * share, inner);
+        T* first = &line[column.first * inner];
+        if (inner == 1) {
+          const auto spread = [first, share, value = *grad](int64_t k, double weight) {
+            first[k] += static_cast<T>(weight * share) * value;
+          };
+          spread(0, column.weights[0]);
+          for_later_neighbours(column, spread);
+        } else {
+          for (int64_t k = 0; k < column.count; ++k) {
+            add_scaled(first + k * inner, grad, column.weight(k) * share, inner);
           }
         }
         grad += inner;
