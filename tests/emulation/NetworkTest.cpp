@@ -9,11 +9,22 @@ namespace {
 
 TEST(Softmax, TakesRowsOfAnyLength) {
   for (const int64_t length : {1, 3, 33, 700, 4500}) {
-    for (const ScalarType dtype : {kFloat, kDouble}) {
+    for (const ScalarType dtype : {kFloat, kDouble, kHalf, kBFloat16}) {
       SCOPED_TRACE(str(length, dtype));
       const Tensors x{sample({length < 100 ? 19 : 2, length}, dtype) * 3};
       EXPECT_LAYER_AS_CPU(16, x, in[0].softmax(1));
       EXPECT_LAYER_AS_CPU(16, x, in[0].log_softmax(1));
+    }
+  }
+}
+
+TEST(Softmax, RunsDownColumnsAndFromSixteenBitsToFloat) {
+  for (const ScalarType dtype : {kFloat, kHalf, kBFloat16}) {
+    for (const int64_t inner : {1, 3, 37}) {
+      SCOPED_TRACE(str(inner, dtype));
+      const Tensors x{sample({2, 70, inner}, dtype)};
+      EXPECT_LAYER_AS_CPU(16, x, in[0].softmax(1, kFloat));
+      EXPECT_LAYER_AS_CPU(16, x, in[0].log_softmax(1, kFloat));
     }
   }
 }
@@ -41,6 +52,75 @@ TEST(Nll, ReportsABadTargetLater) {
   const Emulated emulated;
   torch::nll_loss(torch::ones({2, 3}), torch::tensor({0, 5}));
   EXPECT_RAISES(c10::IndexError, Emulated::synchronize(), "the target 5 in row 1", "3 classes");
+}
+
+TEST(Losses, MatchForEveryKindAndReduction) {
+  for (const ScalarType dtype : {kFloat, kDouble, kHalf, kBFloat16}) {
+    const Tensors both{sample({5, 4}, dtype), sample({5, 4}, dtype)};
+    const Tensors chances{both[0].sigmoid(), both[1].sigmoid()};
+    const Tensor weights = sample({4}, dtype).abs();
+    const Tensor lists = sample({5, 4}, kLong).remainder(5) - 1;
+    const Tensor classes = sample({5}, kLong).remainder(4);
+    const Tensor pixels = sample({2, 3, 5}, kLong).remainder(4);
+    const Tensors images{sample({2, 4, 3, 5}, dtype)};
+    for (const int64_t how : {at::Reduction::None, at::Reduction::Mean, at::Reduction::Sum}) {
+      SCOPED_TRACE(str(dtype, ", reduction ", how));
+      EXPECT_LAYER_AS_CPU(8, both, torch::mse_loss(in[0], in[1], how));
+      EXPECT_LAYER_AS_CPU(8, both, torch::smooth_l1_loss(in[0], in[1], how, 0.5));
+      EXPECT_LAYER_AS_CPU(8, both, torch::soft_margin_loss(in[0], in[1], how));
+      EXPECT_LAYER_AS_CPU(8, chances, torch::binary_cross_entropy(in[0], in[1], weights, how));
+      EXPECT_LAYER_AS_CPU(
+          8, both, torch::binary_cross_entropy_with_logits(in[0], in[1], weights, weights, how));
+      EXPECT_LAYER_AS_CPU(8, {both[0]},
+                          torch::multi_margin_loss(in[0], classes, 2, 1, weights, how));
+      EXPECT_LAYER_AS_CPU(8, {both[0]}, torch::multilabel_margin_loss(in[0], lists, how));
+      EXPECT_LAYER_AS_CPU(16, images, torch::nll_loss2d(in[0], pixels, weights, how, 1));
+    }
+  }
+}
+
+TEST(Losses, ReportBadDataLater) {
+  const Emulated emulated;
+  torch::binary_cross_entropy(torch::full({2}, 0.5), torch::full({2}, 2.0));
+  EXPECT_RAISES(c10::Error, Emulated::synchronize(), "`target` should hold probabilities");
+  torch::multi_margin_loss(torch::ones({2, 3}), torch::tensor({0, 5}));
+  EXPECT_RAISES(c10::IndexError, Emulated::synchronize(), "the target 5 in row 1");
+  torch::_ctc_loss(torch::ones({2, 1, 3}), torch::tensor({7}), {2}, {1});
+  EXPECT_RAISES(c10::IndexError, Emulated::synchronize(), "the target 7 in row 0");
+}
+
+// The examples have repeats, no labels, no frames, and too few frames.
+TEST(Ctc, FollowsThePathsThatTheCpuDoes) {
+  const Tensor targets = torch::tensor({1, 2, 2, 3, 1, 1, 1});
+  const std::vector<int64_t> frames{7, 5, 0, 4};
+  const std::vector<int64_t> labels{4, 0, 0, 3};
+  for (const ScalarType dtype : {kFloat, kDouble, kBFloat16}) {
+    SCOPED_TRACE(str(dtype));
+    const Tensors x{sample({7, 4, 4}).log_softmax(2).to(dtype)};
+    EXPECT_LAYER_AS_CPU(
+        dtype == kBFloat16 ? 1 : 64, x,
+        torch::ctc_loss(in[0], targets, frames, labels, 0, at::Reduction::None, true));
+  }
+}
+
+TEST(Normalization, TakesSixteenBitsWithParametersOfEitherWidth) {
+  for (const ScalarType dtype : {kHalf, kBFloat16}) {
+    for (const ScalarType parameters : {dtype, kFloat}) {
+      SCOPED_TRACE(str(dtype, parameters));
+      const Tensors all{sample({5, 6, 6}, dtype), sample({6}, parameters), sample({6}, parameters)};
+      const Tensor variance = all[1].abs() + 1;
+      const double roundings = parameters == kFloat ? 32 : 1;
+      for (const bool training : {true, false}) {
+        EXPECT_LAYER_AS_CPU(roundings, all,
+                            torch::batch_norm(in[0], in[1], in[2], all[2].clone(), variance.clone(),
+                                              training, 0.1, 1e-5, false));
+      }
+      EXPECT_LAYER_AS_CPU(roundings, all, torch::group_norm(in[0], 2, in[1], in[2]));
+      EXPECT_LAYER_AS_CPU(roundings, all, torch::layer_norm(in[0], {6}, in[1], in[2]));
+      const Tensors unbiased{all[0], all[1]};
+      EXPECT_LAYER_AS_CPU(roundings, unbiased, torch::rms_norm(in[0], {6}, in[1]));
+    }
+  }
 }
 
 TEST(Normalization, MatchesForEveryKindAndLayout) {
@@ -73,6 +153,9 @@ TEST(Normalization, MatchesForEveryKindAndLayout) {
     for (const int64_t width : {1, 5, 768}) {
       const Tensors all{sample({11, width}, dtype), sample({width}, dtype), sample({width}, dtype)};
       EXPECT_LAYER_AS_CPU(64, all, torch::layer_norm(in[0], {width}, in[1], in[2]));
+      const Tensors unbiased{all[0], all[1]};
+      EXPECT_LAYER_AS_CPU(64, unbiased,
+                          std::get<0>(torch::_fused_rms_norm(in[0], {width}, in[1], 0.1)));
     }
   }
   const Tensor far_from_zero = sample({3, 300}) + 1e4;

@@ -1,4 +1,6 @@
 #include <ATen/ExpandUtils.h>
+#include <ATen/native/Operands.h>
+#include <ATen/native/stubs/RealArray.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/pointwise.h>
 #include <ATen/ops/reductions.h>
@@ -12,8 +14,13 @@ struct NormShape {
   DimVector sizes;
   DimVector set_dims;         // What a mean is taken over.
   DimVector parameter_sizes;  // Those of the weight, for broadcasting.
+  bool is_centred = true;     // Whether the mean is taken off, as it is not for RMS.
 
-  Tensor mean(const Tensor& tensor) const { return tensor.mean(set_dims, /*keepdim=*/true); }
+  // That of a 16-bit tensor is in Float, and promotion carries that to whatever uses it.
+  Tensor mean(const Tensor& tensor) const {
+    return tensor.mean(set_dims, /*keepdim=*/true, native::opmath_dtype(tensor.scalar_type()));
+  }
+  Tensor centred(const Tensor& tensor) const { return is_centred ? tensor - mean(tensor) : tensor; }
 
   DimVector statistics_sizes() const {
     DimVector result = sizes;
@@ -30,9 +37,7 @@ LayerGradients norm_second_gradients(const variable_list& grads, const Tensor& g
                                      const Tensor& input, const Tensor& weight,
                                      const Tensor& saved_rstd, const NormShape& shape,
                                      const Tensor& fixed_mean = {}) {
-  const auto full = [&](const Tensor& t) {
-    return native::in_full_precision(t).reshape(shape.sizes);
-  };
+  const auto full = [&](const Tensor& t) { return t.reshape(shape.sizes); };
   const auto parameter = [&](const Tensor& t) { return t.reshape(shape.parameter_sizes); };
   const auto weighted = [&](const Tensor& t) {
     return weight.defined() ? t * parameter(weight) : t;
@@ -41,16 +46,16 @@ LayerGradients norm_second_gradients(const variable_list& grads, const Tensor& g
   const Tensor g = full(grad_output);
   const Tensor x = full(input);
 
-  const Tensor centred = x - (is_fixed ? parameter(fixed_mean) : shape.mean(x));
+  const Tensor centred = is_fixed ? x - parameter(fixed_mean) : shape.centred(x);
   Tensor rstd = saved_rstd.reshape(shape.statistics_sizes());
   if (!is_fixed && x.requires_grad() && GradMode::is_enabled()) {
     // The saved value has no history. This leaves it as it is, and gives it the right derivatives.
-    const Tensor variance = shape.mean(centred * centred);
-    rstd = rstd * rsqrt(1 + rstd * rstd * (variance - variance.detach()));
+    const Tensor variance = shape.mean((centred * rstd).square());
+    rstd = rstd * rsqrt(1 + (variance - variance.detach()));
   }
   const Tensor n = centred * rstd;
   const auto change_in_n = [&](const Tensor& v) {
-    return rstd * (is_fixed ? v : v - shape.mean(v) - n * shape.mean(v * n));
+    return rstd * (is_fixed ? v : shape.centred(v) - n * shape.mean(v * n));
   };
 
   Tensor for_g;
@@ -105,6 +110,14 @@ LayerGradients layer_norm_second_gradients(const variable_list& grads, const Ten
   const int64_t length = native::product_of(normalized_shape);
   return norm_second_gradients(grads, grad_output, input, weight, rstd,
                                {{rstd.numel(), length}, {1}, {length}});
+}
+
+LayerGradients rms_norm_second_gradients(const variable_list& grads, const Tensor& grad_output,
+                                         const Tensor& input, const Tensor& weight,
+                                         const Tensor& rstd, IntArrayRef normalized_shape) {
+  const int64_t length = native::product_of(normalized_shape);
+  return norm_second_gradients({grads[0], grads[1], {}}, grad_output, input, weight, rstd,
+                               {{rstd.numel(), length}, {1}, {length}, /*is_centred=*/false});
 }
 
 }  // namespace torch::autograd::formulas

@@ -16,5 +16,8 @@ LayerGradients group_norm_second_gradients(const variable_list& grads, const Ten
 LayerGradients layer_norm_second_gradients(const variable_list& grads, const Tensor& grad_output,
                                            const Tensor& input, const Tensor& weight,
                                            const Tensor& rstd, IntArrayRef normalized_shape);
+LayerGradients rms_norm_second_gradients(const variable_list& grads, const Tensor& grad_output,
+                                         const Tensor& input, const Tensor& weight,
+                                         const Tensor& rstd, IntArrayRef normalized_shape);
 
 }  // namespace torch::autograd::formulas

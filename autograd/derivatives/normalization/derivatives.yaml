@@ -1,4 +1,11 @@
 # The derivatives of ATen/native/normalization. ../README.md explains the fields.
+#
+# With n = (x - mean) · rstd and h = g · weight, and means taken over each set:
+#
+#   dx = rstd · (h - mean(h) - n · mean(h · n))      dweight = sum(g · n)      dbias = sum(g)
+#
+# The two means are what x does to its own statistics, so running statistics have neither, and RMS
+# lacks the first. Formulas.cpp differentiates these in turn.
 
 - name: native_batch_norm
   outputs: result0
@@ -32,3 +39,12 @@
   outputs: result0, result1, result2
   grad_out, input, weight: >
     layer_norm_second_gradients(grads, grad_out, input, weight, rstd, normalized_shape)
+
+- name: _fused_rms_norm
+  outputs: result0
+  input, weight: _fused_rms_norm_backward(grad, input, normalized_shape, result1, weight, wanted)
+
+- name: _fused_rms_norm_backward
+  outputs: result0, result1
+  grad_out, input, weight: >
+    rms_norm_second_gradients(grads, grad_out, input, weight, rstd, normalized_shape)

@@ -68,6 +68,8 @@ void serve() {
 }  // namespace
 
 void register_kernels(DeviceType /*type*/) {
+  serve<&element_loss_stub, &element_loss_backward_stub, &margin_loss_stub,
+        &margin_loss_backward_stub, &ctc_stub, &ctc_backward_stub>();
   draw_stub.set_kernel(kCUDA, draw_fractions);
   serve<&copy_stub, &pointwise_stub, &reduce_stub, &add_offsets_stub, &indexed_stub, &nonzero_stub,
         &moments_stub, &scan_stub, &order_stub, &search_stub, &norm_stub, &norm_backward_stub,

@@ -44,6 +44,7 @@ ELEMENT_LOSSES = {
         {"weight": WEIGHT, "pos_weight": 1 / WEIGHT},
         lambda x, t: WEIGHT * binary_entropy(sigmoid(x), t, 1 / WEIGHT),
     ),
+    "soft margin": (F.soft_margin_loss, {}, lambda x, t: np.log1p(np.exp(-x * t))),
     "kl": (F.kl_div, {}, lambda x, t: t * (np.log(t) - x)),
     "kl of logs": (F.kl_div, {"log_target": True}, lambda x, t: np.exp(t) * (t - x)),
 }
@@ -63,6 +64,31 @@ def test_element_losses_match_their_definitions(name, reduction):
     assert_close(loss(tensor(x), tensor(t)), REDUCTIONS[reduction](plain(x, t)))
     assert_derivatives(loss, x, t)
     assert_meta_agrees(loss, tensor(x), tensor(t))
+
+
+@pytest.mark.parametrize("loss", ["mse_loss", "huber_loss", "smooth_l1_loss", "soft_margin_loss"])
+def test_large_strided_and_broadcast_operands_pair_up_as_dense_ones(loss):
+    function = getattr(torch._C._nn, loss)
+    x, t = tensor(noise(300, 130)).t().requires_grad_(), tensor(noise(300)).requires_grad_()
+    dense = x.contiguous(), t.expand_as(x).contiguous()
+    g = tensor(noise(130, 300, seed=1))
+    assert function(x, t, 0).stride() == x.stride()
+    assert_close(function(x, t, 1), function(*dense, 0).mean().item())
+    for got, expected in zip(
+        torch.autograd.grad(function(x, t, 0), (x, t), g),
+        torch.autograd.grad(function(*dense, 0), (x, t), g),
+        strict=True,
+    ):
+        assert_close(got, expected.numpy())
+
+
+def test_the_operator_pairs_a_column_of_probabilities_with_a_vector_of_targets():
+    p, t = sigmoid(noise(4, 1)), sigmoid(noise(4))
+    operator = torch._C._nn.binary_cross_entropy
+    assert_close(operator(tensor(p), tensor(t), None, 0), binary_entropy(p, t[:, None]))
+    assert_derivatives(operator, p, t)
+    with pytest.raises(RuntimeError, match="target"):
+        operator(tensor(p), tensor(t).view(2, 2))
 
 
 def test_half_losses_do_not_overflow_on_the_way():

@@ -1,4 +1,5 @@
 #include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/LossKernels.h>
 #include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/UpdateKernels.h>
 #include <ATen/native/cpu/simd/Simd.h>
@@ -21,8 +22,7 @@ void register_kernels() {
   gemm_stub.set_kernel(kCPU, gemm_kernel);
   lapack_stub.set_kernel(kCPU, lapack_kernel);
   softmax_stub.set_kernel(kCPU, softmax_kernel);
-  nll_forward_stub.set_kernel(kCPU, nll_forward_kernel);
-  nll_backward_stub.set_kernel(kCPU, nll_backward_kernel);
+  register_loss_kernels();
   register_network_kernels();
   register_update_kernels();
   describe_backend[static_cast<size_t>(BackendComponent::CPUBit)] = simd::current_target;

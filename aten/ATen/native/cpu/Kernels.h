@@ -29,7 +29,5 @@ void nonzero_kernel(int64_t* coordinates, int64_t count, const bool* mask, const
 void gemm_kernel(const GemmProblem& problem);
 void lapack_kernel(Lapack routine, const LapackProblem& problem);
 void softmax_kernel(const SoftmaxProblem& problem);
-void nll_forward_kernel(const NllProblem& problem);
-void nll_backward_kernel(const NllProblem& problem);
 
 }  // namespace at::native::cpu

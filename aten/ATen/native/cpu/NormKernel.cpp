@@ -1,9 +1,13 @@
-// Batch, group and layer normalisation, each as a pass that sums and a pass that maps.
+// Batch, group, layer and RMS normalisation, each as a pass that sums and a pass that maps.
 //
 // With n = (x - mean) * rstd, and h the output's gradient times the weight, the input's gradient is
 // rstd * (h - mean(h) - n * mean(h * n)). So backward too needs two sums for each set, and then a
-// map that is affine in x and in the gradient.
+// map that is affine in x and in the gradient. For RMS, both `mean` and mean(h) count as 0.
+//
+// In PyTorch: batch_norm_kernel.cpp, group_norm_kernel.cpp and layer_norm_kernel.cpp, in
+// ATen/native/cpu.
 #include <ATen/native/cpu/NetworkKernels.h>
+#include <ATen/native/cpu/NormOperands.h>
 #include <ATen/native/cpu/simd/NetworkRows.h>
 
 #include <cmath>
@@ -53,21 +57,19 @@ struct Moments {
   double squares;  // The sum of the squared distances from the mean.
 };
 
-template <class T>
-const T* moved(const T* array, int64_t offset) {
-  return array != nullptr ? array + offset : nullptr;
+CentredSums operator+(CentredSums a, CentredSums b) {
+  return {a.plain + b.plain, a.product + b.product};
 }
 
+// `T` is what it computes in: float or double.
 template <class T>
 class Normalizer {
  public:
-  Normalizer(Normalization kind, const NormProblem& problem)
+  Normalizer(Normalization kind, const NormProblem& problem, const void* grad, void* out)
       : kind_(kind),
         p_(problem),
-        x_(static_cast<const T*>(problem.input)),
-        weight_(static_cast<const T*>(problem.weight)),
-        mean_(static_cast<T*>(problem.mean)),
-        rstd_(static_cast<T*>(problem.rstd)) {
+        arrays_(problem, grad, out),
+        weight_(problem.weight, problem.channels) {
     // A group's channels belong to one example, so there each example's count as separate ones.
     if (kind == Normalization::Group) {
       channels_ = {1, p_.batch * p_.channels, p_.length};
@@ -76,102 +78,111 @@ class Normalizer {
   }
 
   void forward(const NormForward& forward) const {
-    if (kind_ == Normalization::Layer) return layer_forward(forward);
+    if (is_by_rows()) return layer_forward(forward);
     std::vector<double> errors(sets_.channels);
     if (kind_ != Normalization::Running) {
       const std::vector<Moments> moments = measure_sets();
       for (int64_t set = 0; set < sets_.channels; ++set) {
-        errors[set] = save(set, moments[set], set_size(), forward.eps);
-        store(forward.variance, set, moments[set].squares / static_cast<double>(set_size() - 1));
+        errors[set] = save(set, moments[set], set_size());
+        const double unbiased = moments[set].squares / static_cast<double>(set_size() - 1);
+        move_towards(p_.running_mean, set, mean(set), forward.momentum);
+        move_towards(p_.running_var, set, static_cast<T>(unbiased), forward.momentum);
       }
     }
-    const T* bias = static_cast<const T*>(forward.bias);
     std::vector<Affine<T>> maps(channels_.channels);
     for (int64_t i = 0; i < channels_.channels; ++i) {
       const int64_t set = i / channels_per_set();
-      maps[i] = normalizing_map(set, errors[set], weight(i), bias ? bias[i % p_.channels] : 0);
+      maps[i] =
+          normalizing_map(set, errors[set], weight(i), forward.bias.get_or(i % p_.channels, T{0}));
     }
-    map_channels(static_cast<T*>(forward.output), x_, nullptr, maps);
+    map_channels(maps, /*of_gradient=*/false);
   }
 
   void backward(const NormBackward& backward) const {
-    if (kind_ == Normalization::Layer) return layer_backward(backward);
-    const T* grad = static_cast<const T*>(backward.grad_output);
+    if (is_by_rows()) return layer_backward(backward);
     std::vector<T> centres(channels_.channels);
-    for (int64_t i = 0; i < channels_.channels; ++i) centres[i] = mean_[i / channels_per_set()];
-    const ColumnSums sums = sum_channels(channels_, grad, centres);
+    for (int64_t i = 0; i < channels_.channels; ++i) centres[i] = mean(i / channels_per_set());
+    const ColumnSums sums = sum_channels(channels_, centres);
 
     ColumnSums parameter_sums(p_.channels);
     std::vector<CentredSums> set_sums(sets_.channels);
     for (int64_t i = 0; i < channels_.channels; ++i) {
       const int64_t set = i / channels_per_set();
       parameter_sums.plain[i % p_.channels] += sums.plain[i];
-      parameter_sums.product[i % p_.channels] += sums.product[i] * rstd_[set];
+      parameter_sums.product[i % p_.channels] += sums.product[i] * rstd(set);
       set_sums[set].plain += sums.plain[i] * weight(i);
       set_sums[set].product += sums.product[i] * weight(i);
     }
     store_parameter_gradients(backward, parameter_sums);
     if (backward.grad_input == nullptr) return;
 
+    // With constant statistics the input plays no part, even if it is infinite.
+    const bool is_constant = kind_ == Normalization::Running;
     std::vector<Affine<T>> maps(channels_.channels);
     for (int64_t i = 0; i < channels_.channels; ++i) {
       const int64_t set = i / channels_per_set();
-      maps[i] = kind_ == Normalization::Running
-                    ? Affine<T>{0, rstd_[set] * weight(i), 0, 0}
-                    : gradient_map(set, set_sums[set], set_size(), weight(i));
+      maps[i] = is_constant ? Affine<T>{0, rstd(set) * weight(i), 0, 0}
+                            : gradient_map(set, set_sums[set], set_size(), weight(i));
     }
-    // With constant statistics the input plays no part, even if it is infinite.
-    T* out = static_cast<T*>(backward.grad_input);
-    if (kind_ == Normalization::Running) return map_channels(out, grad, nullptr, maps);
-    map_channels(out, x_, grad, maps);
+    map_channels(maps, /*of_gradient=*/is_constant);
   }
 
  private:
+  using Run = typename NormArrays<T>::Run;
+
   // Sums about the first element are exact enough for floats, since they are kept in doubles.
   // Doubles get a second pass, about the mean that the first one found.
   static constexpr int kPasses = std::is_same_v<T, float> ? 1 : 2;
 
+  bool is_by_rows() const { return kind_ == Normalization::Layer || kind_ == Normalization::Rms; }
   int64_t set_size() const { return sets_.batch * sets_.length; }
   int64_t channels_per_set() const { return channels_.channels / sets_.channels; }
-  T weight(int64_t channel) const { return weight_ ? weight_[channel % p_.channels] : 1; }
-
-  static void store(void* array, int64_t index, double value) {
-    if (array != nullptr) static_cast<T*>(array)[index] = static_cast<T>(value);
-  }
+  T weight(int64_t channel) const { return p_.weight ? *weight_.from(channel % p_.channels) : 1; }
+  T mean(int64_t set) const { return mean_of_set<T>(p_, set); }
+  T rstd(int64_t set) const { return rstd_of_set<T>(p_, set); }
 
   // Returns the error of the mean that it saves.
-  double save(int64_t set, const Moments& moments, int64_t count, double eps) const {
-    store(mean_, set, moments.mean());
-    store(rstd_, set, 1 / std::sqrt(moments.squares / static_cast<double>(count) + eps));
-    return moments.rounding_error(mean_[set]);
+  double save(int64_t set, const Moments& moments, int64_t count) const {
+    p_.mean.set(set, moments.mean());
+    p_.rstd.set(set, 1 / std::sqrt(moments.squares / static_cast<double>(count) + p_.eps));
+    return moments.rounding_error(static_cast<T>(moments.mean()));
   }
 
   void store_parameter_gradients(const NormBackward& backward, const ColumnSums& sums) const {
     for (int64_t i = 0; i < p_.channels; ++i) {
-      store(backward.grad_bias, i, sums.plain[i]);
-      store(backward.grad_weight, i, sums.product[i]);
+      backward.grad_bias.set(i, sums.plain[i]);
+      backward.grad_weight.set(i, sums.product[i]);
     }
   }
 
   // What was lost when the mean was rounded to a T comes back in the shift.
   Affine<T> normalizing_map(int64_t set, double mean_error, T weight, T bias) const {
-    const T scale = rstd_[set] * weight;
-    return {mean_[set], scale, 0, static_cast<T>(bias - mean_error * scale)};
+    const T scale = rstd(set) * weight;
+    return {mean(set), scale, 0, static_cast<T>(bias - mean_error * scale)};
   }
 
   Affine<T> gradient_map(int64_t set, CentredSums sums, int64_t count, T weight) const {
-    const double rstd = rstd_[set];
-    const double share = -rstd / static_cast<double>(count);
-    return {mean_[set], static_cast<T>(sums.product * rstd * rstd * share), rstd_[set] * weight,
-            static_cast<T>(sums.plain * share)};
+    const double scale = rstd(set);
+    const double share = -scale / static_cast<double>(count);
+    return {mean(set), static_cast<T>(sums.product * scale * scale * share),
+            static_cast<T>(scale) * weight, static_cast<T>(sums.plain * share)};
+  }
+
+  CentredSums sum_row(int64_t at, int64_t count, T centre) const {
+    CentredSums total;
+    arrays_.read(at, count, [&](const Run& run) {
+      total = total + rows_.sum_row(run.x, run.g, centre, run.count);
+    });
+    return total;
   }
 
   std::vector<Moments> measure_sets() const {
     std::vector<T> centres(sets_.channels);
-    for (int64_t set = 0; set < sets_.channels; ++set) centres[set] = x_[set * sets_.length];
+    for (int64_t set = 0; set < sets_.channels; ++set)
+      centres[set] = arrays_.input(set * sets_.length);
     std::vector<Moments> moments;
     for (int pass = 0; pass < kPasses; ++pass) {
-      const ColumnSums sums = sum_channels(sets_, nullptr, centres);
+      const ColumnSums sums = sum_channels(sets_, centres);
       moments.clear();
       for (int64_t set = 0; set < sets_.channels; ++set) {
         moments.push_back({centres[set], {sums.plain[set], sums.product[set]}, set_size()});
@@ -182,13 +193,15 @@ class Normalizer {
   }
 
   // Vectors run along the length, or along the channels where those are innermost.
-  ColumnSums sum_channels(Layout layout, const T* g, const std::vector<T>& centres) const {
+  ColumnSums sum_channels(Layout layout, const std::vector<T>& centres) const {
     const int64_t channels = layout.channels;
     if (layout.length == 1) {
       const auto sum_rows = [&](int64_t begin, int64_t end, ColumnSums sums) {
         for (int64_t at = begin * channels; at < end * channels; at += channels) {
-          rows_.add_to_columns(sums.plain.data(), sums.product.data(), x_ + at, moved(g, at),
-                               centres.data(), channels);
+          arrays_.read(at, channels, [&](const Run& run) {
+            rows_.add_to_columns(&sums.plain[run.first], &sums.product[run.first], run.x, run.g,
+                                 &centres[run.first], run.count);
+          });
         }
         return sums;
       };
@@ -202,8 +215,7 @@ class Normalizer {
         CentredSums total;
         for (int64_t example = 0; example < layout.batch; ++example) {
           const int64_t at = (example * channels + channel) * layout.length;
-          const auto row = rows_.sum_row(x_ + at, moved(g, at), centres[channel], layout.length);
-          total = {total.plain + row.plain, total.product + row.product};
+          total = total + sum_row(at, layout.length, centres[channel]);
         }
         sums.plain[channel] = total.plain;
         sums.product[channel] = total.product;
@@ -212,14 +224,18 @@ class Normalizer {
     return sums;
   }
 
-  void map_channels(T* out, const T* x, const T* g, const std::vector<Affine<T>>& maps) const {
+  // With `of_gradient`, the gradient stands in for the input, and is all that the maps see.
+  void map_channels(const std::vector<Affine<T>>& maps, bool of_gradient) const {
     const int64_t channels = channels_.channels;
     const int64_t length = channels_.length;
     if (length > 1) {
       const int64_t rows = channels_.batch * channels;
       return parallel_for(0, rows, grain_for(length), [&](int64_t begin, int64_t end) {
         for (int64_t row = begin, at = begin * length; row < end; ++row, at += length) {
-          rows_.map_row(out + at, x + at, moved(g, at), maps[row % channels], length);
+          arrays_.map(at, length, [&](const Run& run) {
+            rows_.map_row(run.out, of_gradient ? run.g : run.x, of_gradient ? nullptr : run.g,
+                          maps[row % channels], run.count);
+          });
         }
       });
     }
@@ -230,30 +246,40 @@ class Normalizer {
       parts.g_scale.push_back(map.g_scale);
       parts.shift.push_back(map.shift);
     }
-    const Affine<const T*> columns{parts.centre.data(), parts.x_scale.data(), parts.g_scale.data(),
-                                   parts.shift.data()};
     parallel_for(0, channels_.batch, grain_for(channels), [&](int64_t begin, int64_t end) {
       for (int64_t at = begin * channels; at < end * channels; at += channels) {
-        rows_.map_columns(out + at, x + at, moved(g, at), columns, channels);
+        arrays_.map(at, channels, [&](const Run& run) {
+          const int64_t c = run.first;
+          rows_.map_columns(
+              run.out, of_gradient ? run.g : run.x, of_gradient ? nullptr : run.g,
+              {&parts.centre[c], &parts.x_scale[c], &parts.g_scale[c], &parts.shift[c]}, run.count);
+        });
       }
     });
+  }
+
+  Moments measure_row(int64_t at, int64_t count) const {
+    if (kind_ == Normalization::Rms) return {0, {0, sum_row(at, count, 0).product}, count};
+    Moments moments(arrays_.input(at), {}, count);
+    for (int pass = 0; pass < kPasses; ++pass) {
+      const auto centre = static_cast<T>(moments.mean());
+      moments = {centre, sum_row(at, count, centre), count};
+    }
+    return moments;
   }
 
   // A layer's set is one row, which is finished while it is in the cache.
   void layer_forward(const NormForward& forward) const {
     const int64_t count = p_.channels;
-    const T* bias = static_cast<const T*>(forward.bias);
+    const NormParameter<T> bias(forward.bias, count);
     parallel_for(0, p_.batch, grain_for(2 * count), [&](int64_t begin, int64_t end) {
       for (int64_t row = begin; row < end; ++row) {
-        const T* x = x_ + row * count;
-        T* out = static_cast<T*>(forward.output) + row * count;
-        Moments moments(x[0], {}, count);
-        for (int pass = 0; pass < kPasses; ++pass) {
-          const auto centre = static_cast<T>(moments.mean());
-          moments = {centre, rows_.sum_row(x, nullptr, centre, count), count};
-        }
-        const double error = save(row, moments, count, forward.eps);
-        rows_.map_and_weigh(out, x, normalizing_map(row, error, 1, 0), weight_, bias, count);
+        const double error = save(row, measure_row(row * count, count), count);
+        const Affine<T> map = normalizing_map(row, error, 1, 0);
+        arrays_.map(row * count, count, [&](const Run& run) {
+          rows_.map_and_weigh(run.out, run.x, map, weight_.from(run.first), bias.from(run.first),
+                              run.count);
+        });
       }
     });
   }
@@ -262,21 +288,27 @@ class Normalizer {
     const int64_t count = p_.channels;
     const std::vector<T> zeros(count);
     const auto do_rows = [&](int64_t begin, int64_t end, ColumnSums sums) {
-      std::vector<T> scratch(count);
+      std::vector<T> scratch(count);  // First it holds n, and then h.
       for (int64_t row = begin; row < end; ++row) {
-        const T* x = x_ + row * count;
-        const T* grad = static_cast<const T*>(backward.grad_output) + row * count;
-        if (backward.grad_weight != nullptr || backward.grad_bias != nullptr) {
-          rows_.map_row(scratch.data(), x, nullptr, {mean_[row], rstd_[row], 0, 0}, count);
-          rows_.add_to_columns(sums.plain.data(), sums.product.data(), scratch.data(), grad,
-                               zeros.data(), count);
-        }
-        if (backward.grad_input != nullptr) {
-          rows_.weigh(scratch.data(), grad, weight_, nullptr, count);
-          const CentredSums row_sums = rows_.sum_row(x, scratch.data(), mean_[row], count);
-          rows_.map_row(static_cast<T*>(backward.grad_input) + row * count, x, scratch.data(),
-                        gradient_map(row, row_sums, count, 1), count);
-        }
+        const Affine<T> normalize{mean(row), rstd(row), 0, 0};
+        CentredSums row_sums;
+        arrays_.read(row * count, count, [&](const Run& run) {
+          T* spare = &scratch[run.first];
+          if (backward.grad_weight || backward.grad_bias) {
+            rows_.map_row(spare, run.x, nullptr, normalize, run.count);
+            rows_.add_to_columns(&sums.plain[run.first], &sums.product[run.first], spare, run.g,
+                                 zeros.data(), run.count);
+          }
+          if (backward.grad_input == nullptr) return;
+          rows_.weigh(spare, run.g, weight_.from(run.first), nullptr, run.count);
+          row_sums = row_sums + rows_.sum_row(run.x, spare, normalize.centre, run.count);
+        });
+        if (backward.grad_input == nullptr) continue;
+        if (kind_ == Normalization::Rms) row_sums.plain = 0;
+        const Affine<T> map = gradient_map(row, row_sums, count, 1);
+        arrays_.map(row * count, count, [&](const Run& run) {
+          rows_.map_row(run.out, run.x, &scratch[run.first], map, run.count);
+        });
       }
       return sums;
     };
@@ -286,10 +318,8 @@ class Normalizer {
 
   Normalization kind_;
   const NormProblem& p_;
-  const T* x_;
-  const T* weight_;
-  T* mean_;
-  T* rstd_;
+  NormArrays<T> arrays_;
+  NormParameter<T> weight_;
   Layout channels_{p_.batch, p_.channels, p_.length};  // Each "channel" here has one map.
   Layout sets_ = channels_;                            // Each "channel" here has one mean.
   const simd::StatisticsRows<T>& rows_ = simd::statistics_rows<T>();
@@ -298,14 +328,19 @@ class Normalizer {
 }  // namespace
 
 void norm_kernel(Normalization kind, const NormProblem& problem, const NormForward& forward) {
-  if (problem.dtype == kFloat) return Normalizer<float>(kind, problem).forward(forward);
-  Normalizer<double>(kind, problem).forward(forward);
+  if (problem.dtype == kDouble) {
+    return Normalizer<double>(kind, problem, nullptr, forward.output).forward(forward);
+  }
+  Normalizer<float>(kind, problem, nullptr, forward.output).forward(forward);
 }
 
 void norm_backward_kernel(Normalization kind, const NormProblem& problem,
                           const NormBackward& backward) {
-  if (problem.dtype == kFloat) return Normalizer<float>(kind, problem).backward(backward);
-  Normalizer<double>(kind, problem).backward(backward);
+  const void* grad = backward.grad_output;
+  if (problem.dtype == kDouble) {
+    return Normalizer<double>(kind, problem, grad, backward.grad_input).backward(backward);
+  }
+  Normalizer<float>(kind, problem, grad, backward.grad_input).backward(backward);
 }
 
 }  // namespace at::native::cpu

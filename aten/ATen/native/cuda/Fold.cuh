@@ -172,11 +172,16 @@ __global__ void __launch_bounds__(kBlockSize)
   }
 }
 
-/// Folds each contiguous row, and then maps its elements with the total, all in one launch.
+/// Folds the terms of each result, and then maps them with the total, all in one launch.
+template <class Job>
+void fold_and_map(const char* name, const Job& job, FoldShape shape) {
+  launch_blocks(name, fold_and_map_kernel<Job>, shape.groups(), job, shape);
+}
+
+/// The same for contiguous rows.
 template <class Job>
 void fold_and_map(const char* name, const Job& job, int64_t rows, int64_t length) {
-  const FoldShape shape = along_rows(rows, length);
-  launch_blocks(name, fold_and_map_kernel<Job>, shape.groups(), job, shape);
+  fold_and_map(name, job, along_rows(rows, length));
 }
 
 }  // namespace at::native::cuda

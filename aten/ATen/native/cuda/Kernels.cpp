@@ -16,6 +16,12 @@ void register_kernels(DeviceType type) {
   softmax_stub.set_kernel(type, softmax);
   nll_forward_stub.set_kernel(type, nll_forward);
   nll_backward_stub.set_kernel(type, nll_backward);
+  element_loss_stub.set_kernel(type, element_loss);
+  element_loss_backward_stub.set_kernel(type, element_loss_backward);
+  margin_loss_stub.set_kernel(type, margin_loss);
+  margin_loss_backward_stub.set_kernel(type, margin_loss_backward);
+  ctc_stub.set_kernel(type, ctc);
+  ctc_backward_stub.set_kernel(type, ctc_backward);
   norm_stub.set_kernel(type, norm);
   norm_backward_stub.set_kernel(type, norm_backward);
   max_pool_stub.set_kernel(type, max_pool);

@@ -9,6 +9,7 @@
 #include <ATen/native/stubs/Draw.h>
 #include <ATen/native/stubs/Indexed.h>
 #include <ATen/native/stubs/Lines.h>
+#include <ATen/native/stubs/Losses.h>
 #include <ATen/native/stubs/Normalization.h>
 #include <ATen/native/stubs/Pointwise.h>
 #include <ATen/native/stubs/Reduce.h>
@@ -35,6 +36,12 @@ void nonzero(int64_t* coordinates, int64_t count, const bool* mask, const DimVec
 void softmax(const SoftmaxProblem& p);
 void nll_forward(const NllProblem& p);
 void nll_backward(const NllProblem& p);
+void element_loss(ElementLoss kind, const ElementLossProblem& p);
+void element_loss_backward(ElementLoss kind, const ElementLossProblem& p);
+void margin_loss(const MarginProblem& p);
+void margin_loss_backward(const MarginProblem& p);
+void ctc(const CtcProblem& p);
+void ctc_backward(const CtcProblem& p);
 void norm(Normalization kind, const NormProblem& p, const NormForward& forward);
 void norm_backward(Normalization kind, const NormProblem& p, const NormBackward& backward);
 void max_pool(const MaxPoolProblem& p);

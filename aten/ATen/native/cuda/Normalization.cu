@@ -1,10 +1,12 @@
-// Batch, group and layer normalisation. See Note [Jobs].
+// Batch, group, layer and RMS normalisation. See Note [Jobs].
 //
 // A group lies in one piece, and a layer is an example with one group, so for those one launch both
 // folds and maps. A batch's sets are strewn over all the examples, and take a launch for each step.
 //
 // With n = (x - mean) * rstd, and h the output's gradient times the weight, the input's gradient is
-// rstd * (h - mean(h) - n * mean(h * n)).
+// rstd * (h - mean(h) - n * mean(h * n)). For RMS, both `mean` and mean(h) count as 0.
+//
+// `S` is the type in which the input is stored, and `T` the one that is computed in.
 #include <ATen/native/cuda/Kernels.h>
 
 #include <ATen/native/cuda/Elements.cuh>
@@ -15,14 +17,12 @@ namespace at::native::cuda {
 namespace {
 
 // The arrays of a NormProblem with their type, and the way round them.
-template <class T>
+template <class S, class T = Computed<S>>
 struct NormArrays {
-  NormArrays(Normalization kind, const NormProblem& p)
-      : x(static_cast<const T*>(p.input)),
-        weights(static_cast<const T*>(p.weight)),
-        mean(static_cast<T*>(p.mean)),
-        rstd(static_cast<T*>(p.rstd)),
-        has_groups(kind == Normalization::Group || kind == Normalization::Layer),
+  NormArrays(Normalization kind, const NormProblem& problem)
+      : p(problem),
+        has_groups(kind != Normalization::Batch && kind != Normalization::Running),
+        is_centred(kind != Normalization::Rms),
         batch(p.batch),
         channels(p.channels),
         length(p.length),
@@ -35,7 +35,16 @@ struct NormArrays {
     return (length.value == 1 ? down_columns : along_rows)(channels.value, batch * length.value);
   }
 
-  __device__ T weight(int64_t channel) const { return weights != nullptr ? weights[channel] : 1; }
+  __device__ static T read(const void* array, int64_t at) {
+    return cast<T>(static_cast<const S*>(array)[at]);
+  }
+  __device__ static void store(void* array, int64_t at, T value) {
+    static_cast<S*>(array)[at] = cast<S>(value);
+  }
+  __device__ T x(int64_t at) const { return read(p.input, at); }
+  __device__ T weight(int64_t channel) const { return p.weight.get_or(channel, T{1}); }
+  __device__ T mean(int64_t set) const { return mean_of_set<T>(p, set); }
+  __device__ T rstd(int64_t set) const { return rstd_of_set<T>(p, set); }
   __device__ int64_t channel_of(int64_t element) const {
     int64_t plane = length.quotient(element);
     return channels.take_from(plane);
@@ -48,11 +57,9 @@ struct NormArrays {
     return Runs{length, channels.value * length.value}(i);
   }
 
-  const T* x;
-  const T* weights;
-  T* mean;
-  T* rstd;
+  NormProblem p;
   bool has_groups;
+  bool is_centred;
   int64_t batch;
   Divisor channels;
   Divisor length;
@@ -61,21 +68,11 @@ struct NormArrays {
 };
 
 template <class T>
-__device__ T value_or_zero(const void* array, int64_t index) {
-  return array != nullptr ? static_cast<const T*>(array)[index] : 0;
-}
-
-template <class T>
-__device__ void store_if_wanted(void* array, int64_t index, T value) {
-  if (array != nullptr) static_cast<T*>(array)[index] = value;
-}
-
-template <class T>
 __device__ T rstd_of(typename Moments<T>::Total total, double eps) {
   return 1 / std::sqrt(total.squares / total.count + static_cast<T>(eps));
 }
 
-template <class T>
+template <class S, class T = Computed<S>>
 struct GroupForwardJob : Moments<T> {
   using typename Moments<T>::Total;
   struct Place : Moments<T>::Place {
@@ -85,64 +82,68 @@ struct GroupForwardJob : Moments<T> {
     T mean;
     T rstd;
   };
-  NormArrays<T> a;
+  NormArrays<S> a;
   NormForward forward;
 
   __device__ Place locate(int64_t group) const {
     const int64_t start = group * a.group_size();
-    return {this->place_at(start, a.x[start]), a.first_channel_of(group)};
+    return {this->place_at(start, a.is_centred ? a.x(start) : 0), a.first_channel_of(group)};
   }
-  __device__ T load(const Place& place, int64_t i) const { return a.x[place.start + i]; }
+  __device__ T load(const Place& place, int64_t i) const { return a.x(place.start + i); }
   __device__ Settled settle(Total total) const {
-    return {total.mean, rstd_of<T>(total, forward.eps)};
+    if (!a.is_centred) {
+      total = {total.count, 0, total.squares + total.mean * total.mean * total.count};
+    }
+    return {total.mean, rstd_of<T>(total, a.p.eps)};
   }
   __device__ void finish(int64_t group, const Place& place, Settled settled) const {
-    a.mean[group] = place.origin + settled.mean;
-    a.rstd[group] = settled.rstd;
+    a.p.mean.set(group, place.origin + settled.mean);
+    a.p.rstd.set(group, settled.rstd);
   }
   __device__ void write(const Place& place, int64_t i, T x, Settled settled) const {
     const int64_t channel = place.first_channel + a.length.quotient(i);
-    static_cast<T*>(forward.output)[place.start + i] =
-        (x - place.origin - settled.mean) * settled.rstd * a.weight(channel) +
-        value_or_zero<T>(forward.bias, channel);
+    a.store(forward.output, place.start + i,
+            (x - place.origin - settled.mean) * settled.rstd * a.weight(channel) +
+                forward.bias.get_or(channel, T{0}));
   }
 };
 
-template <class T>
+template <class S, class T = Computed<S>>
 struct BatchStatisticsJob : Moments<T> {
   using typename Moments<T>::Place;
   using typename Moments<T>::Total;
-  NormArrays<T> a;
+  NormArrays<S> a;
   NormForward forward;
 
   __device__ Place locate(int64_t channel) const {
-    return this->place_at(channel * a.length.value, a.x[channel * a.length.value]);
+    return this->place_at(channel * a.length.value, a.x(channel * a.length.value));
   }
   __device__ T load(const Place& place, int64_t i) const {
-    return a.x[place.start + a.along_channel(i)];
+    return a.x(place.start + a.along_channel(i));
   }
   __device__ void finish(int64_t channel, const Place& place, Total total) const {
-    a.mean[channel] = place.origin + total.mean;
-    a.rstd[channel] = rstd_of<T>(total, forward.eps);
-    store_if_wanted(forward.variance, channel, total.squares / (total.count - 1));
+    a.p.mean.set(channel, place.origin + total.mean);
+    a.p.rstd.set(channel, rstd_of<T>(total, a.p.eps));
+    move_towards(a.p.running_mean, channel, place.origin + total.mean, forward.momentum);
+    move_towards(a.p.running_var, channel, total.squares / (total.count - 1), forward.momentum);
   }
 };
 
 // A thread takes an element from each of kLoadsAhead parts of the array.
-template <class T>
-__global__ void batch_forward_kernel(NormArrays<T> a, NormForward forward, int64_t part) {
+template <class S, class T = Computed<S>>
+__global__ void batch_forward_kernel(NormArrays<S> a, NormForward forward, int64_t part) {
   for (const int64_t first : grid_indices(part)) {
     T x[kLoadsAhead] = {};
 #pragma unroll
     for (int k = 0; k < kLoadsAhead; ++k) {
-      if (first + k * part < a.numel()) x[k] = a.x[first + k * part];
+      if (first + k * part < a.numel()) x[k] = a.x(first + k * part);
     }
 #pragma unroll
     for (int k = 0; k < kLoadsAhead; ++k) {
       if (first + k * part >= a.numel()) continue;
       const int64_t c = a.channel_of(first + k * part);
-      static_cast<T*>(forward.output)[first + k * part] =
-          (x[k] - a.mean[c]) * a.rstd[c] * a.weight(c) + value_or_zero<T>(forward.bias, c);
+      a.store(forward.output, first + k * part,
+              (x[k] - a.mean(c)) * a.rstd(c) * a.weight(c) + forward.bias.get_or(c, T{0}));
     }
   }
 }
@@ -155,30 +156,32 @@ struct InputAndGradient {
 
 // For each channel, the sum of the gradient and of the gradient times n. These are the gradients of
 // the bias and the weight.
-template <class T>
+template <class S, class T = Computed<S>>
 struct ChannelSumsJob : TwoSums<T> {
   using typename TwoSums<T>::Total;
-  NormArrays<T> a;
+  NormArrays<S> a;
   NormBackward backward;
+  Total* sums;  // They are kept here too, unrounded, unless this is null.
 
   __device__ int64_t locate(int64_t channel) const { return channel; }
   __device__ InputAndGradient<T> load(int64_t channel, int64_t i) const {
     const int64_t at = channel * a.length.value + a.along_channel(i);
-    return {a.x[at], static_cast<const T*>(backward.grad_output)[at]};
+    return {a.x(at), a.read(backward.grad_output, at)};
   }
   __device__ Total lift(int64_t channel, int64_t i, InputAndGradient<T> at) const {
     const int64_t set =
         a.has_groups ? a.length.quotient(i) * a.groups.value + a.group_channels.quotient(channel)
                      : channel;
-    return {at.grad, at.grad * (at.x - a.mean[set]) * a.rstd[set]};
+    return {at.grad, at.grad * (at.x - a.mean(set)) * a.rstd(set)};
   }
   __device__ void finish(int64_t channel, int64_t /*place*/, Total total) const {
-    store_if_wanted(backward.grad_bias, channel, total.first);
-    store_if_wanted(backward.grad_weight, channel, total.second);
+    backward.grad_bias.set(channel, total.first);
+    backward.grad_weight.set(channel, total.second);
+    if (sums != nullptr) sums[channel] = total;
   }
 };
 
-template <class T>
+template <class S, class T = Computed<S>>
 struct GroupBackwardJob : TwoSums<T> {
   using typename TwoSums<T>::Total;
   struct Place {
@@ -187,17 +190,17 @@ struct GroupBackwardJob : TwoSums<T> {
     T mean;
     T rstd;
   };
-  NormArrays<T> a;
+  NormArrays<S> a;
   NormBackward backward;
 
   __device__ T weight(const Place& place, int64_t i) const {
     return a.weight(place.first_channel + a.length.quotient(i));
   }
   __device__ Place locate(int64_t group) const {
-    return {group * a.group_size(), a.first_channel_of(group), a.mean[group], a.rstd[group]};
+    return {group * a.group_size(), a.first_channel_of(group), a.mean(group), a.rstd(group)};
   }
   __device__ InputAndGradient<T> load(const Place& place, int64_t i) const {
-    return {a.x[place.start + i], static_cast<const T*>(backward.grad_output)[place.start + i]};
+    return {a.x(place.start + i), a.read(backward.grad_output, place.start + i)};
   }
   __device__ Total lift(const Place& place, int64_t i, InputAndGradient<T> at) const {
     const T h = at.grad * weight(place, i);
@@ -205,76 +208,75 @@ struct GroupBackwardJob : TwoSums<T> {
   }
   __device__ Total settle(Total sums) const {
     const auto count = static_cast<T>(a.group_size());
-    return {sums.first / count, sums.second / count};
+    return {a.is_centred ? sums.first / count : 0, sums.second / count};
   }
   __device__ void finish(int64_t /*group*/, const Place& /*place*/, Total /*means*/) const {}
   __device__ void write(const Place& place, int64_t i, InputAndGradient<T> at, Total means) const {
     const T n = (at.x - place.mean) * place.rstd;
-    static_cast<T*>(backward.grad_input)[place.start + i] =
-        place.rstd * (at.grad * weight(place, i) - means.first - n * means.second);
+    a.store(backward.grad_input, place.start + i,
+            place.rstd * (at.grad * weight(place, i) - means.first - n * means.second));
   }
 };
 
-// `share` is one over the size of a set, or 0 if the statistics were constants.
-template <class T>
-__global__ void batch_backward_kernel(NormArrays<T> a, NormBackward backward, T share) {
+// `sums` are those of ChannelSumsJob, or null if the statistics were constants.
+template <class S, class T = Computed<S>>
+__global__ void batch_backward_kernel(NormArrays<S> a, NormBackward backward,
+                                      const typename TwoSums<T>::Total* sums) {
+  const T share = 1 / static_cast<T>(a.batch * a.length.value);
   for (const int64_t at : grid_indices(a.numel())) {
     const int64_t c = a.channel_of(at);
-    T grad = static_cast<const T*>(backward.grad_output)[at];
-    if (share != 0) {
-      const T n = (a.x[at] - a.mean[c]) * a.rstd[c];
-      grad -= share * (static_cast<const T*>(backward.grad_bias)[c] +
-                       n * static_cast<const T*>(backward.grad_weight)[c]);
+    T grad = a.read(backward.grad_output, at);
+    if (sums != nullptr) {
+      const T n = (a.x(at) - a.mean(c)) * a.rstd(c);
+      grad -= share * (sums[c].first + n * sums[c].second);
     }
-    static_cast<T*>(backward.grad_input)[at] = grad * a.rstd[c] * a.weight(c);
+    a.store(backward.grad_input, at, grad * a.rstd(c) * a.weight(c));
   }
 }
 
-template <class T>
-void normalize(Normalization kind, const NormArrays<T>& a, const NormForward& forward) {
+template <class S>
+void normalize(Normalization kind, const NormArrays<S>& a, const NormForward& forward) {
   if (a.has_groups) {
-    return fold_and_map("normalize groups", GroupForwardJob<T>{{}, a, forward},
+    return fold_and_map("normalize groups", GroupForwardJob<S>{{}, a, forward},
                         a.batch * a.groups.value, a.group_size());
   }
   if (kind == Normalization::Batch) {
-    fold("batch statistics", BatchStatisticsJob<T>{{}, a, forward}, a.over_channels());
+    fold("batch statistics", BatchStatisticsJob<S>{{}, a, forward}, a.over_channels());
   }
   const int64_t part = divide_up(a.numel(), kLoadsAhead * kWarpSize) * kWarpSize;
-  launch_threads("normalize batch", batch_forward_kernel<T>, part, a, forward, part);
+  launch_threads("normalize batch", batch_forward_kernel<S>, part, a, forward, part);
 }
 
-template <class T>
-void differentiate(Normalization kind, const NormArrays<T>& a, NormBackward backward) {
+template <class S, class T = Computed<S>>
+void differentiate(Normalization kind, const NormArrays<S>& a, const NormBackward& backward) {
   // A batch's gradient is made from those of the parameters, even if nobody wants them.
-  const bool needs_sums = kind == Normalization::Batch && backward.grad_input != nullptr;
-  std::optional<Scratch> sums;
-  if (needs_sums && (backward.grad_weight == nullptr || backward.grad_bias == nullptr)) {
-    T* spare = sums.emplace(2 * a.channels.value * sizeof(T)).template get<T>();
-    if (backward.grad_weight == nullptr) backward.grad_weight = spare;
-    if (backward.grad_bias == nullptr) backward.grad_bias = spare + a.channels.value;
+  using Sums = typename TwoSums<T>::Total;
+  std::optional<Scratch> memory;
+  Sums* sums = nullptr;
+  if (kind == Normalization::Batch && backward.grad_input != nullptr) {
+    sums = memory.emplace(a.channels.value * sizeof(Sums)).template get<Sums>();
   }
-  if (backward.grad_weight != nullptr || backward.grad_bias != nullptr) {
-    fold("channel sums", ChannelSumsJob<T>{{}, a, backward}, a.over_channels());
+  if (sums != nullptr || backward.grad_weight || backward.grad_bias) {
+    fold("channel sums", ChannelSumsJob<S>{{}, a, backward, sums}, a.over_channels());
   }
   if (backward.grad_input == nullptr) return;
   if (a.has_groups) {
-    return fold_and_map("groups backward", GroupBackwardJob<T>{{}, a, backward},
+    return fold_and_map("groups backward", GroupBackwardJob<S>{{}, a, backward},
                         a.batch * a.groups.value, a.group_size());
   }
-  const T share = needs_sums ? 1 / static_cast<T>(a.batch * a.length.value) : 0;
-  launch_threads("batch backward", batch_backward_kernel<T>, a.numel(), a, backward, share);
+  launch_threads("batch backward", batch_backward_kernel<S>, a.numel(), a, backward, sums);
 }
 
 }  // namespace
 
 void norm(Normalization kind, const NormProblem& p, const NormForward& forward) {
-  visit_among<float, double>(p.dtype,
-                             [&]<class T>() { normalize(kind, NormArrays<T>(kind, p), forward); });
+  visit_among<float, double, Half, BFloat16>(
+      p.dtype, [&]<class S>() { normalize(kind, NormArrays<S>(kind, p), forward); });
 }
 
 void norm_backward(Normalization kind, const NormProblem& p, const NormBackward& backward) {
-  visit_among<float, double>(
-      p.dtype, [&]<class T>() { differentiate(kind, NormArrays<T>(kind, p), backward); });
+  visit_among<float, double, Half, BFloat16>(
+      p.dtype, [&]<class S>() { differentiate(kind, NormArrays<S>(kind, p), backward); });
 }
 
 }  // namespace at::native::cuda

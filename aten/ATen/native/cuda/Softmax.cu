@@ -1,23 +1,41 @@
-// Softmax, and the negative log-likelihood. See Note [Jobs].
-#include <ATen/core/Reduction.h>
+// Softmax and its gradient, each in one launch. See Note [Jobs].
+//
+// In PyTorch: ATen/native/cuda/SoftMax.cu.
 #include <ATen/native/cuda/Kernels.h>
 
 #include <ATen/native/cuda/Elements.cuh>
-#include <ATen/native/cuda/Fault.cuh>
 #include <ATen/native/cuda/Fold.cuh>
 #include <cmath>
 
 namespace at::native::cuda {
 namespace {
 
+// The way round a problem's arrays. `out` holds Out, and the other two hold In.
+template <class In, class Out, class T = Computed<In>>
+struct SoftmaxArrays {
+  SoftmaxProblem p;
+  Divisor inner;
+
+  __device__ int64_t locate(int64_t line) const {
+    const int64_t column = inner.take_from(line);
+    return line * p.length * p.inner + column;
+  }
+  __device__ T read(const RealArray& array, int64_t start, int64_t i) const {
+    return cast<T>(static_cast<const In*>(array.data)[start + i * p.inner]);
+  }
+  __device__ void store(int64_t start, int64_t i, T value) const {
+    static_cast<Out*>(p.out.data)[start + i * p.inner] = cast<Out>(value);
+  }
+};
+
 // One pass finds both the largest element, and the sum of exponentials measured from it.
-template <class T>
-struct SoftmaxJob {
+template <class In, class Out, class T = Computed<In>>
+struct SoftmaxJob : SoftmaxArrays<In, Out> {
+  using SoftmaxArrays<In, Out>::p;
   struct Total {
     T largest;
     T sum;
   };
-  SoftmaxProblem p;
 
   __device__ Total identity() const { return {-std::numeric_limits<T>::infinity(), 0}; }
   // [softmax]
@@ -30,120 +48,61 @@ struct SoftmaxJob {
     return {high.largest, high.sum + low.sum * shrink};
   }
   // [softmax]
-  __device__ int64_t locate(int64_t row) const { return row * p.length; }
-  __device__ T load(int64_t start, int64_t i) const {
-    return static_cast<const T*>(p.in)[start + i];
-  }
+  __device__ T load(int64_t start, int64_t i) const { return this->read(p.in, start, i); }
   // The sum becomes what each element needs of it.
   __device__ Total settle(Total total) const {
     const T sum = std::isfinite(total.largest) ? total.sum : std::numeric_limits<T>::quiet_NaN();
     return {total.largest, p.logarithm ? std::log(sum) : 1 / sum};
   }
-  __device__ void finish(int64_t /*row*/, int64_t /*start*/, Total /*settled*/) const {}
+  __device__ void finish(int64_t /*line*/, int64_t /*start*/, Total /*settled*/) const {}
   __device__ void write(int64_t start, int64_t i, T x, Total settled) const {
     const T shifted = x - settled.largest;
-    static_cast<T*>(p.out)[start + i] =
-        p.logarithm ? shifted - settled.sum : std::exp(shifted) * settled.sum;
+    this->store(start, i, p.logarithm ? shifted - settled.sum : std::exp(shifted) * settled.sum);
   }
 };
 
-template <class T>
-struct SoftmaxBackwardJob {
+template <class In, class Out, class T = Computed<In>>
+struct SoftmaxBackwardJob : SoftmaxArrays<In, Out> {
+  using SoftmaxArrays<In, Out>::p;
   using Total = T;
   struct Loaded {
     T grad;
     T y;
   };
-  SoftmaxProblem p;
 
   __device__ T identity() const { return 0; }
   __device__ T merge(T a, T b) const { return a + b; }
-  __device__ int64_t locate(int64_t row) const { return row * p.length; }
   __device__ Loaded load(int64_t start, int64_t i) const {
-    return {static_cast<const T*>(p.grad)[start + i], static_cast<const T*>(p.in)[start + i]};
+    return {this->read(p.grad, start, i), this->read(p.in, start, i)};
   }
   __device__ T lift(int64_t /*start*/, int64_t /*i*/, Loaded at) const {
     return p.logarithm ? at.grad : at.grad * at.y;
   }
   __device__ T settle(T total) const { return total; }
-  __device__ void finish(int64_t /*row*/, int64_t /*start*/, T /*total*/) const {}
+  __device__ void finish(int64_t /*line*/, int64_t /*start*/, T /*total*/) const {}
   __device__ void write(int64_t start, int64_t i, Loaded at, T total) const {
-    static_cast<T*>(p.out)[start + i] =
-        p.logarithm ? at.grad - std::exp(at.y) * total : at.y * (at.grad - total);
+    this->store(start, i,
+                p.logarithm ? at.grad - std::exp(at.y) * total : at.y * (at.grad - total));
   }
 };
 
-void raise_bad_target(const int64_t* values) {
-  TORCH_CHECK_INDEX(false, "the target ", values[0], " in row ", values[1], " is not one of the ",
-                    values[2], " classes");
-}
-
-// Sums the losses and the weights of all rows.
-template <class T>
-struct NllJob : TwoSums<T> {
-  using typename TwoSums<T>::Total;
-  NllProblem p;
-  FaultReporter bad_target;
-
-  // The score of a row's target; null if the row does not count.
-  __device__ T* score(int64_t row, int64_t target) const {
-    if (target == p.ignore_index) return nullptr;
-    if (target >= 0 && target < p.classes)
-      return static_cast<T*>(p.scores) + row * p.classes + target;
-    bad_target.report(target, row, p.classes);
-    return nullptr;
-  }
-  __device__ T weight(int64_t target) const {
-    return p.weights != nullptr ? static_cast<const T*>(p.weights)[target] : 1;
-  }
-
-  __device__ int locate(int64_t /*result*/) const { return 0; }
-  __device__ int64_t load(int /*place*/, int64_t row) const { return p.targets[row]; }
-  __device__ Total lift(int /*place*/, int64_t row, int64_t target) const {
-    const T* found = score(row, target);
-    const Total own = found != nullptr ? Total{-*found * weight(target), weight(target)} : Total{};
-    if (p.reduction != Reduction::None) return own;
-    static_cast<T*>(p.loss)[row] = own.first;
-    return {};
-  }
-  __device__ void finish(int64_t /*result*/, int /*place*/, Total total) const {
-    *static_cast<T*>(p.total_weight) = total.second;
-    if (p.reduction == Reduction::None) return;
-    *static_cast<T*>(p.loss) =
-        p.reduction == Reduction::Mean ? total.first / total.second : total.first;
-  }
-};
-
-template <class T>
-__global__ void nll_backward_kernel(NllJob<T> job) {
-  const NllProblem& p = job.p;
-  const T divisor = p.reduction == Reduction::Mean ? *static_cast<const T*>(p.total_weight) : 1;
-  for (const int64_t row : grid_indices(p.rows)) {
-    const int64_t target = p.targets[row];
-    const T grad = static_cast<const T*>(p.loss)[p.reduction == Reduction::None ? row : 0];
-    if (T* score_grad = job.score(row, target)) *score_grad = -grad / divisor * job.weight(target);
+template <class Scores, class Probabilities>
+void launch_softmax(const SoftmaxProblem& p) {
+  const FoldShape shape = (p.inner == 1 ? along_rows : down_columns)(p.outer * p.inner, p.length);
+  if (p.grad) {
+    fold_and_map("softmax backward", SoftmaxBackwardJob<Probabilities, Scores>{{p, p.inner}},
+                 shape);
+  } else {
+    fold_and_map("softmax", SoftmaxJob<Scores, Probabilities>{{p, p.inner}}, shape);
   }
 }
 
 }  // namespace
 
 void softmax(const SoftmaxProblem& p) {
-  visit_among<float, double>(p.dtype, [&]<class T>() {
-    if (p.grad == nullptr) return fold_and_map("softmax", SoftmaxJob<T>{p}, p.rows, p.length);
-    fold_and_map("softmax backward", SoftmaxBackwardJob<T>{p}, p.rows, p.length);
-  });
-}
-
-void nll_forward(const NllProblem& p) {
-  visit_among<float, double>(p.dtype, [&]<class T>() {
-    fold("nll_loss", NllJob<T>{{}, p, FaultReporter(raise_bad_target)}, along_rows(1, p.rows));
-  });
-}
-
-void nll_backward(const NllProblem& p) {
-  visit_among<float, double>(p.dtype, [&]<class T>() {
-    launch_threads("nll_loss backward", nll_backward_kernel<T>, p.rows,
-                   NllJob<T>{{}, p, FaultReporter(raise_bad_target)});
+  const ScalarType scores = p.grad ? p.out.dtype : p.in.dtype;
+  visit_among<float, double, Half, BFloat16>(scores, [&]<class S>() {
+    (p.in.dtype == p.out.dtype ? launch_softmax<S, S> : launch_softmax<S, Computed<S>>)(p);
   });
 }
 

@@ -1,5 +1,12 @@
-// Dropout.
+// Dropout: in training, zeroes some elements or channels at random, and scales up the others.
+//
+// None has a kernel of its own. Each draws a tensor of ones and zeros with `bernoulli_` and
+// multiplies by it, and autograd saves that tensor. On an accelerator `dropout` goes by way of
+// `native_dropout`, which makes the same draw but saves a mask of one byte for each element.
+//
+// In PyTorch: ATen/native/Dropout.cpp.
 #include <ATen/native/Checks.h>
+#include <ATen/ops/dropout.h>
 #include <ATen/ops/dropout_native.h>
 #include <ATen/ops/factories.h>
 
@@ -43,7 +50,27 @@ Tensor with_alpha_dropout(const Tensor& input, double p, bool train, bool by_cha
 
 }  // namespace
 
+std::tuple<Tensor, Tensor> native_dropout(const Tensor& input, double p,
+                                          std::optional<bool> train) {
+  check_domain(Domain::Reals, input.scalar_type());
+  if (!drops_anything(input, p, train.value_or(true))) {
+    return {input.clone(), at::ones_like(input, kBool)};
+  }
+  Tensor kept = survivors(input, p, /*by_channel=*/false);
+  Tensor mask = kept.to(kBool);
+  kept.mul_(input).mul_(p == 1 ? 0 : 1 / (1 - p));
+  return {std::move(kept), std::move(mask)};
+}
+
+Tensor native_dropout_backward(const Tensor& grad_output, const Tensor& mask, double scale) {
+  return grad_output * mask * scale;
+}
+
 Tensor dropout(const Tensor& input, double p, bool train) {
+  const bool is_on_accelerator = !input.is_cpu() && !input.is_meta();
+  if (is_on_accelerator && drops_anything(input, p, train) && p < 1) {
+    return std::get<0>(at::native_dropout(input, p, train));
+  }
   const auto factors = dropout_factors(input, p, train, /*by_channel=*/false);
   return factors ? input * *factors : input;
 }

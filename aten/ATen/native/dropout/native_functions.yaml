@@ -8,6 +8,19 @@
   doc: The in-place form of `dropout`.
   tags: nondeterministic_seeded
 
+- func: native_dropout(Tensor input, float p, bool? train) -> (Tensor, Tensor)
+  doc: >
+    `dropout` as one operator. It also returns a mask of the elements that were kept.
+  dispatch:
+    CompositeExplicitAutograd: native_dropout
+  tags: core, nondeterministic_seeded
+
+- func: native_dropout_backward(Tensor grad_output, Tensor mask, float scale) -> Tensor
+  doc: The gradient of `native_dropout`.
+  dispatch:
+    CompositeExplicitAutograd: native_dropout_backward
+  tags: pointwise
+
 - func: alpha_dropout(Tensor input, float p, bool train) -> Tensor
   doc: The dropout that suits `selu`, since it keeps a mean of 0 and a variance of 1.
   tags: nondeterministic_seeded

@@ -1,4 +1,10 @@
 // The losses over classes, which lie in dimension 1 of the scores, or in the only one.
+//
+// These are composites. Cross entropy is log_softmax and then NllLoss.cpp's kernel, if the targets
+// are classes, and a weighted sum if they are probabilities. They stay in the dtype of the scores,
+// so a mean is never taken by way of a sum that could overflow Half.
+//
+// In PyTorch: ATen/native/LossNLL.cpp.
 #include <ATen/native/losses/Losses.h>
 #include <ATen/ops/losses.h>
 #include <ATen/ops/losses_native.h>
@@ -11,13 +17,6 @@ namespace {
 using Optional = std::optional<Tensor>;
 
 int64_t class_dim(const Tensor& scores) { return scores.dim() == 1 ? 0 : 1; }
-
-void check_one_target_each(const Tensor& scores, const Tensor& target) {
-  DimVector sizes(scores.sizes());
-  sizes.erase(sizes.begin() + 1);
-  TORCH_CHECK(target.sizes() == sizes, "scores with sizes ", scores.sizes(),
-              " need targets with sizes ", sizes, ", not ", target.sizes());
-}
 
 // `tensor`, with each class multiplied by its weight.
 Tensor by_class(const Tensor& tensor, const Optional& weight) {
@@ -36,21 +35,21 @@ Tensor against_probabilities(const Tensor& log_p, const Tensor& target, const Op
   const Tensor terms = by_class(log_p * wanted, weight);
   if (reduction == Reduction::None) return -terms.sum(class_dim(log_p));
   if (reduction == Reduction::Sum) return -terms.sum();
+  if (isReducedFloatingType(terms.scalar_type())) return -terms.sum(class_dim(log_p)).mean();
   return -terms.sum() / (classes == 0 ? 0 : log_p.numel() / classes);
 }
 
-// The sum of the losses against every class, reduced as nll_loss reduces.
+// The mean of the losses against every class, reduced as nll_loss reduces.
 Tensor against_all_classes(const Tensor& log_p, const Tensor& target, const Optional& weight,
                            int64_t reduction, int64_t ignore_index) {
   const Tensor classes = as_dtype(log_p.dim() == 1 ? target.reshape({}) : target, kLong);
   const Tensor ignored = classes == ignore_index;
-  const Tensor losses =
-      (-by_class(in_full_precision(log_p), weight).sum(class_dim(log_p))).masked_fill(ignored, 0);
+  const Tensor losses = (-by_class(log_p, weight).mean(class_dim(log_p))).masked_fill(ignored, 0);
   if (reduction != Reduction::Mean) return reduced_loss(losses, reduction);
-  if (!weight || !weight->defined()) return losses.sum() / ignored.logical_not().sum();
-  const Tensor weights =
-      in_full_precision(*weight).index_select(0, classes.masked_fill(ignored, 0).flatten());
-  return losses.sum() / weights.masked_fill(ignored.flatten(), 0).sum();
+  const Tensor weights = is_given(weight)
+                             ? weight->index_select(0, classes.masked_fill(ignored, 0).flatten())
+                             : log_p.new_ones({ignored.numel()});
+  return losses.mean() / weights.masked_fill(ignored.flatten(), 0).mean();
 }
 
 }  // namespace
@@ -71,9 +70,10 @@ Tensor cross_entropy_loss(const Tensor& self, const Tensor& target, const Option
   }
   Tensor loss = at::nll_loss_nd(log_p, target, weight, reduction, ignore_index);
   if (label_smoothing <= 0) return loss;
+
+  // Smoothing spreads a share of each target evenly over all the classes.
   const Tensor spread = against_all_classes(log_p, target, weight, reduction, ignore_index);
-  const double share = label_smoothing / static_cast<double>(self.size(class_dim(self)));
-  return as_dtype(loss * (1 - label_smoothing) + spread * share, self.scalar_type());
+  return loss * (1 - label_smoothing) + spread * label_smoothing;
 }
 
 Tensor nll_loss_nd(const Tensor& self, const Tensor& target, const Optional& weight,
@@ -93,38 +93,6 @@ Tensor nll_loss_nd(const Tensor& self, const Tensor& target, const Optional& wei
       at::nll_loss2d(self.reshape({self.size(0), self.size(1), 1, length}),
                      target.reshape({self.size(0), 1, length}), weight, reduction, ignore_index);
   return reduction == Reduction::None ? loss.view(target.sizes()) : loss;
-}
-
-Tensor nll_loss2d(const Tensor& self, const Tensor& target, const Optional& weight,
-                  int64_t reduction, int64_t ignore_index) {
-  return std::get<0>(at::nll_loss2d_forward(self, target, weight, reduction, ignore_index));
-}
-
-std::tuple<Tensor, Tensor> nll_loss2d_forward(const Tensor& self, const Tensor& target,
-                                              const Optional& weight, int64_t reduction,
-                                              int64_t ignore_index) {
-  check_rank(self, 4, "self");
-  check_one_target_each(self, target);
-  const Tensor rows = self.permute({0, 2, 3, 1}).flatten(0, 2);
-  const auto [loss, total_weight] =
-      at::nll_loss_forward(rows, target.flatten(), weight, reduction, ignore_index);
-  return {reduction == Reduction::None ? at::_unsafe_view(loss, target.sizes()) : loss,
-          total_weight};
-}
-
-Tensor nll_loss2d_backward(const Tensor& grad_output, const Tensor& self, const Tensor& target,
-                           const Optional& weight, int64_t reduction, int64_t ignore_index,
-                           const Tensor& total_weight) {
-  check_rank(self, 4, "self");
-  check_one_target_each(self, target);
-  // The gradient depends on the sizes of the scores alone, so they need not be rearranged.
-  const Tensor rows = self.new_empty({}).expand({target.numel(), self.size(1)});
-  const Tensor grad = reduction == Reduction::None ? grad_output.flatten() : grad_output;
-  return at::nll_loss_backward(grad, rows, target.flatten(), weight, reduction, ignore_index,
-                               total_weight)
-      .view({self.size(0), self.size(2), self.size(3), self.size(1)})
-      .permute({0, 3, 1, 2})
-      .contiguous();
 }
 
 }  // namespace at::native

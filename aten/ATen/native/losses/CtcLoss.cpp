@@ -1,121 +1,145 @@
 // Connectionist temporal classification: a loss over every way to align a target with the frames.
+// See Note [Forward-backward], in functors/Ctc.h.
 //
-// A path goes through the target's labels with a blank before, between and after them. At each
-// frame it stays, moves on, or skips a blank that lies between two different labels.
+// `_ctc_loss` gives a loss for each example, and keeps alpha for backward. That is in Float for
+// 16-bit inputs. `ctc_loss` adds the batch if there is none, and reduces.
+//
+// The kernels are cpu/CtcKernel.cpp and cuda/Ctc.cu. In PyTorch: ATen/native/LossCTC.cpp.
+#include <ATen/native/RealArrays.h>
 #include <ATen/native/losses/Losses.h>
-#include <ATen/ops/factories.h>
+#include <ATen/native/stubs/Losses.h>
+#include <ATen/ops/losses.h>
 #include <ATen/ops/losses_native.h>
-#include <ATen/ops/pointwise.h>
-#include <ATen/ops/rearrange.h>
 
 #include <cmath>
 
 namespace at::native {
 namespace {
 
-// Stands for the logarithm of 0, whose gradients would be NaN.
-constexpr double kImpossible = -1e30;
-
-std::vector<int64_t> as_numbers(const Tensor& tensor, const char* name) {
+void check_holds_integers(const Tensor& tensor, const char* name) {
   TORCH_CHECK(isIntegralType(tensor.scalar_type(), /*includeBool=*/false), "`", name,
               "` should hold integers, not ", tensor.scalar_type());
+}
+
+std::vector<int64_t> as_numbers(const Tensor& tensor, const char* name) {
+  check_holds_integers(tensor, name);
+  check_has_elements(tensor);
   const Tensor longs = tensor.to(kCPU, kLong).contiguous();
   return {longs.data_ptr<int64_t>(), longs.data_ptr<int64_t>() + longs.numel()};
 }
 
-Tensor as_tensor(IntArrayRef numbers, Device device) {
+Tensor uploaded(IntArrayRef numbers, Device device) {
   const Tensor result = detail::empty(std::ssize(numbers), kLong, kCPU);
   std::copy(numbers.begin(), numbers.end(), result.data_ptr<int64_t>());
   return result.to(device);
 }
 
-// The class of each state of each example. The targets are padded rows, or follow one another.
-Tensor states_of(const Tensor& targets, IntArrayRef lengths, int64_t blank, Device device) {
-  const int64_t batch = std::ssize(lengths);
+// Returns the sizes of alpha. The targets are padded rows, or follow one another in a vector.
+DimVector check_ctc(const Tensor& log_probs, const Tensor& targets, IntArrayRef input_lengths,
+                    IntArrayRef target_lengths, int64_t blank) {
+  TORCH_CHECK(log_probs.dim() == 3 && log_probs.numel() > 0,
+              "`log_probs` should be [frames, batch, classes], and not empty, but its sizes are ",
+              log_probs.sizes());
+  check_domain(Domain::Reals, log_probs.scalar_type());
+  const int64_t frames = log_probs.size(0), batch = log_probs.size(1);
+  TORCH_CHECK(blank >= 0 && blank < log_probs.size(2), "the blank ", blank, " is not one of the ",
+              log_probs.size(2), " classes");
+  TORCH_CHECK(std::ssize(input_lengths) == batch && std::ssize(target_lengths) == batch,
+              "there are ", batch, " examples, but the lengths are ", input_lengths, " and ",
+              target_lengths);
+  for (const int64_t length : input_lengths) {
+    TORCH_CHECK(length >= 0 && length <= frames, "an input's length should be from 0 to ", frames,
+                ", not ", length);
+  }
+
   TORCH_CHECK(targets.dim() == 1 || (targets.dim() == 2 && targets.size(0) == batch),
               "the targets should be a vector, or have a row for each of ", batch,
               " examples, but their sizes are ", targets.sizes());
-  const std::vector<int64_t> labels =
-      as_numbers(targets.numel() > 0 ? targets : targets.to(kLong), "targets");
+  if (targets.numel() > 0) check_holds_integers(targets, "targets");
   int64_t total = 0;
-  for (const int64_t length : lengths) {
+  for (const int64_t length : target_lengths) {
     TORCH_CHECK(length >= 0 && length <= targets.size(-1), "targets with sizes ", targets.sizes(),
                 " have none of length ", length);
     total += length;
   }
   TORCH_CHECK(targets.dim() == 2 || total == targets.numel(), "the lengths add up to ", total,
               ", but there are ", targets.numel(), " labels");
-
-  const int64_t width = 2 * *std::max_element(lengths.begin(), lengths.end()) + 1;
-  std::vector<int64_t> states(batch * width, blank);
-  for (int64_t example = 0, start = 0; example < batch; ++example) {
-    for (int64_t i = 0; i < lengths[example]; ++i)
-      states[example * width + 2 * i + 1] = labels[start + i];
-    start += targets.dim() == 2 ? targets.size(1) : lengths[example];
-  }
-  return as_tensor(states, device).view({batch, width});
+  return {batch, frames, 2 * std::ranges::max(target_lengths) + 1};
 }
 
-// The log-probability of all the paths that end in each state, after the frames that count.
-Tensor follow_paths(const Tensor& log_probs, const Tensor& states, const Tensor& counts) {
-  const auto moved_on = [](const Tensor& t, int64_t steps, const Scalar& filler) {
-    return at::constant_pad_nd(t, {steps, 0}, filler).narrow(1, 0, t.size(1));
-  };
-  const Tensor cannot_skip = states == moved_on(states, 2, -1);
-  const std::vector<Tensor> frames = log_probs.gather(2, states.expand({log_probs.size(0), -1, -1}))
-                                         .clamp_min(kImpossible)
-                                         .unbind();
-  Tensor paths = log_probs.new_full(states.sizes(), kImpossible);
-  paths.select(1, 0).zero_();
-  for (int64_t t = 0; t < std::ssize(frames); ++t) {
-    const Tensor skipped = moved_on(paths, 2, kImpossible).masked_fill(cannot_skip, kImpossible);
-    const Tensor arrived =
-        at::stack({paths, moved_on(paths, 1, kImpossible), skipped}).logsumexp(0);
-    paths = at::where(counts[t], arrived + frames[t], paths);
+// The arguments that forward and backward share, on the device and laid out for the kernel.
+class CtcOperands {
+ public:
+  CtcOperands(const Tensor& log_probs, const Tensor& targets, IntArrayRef input_lengths,
+              IntArrayRef target_lengths)
+      : log_probs_(log_probs.contiguous()),
+        targets_(targets.to(log_probs.device(), kLong).contiguous()) {
+    std::vector<int64_t> fields;  // Those of a CtcExample, for each example.
+    for (int64_t example = 0, start = 0; example < log_probs.size(1); ++example) {
+      fields.insert(fields.end(), {input_lengths[example], target_lengths[example], start});
+      start += targets.dim() == 2 ? targets.size(1) : target_lengths[example];
+    }
+    examples_ = uploaded(fields, log_probs.device());
   }
-  return paths;
-}
+
+  CtcProblem problem(int64_t blank, bool zero_infinity, const Tensor& loss,
+                     const Tensor& log_alpha) const {
+    return {.frames = log_probs_.size(0),
+            .batch = log_probs_.size(1),
+            .classes = log_probs_.size(2),
+            .states = log_alpha.size(2),
+            .blank = blank,
+            .zero_infinity = zero_infinity,
+            .examples = static_cast<const CtcExample*>(examples_.data_ptr()),
+            .targets = targets_.data_ptr<int64_t>(),
+            .log_probs = real_array(log_probs_),
+            .loss = real_array(loss),
+            .log_alpha = log_alpha.data_ptr(),
+            .grad = {},
+            .grad_log_probs = {}};
+  }
+
+ private:
+  Tensor log_probs_;
+  Tensor targets_;
+  Tensor examples_;
+};
 
 }  // namespace
 
+void ctc_loss_out(const Tensor& log_probs, const Tensor& targets, IntArrayRef input_lengths,
+                  IntArrayRef target_lengths, int64_t blank, bool zero_infinity, const Tensor& loss,
+                  const Tensor& log_alpha) {
+  const CtcOperands operands(log_probs, targets, input_lengths, target_lengths);
+  ctc_stub(loss.device(), operands.problem(blank, zero_infinity, loss, log_alpha));
+}
+
+void ctc_loss_backward_out(const Tensor& grad, const Tensor& log_probs, const Tensor& targets,
+                           IntArrayRef input_lengths, IntArrayRef target_lengths,
+                           const Tensor& neg_log_likelihood, const Tensor& log_alpha, int64_t blank,
+                           bool zero_infinity, const Tensor& result) {
+  const CtcOperands operands(log_probs, targets, input_lengths, target_lengths);
+  const Tensor dense_grad = grad.contiguous();
+  const Tensor loss = neg_log_likelihood.contiguous();
+  const Tensor alpha = log_alpha.contiguous();
+  CtcProblem problem = operands.problem(blank, zero_infinity, loss, alpha);
+  problem.grad = real_array(dense_grad);
+  problem.grad_log_probs = real_array(result);
+  ctc_backward_stub(result.device(), problem);
+}
+
 Tensor ctc_loss(const Tensor& log_probs, const Tensor& targets, IntArrayRef input_lengths,
                 IntArrayRef target_lengths, int64_t blank, int64_t reduction, bool zero_infinity) {
-  TORCH_CHECK((log_probs.dim() == 2 || log_probs.dim() == 3) && log_probs.numel() > 0,
-              "`log_probs` should be [frames, batch, classes] or [frames, classes], and not empty, "
-              "but its sizes are ",
-              log_probs.sizes());
-  check_domain(Domain::Reals, log_probs.scalar_type());
-  const Tensor all = in_full_precision(log_probs.dim() == 2 ? log_probs.unsqueeze(1) : log_probs);
-  TORCH_CHECK(blank >= 0 && blank < all.size(2), "the blank ", blank, " is not one of the ",
-              all.size(2), " classes");
-  TORCH_CHECK(std::ssize(input_lengths) == all.size(1) && std::ssize(target_lengths) == all.size(1),
-              "there are ", all.size(1), " examples, but the lengths are ", input_lengths, " and ",
-              target_lengths);
-  for (const int64_t length : input_lengths) {
-    TORCH_CHECK(length >= 0 && length <= all.size(0), "an input's length should be from 0 to ",
-                all.size(0), ", not ", length);
+  const bool is_batch = log_probs.dim() != 2;
+  Tensor losses = std::get<0>(at::_ctc_loss(is_batch ? log_probs : log_probs.unsqueeze(1), targets,
+                                            input_lengths, target_lengths, blank, zero_infinity));
+  // A loss is infinite if there are too few frames to spell its target.
+  if (zero_infinity) losses = losses.new_zeros({}).where(losses == HUGE_VAL, losses);
+  if (reduction == Reduction::Mean) {
+    return (losses / uploaded(target_lengths, losses.device()).clamp_min(1)).mean();
   }
-
-  const Tensor states = states_of(targets, target_lengths, blank, all.device());
-  const Tensor counts = at::arange(all.size(0), states.options()).view({-1, 1, 1}) <
-                        as_tensor(input_lengths, all.device()).unsqueeze(1);
-  const Tensor counted = at::where(counts, all, kImpossible);
-
-  // A whole path ends on the last label or on the blank after it.
-  const Tensor lengths = as_tensor(target_lengths, all.device());
-  const Tensor paths =
-      at::constant_pad_nd(follow_paths(counted, states, counts), {1, 0}, kImpossible);
-  Tensor losses = -paths.gather(1, at::stack({2 * lengths, 2 * lengths + 1}, 1)).logsumexp(1);
-
-  // PyTorch's gradient also has the probabilities themselves, which log_softmax's then removes.
-  if (losses.requires_grad()) {
-    const Tensor mass = counted.exp().sum({0, 2});
-    losses = losses + (mass - mass.detach()).nan_to_num();
-  }
-  losses = losses.masked_fill(losses > -kImpossible / 2, zero_infinity ? 0 : HUGE_VAL);
-  if (reduction == Reduction::Mean) losses = losses / lengths.clamp_min(1);
-  return as_dtype(reduced_loss(log_probs.dim() == 2 ? losses.squeeze(0) : losses, reduction),
-                  log_probs.scalar_type());
+  return reduced_loss(is_batch || reduction == Reduction::Sum ? losses : losses.squeeze(0),
+                      reduction);
 }
 
 Tensor ctc_loss(const Tensor& log_probs, const Tensor& targets, const Tensor& input_lengths,
@@ -127,3 +151,31 @@ Tensor ctc_loss(const Tensor& log_probs, const Tensor& targets, const Tensor& in
 }
 
 }  // namespace at::native
+
+namespace at::meta {
+
+void _ctc_loss(const Tensor& log_probs, const Tensor& targets, IntArrayRef input_lengths,
+               IntArrayRef target_lengths, int64_t blank, bool /*zero_infinity*/, Output& loss,
+               Output& log_alpha) {
+  const DimVector sizes = check_ctc(log_probs, targets, input_lengths, target_lengths, blank);
+  loss.set(log_probs.size(1), log_probs);
+  log_alpha.set(sizes, opmath_dtype(log_probs.scalar_type()), log_probs.device());
+}
+
+void _ctc_loss_backward(const Tensor& grad, const Tensor& log_probs, const Tensor& targets,
+                        IntArrayRef input_lengths, IntArrayRef target_lengths,
+                        const Tensor& neg_log_likelihood, const Tensor& log_alpha, int64_t blank,
+                        bool /*zero_infinity*/, Output& result) {
+  const DimVector sizes = check_ctc(log_probs, targets, input_lengths, target_lengths, blank);
+  check_gradient(grad, log_probs, log_probs.size(1));
+  check_alike(log_probs, neg_log_likelihood, "neg_log_likelihood");
+  check_sizes(neg_log_likelihood, log_probs.size(1), "neg_log_likelihood");
+  check_same_device(log_probs, log_alpha, "log_alpha");
+  check_sizes(log_alpha, sizes, "log_alpha");
+  const ScalarType opmath = opmath_dtype(log_probs.scalar_type());
+  TORCH_CHECK(log_alpha.scalar_type() == opmath, "`log_alpha` should be ", opmath, ", not ",
+              log_alpha.scalar_type());
+  result.set(log_probs.sizes(), log_probs);
+}
+
+}  // namespace at::meta

@@ -1,5 +1,5 @@
 /// \file
-/// The last step of every loss, and the first of its gradient.
+/// What the losses share: the reduction that ends each, and the sizes of classes.
 #pragma once
 
 #include <ATen/core/Reduction.h>
@@ -20,13 +20,12 @@ inline Tensor reduced_loss(const Tensor& losses, int64_t reduction) {
   return reduction == Reduction::Mean ? losses.mean() : losses.sum();
 }
 
-/// The gradient of a loss whose elements change by `factor * slopes`, before they are reduced.
-inline Tensor through_reduction(const Tensor& grad, const Tensor& slopes, int64_t reduction,
-                                double factor = 1) {
-  check_reduction(reduction);
-  if (reduction == Reduction::Mean)
-    factor /= static_cast<double>(std::max<int64_t>(slopes.numel(), 1));
-  return slopes * (factor == 1 ? grad : in_full_precision(grad) * factor);
+/// Throws unless `target` has the sizes of `scores` without dimension 1, which holds the classes.
+inline void check_one_target_each(const Tensor& scores, const Tensor& target) {
+  DimVector sizes(scores.sizes());
+  sizes.erase(sizes.begin() + 1);
+  TORCH_CHECK(target.sizes() == sizes, "scores with sizes ", scores.sizes(),
+              " need targets with sizes ", sizes, ", not ", target.sizes());
 }
 
 }  // namespace at::native

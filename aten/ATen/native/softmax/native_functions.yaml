@@ -6,17 +6,21 @@
   out: softmax.int_out
 
 - func: _softmax(Tensor self, int dim, bool half_to_float) -> Tensor
-  doc: The kernel of `softmax`.
+  doc: The kernel of `softmax`. With `half_to_float`, a 16-bit input gives a result in Float.
   out: _softmax.out
+  structured: true
+  decomposition: true
   dispatch:
-    CPU, CUDA, Meta: _softmax
+    CPU, CUDA: softmax_out
   tags: core
 
 - func: _softmax_backward_data(Tensor grad_output, Tensor output, int dim, ScalarType input_dtype) -> Tensor
   doc: The gradient of `softmax`, from its result.
   out: _softmax_backward_data.out
+  structured: true
+  decomposition: true
   dispatch:
-    CPU, CUDA, Meta: _softmax_backward_data
+    CPU, CUDA: softmax_backward_out
 
 - func: log_softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
   doc: The logarithm of `softmax`, computed without overflow.
@@ -26,12 +30,16 @@
 - func: _log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor
   doc: The kernel of `log_softmax`.
   out: _log_softmax.out
+  structured: true
+  decomposition: true
   dispatch:
-    CPU, CUDA, Meta: _log_softmax
+    CPU, CUDA: log_softmax_out
   tags: core
 
 - func: _log_softmax_backward_data(Tensor grad_output, Tensor output, int dim, ScalarType input_dtype) -> Tensor
   doc: The gradient of `log_softmax`, from its result.
   out: _log_softmax_backward_data.out
+  structured: true
+  decomposition: true
   dispatch:
-    CPU, CUDA, Meta: _log_softmax_backward_data
+    CPU, CUDA: log_softmax_backward_out

@@ -7,7 +7,6 @@
 
 #include <ATen/native/stubs/Pointwise.h>
 #include <ATen/native/stubs/Reduce.h>
-#include <ATen/native/stubs/Softmax.h>
 
 #include <string>
 #include <vector>
@@ -70,9 +69,6 @@ inline constexpr int64_t kMostColumns = 512;
 
 /// `compute` is Float, Double or Long, or Byte for Max and Min.
 const ReduceKernel& reduce_kernel(Reduce reduction, ScalarType compute);
-
-/// Does the rows `[begin, end)`.
-void softmax_rows(const SoftmaxProblem& problem, int64_t begin, int64_t end);
 
 /// Turns each 16 uniform values in [0, 1) into 16 normal ones.
 void box_muller(float* values, int64_t blocks, float mean, float deviation);

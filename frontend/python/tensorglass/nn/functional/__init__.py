@@ -10,11 +10,11 @@ from typing import Any as _Any
 
 from tensorglass import _missing
 from tensorglass.nn.functional._activations import *
-from tensorglass.nn.functional._composed_losses import *
 from tensorglass.nn.functional._dropout import *
 from tensorglass.nn.functional._interpolation import *
 from tensorglass.nn.functional._layers import *
 from tensorglass.nn.functional._losses import *
+from tensorglass.nn.functional._margin_losses import *
 from tensorglass.nn.functional._normalization import *
 from tensorglass.nn.functional._pooling import *
 from tensorglass.nn.functional._sampling import *

@@ -1,12 +1,13 @@
-// The losses that ask for a margin between two scores or distances, and measures of surprise.
+// The losses that have no kernel. Each is a few pointwise operators and a reduction, which autograd
+// records one by one, as it does in PyTorch.
+//
+// In PyTorch: ATen/native/Loss.cpp.
 #include <ATen/native/losses/Losses.h>
-#include <ATen/ops/activation.h>
 #include <ATen/ops/distances.h>
 #include <ATen/ops/losses_native.h>
 #include <ATen/ops/pointwise.h>
 
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 namespace at::native {
@@ -22,6 +23,19 @@ void check_equal_ranks(const Tensor& a, const Tensor& b, const Tensor& c) {
 }
 
 }  // namespace
+
+Tensor l1_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
+  return reduced_loss((self - target).abs(), reduction);
+}
+
+// `self` holds logarithms. A target of 0 adds nothing, which is what xlogy is for.
+Tensor kl_div(const Tensor& self, const Tensor& target, int64_t reduction, bool log_target) {
+  TORCH_CHECK(self.is_floating_point() && target.is_floating_point(),
+              "both distributions should be real, not ", self.scalar_type(), " and ",
+              target.scalar_type());
+  if (log_target) return reduced_loss(target.exp() * (target - self), reduction);
+  return reduced_loss(at::xlogy(target, target) - target * self, reduction);
+}
 
 Tensor margin_ranking_loss(const Tensor& input1, const Tensor& input2, const Tensor& target,
                            double margin, int64_t reduction) {
@@ -59,10 +73,6 @@ Tensor triplet_margin_loss(const Tensor& anchor, const Tensor& positive, const T
   Tensor far = apart(anchor, negative);
   if (swap) far = at::minimum(far, apart(positive, negative));
   return reduced_loss((apart(anchor, positive) + margin - far).clamp_min(0), reduction);
-}
-
-Tensor soft_margin_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
-  return reduced_loss(-at::log_sigmoid(self * target.to(self.scalar_type())), reduction);
 }
 
 Tensor poisson_nll_loss(const Tensor& input, const Tensor& target, bool log_input, bool full,

@@ -1,4 +1,8 @@
-"""The losses that have no operator: each is a line or two of pointwise arithmetic."""
+"""The losses with a margin, and the likelihoods of counts and of normal distributions.
+
+Three have no operator, here or in PyTorch: `gaussian_nll_loss`, `multilabel_soft_margin_loss` and
+`triplet_margin_with_distance_loss`.
+"""
 
 import math
 from collections.abc import Callable
@@ -28,10 +32,9 @@ def _reduced(losses: Tensor, how: int) -> Tensor:
     return functions.mean(losses) if how == _MEAN else functions.sum(losses)
 
 
-def _check_ranks(name: str, *tensors: Tensor) -> None:
-    if len({tensor.dim() for tensor in tensors}) > 1:
-        sizes = [list(tensor.shape) for tensor in tensors]
-        raise RuntimeError(f"{name}: the sizes {sizes} should have one number of dimensions")
+def _check_margin(margin: float) -> None:
+    if margin <= 0:
+        raise ValueError(f"a triplet loss needs a positive margin, not {margin}")
 
 
 def margin_ranking_loss(
@@ -44,9 +47,8 @@ def margin_ranking_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """How far `input1` is from leading by `margin` where the target is 1, or `input2` where -1."""
-    _check_ranks("margin_ranking_loss", input1, input2, target)
-    losses = (margin - target * (input1 - input2)).clamp_min(0)
-    return _reduced(losses, _reduction(reduction, size_average, reduce))
+    how = _reduction(reduction, size_average, reduce)
+    return functions.margin_ranking_loss(input1, input2, target, margin, how)
 
 
 def hinge_embedding_loss(
@@ -58,8 +60,8 @@ def hinge_embedding_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """A distance itself where the target is 1, and how far it is below `margin` where -1."""
-    losses = input.where(target != -1, 0) + (margin - input).clamp_min(0).where(target != 1, 0)
-    return _reduced(losses, _reduction(reduction, size_average, reduce))
+    how = _reduction(reduction, size_average, reduce)
+    return functions.hinge_embedding_loss(input, target, margin, how)
 
 
 def cosine_embedding_loss(
@@ -72,14 +74,8 @@ def cosine_embedding_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """How far the cosine is below 1 where the target is 1, and above `margin` where it is -1."""
-    if target.dim() > 1 or not input1.dim() == input2.dim() == target.dim() + 1:
-        raise RuntimeError(
-            f"cosine_embedding_loss: a target with sizes {list(target.shape)} does not label "
-            f"the rows of {list(input1.shape)} and {list(input2.shape)}"
-        )
-    cosine = functions.cosine_similarity(input1, input2, -1, 1e-6)
-    losses = (1 - cosine).where(target == 1, (cosine - margin).clamp_min(0) * (target == -1))
-    return _reduced(losses, _reduction(reduction, size_average, reduce))
+    how = _reduction(reduction, size_average, reduce)
+    return functions.cosine_embedding_loss(input1, input2, target, margin, how)
 
 
 def soft_margin_loss(
@@ -90,8 +86,7 @@ def soft_margin_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """The logistic loss, for targets of 1 and -1."""
-    losses = -nn.log_sigmoid(input * target.expand_as(input))
-    return _reduced(losses, _reduction(reduction, size_average, reduce))
+    return nn.soft_margin_loss(input, target, _reduction(reduction, size_average, reduce))
 
 
 def multi_margin_loss(
@@ -105,22 +100,10 @@ def multi_margin_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """How far the right class is from leading each other by `margin`, to the power `p`."""
-    if p not in (1, 2) or (weight is not None and weight.shape != input.shape[-1:]):
-        raise ValueError("multi_margin_loss: p is 1 or 2, and any weight has one for each class")
-    if (
-        input.dim() not in (1, 2)
-        or target.dim() > 1
-        or target.numel() != math.prod(input.shape[:-1])
-    ):
-        raise RuntimeError(
-            f"multi_margin_loss: scores with sizes {list(input.shape)} do not fit classes with "
-            f"sizes {list(target.shape)}"
-        )
-    scores, right = input.reshape(-1, input.size(-1)), target.reshape(-1, 1)
-    gaps = (margin - scores.gather(1, right) + scores).relu().scatter(1, right, 0)
-    losses = gaps.pow(p).mean(1).view(target.shape)
     how = _reduction(reduction, size_average, reduce)
-    return _reduced(losses if weight is None else losses * weight[target], how)
+    if p not in (1, 2) or (weight is not None and weight.dim() != 1):
+        raise ValueError("multi_margin_loss: p should be 1 or 2, and any weight a vector")
+    return nn.multi_margin_loss(input, target, p, margin, weight, how)
 
 
 def multilabel_margin_loss(
@@ -131,17 +114,7 @@ def multilabel_margin_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """How far each right class is from leading each wrong one by 1. A -1 ends a list of classes."""
-    if input.dim() not in (1, 2) or target.shape != input.shape:
-        raise RuntimeError(
-            f"multilabel_margin_loss: sizes {list(input.shape)} and {list(target.shape)} should be "
-            "those of one vector or matrix"
-        )
-    is_listed = (target < 0).cumsum(-1) == 0
-    right = target * is_listed
-    is_wrong = functions.zeros_like(right).scatter_add(-1, right, is_listed.long()) == 0
-    gaps = (1 - input.gather(-1, right).unsqueeze(-1) + input.unsqueeze(-2)).relu()
-    losses = gaps.where(is_listed.unsqueeze(-1) & is_wrong.unsqueeze(-2), 0).sum(-2).mean(-1)
-    return _reduced(losses, _reduction(reduction, size_average, reduce))
+    return nn.multilabel_margin_loss(input, target, _reduction(reduction, size_average, reduce))
 
 
 def multilabel_soft_margin_loss(
@@ -168,12 +141,8 @@ def poisson_nll_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """The negated log-likelihood of counts. `full` adds Stirling's estimate of `log(target!)`."""
-    rate, log_rate = (input.exp(), input) if log_input else (input, (input + eps).log())
-    losses = rate - target * log_rate
-    if full:
-        stirling = (target + 0.5) * target.log() - target + math.log(2 * math.pi) / 2
-        losses = losses + stirling.where(target > 1, 0)
-    return _reduced(losses, _reduction(reduction, size_average, reduce))
+    how = _reduction(reduction, size_average, reduce)
+    return functions.poisson_nll_loss(input, target, log_input, full, eps, how)
 
 
 def gaussian_nll_loss(
@@ -217,9 +186,12 @@ def triplet_margin_with_distance_loss(
 
     With `swap`, its distance from `positive` counts if that is less.
     """
-    if margin <= 0:
-        raise ValueError(f"a triplet loss needs a positive margin, not {margin}")
-    _check_ranks("a triplet loss", anchor, positive, negative)
+    _check_margin(margin)
+    if not anchor.dim() == positive.dim() == negative.dim():
+        sizes = [list(tensor.shape) for tensor in (anchor, positive, negative)]
+        raise RuntimeError(
+            f"a triplet loss: the sizes {sizes} should have one number of dimensions"
+        )
     distance = distance_function or functions.pairwise_distance
     near, far = distance(anchor, positive), distance(anchor, negative)
     if swap:
@@ -240,13 +212,6 @@ def triplet_margin_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """`triplet_margin_with_distance_loss`, by the `p`-norm."""
-    losses = triplet_margin_with_distance_loss(
-        anchor,
-        positive,
-        negative,
-        distance_function=lambda a, b: functions.pairwise_distance(a, b, p, eps),
-        margin=margin,
-        swap=swap,
-        reduction="none",
-    )
-    return _reduced(losses, _reduction(reduction, size_average, reduce))
+    how = _reduction(reduction, size_average, reduce)
+    _check_margin(margin)
+    return functions.triplet_margin_loss(anchor, positive, negative, margin, p, eps, swap, how)

@@ -1,0 +1,198 @@
+// The losses of single elements and of rows of scores. Their sums are kept in doubles.
+#include <ATen/Parallel.h>
+#include <ATen/native/cpu/LossKernels.h>
+#include <ATen/native/cpu/WideArray.h>
+#include <ATen/native/cpu/simd/LossRows.h>
+#include <ATen/native/functors/Margins.h>
+
+#include <functional>
+
+namespace at::native::cpu {
+namespace {
+
+using functors::divisor_of;
+
+// Adds up `part(begin, end)` over the threads. A short sum allocates nothing.
+template <class Part>
+double parallel_sum(int64_t count, int64_t grain, const Part& part) {
+  if (count <= grain) return part(0, count);
+  const auto body = [&](int64_t begin, int64_t end, double /*zero*/) { return part(begin, end); };
+  return parallel_reduce(0, count, grain, 0.0, body, std::plus());
+}
+
+// Calls `visit(target's index, score's index, weight)` for each target that is not ignored.
+template <class T, class Visit>
+void for_each_target(const NllProblem& p, Visit visit) {
+  for (int64_t example = 0, at = 0; example < p.batch; ++example) {
+    for (int64_t i = 0; i < p.inner; ++i, ++at) {
+      const int64_t target = p.targets[at];
+      if (target == p.ignore_index) continue;
+      if (target < 0 || target >= p.classes) {
+        const int64_t facts[] = {target, at, p.classes};
+        functors::raise_bad_target(facts);
+      }
+      visit(at, (example * p.classes + target) * p.inner + i, p.weights.get_or(target, T{1}));
+    }
+  }
+}
+
+template <class T>
+void nll_forward(const NllProblem& p) {
+  double total = 0;
+  double total_weight = 0;
+  if (p.reduction == Reduction::None) {
+    for (int64_t at = 0; at < p.batch * p.inner; ++at) p.loss.set(at, T{0});
+    for_each_target<T>(p, [&](int64_t at, int64_t score, T weight) {
+      p.loss.set(at, -p.scores.get<T>(score) * weight);
+    });
+  } else {
+    for_each_target<T>(p, [&](int64_t /*at*/, int64_t score, T weight) {
+      total -= p.scores.get<T>(score) * weight;
+      total_weight += weight;
+    });
+    p.loss.set(0, p.reduction == Reduction::Mean ? total / total_weight : total);
+  }
+  p.total_weight.set(0, total_weight);
+}
+
+template <class T>
+void nll_backward(const NllProblem& p) {
+  const T divisor = p.reduction == Reduction::Mean ? p.total_weight.get<T>(0) : 1;
+  for_each_target<T>(p, [&](int64_t at, int64_t score, T weight) {
+    p.scores.set(score, -p.loss.get<T>(p.reduction == Reduction::None ? at : 0) / divisor * weight);
+  });
+}
+
+// Works through the elements a tile at a time, so that a term goes no further than the first cache.
+template <class T>
+class ElementTiles {
+ public:
+  ElementTiles(ElementLoss kind, const ElementLossProblem& problem) : kind_(kind), p_(problem) {}
+
+  // Writes these losses, or if they are to be reduced, returns their sum.
+  double forward(int64_t begin, int64_t end) {
+    double total = 0;
+    for (int64_t at = begin; at < end; at += kTile) {
+      const int64_t n = std::min(kTile, end - at);
+      T* losses = p_.reduction == Reduction::None ? out_.target(at, tiles_[0]) : tiles_[0];
+      rows_.losses(kind_, p_, losses, input_.read(at, n, tiles_[1]), target_.read(at, n, tiles_[2]),
+                   pos_weight_.read(at, n, tiles_[3]), n);
+      if (p_.weight) rows_.weigh(losses, weight_.read(at, n, tiles_[1]), n);
+      if (p_.reduction == Reduction::None) {
+        out_.commit(at, n, losses);
+      } else {
+        total += rows_.sum(losses, n);
+      }
+    }
+    return total;
+  }
+
+  void backward(int64_t begin, int64_t end) {
+    const double grad = p_.has_one_grad ? p_.grad.get<double>(0) : 1;
+    const auto scale = static_cast<T>(grad / divisor_of(p_.reduction, p_.count));
+    for (int64_t at = begin; at < end; at += kTile) {
+      const int64_t n = std::min(kTile, end - at);
+      T* slopes = out_.target(at, tiles_[0]);
+      rows_.slopes(kind_, p_, slopes, input_.read(at, n, tiles_[1]), target_.read(at, n, tiles_[2]),
+                   scale, n);
+      if (p_.weight) rows_.weigh(slopes, weight_.read(at, n, tiles_[1]), n);
+      if (!p_.has_one_grad) rows_.weigh(slopes, grad_.read(at, n, tiles_[1]), n);
+      out_.commit(at, n, slopes);
+    }
+  }
+
+ private:
+  static constexpr int64_t kTile = 1024;
+
+  ElementLoss kind_;
+  const ElementLossProblem& p_;
+  const simd::LossRows<T>& rows_ = simd::loss_rows<T>();
+  WideArray<T> input_{p_.input};
+  WideArray<T> target_{p_.target};
+  WideArray<T> weight_{p_.weight};
+  WideArray<T> pos_weight_{p_.pos_weight};
+  WideArray<T> grad_{p_.grad};
+  WideArray<T> out_{p_.out};
+  alignas(64) T tiles_[4][kTile];
+};
+
+int64_t grain_of(ElementLoss kind) {
+  const bool is_arithmetic = kind == ElementLoss::Squared || kind == ElementLoss::Huber;
+  return internal::GRAIN_SIZE / (is_arithmetic ? 1 : 8);
+}
+
+void element_loss_kernel(ElementLoss kind, const ElementLossProblem& p) {
+  const double total = parallel_sum(p.count, grain_of(kind), [&](int64_t begin, int64_t end) {
+    if (p.opmath == kDouble) return ElementTiles<double>(kind, p).forward(begin, end);
+    return ElementTiles<float>(kind, p).forward(begin, end);
+  });
+  if (p.reduction != Reduction::None) p.out.set(0, total / divisor_of(p.reduction, p.count));
+}
+
+void element_loss_backward_kernel(ElementLoss kind, const ElementLossProblem& p) {
+  parallel_for(0, p.count, grain_of(kind), [&](int64_t begin, int64_t end) {
+    if (p.opmath == kDouble) return ElementTiles<double>(kind, p).backward(begin, end);
+    ElementTiles<float>(kind, p).backward(begin, end);
+  });
+}
+
+// Forward returns the sum of the losses of these rows.
+template <class S>
+double margin_rows(const MarginProblem& p, int64_t begin, int64_t end) {
+  double total = 0;
+  for (int64_t index = begin; index < end; ++index) {
+    const functors::MarginRow<S, std::conditional_t<NarrowFloat<S>, float, S>> row(p, index);
+    if (const int64_t* bad = row.bad_target()) {
+      const int64_t facts[] = {*bad, index, p.classes};
+      functors::raise_bad_target(facts);
+    }
+    if (p.grad_scores) {
+      row.write_gradient();
+    } else if (p.reduction == Reduction::None) {
+      p.loss.set(index, row.loss());
+    } else {
+      total += row.loss();
+    }
+  }
+  return total;
+}
+
+double run_margin_rows(const MarginProblem& p) {
+  const ScalarType dtype = p.scores.dtype;
+  const auto rows = dtype == kFloat    ? margin_rows<float>
+                    : dtype == kDouble ? margin_rows<double>
+                    : dtype == kHalf   ? margin_rows<Half>
+                                       : margin_rows<BFloat16>;
+  return parallel_sum(p.rows, 1 + internal::GRAIN_SIZE / 4 / p.classes,
+                      [&](int64_t begin, int64_t end) { return rows(p, begin, end); });
+}
+
+void margin_loss_kernel(const MarginProblem& p) {
+  const double total = run_margin_rows(p);
+  if (p.reduction != Reduction::None) p.loss.set(0, total / divisor_of(p.reduction, p.rows));
+}
+
+void margin_loss_backward_kernel(const MarginProblem& p) { run_margin_rows(p); }
+
+void nll_forward_kernel(const NllProblem& p) {
+  p.scores.dtype == kDouble ? nll_forward<double>(p) : nll_forward<float>(p);
+}
+
+void nll_backward_kernel(const NllProblem& p) {
+  p.scores.dtype == kDouble ? nll_backward<double>(p) : nll_backward<float>(p);
+}
+
+}  // namespace
+
+void register_loss_kernels() {
+  nll_forward_stub.set_kernel(kCPU, nll_forward_kernel);
+  nll_backward_stub.set_kernel(kCPU, nll_backward_kernel);
+  element_loss_stub.set_kernel(kCPU, element_loss_kernel);
+  element_loss_backward_stub.set_kernel(kCPU, element_loss_backward_kernel);
+  margin_loss_stub.set_kernel(kCPU, margin_loss_kernel);
+  margin_loss_backward_stub.set_kernel(kCPU, margin_loss_backward_kernel);
+  ctc_stub.set_kernel(kCPU, ctc_kernel);
+  ctc_backward_stub.set_kernel(kCPU, ctc_backward_kernel);
+}
+
+}  // namespace at::native::cpu

@@ -1,0 +1,87 @@
+/// \file
+/// Shows the operands of a normalisation to its loops as floats or doubles, whatever their dtype.
+#pragma once
+
+#include <ATen/native/cpu/WideArray.h>
+#include <ATen/native/stubs/Normalization.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace at::native::cpu {
+
+/// The input, the gradient of the output if it is backward, and the result.
+template <class T>
+class NormArrays {
+ public:
+  /// A part of a row: all of it, unless it has to be converted.
+  struct Run {
+    int64_t first;  ///< From the start of the row.
+    int64_t count;
+    const T* x;
+    const T* g;  ///< Null in forward.
+    T* out;      ///< It may be `x`.
+  };
+
+  NormArrays(const NormProblem& problem, const void* grad, void* out)
+      : input_{const_cast<void*>(problem.input), problem.dtype},
+        x_(input_),
+        g_({const_cast<void*>(grad), problem.dtype}),
+        out_({out, problem.dtype}) {}
+
+  T input(int64_t at) const { return input_.get<T>(at); }
+
+  /// Shows `visit` the runs of the `count` elements from `at`.
+  template <class Visit>
+  void read(int64_t at, int64_t count, const Visit& visit) const {
+    for_each_run(at, count, /*writes=*/false, visit);
+  }
+  /// The same for a `visit` that writes the `out` of each.
+  template <class Visit>
+  void map(int64_t at, int64_t count, const Visit& visit) const {
+    for_each_run(at, count, /*writes=*/true, visit);
+  }
+
+ private:
+  template <class Visit>
+  void for_each_run(int64_t at, int64_t count, bool writes, const Visit& visit) const {
+    constexpr int64_t kTile = 1024;
+    alignas(64) T x_tile[kTile];
+    alignas(64) T g_tile[kTile];
+    const int64_t step = x_.converts() ? kTile : count;
+    for (int64_t first = 0; first < count; first += step, at += step) {
+      const int64_t n = std::min(step, count - first);
+      const Run run{first, n, x_.read(at, n, x_tile), g_.read(at, n, g_tile),
+                    out_.target(at, x_tile)};
+      visit(run);
+      if (writes) out_.commit(at, n, run.out);
+    }
+  }
+
+  RealArray input_;
+  WideArray<T> x_;
+  WideArray<T> g_;
+  WideArray<T> out_;
+};
+
+/// A weight or a bias. Every row reads it, so one of 16 bits is converted once.
+template <class T>
+class NormParameter {
+ public:
+  NormParameter(RealArray array, int64_t count) {
+    const WideArray<T> wide(array);
+    if (wide.converts()) converted_.resize(count);
+    values_ = wide.read(0, count, converted_.data());
+  }
+  NormParameter(const NormParameter&) = delete;
+  NormParameter& operator=(const NormParameter&) = delete;
+
+  /// The values from this channel on; null if there is no such parameter.
+  const T* from(int64_t channel) const { return values_ != nullptr ? values_ + channel : nullptr; }
+
+ private:
+  std::vector<T> converted_;
+  const T* values_;
+};
+
+}  // namespace at::native::cpu
