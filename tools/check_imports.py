@@ -16,6 +16,7 @@ PACKAGE = "tensorglass"
 FLOORS = {
     "tensor and operators": (
         "_composed",
+        "_lowrank",
         "_constants",
         "_creation",
         "_legacy",
@@ -24,6 +25,7 @@ FLOORS = {
         "_numpy",
         "_operators",
         "_ops",
+        "_precision",
         "_queries",
         "_registered",
         "_schema",
@@ -36,6 +38,7 @@ FLOORS = {
         "return_types",
         "storage",
         "utils._pytree",
+        "utils.dlpack",
         "utils.hooks",
     ),
     "autograd": ("autograd",),

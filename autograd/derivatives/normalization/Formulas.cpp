@@ -5,6 +5,8 @@
 #include <ATen/ops/pointwise.h>
 #include <ATen/ops/reductions.h>
 #include <autograd/derivatives/normalization/Formulas.h>
+#include <c10/core/GradMode.h>
+#include <c10/core/impl/Strides.h>
 
 namespace torch::autograd::formulas {
 namespace {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <python/csrc/Devices.h>
 #include <python/csrc/Interpreter.h>
+#include <python/csrc/PendingCounts.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -15,6 +16,7 @@ namespace {
 // How many threads are in the core without the GIL, and whether this is one of them.
 constinit std::atomic<int> computing_threads = 0;
 C10_FAST_TLS bool is_computing = false;
+constinit std::atomic<bool> is_exiting = false;
 
 bool set_computing(bool computing) {
   if (computing != is_computing) computing_threads += computing ? 1 : -1;
@@ -41,11 +43,15 @@ struct HeldWarnings final : c10::WarningHandler {
 
 // Taking the GIL can cost milliseconds while another thread runs, so it is not done every time.
 void run_signal_handlers() {
+  // Exit waits for a daemon thread in the core, which may itself be waiting for ever, on a pipe.
+  if (is_exiting && set_computing(false))
+    while (true) pause();
   constinit thread_local std::chrono::steady_clock::time_point due;
   const auto now = std::chrono::steady_clock::now();
-  if (now < due || Py_IsInitialized() == 0) return;
+  if ((now < due && !has_pending_counts()) || Py_IsInitialized() == 0) return;
   due = now + std::chrono::milliseconds(100);
   const WithGil gil;
+  settle_pending_counts();
   check(PyErr_CheckSignals());
 }
 
@@ -125,6 +131,7 @@ PyObject* guarded(c10::function_ref<Ref()> body) {
     HeldWarnings warnings;
     const c10::WarningUtils::WarningHandlerGuard handler(&warnings);
     Ref result = body();
+    settle_pending_counts();
     for (const std::string& message : warnings.messages)
       check(PyErr_WarnEx(PyExc_UserWarning, message.c_str(), 1));
     return result.release();
@@ -151,6 +158,7 @@ WithoutGil::~WithoutGil() {
   if (saved_ == nullptr) return;
   set_computing(false);
   or_sleep_for_ever([this] { PyEval_RestoreThread(saved_); });
+  settle_pending_counts();
 }
 
 WithGil::WithGil()
@@ -174,7 +182,9 @@ void prepare_for_signals() { c10::impl::set_interrupt_check(run_signal_handlers)
 
 void prepare_for_exit_and_fork() {
   // The BLAS frees its buffers as the process exits, even if a daemon thread is using them.
+  is_exiting = false;
   Py_AtExit([] {
+    is_exiting = true;
     while (computing_threads > 0) usleep(1000);
   });
   pthread_atfork(nullptr, nullptr, [] { computing_threads = is_computing ? 1 : 0; });

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tensorglass import _C
+from tensorglass import _C, _constants
 from tensorglass._types import Size
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ __all__ = [
     "tensordot",
     "unique",
     "unique_consecutive",
+    "unravel_index",
 ]
 
 _functions = _C._functions
@@ -169,6 +171,16 @@ def tensordot(a: Tensor, b: Tensor, dims: Any = 2, out: Tensor | None = None) ->
     return _functions.tensordot(a, b, of_a, of_b, out=out)
 
 
+def unravel_index(indices: Tensor, shape: int | Sequence[int]) -> tuple[Tensor, ...]:
+    """The coordinates, a tensor for each dimension, of places that count through all of `shape`."""
+    if indices.is_floating_point() or indices.dtype is _constants.bool:
+        raise TypeError(f"unravel_index: expected integers, not {indices.dtype}")
+    sizes = [shape] if isinstance(shape, int) else list(shape)
+    if any(size < 0 for size in sizes):
+        raise ValueError(f"unravel_index: {sizes} has a negative size")
+    return tuple(indices.long() // math.prod(sizes[k + 1 :]) % size for k, size in enumerate(sizes))
+
+
 def _asked_for(results: tuple[Tensor, Tensor, Tensor], inverse: bool, counts: bool) -> Any:
     kept = tuple(r for r, wanted in zip(results, (True, inverse, counts), strict=True) if wanted)
     return kept[0] if len(kept) == 1 else kept
@@ -215,3 +227,6 @@ _METHODS: dict[str, Callable[..., Any]] = {
     "unique": unique,
     "unique_consecutive": unique_consecutive,
 }
+
+# A class's `__torch_function__` is shown these functions themselves, and not the operators in them.
+globals().update({name: _C._overridable(globals()[name]) for name in __all__})

@@ -1,4 +1,9 @@
 // Views that reorder, add or drop dimensions.
+//
+// A dimension is a size and a stride, and these only move such pairs about. The offset stays, and
+// no element moves, so a transposed tensor is simply one that is not contiguous.
+//
+// In PyTorch: ATen/native/TensorShape.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/native/views/ViewGeometry.h>
 #include <ATen/ops/views.h>
@@ -146,5 +151,19 @@ Tensor atleast_3d(const Tensor& self) {
 std::vector<Tensor> atleast_1d(TensorList tensors) { return each(tensors, native::atleast_1d); }
 std::vector<Tensor> atleast_2d(TensorList tensors) { return each(tensors, native::atleast_2d); }
 std::vector<Tensor> atleast_3d(TensorList tensors) { return each(tensors, native::atleast_3d); }
+
+Tensor matrix_H(const Tensor& self) {
+  TORCH_CHECK(self.dim() == 0 || self.dim() == 2, "the sizes ", self.sizes(),
+              " are not those of a matrix; mH takes a stack of them");
+  return self.mT();
+}
+
+Tensor mH(const Tensor& self) { return self.mT(); }
+Tensor adjoint(const Tensor& self) { return self.mT(); }
+
+Tensor conj(const Tensor& self) { return self; }
+Tensor real(const Tensor& self) { return self; }
+Tensor resolve_conj(const Tensor& self) { return self; }
+Tensor resolve_neg(const Tensor& self) { return self; }
 
 }  // namespace at::native

@@ -1,6 +1,6 @@
 """Saving and loading: `.pt` as PyTorch has it, and also `.safetensors` and `.npy`.
 
-The formats are written in C++, in frontend/glass/impl/formats. This package connects them with
+The formats are written in C++, in frontend/torch/serialize/impl. This package connects them with
 Python's objects and files.
 """
 
@@ -17,6 +17,7 @@ from tensorglass.serialization._loading import (
     get_unsafe_globals_in_checkpoint,
     load,
 )
+from tensorglass.serialization._recipes import _get_layout  # noqa: F401
 from tensorglass.serialization._safe_globals import (
     add_safe_globals,
     clear_safe_globals,
