@@ -86,17 +86,16 @@ def test_a_float_copy_would_be_seen():
 
 @pytest.mark.parametrize("dtype", NARROW)
 @pytest.mark.parametrize("name", NORMS)
-@pytest.mark.parametrize("sizes", [(1, 1030, 1030), (3000, 2, 2)])
+@pytest.mark.parametrize("sizes", [(1, 1030, 1030), (1000, 6, 6)])
 def test_large_normalisations_are_rounded_once(dtype, name, sizes):
     inputs = [
         tensor(100 * noise(*sizes) + 300, dtype),
         tensor(np.round(noise(sizes[1]) * 8) / 8, dtype),
         tensor(noise(sizes[1], seed=1), dtype),
     ]
-    actual = with_gradients(NORMS[name], *inputs, scale=1 / 128 if name == "running" else 1)
-    expected = with_gradients(
-        NORMS[name], *(x.double() for x in inputs), scale=1 / 128 if name == "running" else 1
-    )
+    scale = 1 / 128 if name == "running" else 1  # Or the weight's gradient would overflow.
+    actual = with_gradients(NORMS[name], *inputs, scale=scale)
+    expected = with_gradients(NORMS[name], *(x.double() for x in inputs), scale=scale)
     for got, wanted in zip(actual, expected, strict=True):
         assert got.dtype == dtype
         assert_rounded(got, wanted, 1)
