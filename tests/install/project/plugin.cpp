@@ -2,7 +2,8 @@
 #include <torch/torch.h>
 
 extern "C" float slope_at(float point, const char* device) {
-  const torch::Tensor x = torch::full({1}, point, torch::device(device).requires_grad(true));
+  const torch::Tensor x =
+      torch::full({1}, point, torch::device(torch::Device(device)).requires_grad(true));
   (x * x).sum().backward();
   return x.grad().item<float>();
 }
