@@ -39,6 +39,14 @@ TEST(LongChain, OfHooksIsFreed) {
   });
 }
 
+TEST(LongChain, OfBoxedTuplesIsFreed) {
+  float first = 1;
+  IValue last = watched(first);
+  for (int i = 0; i < 100'000; ++i) last = std::tuple(last, i);
+  last = IValue();
+  EXPECT_EQ(first, 0);
+}
+
 TEST(SavedInput, IsTheTensorItselfUntilAWriteWouldMakeACycle) {
   float number = 1;
   Tensor x = watched(number).mul_(ones({1}, requires_grad()));

@@ -1,6 +1,7 @@
 #include <ATen/core/Dict.h>
 #include <ATen/core/Tuple.h>
 #include <ATen/core/ivalue.h>
+#include <c10/util/Teardown.h>
 
 #include <algorithm>
 #include <ostream>
@@ -109,6 +110,8 @@ void IValue::share(const IValue& other) noexcept {
 void IValue::release() noexcept {
   if (isTensor()) {
     tensor_.~Tensor();
+  } else if (tag_ == Tag::GenericList || isTuple() || isGenericDict()) {
+    impl::tear_down(CellPointer::reclaim(cell_));  // These can nest to any depth.
   } else {
     CellPointer::reclaim(cell_);
   }

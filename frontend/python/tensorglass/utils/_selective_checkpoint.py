@@ -48,7 +48,8 @@ class _Stored:
 
     def take(self, allows_writes: bool) -> Tensor:
         if self.hooks is not None:
-            return self.hooks.unpack_hook(self.packed).to(self.device).detach()
+            unpacked: Tensor = self.hooks.unpack_hook(self.packed).to(self.device).detach()
+            return unpacked
         if self.packed._version != self.version and not allows_writes:
             raise RuntimeError(
                 "checkpoint: a result that the policy saved has been changed in place since"
