@@ -143,6 +143,11 @@ Call::Call(const Row& row, ScalarType dtype, Shape shape) {
   };
   const auto value_of = [&](const std::string& text, const c10::impl::SchemaType& type) -> IValue {
     if (text == "T") return dtype;
+    if (type.kind == c10::impl::SchemaType::Kind::Bool && type.is_list) {
+      std::vector<bool> mask;
+      for (const std::string& item : inside_brackets(text)) mask.push_back(item == "True");
+      return mask;
+    }
     if (type.kind != c10::impl::SchemaType::Kind::Tensor) {
       if (text.find_first_of("*n") != std::string::npos && text[0] == '[')
         return sizes_of(text, shape);
