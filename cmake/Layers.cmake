@@ -48,7 +48,6 @@ tensorglass_layer(tensorglass_glass BELOW tensorglass_torch INCLUDE ${root}/fron
 target_include_directories(tensorglass_torch SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 
 # The kernels are built for AVX-512, AVX2 and the baseline on x86, and for NEON on Arm.
-target_include_directories(tensorglass_aten SYSTEM PRIVATE ${TENSORGLASS_BLAS_INCLUDE_DIR})
 target_compile_definitions(tensorglass_aten PRIVATE
   "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/*.cpp)
