@@ -10,6 +10,11 @@ namespace at::native {
 // The BLAS calls this a rank-1 update.
 Tensor addr(const Tensor& self, const Tensor& vec1, const Tensor& vec2, const Scalar& beta,
             const Scalar& alpha) {
+  // Reals of one dtype: a GEMM with one term in each sum, which rounds once and needs no temporary.
+  if (self.is_floating_point() && vec1.dim() == 1 && vec2.dim() == 1 &&
+      vec1.scalar_type() == self.scalar_type() && vec2.scalar_type() == self.scalar_type())
+    return self.addmm(vec1.unsqueeze(1), vec2.unsqueeze(0), beta, alpha);
+
   const Tensor product = vec1.outer(vec2);
   TORCH_CHECK(is_expandable_to(self.sizes(), product.sizes()), "the sizes ", self.sizes(),
               " do not broadcast to the product's ", product.sizes());
