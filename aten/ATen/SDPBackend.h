@@ -7,12 +7,12 @@ namespace at {
 /// TensorGlass has `flash_attention`, for the CPU and the simulated device, and `math`, which
 /// composes other operators on any device.
 enum class SDPBackend : signed char {
-  error = -1,
-  math = 0,
-  flash_attention = 1,
-  efficient_attention = 2,
-  cudnn_attention = 3,
-  overrideable = 4
+  error = -1,               ///< None.
+  math = 0,                 ///< Two products and a softmax.
+  flash_attention = 1,      ///< One fused kernel.
+  efficient_attention = 2,  ///< A fused kernel that only PyTorch has.
+  cudnn_attention = 3,      ///< Another.
+  overrideable = 4          ///< One that an extension of PyTorch supplies.
 };
 
 namespace impl {

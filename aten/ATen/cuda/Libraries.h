@@ -1,7 +1,7 @@
 /// \file
 /// The two kernels that NVIDIA's libraries supply: products and convolution.
 ///
-/// Both take Half and BFloat16 as they are, and add up in Float. They decline integers.
+/// Both take Half and BFloat16 as they are, and add up in Float. Neither takes integers.
 ///
 /// In PyTorch: ATen/cuda/CUDABlas.cpp and ATen/native/cudnn/Conv_v7.cpp.
 #pragma once
