@@ -84,7 +84,7 @@ class Product {
   }
 
   // Whichever way b lies, the innermost loop runs along it.
-  void with_loop(int64_t begin, int64_t end) const {
+  C10_NOINLINE void with_loop(int64_t begin, int64_t end) const {
     constexpr int64_t kRun = 64;
     const int64_t k = p_.k;
     for (int64_t i = begin; i < end; ++i) {
