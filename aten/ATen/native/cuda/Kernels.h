@@ -8,6 +8,7 @@
 
 #include <ATen/native/stubs/Draw.h>
 #include <ATen/native/stubs/Gemm.h>
+#include <ATen/native/stubs/GridSample.h>
 #include <ATen/native/stubs/Indexed.h>
 #include <ATen/native/stubs/Lines.h>
 #include <ATen/native/stubs/Losses.h>
@@ -45,10 +46,12 @@ void ctc(const CtcProblem& p);
 void ctc_backward(const CtcProblem& p);
 void norm(Normalization kind, const NormProblem& p, const NormForward& forward);
 void norm_backward(Normalization kind, const NormProblem& p, const NormBackward& backward);
+void convolve_directly(ConvolutionUnknown unknown, const ConvolutionProblem& p);
 void max_pool(const MaxPoolProblem& p);
 void max_pool_backward(const MaxPoolProblem& p);
 void im2col(const PatchProblem& p);
 void col2im(const PatchProblem& p);
+void grid_sample(GridUnknown unknown, const GridProblem& p);
 void resample(const ResampleProblem& p);
 void resample_backward(const ResampleProblem& p);
 void integer_gemm(const GemmProblem& p);
