@@ -239,7 +239,8 @@ def _max_unpool(
         return nn.max_unpool3d(input, indices, sizes, stride, padding)
     if axes == 2:
         return nn.max_unpool2d(input, indices, sizes)
-    return nn.max_unpool2d(input.unsqueeze(-1), indices.unsqueeze(-1), [*sizes, 1]).squeeze(-1)
+    column = nn.max_unpool2d(input.unsqueeze(-1), indices.unsqueeze(-1), [*sizes, 1])
+    return functions.squeeze(column, -1)
 
 
 def max_unpool1d(
