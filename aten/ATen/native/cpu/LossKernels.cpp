@@ -20,34 +20,49 @@ double parallel_sum(int64_t count, int64_t grain, const Part& part) {
   return parallel_reduce(0, count, grain, 0.0, body, std::plus());
 }
 
-// Calls `visit(target's index, score's index, weight)` for each target that is not ignored.
-template <class T, class Visit>
+// Calls `visitor` with the type in which reals of `dtype` are stored, and the one to compute in.
+template <class Visitor>
+auto visit_real(ScalarType dtype, const Visitor& visitor) {
+  if (dtype == kFloat) return visitor.template operator()<float, float>();
+  if (dtype == kDouble) return visitor.template operator()<double, double>();
+  if (dtype == kHalf) return visitor.template operator()<Half, float>();
+  return visitor.template operator()<BFloat16, float>();
+}
+
+// Calls `visit(target's index, score, weight)` for each target that is not ignored.
+template <class S, class T, class Visit>
 void for_each_target(const NllProblem& p, Visit visit) {
-  for (int64_t example = 0, at = 0; example < p.batch; ++example) {
-    for (int64_t i = 0; i < p.inner; ++i, ++at) {
-      const int64_t target = p.targets[at];
-      if (target == p.ignore_index) continue;
-      if (target < 0 || target >= p.classes) {
-        const int64_t facts[] = {target, at, p.classes};
+  const S* weights = static_cast<const S*>(p.weights.data);
+  S* scores = static_cast<S*>(p.scores.data);
+  const int64_t count = p.batch * p.inner, classes = p.classes, inner = p.inner;
+  for (int64_t at = 0, start = 0, within = 0; at < count; ++at) {
+    const int64_t target = p.targets[at];
+    if (target != p.ignore_index) {
+      if (C10_UNLIKELY(target < 0 || target >= classes)) {
+        const int64_t facts[] = {target, at, classes};
         functors::raise_bad_target(facts);
       }
-      visit(at, (example * p.classes + target) * p.inner + i, p.weights.get_or(target, T{1}));
+      visit(at, scores[start + target * inner + within],
+            weights != nullptr ? static_cast<T>(weights[target]) : T{1});
+    }
+    if (++within == inner) {
+      within = 0;
+      start += classes * inner;
     }
   }
 }
 
-template <class T>
+template <class S, class T>
 void nll_forward(const NllProblem& p) {
   double total = 0;
   double total_weight = 0;
   if (p.reduction == Reduction::None) {
-    for (int64_t at = 0; at < p.batch * p.inner; ++at) p.loss.set(at, T{0});
-    for_each_target<T>(p, [&](int64_t at, int64_t score, T weight) {
-      p.loss.set(at, -p.scores.get<T>(score) * weight);
-    });
+    S* losses = static_cast<S*>(p.loss.data);
+    std::fill_n(losses, p.batch * p.inner, S(0));
+    for_each_target<S, T>(p, [&](int64_t at, T score, T weight) { losses[at] = -score * weight; });
   } else {
-    for_each_target<T>(p, [&](int64_t /*at*/, int64_t score, T weight) {
-      total -= p.scores.get<T>(score) * weight;
+    for_each_target<S, T>(p, [&](int64_t /*at*/, T score, T weight) {
+      total -= score * weight;
       total_weight += weight;
     });
     p.loss.set(0, p.reduction == Reduction::Mean ? total / total_weight : total);
@@ -55,11 +70,12 @@ void nll_forward(const NllProblem& p) {
   p.total_weight.set(0, total_weight);
 }
 
-template <class T>
+template <class S, class T>
 void nll_backward(const NllProblem& p) {
+  const S* grad = static_cast<const S*>(p.loss.data);
   const T divisor = p.reduction == Reduction::Mean ? p.total_weight.get<T>(0) : 1;
-  for_each_target<T>(p, [&](int64_t at, int64_t score, T weight) {
-    p.scores.set(score, -p.loss.get<T>(p.reduction == Reduction::None ? at : 0) / divisor * weight);
+  for_each_target<S, T>(p, [&](int64_t at, S& score_grad, T weight) {
+    score_grad = -static_cast<T>(grad[p.reduction == Reduction::None ? at : 0]) / divisor * weight;
   });
 }
 
@@ -137,11 +153,11 @@ void element_loss_backward_kernel(ElementLoss kind, const ElementLossProblem& p)
 }
 
 // Forward returns the sum of the losses of these rows.
-template <class S>
+template <class S, class T>
 double margin_rows(const MarginProblem& p, int64_t begin, int64_t end) {
   double total = 0;
   for (int64_t index = begin; index < end; ++index) {
-    const functors::MarginRow<S, std::conditional_t<NarrowFloat<S>, float, S>> row(p, index);
+    const functors::MarginRow<S, T> row(p, index);
     if (const int64_t* bad = row.bad_target()) {
       const int64_t facts[] = {*bad, index, p.classes};
       functors::raise_bad_target(facts);
@@ -158,11 +174,8 @@ double margin_rows(const MarginProblem& p, int64_t begin, int64_t end) {
 }
 
 double run_margin_rows(const MarginProblem& p) {
-  const ScalarType dtype = p.scores.dtype;
-  const auto rows = dtype == kFloat    ? margin_rows<float>
-                    : dtype == kDouble ? margin_rows<double>
-                    : dtype == kHalf   ? margin_rows<Half>
-                                       : margin_rows<BFloat16>;
+  const auto rows =
+      visit_real(p.scores.dtype, []<class S, class T>() { return &margin_rows<S, T>; });
   return parallel_sum(p.rows, 1 + internal::GRAIN_SIZE / 4 / p.classes,
                       [&](int64_t begin, int64_t end) { return rows(p, begin, end); });
 }
@@ -175,11 +188,11 @@ void margin_loss_kernel(const MarginProblem& p) {
 void margin_loss_backward_kernel(const MarginProblem& p) { run_margin_rows(p); }
 
 void nll_forward_kernel(const NllProblem& p) {
-  p.scores.dtype == kDouble ? nll_forward<double>(p) : nll_forward<float>(p);
+  visit_real(p.scores.dtype, [&]<class S, class T>() { nll_forward<S, T>(p); });
 }
 
 void nll_backward_kernel(const NllProblem& p) {
-  p.scores.dtype == kDouble ? nll_backward<double>(p) : nll_backward<float>(p);
+  visit_real(p.scores.dtype, [&]<class S, class T>() { nll_backward<S, T>(p); });
 }
 
 }  // namespace

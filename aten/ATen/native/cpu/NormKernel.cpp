@@ -79,21 +79,22 @@ class Normalizer {
 
   void forward(const NormForward& forward) const {
     if (is_by_rows()) return layer_forward(forward);
-    std::vector<double> errors(sets_.channels);
-    if (kind_ != Normalization::Running) {
+    std::vector<Statistics> sets(sets_.channels);
+    if (kind_ == Normalization::Running) {
+      for (int64_t set = 0; set < sets_.channels; ++set) sets[set] = saved(set);
+    } else {
       const std::vector<Moments> moments = measure_sets();
       for (int64_t set = 0; set < sets_.channels; ++set) {
-        errors[set] = save(set, moments[set], set_size());
+        sets[set] = save(set, moments[set], set_size());
         const double unbiased = moments[set].squares / static_cast<double>(set_size() - 1);
-        move_towards(p_.running_mean, set, mean(set), forward.momentum);
+        move_towards(p_.running_mean, set, sets[set].mean, forward.momentum);
         move_towards(p_.running_var, set, static_cast<T>(unbiased), forward.momentum);
       }
     }
     std::vector<Affine<T>> maps(channels_.channels);
     for (int64_t i = 0; i < channels_.channels; ++i) {
-      const int64_t set = i / channels_per_set();
-      maps[i] =
-          normalizing_map(set, errors[set], weight(i), forward.bias.get_or(i % p_.channels, T{0}));
+      maps[i] = normalizing_map(sets[i / channels_per_set()], weight(i),
+                                forward.bias.get_or(i % p_.channels, T{0}));
     }
     map_channels(maps, /*of_gradient=*/false);
   }
@@ -101,7 +102,8 @@ class Normalizer {
   void backward(const NormBackward& backward) const {
     if (is_by_rows()) return layer_backward(backward);
     std::vector<T> centres(channels_.channels);
-    for (int64_t i = 0; i < channels_.channels; ++i) centres[i] = mean(i / channels_per_set());
+    for (int64_t i = 0; i < channels_.channels; ++i)
+      centres[i] = saved(i / channels_per_set()).mean;
     const ColumnSums sums = sum_channels(channels_, centres);
 
     ColumnSums parameter_sums(p_.channels);
@@ -109,7 +111,7 @@ class Normalizer {
     for (int64_t i = 0; i < channels_.channels; ++i) {
       const int64_t set = i / channels_per_set();
       parameter_sums.plain[i % p_.channels] += sums.plain[i];
-      parameter_sums.product[i % p_.channels] += sums.product[i] * rstd(set);
+      parameter_sums.product[i % p_.channels] += sums.product[i] * saved(set).rstd;
       set_sums[set].plain += sums.plain[i] * weight(i);
       set_sums[set].product += sums.product[i] * weight(i);
     }
@@ -121,14 +123,19 @@ class Normalizer {
     std::vector<Affine<T>> maps(channels_.channels);
     for (int64_t i = 0; i < channels_.channels; ++i) {
       const int64_t set = i / channels_per_set();
-      maps[i] = is_constant ? Affine<T>{0, rstd(set) * weight(i), 0, 0}
-                            : gradient_map(set, set_sums[set], set_size(), weight(i));
+      maps[i] = is_constant ? Affine<T>{0, saved(set).rstd * weight(i), 0, 0}
+                            : gradient_map(saved(set), set_sums[set], set_size(), weight(i));
     }
     map_channels(maps, /*of_gradient=*/is_constant);
   }
 
  private:
   using Run = typename NormArrays<T>::Run;
+  struct Statistics {
+    T mean;
+    T rstd;
+    double mean_error;  // What was lost when the mean was rounded to a T.
+  };
 
   // Sums about the first element are exact enough for floats, since they are kept in doubles.
   // Doubles get a second pass, about the mean that the first one found.
@@ -138,14 +145,19 @@ class Normalizer {
   int64_t set_size() const { return sets_.batch * sets_.length; }
   int64_t channels_per_set() const { return channels_.channels / sets_.channels; }
   T weight(int64_t channel) const { return p_.weight ? *weight_.from(channel % p_.channels) : 1; }
-  T mean(int64_t set) const { return mean_of_set<T>(p_, set); }
-  T rstd(int64_t set) const { return rstd_of_set<T>(p_, set); }
 
-  // Returns the error of the mean that it saves.
-  double save(int64_t set, const Moments& moments, int64_t count) const {
-    p_.mean.set(set, moments.mean());
-    p_.rstd.set(set, 1 / std::sqrt(moments.squares / static_cast<double>(count) + p_.eps));
-    return moments.rounding_error(static_cast<T>(moments.mean()));
+  C10_ALWAYS_INLINE Statistics saved(int64_t set) const {
+    return {mean_of_set<T>(p_, set), rstd_of_set<T>(p_, set), 0};
+  }
+
+  // Forward always has its statistics in T.
+  C10_ALWAYS_INLINE Statistics save(int64_t set, const Moments& moments, int64_t count) const {
+    const auto mean = static_cast<T>(moments.mean());
+    const auto rstd =
+        static_cast<T>(1 / std::sqrt(moments.squares / static_cast<double>(count) + p_.eps));
+    if (p_.mean) static_cast<T*>(p_.mean.data)[set] = mean;
+    static_cast<T*>(p_.rstd.data)[set] = rstd;
+    return {mean, rstd, moments.rounding_error(mean)};
   }
 
   void store_parameter_gradients(const NormBackward& backward, const ColumnSums& sums) const {
@@ -155,23 +167,23 @@ class Normalizer {
     }
   }
 
-  // What was lost when the mean was rounded to a T comes back in the shift.
-  Affine<T> normalizing_map(int64_t set, double mean_error, T weight, T bias) const {
-    const T scale = rstd(set) * weight;
-    return {mean(set), scale, 0, static_cast<T>(bias - mean_error * scale)};
+  static Affine<T> normalizing_map(const Statistics& set, T weight, T bias) {
+    const T scale = set.rstd * weight;
+    return {set.mean, scale, 0, static_cast<T>(bias - set.mean_error * scale)};
   }
 
-  Affine<T> gradient_map(int64_t set, CentredSums sums, int64_t count, T weight) const {
-    const double scale = rstd(set);
-    const double share = -scale / static_cast<double>(count);
-    return {mean(set), static_cast<T>(sums.product * scale * scale * share),
-            static_cast<T>(scale) * weight, static_cast<T>(sums.plain * share)};
+  static Affine<T> gradient_map(const Statistics& set, CentredSums sums, int64_t count, T weight) {
+    const double rstd = set.rstd;
+    const double share = -rstd / static_cast<double>(count);
+    return {set.mean, static_cast<T>(sums.product * rstd * rstd * share), set.rstd * weight,
+            static_cast<T>(sums.plain * share)};
   }
 
-  CentredSums sum_row(int64_t at, int64_t count, T centre) const {
+  C10_ALWAYS_INLINE CentredSums sum_row(int64_t at, int64_t count, T centre) const {
     CentredSums total;
     arrays_.read(at, count, [&](const Run& run) {
-      total = total + rows_.sum_row(run.x, run.g, centre, run.count);
+      const CentredSums part = rows_.sum_row(run.x, run.g, centre, run.count);
+      total = run.first == 0 ? part : total + part;
     });
     return total;
   }
@@ -258,7 +270,7 @@ class Normalizer {
     });
   }
 
-  Moments measure_row(int64_t at, int64_t count) const {
+  C10_ALWAYS_INLINE Moments measure_row(int64_t at, int64_t count) const {
     if (kind_ == Normalization::Rms) return {0, {0, sum_row(at, count, 0).product}, count};
     Moments moments(arrays_.input(at), {}, count);
     for (int pass = 0; pass < kPasses; ++pass) {
@@ -274,8 +286,8 @@ class Normalizer {
     const NormParameter<T> bias(forward.bias, count);
     parallel_for(0, p_.batch, grain_for(2 * count), [&](int64_t begin, int64_t end) {
       for (int64_t row = begin; row < end; ++row) {
-        const double error = save(row, measure_row(row * count, count), count);
-        const Affine<T> map = normalizing_map(row, error, 1, 0);
+        const Affine<T> map =
+            normalizing_map(save(row, measure_row(row * count, count), count), 1, 0);
         arrays_.map(row * count, count, [&](const Run& run) {
           rows_.map_and_weigh(run.out, run.x, map, weight_.from(run.first), bias.from(run.first),
                               run.count);
@@ -290,22 +302,22 @@ class Normalizer {
     const auto do_rows = [&](int64_t begin, int64_t end, ColumnSums sums) {
       std::vector<T> scratch(count);  // First it holds n, and then h.
       for (int64_t row = begin; row < end; ++row) {
-        const Affine<T> normalize{mean(row), rstd(row), 0, 0};
+        const Statistics set = saved(row);
         CentredSums row_sums;
         arrays_.read(row * count, count, [&](const Run& run) {
           T* spare = &scratch[run.first];
           if (backward.grad_weight || backward.grad_bias) {
-            rows_.map_row(spare, run.x, nullptr, normalize, run.count);
+            rows_.map_row(spare, run.x, nullptr, {set.mean, set.rstd, 0, 0}, run.count);
             rows_.add_to_columns(&sums.plain[run.first], &sums.product[run.first], spare, run.g,
                                  zeros.data(), run.count);
           }
           if (backward.grad_input == nullptr) return;
           rows_.weigh(spare, run.g, weight_.from(run.first), nullptr, run.count);
-          row_sums = row_sums + rows_.sum_row(run.x, spare, normalize.centre, run.count);
+          row_sums = row_sums + rows_.sum_row(run.x, spare, set.mean, run.count);
         });
         if (backward.grad_input == nullptr) continue;
         if (kind_ == Normalization::Rms) row_sums.plain = 0;
-        const Affine<T> map = gradient_map(row, row_sums, count, 1);
+        const Affine<T> map = gradient_map(set, row_sums, count, 1);
         arrays_.map(row * count, count, [&](const Run& run) {
           rows_.map_row(run.out, run.x, &scratch[run.first], map, run.count);
         });

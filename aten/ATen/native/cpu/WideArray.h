@@ -24,20 +24,21 @@ class WideArray {
   /// Whether it needs a tile. If it does not, the tile may be null and the count of any size.
   bool converts() const { return load_ != nullptr; }
 
+  /// The elements from `at`, if it does not convert. Null if there is no array.
+  T* in_place(int64_t at) const {
+    return data_ != nullptr ? reinterpret_cast<T*>(data_) + at : nullptr;
+  }
+
   /// The `count` elements from `at`, where they lie or else in `tile`. Null if there is no array.
   const T* read(int64_t at, int64_t count, T* tile) const {
-    if (data_ == nullptr) return nullptr;
+    if (!converts()) return in_place(at);
     const void* first = data_ + at * bytes_;
-    if (!converts()) return static_cast<const T*>(first);
     load_(tile, &first, count, nullptr);
     return tile;
   }
 
   /// Where to compute the elements from `at`. Pass that to commit() afterwards.
-  T* target(int64_t at, T* tile) const {
-    if (data_ == nullptr) return nullptr;
-    return converts() ? tile : reinterpret_cast<T*>(data_) + at;
-  }
+  T* target(int64_t at, T* tile) const { return converts() ? tile : in_place(at); }
 
   void commit(int64_t at, int64_t count, const T* computed) const {
     const void* first = computed;

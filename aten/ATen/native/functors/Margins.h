@@ -40,10 +40,8 @@ class MarginRow {
     }
     double total = 0;
     for (int64_t k = 0; k < listed_; ++k) {
-      for (int64_t c = 0; c < p_.classes; ++c) {
-        const T gap = shortfall(right_[k], c);
-        total += p_.squares ? gap * gap : gap;
-      }
+      total += sum_over_wrong(right_[k],
+                              [squares = p_.squares](T gap) { return gap * (squares ? gap : 1); });
     }
     return total * factor();
   }
@@ -53,14 +51,20 @@ class MarginRow {
     const double scale = p_.loss.get<T>(p_.reduction == Reduction::None ? row_ : 0) * factor() /
                          divisor_of(p_.reduction, p_.rows);
     S* out = static_cast<S*>(p_.grad_scores.data) + start_;
-    for (int64_t c = 0; c < p_.classes; ++c) {
-      T pull = 0;
-      for (int64_t k = 0; k < listed_; ++k) pull += slope(right_[k], c);
-      out[c] = S(static_cast<T>(pull * scale));
+    const auto slope = [squares = p_.squares](T gap) {
+      return squares ? 2 * gap : gap > 0 ? T{1} : T{0};
+    };
+
+    // A wrong class is pulled down by each right one that it comes near.
+    for (int64_t first = 0; first < p_.classes; first += kBlock) {
+      const int64_t count = block_from(first);
+      T pulls[kBlock] = {};
+      for (int64_t k = 0; k < listed_; ++k) add_terms(pulls, right_[k], first, count, slope);
+      for (int64_t i = 0; i < count; ++i) out[first + i] = S(pulls[i] * static_cast<T>(scale));
     }
+    // A right class is pulled up by all of those.
     for (int64_t k = 0; k < listed_; ++k) {
-      double pull = 0;
-      for (int64_t c = 0; c < p_.classes; ++c) pull += slope(right_[k], c);
+      const double pull = sum_over_wrong(right_[k], slope);
       int64_t repeats = 0;  // A class that is listed twice counts twice.
       for (int64_t other = 0; other < listed_; ++other) repeats += right_[other] == right_[k];
       out[right_[k]] = S(static_cast<T>(-pull * static_cast<double>(repeats) * scale));
@@ -68,6 +72,12 @@ class MarginRow {
   }
 
  private:
+  // Classes are taken so many at a time, in loops that a compiler can vectorise.
+  static constexpr int64_t kBlock = 32;
+
+  C10_HOST_DEVICE int64_t block_from(int64_t first) const {
+    return p_.classes - first < kBlock ? p_.classes - first : kBlock;
+  }
   C10_HOST_DEVICE S* marks() const { return static_cast<S*>(p_.is_target.data) + start_; }
   C10_HOST_DEVICE T score(int64_t c) const {
     return static_cast<T>(static_cast<const S*>(p_.scores.data)[start_ + c]);
@@ -77,15 +87,34 @@ class MarginRow {
     return weight / static_cast<double>(p_.classes);
   }
 
-  // It is 0 if `other` is a right class too, and it keeps a NaN.
-  C10_HOST_DEVICE T shortfall(int64_t right, int64_t other) const {
-    const bool is_right = p_.is_multilabel ? static_cast<T>(marks()[other]) != 0 : other == right;
-    const T gap = static_cast<T>(p_.margin) - score(right) + score(other);
-    return is_right || gap < 0 ? 0 : gap;
+  // Adds `term(shortfall)` to the sum for each wrong class of a block. A shortfall keeps a NaN.
+  template <class Term>
+  C10_HOST_DEVICE void add_terms(T* sums, int64_t right, int64_t first, int64_t count,
+                                 Term term) const {
+    const T lead = static_cast<T>(p_.margin) - score(right);
+    const S* marked = p_.is_multilabel ? marks() + first : nullptr;
+    const int own = right >= first && right < first + count ? static_cast<int>(right - first) : -1;
+    for (int i = 0; i < static_cast<int>(count); ++i) {
+      const bool is_right = marked != nullptr ? static_cast<T>(marked[i]) != 0 : i == own;
+      const T gap = lead + score(first + i);
+      const T value = term(gap < 0 ? 0 : gap);
+      sums[i] += is_right ? 0 : value;
+    }
   }
-  C10_HOST_DEVICE T slope(int64_t right, int64_t other) const {
-    const T gap = shortfall(right, other);
-    return p_.squares ? 2 * gap : static_cast<T>(gap > 0);
+
+  template <class Term>
+  C10_HOST_DEVICE double sum_over_wrong(int64_t right, Term term) const {
+    double total = 0;
+    for (int64_t first = 0; first < p_.classes;) {
+      // So few terms join each sum that a T is enough. See Note [Long sums].
+      const int64_t width = block_from(first);
+      T sums[kBlock] = {};
+      for (int round = 0; round < 32 && first < p_.classes; ++round, first += kBlock) {
+        add_terms(sums, right, first, block_from(first), term);
+      }
+      for (int64_t i = 0; i < width; ++i) total += sums[i];
+    }
+    return total;
   }
 
   const MarginProblem& p_;

@@ -61,7 +61,7 @@ Tensor cosine_embedding_loss(const Tensor& input1, const Tensor& input2, const T
   const Tensor cosine =
       (input1 * input2).sum(-1) / (squared_length(input1) * squared_length(input2)).sqrt();
   const Tensor if_unlike = at::where(target == -1, (cosine - margin).clamp_min(0), 0);
-  return reduced_loss(at::where(target == 1, 1 - cosine, if_unlike), reduction);
+  return reduced_loss(at::where(target == 1, 1 - cosine, 0) + if_unlike, reduction);
 }
 
 Tensor triplet_margin_loss(const Tensor& anchor, const Tensor& positive, const Tensor& negative,

@@ -7,7 +7,6 @@
 #include <ATen/native/cpu/simd/Softmaxes.h>
 
 #include <algorithm>
-#include <functional>
 #include <limits>
 
 #undef HWY_TARGET_INCLUDE
@@ -19,6 +18,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace at::native::simd::HWY_NAMESPACE {
 namespace {
+
+struct Larger {
+  template <class T>
+  HWY_INLINE T operator()(T a, T b) const {
+    return a > b ? a : b;
+  }
+};
+
+struct Plus {
+  HWY_INLINE double operator()(double a, double b) const { return a + b; }
+};
 
 struct ExpOfDifference {
   template <class V>
@@ -68,10 +78,12 @@ class Bands {
 
   template <class Number, class Merge>
   void merge_columns(Number* numbers, Merge merge) const {
-    for (int64_t first = columns_; first < width_; first += columns_) {
-      for (int64_t c = 0; c < columns_; ++c) numbers[c] = merge(numbers[c], numbers[first + c]);
+    for (int64_t c = 0; width_ > columns_ && c < columns_; ++c) {
+      Number merged = numbers[c];
+      for (int64_t at = c + columns_; at < width_; at += columns_)
+        merged = merge(merged, numbers[at]);
+      for (int64_t at = c; at < width_; at += columns_) numbers[at] = merged;
     }
-    for (int64_t c = columns_; c < width_; ++c) numbers[c] = numbers[c - columns_];
   }
 
   void forward() {
@@ -82,7 +94,7 @@ class Bands {
       const T* x = in_.read(at, count, in_tile_);
       for (int64_t c = 0; c < count; ++c) shifts_[c] = x[c] > shifts_[c] ? x[c] : shifts_[c];
     }
-    merge_columns(shifts_, [](T a, T b) { return std::max(a, b); });
+    merge_columns(shifts_, Larger());
 
     // The sum of the exponentials, which wait in the result if that would not round them.
     const bool keeps_powers = !p_.logarithm && !out_.converts();
@@ -93,7 +105,7 @@ class Bands {
       map_vectors(powers, count, ExpOfDifference(), in_.read(at, count, in_tile_), shifts_);
       for (int64_t c = 0; c < count; ++c) sums_[c] += powers[c];
     }
-    merge_columns(sums_, std::plus());
+    merge_columns(sums_, Plus());
     p_.logarithm ? write_logarithms() : write_quotients(keeps_powers);
   }
 
@@ -131,7 +143,7 @@ class Bands {
       const T* y = p_.logarithm ? nullptr : in_.read(at, count, in_tile_);
       for (int64_t c = 0; c < count; ++c) sums_[c] += y == nullptr ? g[c] : g[c] * y[c];
     }
-    merge_columns(sums_, std::plus());
+    merge_columns(sums_, Plus());
     for (int64_t c = 0; c < width_; ++c) totals_[c] = static_cast<T>(sums_[c]);
 
     for (int64_t at = start_; at < end_; at += step_) {

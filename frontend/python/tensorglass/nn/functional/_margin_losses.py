@@ -168,7 +168,7 @@ def gaussian_nll_loss(
     # The floor changes the value, and the gradient passes as if it were not there.
     variance = variance.clone()
     variance.detach().clamp_min_(eps)
-    losses = (variance.log() + (input - target) ** 2 / variance) / 2
+    losses = (variance.log() + (input - target) ** 2 / variance) * 0.5
     return _reduced(losses + math.log(2 * math.pi) / 2 if full else losses, _reduction(reduction))
 
 
