@@ -272,15 +272,17 @@ class Normalizer {
 
   C10_ALWAYS_INLINE Moments measure_row(int64_t at, int64_t count) const {
     if (kind_ == Normalization::Rms) return {0, {0, sum_row(at, count, 0).product}, count};
-    Moments moments(arrays_.input(at), {}, count);
-    for (int pass = 0; pass < kPasses; ++pass) {
-      const auto centre = static_cast<T>(moments.mean());
+    T centre = arrays_.input(at);
+    Moments moments(centre, sum_row(at, count, centre), count);
+    for (int pass = 1; pass < kPasses; ++pass) {
+      centre = static_cast<T>(moments.mean());
       moments = {centre, sum_row(at, count, centre), count};
     }
     return moments;
   }
 
-  // A layer's set is one row, which is finished while it is in the cache.
+  // A layer's set is one row, which is finished while it is in the cache. The visitors copy the
+  // row's numbers, which lets those stay in registers.
   void layer_forward(const NormForward& forward) const {
     const int64_t count = p_.channels;
     const NormParameter<T> bias(forward.bias, count);
@@ -288,7 +290,7 @@ class Normalizer {
       for (int64_t row = begin; row < end; ++row) {
         const Affine<T> map =
             normalizing_map(save(row, measure_row(row * count, count), count), 1, 0);
-        arrays_.map(row * count, count, [&](const Run& run) {
+        arrays_.map(row * count, count, [&, map](const Run& run) {
           rows_.map_and_weigh(run.out, run.x, map, weight_.from(run.first), bias.from(run.first),
                               run.count);
         });
@@ -304,7 +306,7 @@ class Normalizer {
       for (int64_t row = begin; row < end; ++row) {
         const Statistics set = saved(row);
         CentredSums row_sums;
-        arrays_.read(row * count, count, [&](const Run& run) {
+        arrays_.read(row * count, count, [&, set](const Run& run) {
           T* spare = &scratch[run.first];
           if (backward.grad_weight || backward.grad_bias) {
             rows_.map_row(spare, run.x, nullptr, {set.mean, set.rstd, 0, 0}, run.count);
@@ -318,7 +320,7 @@ class Normalizer {
         if (backward.grad_input == nullptr) continue;
         if (kind_ == Normalization::Rms) row_sums.plain = 0;
         const Affine<T> map = gradient_map(set, row_sums, count, 1);
-        arrays_.map(row * count, count, [&](const Run& run) {
+        arrays_.map(row * count, count, [&, map](const Run& run) {
           rows_.map_row(run.out, run.x, &scratch[run.first], map, run.count);
         });
       }

@@ -33,26 +33,24 @@ class NormArrays {
 
   /// Shows `visit` the runs of the `count` elements from `at`.
   template <class Visit>
-  C10_ALWAYS_INLINE void read(int64_t at, int64_t count, const Visit& visit) const {
+  C10_ALWAYS_INLINE void read(int64_t at, int64_t count, Visit visit) const {
     for_each_run(at, count, /*writes=*/false, visit);
   }
   /// The same for a `visit` that writes the `out` of each.
   template <class Visit>
-  C10_ALWAYS_INLINE void map(int64_t at, int64_t count, const Visit& visit) const {
+  C10_ALWAYS_INLINE void map(int64_t at, int64_t count, Visit visit) const {
     for_each_run(at, count, /*writes=*/true, visit);
   }
 
  private:
   template <class Visit>
-  C10_ALWAYS_INLINE void for_each_run(int64_t at, int64_t count, bool writes,
-                                      const Visit& visit) const {
+  C10_ALWAYS_INLINE void for_each_run(int64_t at, int64_t count, bool writes, Visit visit) const {
     if (x_.converts()) return for_each_tile(at, count, writes, visit);
     visit(Run{0, count, x_.in_place(at), g_.in_place(at), out_.in_place(at)});
   }
 
   template <class Visit>
-  C10_NOINLINE void for_each_tile(int64_t at, int64_t count, bool writes,
-                                  const Visit& visit) const {
+  C10_NOINLINE void for_each_tile(int64_t at, int64_t count, bool writes, Visit visit) const {
     constexpr int64_t kTile = 1024;
     alignas(64) T x_tile[kTile];
     alignas(64) T g_tile[kTile];
