@@ -88,6 +88,8 @@ const SENTENCES = new Map(
       a,
     ) => say`${counted(a.items, "item")} were split among ${counted(a.threads, "thread")},
       with at least ${grouped(a.grain)} for each.`,
+    load: (a, e) => say`This is the first use of the ${e.name}, so it was loaded from
+      ${code(a.path)}.`,
     plan: planSentence,
     tensor_new: (a) => say`A new TensorImpl, ${tensorLink(a.tensor)}, looks at
       ${a.alias_of ? say`the same storage as ${tensorLink(a.alias_of)}` : storageLink(a.storage)}.`,
