@@ -109,7 +109,9 @@ TEST_P(Operator, GivesPyTorchsDtypeAndWhatAWiderDtypeRoundsTo) {
     Call wide = narrow.with([&](const Tensor& t) {
       return t.to(t.scalar_type() == dtype ? wider : t.scalar_type(), false, true);
     });
-    if (wide.arguments.contains("dtype")) wide.arguments["dtype"] = wider;
+    for (const char* name : {"dtype", "input_dtype"}) {
+      if (wide.arguments.contains(name)) wide.arguments[name] = wider;
+    }
 
     const Tensors results = narrow.run(row().op());
     if (shape == Shape::Full) {

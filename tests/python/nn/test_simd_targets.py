@@ -11,7 +11,10 @@ from tensorglass import _C
 LESSER_TARGETS = {"AVX512": ["AVX2", "DEFAULT"], "AVX2": ["DEFAULT"], "NEON": ["DEFAULT"]}
 FILES = (
     "test_attention.py",
+    "test_losses.py",
+    "test_margin_and_ctc_losses.py",
     "test_normalization.py",
+    "test_softmax.py",
     "test_pooling.py",
     "test_products.py",
     "test_resizing.py",
