@@ -159,7 +159,7 @@ def _declared(entry: Entry) -> Operator:
         form=Form.DECLARED,
         family=folder.name,
         implementation=how,
-        tags=(*tags, *["inplace"] * (schema.is_inplace and bool(schema.returns))),
+        tags=(*tags, *["inplace"] * schema.is_inplace),
         doc=entry.required("doc").text,
         function="function" in variants,
         method="method" in variants,
@@ -186,11 +186,12 @@ def _inplace_form(declared: Operator, field: Field) -> Operator:
     schema = declared.schema
     if len(schema.returns) != 1 or not schema.tensors or schema.arguments[0].name != "self":
         raise SpecError(field.location, "an in-place form needs 'self' first, and one result")
-    written = Type("Tensor", alias="a!")
+    # It returns `self`, unless that is a list.
+    written = Type("Tensor", alias="a!", is_list=schema.arguments[0].type.is_list)
     inplace = replace(
         _renamed(schema, field, schema.name + "_"),
         arguments=(replace(schema.arguments[0], type=written), *schema.arguments[1:]),
-        returns=(Argument(written),),
+        returns=() if written.is_list else (Argument(written),),
     )
     return replace(
         declared,

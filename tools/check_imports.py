@@ -15,7 +15,6 @@ PACKAGE = "tensorglass"
 # From the bottom up. A name stands for a module and all below it. What is not named is on top.
 FLOORS = {
     "tensor and operators": (
-        "_composed",
         "_lowrank",
         "_constants",
         "_creation",

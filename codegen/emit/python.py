@@ -19,6 +19,7 @@ _WRAPS_NUMBERS |= {"subtract", "multiply", "divide", "true_divide", "copy"}
 
 # PyTorch has these only as methods, or through `torch.ops.aten`. So has the package.
 _NOT_IN_TORCH = """
+    _cdist_backward _cdist_forward _pdist_backward _pdist_forward
     absolute_ add_ addbmm_ addcdiv_ addcmul_ addmm_ addr_ alias arctan2_ atan2_ baddbmm_
     bitwise_and_ bitwise_left_shift_ bitwise_not_ bitwise_or_ bitwise_right_shift_ bitwise_xor_
     copysign_ cumprod_ cumsum_ digamma_ div_ divide_ eq_ erfinv_ float_power_ floor_divide_ fmod_

@@ -150,8 +150,11 @@ def _autograd(op: Operator, derivative: Derivative | None) -> list[str]:
 def _record(op: Operator, derivative: Derivative | None) -> list[str]:
     """From saving the arguments to returning the results."""
     saved = derivative.saved if derivative else []
-    before = [_save(op, derivative, item) for item in saved if derivative and not item.is_result]
-    after = [_save(op, derivative, item) for item in saved if derivative and item.is_result]
+    # An argument that the operator fills, as `rrelu` does its noise, is saved as it is afterwards.
+    filled = set(_written(op)) - {"self"}
+    late = [item for item in saved if item.is_result or item.expression in filled]
+    before = [_save(op, derivative, item) for item in saved if derivative and item not in late]
+    after = [_save(op, derivative, item) for item in late if derivative]
     if any(item.is_tensor for item in saved):
         after.append("if (is_traced()) report_saved(*node);")
     names = result_names(op.schema)

@@ -46,9 +46,32 @@ TEST(Reduce, TreatsNaNAndInfinityAsTheCpuDoes) {
   const Tensor x =
       torch::tensor({1.0, kNaN, 3.0, kNaN, -kInf, -kInf, -kInf, -kInf, 2.0, kInf, 2.0, kInf})
           .view({3, 4});
-  EXPECT_AS_CPU(0, x.argmax(1), x.argmin(1), x.amax(1), x.sum(1), x.nansum(1), x.var(1));
+  EXPECT_AS_CPU(0, x.argmax(1), x.argmin(1), x.amax(1), x.sum(1), x.nansum(1), x.var(1),
+                x.logsumexp(1), x.norm(kInf, {1}), x.logcumsumexp(1).slice(1, 1));
   const Tensor edges = torch::tensor(std::vector<int64_t>{INT64_MAX, INT64_MIN, INT64_MAX - 1});
   EXPECT_AS_CPU(0, edges.min(), edges.max(), edges.sum());
+}
+
+TEST(Reduce, FindsNormsAndLogSumExpInEveryRealDtype) {
+  for (const ScalarType dtype : {kHalf, kBFloat16, kFloat, kDouble}) {
+    SCOPED_TRACE(dtype);
+    const Tensor x = sample({5, 700}, dtype);
+    for (const double order : {0.0, 1.0, 2.0, 2.5, -1.0, kInf, -kInf}) {
+      SCOPED_TRACE(order);
+      EXPECT_AS_CPU(16, x.norm(order, {0}), x.norm(order, {1}));
+    }
+    EXPECT_AS_CPU(16, x.logsumexp(0), x.logsumexp(1), x.var(1), x.std(0), x.prod(0));
+    EXPECT_AS_CPU(16, x.abs().cumsum(1), (x + 4).logcumsumexp(1));
+    EXPECT_AS_CPU(0, both(x.cummax(1)));
+  }
+}
+
+TEST(Reduce, ReadsSixteenBitRealsWithoutACopy) {
+  const Tensor x = sample({4, 20}, kBFloat16);
+  const Emulated emulated;
+  for (const Tensor& result : {x.prod(1), x.norm(), x.logsumexp(1), x.var(1), x.cumsum(1)})
+    EXPECT_EQ(result.scalar_type(), kBFloat16);
+  EXPECT_EQ(Emulated::launches(), (Strings{"Prod", "vector norm", "logsumexp", "moments", "scan"}));
 }
 
 TEST(Moments, KeepTheirDigitsFarFromZero) {

@@ -44,7 +44,7 @@ std::span<const PolicyRow> accelerator_policies() {
        "binary_cross_entropy_with_logits huber_loss kl_div l1_loss mse_loss nll_loss nll_loss2d "
        "smooth_l1_loss upsample_bilinear2d upsample_linear1d upsample_nearest1d upsample_nearest2d "
        "_upsample_nearest_exact1d _upsample_nearest_exact2d upsample_bicubic2d upsample_nearest3d "
-       "upsample_trilinear3d cdist dist erfinv cosine_embedding_loss hinge_embedding_loss "
+       "upsample_trilinear3d cdist dist pdist erfinv cosine_embedding_loss hinge_embedding_loss "
        "margin_ranking_loss poisson_nll_loss soft_margin_loss triplet_margin_loss"},
       {Policy::FloatResult,
        "cumprod cumsum linalg_vector_norm log_softmax.int prod prod.dim_int softmax.int sum "

@@ -26,6 +26,14 @@
   grad_output: leaky_relu_backward(grad, self, negative_slope, self_is_result)
   self: zeros_like(grad)
 
+- name: rrelu_with_noise
+  inplace_node: RreluWithNoiseBackward1
+  self: rrelu_with_noise_backward(grad, self, noise, lower, upper, training, false)
+
+- name: rrelu_with_noise_backward
+  grad_output: rrelu_with_noise_backward(grad, self, noise, lower, upper, training, self_is_result)
+  self: zeros_like(grad)
+
 - name: elu
   inplace_node: EluBackward1
   self: elu_backward(grad, alpha, scale, input_scale, false, self)

@@ -5,6 +5,7 @@
     random_.from, random_.to, exponential_, bernoulli_.float, bernoulli_.Tensor, bernoulli.p,
     multinomial, log_normal_, cauchy_, geometric_
 
+# A draw counts as a constant, whatever its distribution.
 - name: bernoulli
   self: zeros_like(grad)
 

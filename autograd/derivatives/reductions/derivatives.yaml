@@ -4,8 +4,6 @@
     argmax, argmin, all, all.dim, all.dims, any, any.dim, any.dims, count_nonzero,
     count_nonzero.dim_IntList
 
-# Reductions
-
 - name: sum
   self: grad.expand(self.sizes())
 
@@ -18,10 +16,12 @@
 - name: mean.dim
   self: spread(grad, self.sizes(), dim, keepdim) / reduced_count(self.sizes(), dim)
 
+# Only the element that was picked has moved the result.
 - name: max.dim
   outputs: values
   self: to_picked(grad, self.sizes(), dim, indices, keepdim)
 
+# Elements that tie for the extreme share its gradient equally.
 - name: max
   self: shared_among_ties(grad, self, result, {}, false)
 
@@ -42,6 +42,7 @@
   outputs: min, max
   self: both_extremes_gradient(materialized(grads, *this), self, min, max, dim, keepdim)
 
+# dx[k] = g · Π_{j ≠ k} x[j], as the product before k times the one after it, since x[k] may be 0.
 - name: prod
   self: product_gradient(grad, self.flatten(), 0).view(self.sizes())
 
@@ -54,19 +55,21 @@
 - name: trace
   self: diagonal_backward(grad, self.sizes(), 0, 0, 1)
 
+# dx = g · exp(x - y), which is g times the softmax of x.
 - name: logsumexp
   self: >
     with_reduced_dims(grad, self.dim(), dim, keepdim) * exp(self - with_reduced_dims(result,
     self.dim(), dim, keepdim))
 
-# Statistics and norms
-
+# dx = g · 2 (x - mean) / (n - correction)
 - name: var.correction
   self: variance_gradient(grad, self, dim, correction, keepdim)
 
+# y = √var, so the variance has the gradient g / 2y.
 - name: std.correction
   self: variance_gradient(quotient_or_zero(grad, result * 2), self, dim, correction, keepdim)
 
+# The mean adds its own gradient over n to the variance's.
 - name: var_mean.correction
   outputs: result0, result1
   self: moments_gradient(grads[0], grads[1], self, dim, correction, keepdim)
@@ -77,6 +80,7 @@
     moments_gradient(grads[0].defined() ? quotient_or_zero(grads[0], result0 * 2) : Tensor(),
     grads[1], self, dim, correction, keepdim)
 
+# dx = g · sign(x) · (|x| / y)^(p - 1)
 - name: linalg_vector_norm
   self: norm_gradient(grad, self, result, ord, dim, keepdim)
 

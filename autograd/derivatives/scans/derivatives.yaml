@@ -1,11 +1,14 @@
 # The derivatives of ATen/native/scans. ../README.md explains the fields.
 
+# x[k] is a term of every later result:  dx[k] = Σ_{j ≥ k} g[j]
 - name: cumsum
   self: sums_to_end(grad, dim)
 
+# dx[k] = Σ_{j ≥ k} g[j] · y[j] / x[k], where no factor is 0.
 - name: cumprod
   self: running_product_gradient(grad, self, result, dim)
 
+# An element gets the gradient of each place where it was the extreme so far.
 - name: cummax
   outputs: values
   self: grad.new_zeros(self.sizes()).scatter_add_(dim, indices, grad)
@@ -14,5 +17,6 @@
   outputs: values
   self: grad.new_zeros(self.sizes()).scatter_add_(dim, indices, grad)
 
+# dx[k] = Σ_{j ≥ k} g[j] · exp(x[k] - y[j])
 - name: logcumsumexp
   self: running_logsumexp_gradient(grad, self, result, dim)

@@ -118,6 +118,7 @@ Ref unbox_plain(const IValue& value) {
     case IValue::Tag::IntList: return list_of(value.toIntList());
     case IValue::Tag::DoubleList: return list_of(value.toDoubleVector());
     case IValue::Tag::BoolList: return list_of(value.toBoolList());
+    case IValue::Tag::GenericList: return list_of(value.toListRef());
     case IValue::Tag::TensorList: return list_of(value.toTensorVector());
     case IValue::Tag::OptionalTensorList: return list_of(value.toOptionalTensorList());
     case IValue::Tag::Generator: return to_python(value.toGenerator());

@@ -99,7 +99,9 @@ Ref resolve_and_run(PyObject* self, const Call& call) {
       if (match.saw_subclass) {
         if (Ref answer = call_override(named, call)) return answer;
       }
-      return signature.run(match);
+      Ref result = signature.run(match);
+      if (!signature.returns_first_list() || call.positional.empty()) return result;
+      return Ref::borrow(call.positional[0]);
     }
   }
   // An argument that is no tensor fits nowhere, but its class may know what to do.

@@ -126,6 +126,7 @@ bool box_list(const SchemaType& type, std::span<PyObject* const> items, IValue& 
   if (type.kind == Kind::Int) return box_integers(items, boxed, match);
   if (type.kind == Kind::Float) return box_plain_list<double>(type.kind, items, boxed);
   if (type.kind == Kind::Bool) return box_plain_list<bool>(type.kind, items, boxed);
+  if (type.kind == Kind::Scalar) return box_plain_list<IValue>(type.kind, items, boxed);
   if (type.kind != Kind::Tensor) return false;
   return type.text.find("?[") != std::string::npos
              ? box_tensors<c10::List<std::optional<at::Tensor>>>(items, boxed, match)
@@ -172,6 +173,10 @@ Signature::Signature(c10::OperatorHandle op, Style style, bool wraps_numbers)
   if (is_factory_ && style == Style::Function && std::ranges::none_of(parameters_, is_tensor))
     default_device_place_ = std::ranges::find(parameters_, "device", &Parameter::name)->place;
   const std::vector<c10::Argument>& results = op.schema().returns();
+  const auto is_written = [](const Parameter& p) { return p.argument->schema_type().is_written; };
+  returns_first_list_ = style == Style::Function && results.empty() &&
+                        std::ranges::count_if(parameters_, is_written) == 1 &&
+                        parameters_[0].argument->schema_type().text == "Tensor(a!)[]";
   is_view_ = !results.empty() && results[0].schema_type().text.starts_with("Tensor(a)") &&
              !op.hasKernelForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd);
 }

@@ -54,6 +54,8 @@ class Signature {
   bool match(const Call& call, bool reads_tensors, Match& match) const;
   /// Runs the operator on a match, and converts its results.
   Ref run(Match& match) const;
+  /// Whether it writes only to a list that comes first, which a function of `torch` then returns.
+  bool returns_first_list() const { return returns_first_list_; }
   /// Such as "(Tensor input, int dim, bool keepdim=False)".
   std::string text() const;
 
@@ -78,6 +80,7 @@ class Signature {
   bool is_factory_ = false;
   std::optional<size_t> default_device_place_;  // Of `device`, if there is no tensor to go by.
   bool is_view_ = false;
+  bool returns_first_list_ = false;
   mutable Ref result_class_;
 };
 

@@ -53,9 +53,7 @@ from tensorglass.serialization import load, save
 from tensorglass._explain import explain, graph
 from tensorglass._tracing import Trace, label, region, trace
 from tensorglass.functional import *
-from tensorglass._composed import foreach as _foreach
 from tensorglass._lowrank import *
-from tensorglass._composed.statistics import *
 
 newaxis = None
 globals().update({_class.__name__: _class for _class in _STORAGE_CLASSES.values()})
@@ -64,6 +62,4 @@ globals().update({_class.__name__: _class for _class in _STORAGE_CLASSES.values(
 def __getattr__(name: str) -> _Any:
     if name == "vmap":
         return __getattr__("func").vmap
-    if name.startswith("_foreach_") and hasattr(Tensor, _method := name.removeprefix("_foreach_")):
-        return _foreach.over_lists(_method)
     return _missing.submodule_or_error(__name__, name)

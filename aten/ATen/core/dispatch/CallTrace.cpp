@@ -30,6 +30,10 @@ void add_value(Entry& entry, std::string_view key, const IValue& value, uint32_t
       entry.open_list(key);
       for (const bool item : value.toBoolList()) entry.add("", item);
       break;
+    case Tag::GenericList:
+      entry.open_list(key);
+      for (const IValue& item : value.toListRef()) add_value(entry, "", item, own_handles);
+      break;
     case Tag::TensorList:
       entry.open_list(key);
       for (const at::Tensor& item : value.toTensorList()) add_tensor("", item);

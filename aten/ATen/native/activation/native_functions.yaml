@@ -69,6 +69,28 @@
   dispatch:
     CPU, CUDA: run_pointwise
 
+- func: rrelu(Tensor self, Scalar lower=0.125, Scalar upper=0.33333333333333331, bool training=False, Generator? generator=None) -> Tensor
+  doc: >
+    `leaky_relu`, with slopes that are drawn from `lower` to `upper` in training, and are halfway
+    between otherwise.
+  inplace: rrelu_
+  tags: nondeterministic_seeded, pointwise
+
+- func: rrelu_with_noise(Tensor self, Tensor(b!) noise, Scalar lower=0.125, Scalar upper=0.33333333333333331, bool training=False, Generator? generator=None) -> Tensor
+  doc: The part of `rrelu` that autograd records. In training, it writes the slopes into `noise`.
+  module: nn
+  inplace: rrelu_with_noise_
+  native_inplace: true
+  dispatch:
+    CompositeExplicitAutograd: rrelu_with_noise
+  tags: nondeterministic_seeded
+
+- func: rrelu_with_noise_backward(Tensor grad_output, Tensor self, Tensor noise, Scalar lower, Scalar upper, bool training, bool self_is_result) -> Tensor
+  doc: The gradient of `rrelu_with_noise`.
+  module: nn
+  dispatch:
+    CompositeExplicitAutograd: rrelu_with_noise_backward
+
 - func: elu(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1) -> Tensor
   doc: >
     `scale * x` above zero, and `scale * alpha * expm1(input_scale * x)` below.

@@ -1,5 +1,6 @@
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/NetworkKernels.h>
+#include <ATen/native/cpu/StatisticsKernels.h>
 #include <ATen/native/cpu/UpdateKernels.h>
 #include <ATen/native/cpu/simd/Simd.h>
 
@@ -11,6 +12,10 @@ void register_kernels() {
   pointwise_stub.set_kernel(kCPU, pointwise_kernel);
   copy_stub.set_kernel(kCPU, copy_kernel);
   reduce_stub.set_kernel(kCPU, reduce_kernel);
+  vector_norm_stub.set_kernel(kCPU, vector_norm_kernel);
+  logsumexp_stub.set_kernel(kCPU, logsumexp_kernel);
+  distance_stub.set_kernel(kCPU, distance_kernel);
+  distance_backward_stub.set_kernel(kCPU, distance_backward_kernel);
   moments_stub.set_kernel(kCPU, moments_kernel);
   scan_stub.set_kernel(kCPU, scan_kernel);
   order_stub.set_kernel(kCPU, order_kernel);

@@ -19,8 +19,6 @@ void pointwise_kernel(Pointwise functor, const impl::LoopPlan& plan,
                       const FunctorParameters& parameters);
 void copy_kernel(const impl::LoopPlan& plan);
 void reduce_kernel(Reduce reduction, const impl::LoopPlan& plan);
-void moments_kernel(const Lines& lines, double* means, double* squares);
-void scan_kernel(Scan scan, const Lines& lines, void* values, int64_t* places);
 void order_kernel(const Lines& lines, Ranks ranks, int64_t* places);
 void search_kernel(const Lines& sorted, const Lines& wanted, bool right, int64_t* places);
 void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target);

@@ -6,6 +6,8 @@ void register_kernels(DeviceType type) {
   copy_stub.set_kernel(type, copy);
   pointwise_stub.set_kernel(type, pointwise);
   reduce_stub.set_kernel(type, reduce);
+  vector_norm_stub.set_kernel(type, vector_norm);
+  logsumexp_stub.set_kernel(type, logsumexp);
   moments_stub.set_kernel(type, moments);
   scan_stub.set_kernel(type, scan);
   order_stub.set_kernel(type, order);

@@ -13,7 +13,9 @@
 #include <ATen/native/stubs/Pointwise.h>
 #include <ATen/native/stubs/Reduce.h>
 #include <ATen/native/stubs/Resample.h>
+#include <ATen/native/stubs/Scan.h>
 #include <ATen/native/stubs/Softmax.h>
+#include <ATen/native/stubs/Statistics.h>
 #include <ATen/native/stubs/Update.h>
 #include <ATen/native/stubs/Windows.h>
 
@@ -25,8 +27,10 @@ void register_kernels(DeviceType type = kCUDA);
 void copy(const impl::LoopPlan& plan);
 void pointwise(Pointwise functor, const impl::LoopPlan& given, const FunctorParameters& parameters);
 void reduce(Reduce reduction, const impl::LoopPlan& given);
-void moments(const Lines& lines, double* means, double* squares);
-void scan(Scan kind, const Lines& lines, void* values, int64_t* places);
+void vector_norm(double order, const impl::LoopPlan& given);
+void logsumexp(const impl::LoopPlan& given);
+void moments(const MomentsProblem& p);
+void scan(Scan kind, const ScanProblem& p);
 void order(const Lines& lines, Ranks ranks, int64_t* places);
 void search(const Lines& sorted, const Lines& wanted, bool right, int64_t* places);
 void add_offsets(const impl::LoopPlan& plan, IndexedDim target);

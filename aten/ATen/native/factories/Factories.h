@@ -3,25 +3,30 @@
 #pragma once
 
 #include <ATen/EmptyTensor.h>
+#include <ATen/Output.h>
 
 namespace at::native {
 
-/// An uninitialised tensor, of `fallback` if the options have no dtype.
-inline Tensor empty_or(IntArrayRef sizes, TensorOptions options, ScalarType fallback) {
-  return detail::empty(sizes, options.scalar_type_opt().value_or(fallback), options.device());
+/// Meta: a contiguous result with the dtype and device of `options`.
+void describe(IntArrayRef sizes, TensorOptions options, Output& result);
+
+/// Impl, for a contiguous result whose values are worked out on the host. `fill` is given a CPU
+/// tensor of `working` dtype, which is then converted and moved if it is not the result itself.
+template <class Fill>
+void write_on_host(const Tensor& result, ScalarType working, Fill fill) {
+  if (result.numel() == 0) return;
+  if (result.is_cpu() && result.scalar_type() == working) return fill(result);
+  const Tensor staged = detail::empty(result.sizes(), working, kCPU);
+  fill(staged);
+  result.copy_(staged, /*non_blocking=*/true);
 }
 
-/// Makes a tensor whose values are worked out on the host. `fill` is given a contiguous CPU tensor
-/// of `working` dtype, which is then converted and moved as need be. On Meta it is not called.
+/// The same into a new tensor, for an operator that is not structured. On Meta it is not called.
 template <class Fill>
 Tensor made_on_host(IntArrayRef sizes, ScalarType dtype, Device device, ScalarType working,
                     Fill fill) {
   Tensor result = detail::empty(sizes, dtype, device);
-  if (result.is_meta() || result.numel() == 0) return result;
-  const Tensor staged =
-      device.is_cpu() && working == dtype ? result : detail::empty(sizes, working, kCPU);
-  fill(staged);
-  if (!staged.is_same(result)) result.copy_(staged, /*non_blocking=*/true);
+  if (!result.is_meta()) write_on_host(result, working, fill);
   return result;
 }
 

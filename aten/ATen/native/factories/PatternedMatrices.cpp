@@ -1,4 +1,6 @@
 // Matrices with a pattern: columns of powers, and a constant diagonal.
+//
+// In PyTorch: ATen/native/TensorFactories.cpp and ATen/native/Fill.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/ops/factories_native.h>
 #include <ATen/ops/rearrange.h>

@@ -1,6 +1,6 @@
 # Operators that make tensors with known values. ../README.md explains the fields.
 
-# Creation
+# Uninitialised, or with one value
 
 - func: empty.memory_format(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
   doc: A tensor whose elements are uninitialised.
@@ -24,8 +24,9 @@
 - func: zeros(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: A tensor of zeros.
   out: zeros.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: zeros
+    CompositeExplicitAutograd: zeros_out
 
 - func: zeros_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
   doc: Zeros in the likeness of `self`.
@@ -35,8 +36,9 @@
 - func: ones(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: A tensor of ones.
   out: ones.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: ones
+    CompositeExplicitAutograd: ones_out
 
 - func: ones_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
   doc: Ones in the likeness of `self`.
@@ -46,8 +48,9 @@
 - func: full(int[] size, Scalar fill_value, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: A tensor whose elements are all `fill_value`.
   out: full.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: full
+    CompositeExplicitAutograd: full_out
   tags: core
 
 - func: full_like(Tensor self, Scalar fill_value, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
@@ -92,31 +95,37 @@
   dispatch:
     CompositeExplicitAutograd: new_full
 
+# Ranges
+
 - func: arange(Scalar end, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: 0, 1, and so on below `end`.
   out: arange.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: arange
+    CompositeExplicitAutograd: arange_out
 
 - func: arange.start(Scalar start, Scalar end, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: Numbers one apart, from `start` and short of `end`.
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: arange
+    CompositeExplicitAutograd: arange_out
 
 - func: arange.start_step(Scalar start, Scalar end, Scalar step=1, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: Numbers `step` apart, from `start` and short of `end`.
   cpp_required: step
   out: arange.start_out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: arange
+    CompositeExplicitAutograd: arange_out
   tags: core
 
 - func: linspace(Scalar start, Scalar end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: >
     `steps` evenly spaced numbers, from `start` to `end` inclusive.
   out: linspace.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: linspace
+    CompositeExplicitAutograd: linspace_out
 
 - func: linspace.Tensor_Tensor(Tensor start, Tensor end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: >
@@ -143,8 +152,9 @@
   doc: >
     `base` raised to each of `linspace(start, end, steps)`.
   out: logspace.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: logspace
+    CompositeExplicitAutograd: logspace_out
 
 - func: logspace.Tensor_Tensor(Tensor start, Tensor end, int steps, float base=10.0, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: >
@@ -167,19 +177,21 @@
   dispatch:
     CompositeExplicitAutograd: logspace
 
+# Matrices with a pattern
+
 - func: eye(int n, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: An identity matrix.
   out: eye.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: eye
+    CompositeExplicitAutograd: eye_out
 
 - func: eye.m(int n, int m, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: A matrix of `n` rows and `m` columns, with ones on its diagonal.
   out: eye.m_out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: eye
-
-# Powers, diagonals and slopes
+    CompositeExplicitAutograd: eye_out
 
 - func: vander(Tensor x, int? N=None, bool increasing=False) -> Tensor
   doc: A matrix whose columns are `N` powers of `x`.

@@ -5,6 +5,7 @@
 #include <ATen/native/LineLayout.h>
 #include <ATen/native/indexing/IndexedView.h>
 #include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/factories.h>
 #include <ATen/ops/factories_native.h>
 #include <ATen/ops/indexing.h>
 #include <ATen/ops/indexing_native.h>
@@ -26,7 +27,7 @@ void check_index(const Tensor& index) {
 // `sizes` are those of the selection, and `index` broadcasts to them.
 IndexedView select_along(const Tensor& self, int64_t dim, const Tensor& index, IntArrayRef sizes,
                          bool raises_index_error) {
-  const Tensor offsets = native::zeros(index.sizes(), self.options().dtype(kLong));
+  const Tensor offsets = at::zeros(index.sizes(), self.options().dtype(kLong));
   add_offsets(offsets, self, dim, index, /*allows_negative=*/false, raises_index_error);
   ViewGeometry origin(at_least_vector(self));
   origin.sizes = DimVector(sizes);

@@ -5,6 +5,7 @@
 #include <ATen/native/indexing/IndexedView.h>
 #include <ATen/native/pointwise/PointwisePlan.h>
 #include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/factories.h>
 #include <ATen/ops/factories_native.h>
 #include <ATen/ops/indexing.h>
 #include <ATen/ops/indexing_native.h>
@@ -62,7 +63,7 @@ DimVector broadcast_indices(const std::vector<IndexedDimension>& lined_up) {
 IndexedView select_by(const Tensor& self, const Indices& indices) {
   const std::vector<IndexedDimension> lined_up = line_up(self, indices);
   const DimVector sizes = broadcast_indices(lined_up);
-  Tensor offsets = native::zeros(sizes, self.options().dtype(kLong));
+  Tensor offsets = at::zeros(sizes, self.options().dtype(kLong));
   ViewGeometry origin(self);
   for (size_t i = lined_up.size(); i-- > 0;) {
     add_offsets(offsets, self, lined_up[i].dim, lined_up[i].indices, /*allows_negative=*/true,

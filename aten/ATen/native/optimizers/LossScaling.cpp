@@ -1,4 +1,7 @@
-// The two operators under GradScaler. Their flags and scales stay in the device's memory.
+// The two operators under GradScaler. Their flags and scales stay in the device's memory, so
+// that the host need not wait. The kernels are cpu/UpdateKernels.cpp and cuda/Update.cu.
+//
+// In PyTorch: ATen/native/AmpKernels.cpp.
 #include <ATen/MemoryOverlap.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Update.h>

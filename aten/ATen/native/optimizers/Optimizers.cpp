@@ -1,5 +1,8 @@
 // The optimizers' steps. Each checks all its lists, so that an error moves no parameter, and then
-// launches one kernel for each parameter. See docs/book/optimizers.md.
+// launches one kernel for each parameter. The kernels are cpu/UpdateKernels.cpp and cuda/Update.cu,
+// around the rules in functors/Update.h. See docs/book/optimizers.md.
+//
+// In PyTorch: ATen/native/FusedSGD.cpp, FusedAdam.cpp and FusedAdagrad.cpp.
 #include <ATen/MemoryOverlap.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Update.h>

@@ -1,14 +1,50 @@
 // Draws that take a varying number of random bits, and so are made one by one on the host.
+//
+// Most are rejection samplers. Each works in double, and rounds only its result.
+//
+// In PyTorch: ATen/native/Distributions.cpp.
 #include <ATen/ExpandUtils.h>
 #include <ATen/core/RandomSource.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/factories/Factories.h>
 #include <ATen/native/functors/Special.h>
-#include <ATen/ops/factories.h>
 #include <ATen/ops/random_native.h>
 #include <c10/util/FunctionRef.h>
 
 #include <algorithm>
 #include <cfloat>
+
+// NOLINTBEGIN(performance-unnecessary-value-param): the schemas decide how a generator is passed.
+namespace at::meta {
+namespace {
+
+void describe_pairs(const Tensor& first, const Tensor& second, Output& result) {
+  check_domain(Domain::Reals, first.scalar_type());
+  check_alike(first, second, "the second tensor");
+  result.set(infer_size_dimvector(first.sizes(), second.sizes()), first);
+}
+
+}  // namespace
+
+void _standard_gamma(const Tensor& self, std::optional<Generator> /*generator*/, Output& result) {
+  describe_pairs(self, self, result);
+}
+
+void _standard_gamma_grad(const Tensor& self, const Tensor& output, Output& result) {
+  describe_pairs(self, output, result);
+}
+
+void poisson(const Tensor& self, std::optional<Generator> /*generator*/, Output& result) {
+  describe_pairs(self, self, result);
+}
+
+void binomial(const Tensor& count, const Tensor& prob, std::optional<Generator> /*generator*/,
+              Output& result) {
+  describe_pairs(count, prob, result);
+}
+
+}  // namespace at::meta
+// NOLINTEND(performance-unnecessary-value-param)
 
 namespace at::native {
 namespace {
@@ -17,27 +53,30 @@ using impl::RandomSource;
 using MaybeGenerator = std::optional<Generator>;
 
 // Calls `make` with each pair of elements in turn.
-Tensor map_on_host(const Tensor& first, const Tensor& second,
-                   function_ref<double(double, double)> make) {
-  check_domain(Domain::Reals, first.scalar_type());
-  check_alike(first, second, "the second tensor");
-  Tensor result = detail::empty_as(first, infer_size_dimvector(first.sizes(), second.sizes()));
-  if (result.is_meta()) return result;
-  const Tensor made = detail::empty(result.sizes(), kDouble, kCPU).copy_(first);
-  const Tensor others = at::empty_like(made).copy_(second);
-  double* values = made.data_ptr<double>();
-  std::transform(values, values + made.numel(), others.data_ptr<double>(), values, make);
-  return result.copy_(made);
+void map_on_host(const Tensor& first, const Tensor& second, const Tensor& result,
+                 function_ref<double(double, double)> make) {
+  write_on_host(result, result.scalar_type(), [&](const Tensor& made) {
+    const Tensor left = first.cpu().expand(made.sizes()).contiguous();
+    const Tensor right =
+        second.is_same(first) ? left : second.cpu().expand(made.sizes()).contiguous();
+    c10::impl::visit_dtype(made.scalar_type(), [&]<class T>() {
+      const T* a = left.const_data_ptr<T>();
+      const T* b = right.const_data_ptr<T>();
+      T* out = made.data_ptr<T>();
+      for (int64_t i = 0; i < made.numel(); ++i)
+        out[i] = convert<T>(make(convert<double>(a[i]), convert<double>(b[i])));
+    });
+  });
 }
 
-Tensor draw_on_host(const Tensor& first, const Tensor& second, MaybeGenerator generator,
-                    function_ref<double(RandomSource&, double, double)> draw) {
+void draw_on_host(const Tensor& first, const Tensor& second, MaybeGenerator generator,
+                  const Tensor& result, function_ref<double(RandomSource&, double, double)> draw) {
   // A GPU's generator can only give the seed for one of the host's.
   if (first.is_cuda()) {
     generator = make_generator<CPUGeneratorImpl>(
         first.new_empty({}, kLong).random_(generator).item<int64_t>());
   }
-  return map_on_host(first, second, [&](double a, double b) {
+  map_on_host(first, second, result, [&](double a, double b) {
     RandomSource source(generator);
     return draw(source, a, b);
   });
@@ -137,30 +176,32 @@ double gamma_slope(double shape, double x) {
 
 }  // namespace
 
-Tensor _standard_gamma(const Tensor& self, MaybeGenerator generator) {
+void _standard_gamma_out(const Tensor& self, MaybeGenerator generator, const Tensor& result) {
   // A draw is never 0, whose logarithm a density needs.
   const double least =
       self.scalar_type() == kDouble ? DBL_MIN : (self.scalar_type() == kHalf ? 0x1p-14 : FLT_MIN);
-  return draw_on_host(self, self, generator, [&](RandomSource& source, double shape, double) {
-    return std::max(draw_gamma(source, shape), least);
-  });
+  draw_on_host(self, self, std::move(generator), result,
+               [&](RandomSource& source, double shape, double) {
+                 return std::max(draw_gamma(source, shape), least);
+               });
 }
 
-Tensor _standard_gamma_grad(const Tensor& self, const Tensor& output) {
-  return map_on_host(self, output, [](double shape, double x) { return gamma_slope(shape, x); });
+void _standard_gamma_grad_out(const Tensor& self, const Tensor& output, const Tensor& result) {
+  map_on_host(self, output, result, [](double shape, double x) { return gamma_slope(shape, x); });
 }
 
-Tensor poisson(const Tensor& self, MaybeGenerator generator) {
-  return draw_on_host(self, self, generator, [](RandomSource& source, double rate, double) {
-    return draw_poisson(source, rate);
-  });
+void poisson_out(const Tensor& self, MaybeGenerator generator, const Tensor& result) {
+  draw_on_host(
+      self, self, std::move(generator), result,
+      [](RandomSource& source, double rate, double) { return draw_poisson(source, rate); });
 }
 
-Tensor binomial(const Tensor& count, const Tensor& prob, MaybeGenerator generator) {
-  return draw_on_host(count, prob, generator,
-                      [](RandomSource& source, double trials, double chance) {
-                        return draw_binomial(source, trials, chance);
-                      });
+void binomial_out(const Tensor& count, const Tensor& prob, MaybeGenerator generator,
+                  const Tensor& result) {
+  draw_on_host(count, prob, std::move(generator), result,
+               [](RandomSource& source, double trials, double chance) {
+                 return draw_binomial(source, trials, chance);
+               });
 }
 
 }  // namespace at::native

@@ -1,42 +1,60 @@
-// Random operators. They draw on the calling thread, in PyTorch's order, so that one seed gives the
-// same values as there. A GPU draws its own.
+// Draws in place, which every other random operator is built on.
+//
+// They draw on the calling thread, in PyTorch's order, so that one seed gives the same values as
+// there. A GPU draws its own: see DeviceDraw.h and cuda/Random.cu.
+//
+// In PyTorch: ATen/native/Distributions.cpp and ATen/native/cpu/DistributionTemplates.h.
 #include <ATen/MemoryOverlap.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/RandomSource.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/cpu/simd/Simd.h>
-#include <ATen/native/factories/Factories.h>
 #include <ATen/native/random/DeviceDraw.h>
+#include <ATen/native/random/DrawChecks.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/factories_native.h>
 #include <ATen/ops/random_native.h>
 
 #include <cmath>
 #include <numbers>
-#include <numeric>
 #include <span>
 
 namespace at::native {
 namespace {
 
 using impl::RandomSource;
-using Format = std::optional<MemoryFormat>;
 using MaybeGenerator = std::optional<Generator>;
 
 constexpr int64_t kNormalBlock = 16;
+
+// Has `draw` make `T`s a run at a time, and converts each run into the dense CPU tensor `out`.
+template <class T, class Draw>
+void draw_and_convert(const Tensor& out, RandomSource& source, Draw draw) {
+  constexpr int64_t kRun = 64 * kNormalBlock;
+  const simd::RowFunction convert_run = simd::converter(out.scalar_type(), c10::impl::dtype_of<T>);
+  T run[kRun + kNormalBlock];
+  const void* drawn = run;
+  char* next = static_cast<char*>(out.data_ptr());
+  for (int64_t left = out.numel(), count = 0; left > 0; left -= count) {
+    // Normal values come in blocks, and a partial one needs the block before it in the same run.
+    count = left < kRun + kNormalBlock ? left : kRun;
+    draw(source, std::span(run, static_cast<size_t>(count)));
+    convert_run(next, &drawn, count, nullptr);
+    next += count * out.element_size();
+  }
+}
 
 // Has `draw` fill `self` in the order of its memory, as `T`s.
 template <class T, class Draw>
 Tensor& draw_into(Tensor& self, const MaybeGenerator& generator, Draw draw) {
   assert_no_internal_overlap(self);
   if (self.is_meta() || self.numel() == 0) return self;
-  const bool is_direct = self.is_cpu() && self.scalar_type() == c10::impl::dtype_of<T> &&
-                         self.is_non_overlapping_and_dense();
-  const Tensor staged =
-      is_direct ? self : native::empty_like(self, TensorOptions(kCPU).dtype<T>(), {});
-  {
-    RandomSource source(generator);
+  const bool is_direct = self.is_cpu() && self.is_non_overlapping_and_dense();
+  const Tensor staged = is_direct ? self : native::empty_like(self, TensorOptions(kCPU), {});
+  if (RandomSource source(generator); self.scalar_type() == c10::impl::dtype_of<T>) {
     draw(source, std::span(staged.data_ptr<T>(), static_cast<size_t>(staged.numel())));
+  } else {
+    draw_and_convert<T>(staged, source, draw);
   }
   return is_direct ? self : self.copy_(staged, /*non_blocking=*/true);
 }
@@ -127,18 +145,6 @@ Tensor& fill_integers(Tensor& self, int64_t from, uint64_t range, const MaybeGen
   });
 }
 
-// The last integer up to which `dtype` holds them all.
-int64_t last_exact_integer(ScalarType dtype) {
-  return c10::impl::visit_dtype(dtype, []<class T>() -> int64_t {
-    using Limits = std::numeric_limits<T>;
-    if constexpr (Limits::is_integer) {
-      return Limits::max();
-    } else {
-      return int64_t{1} << Limits::digits;
-    }
-  });
-}
-
 }  // namespace
 
 Tensor& uniform_(Tensor& self, double from, double to, MaybeGenerator generator) {
@@ -156,20 +162,14 @@ Tensor& uniform_(Tensor& self, double from, double to, MaybeGenerator generator)
 }
 
 Tensor& normal_(Tensor& self, double mean, double std, MaybeGenerator generator) {
-  check_domain(Domain::Reals, self.scalar_type());
-  TORCH_CHECK(std >= 0, "a standard deviation cannot be ", std);
+  check_normal(self.scalar_type(), std);
   if (self.is_cuda()) return draw_on_device(self, Distribution::Normal, {mean, std}, generator);
   return (self.scalar_type() == kDouble ? fill_normal<double> : fill_normal<float>)(self, mean, std,
                                                                                     generator);
 }
 
 Tensor& random_(Tensor& self, int64_t from, std::optional<int64_t> to, MaybeGenerator generator) {
-  const ScalarType dtype = self.scalar_type();
-  TORCH_CHECK(!to || from < *to, "there is no integer from ", from, " and below ", *to);
-  const int64_t last = to ? *to - 1 : last_exact_integer(dtype);
-  TORCH_CHECK(from <= last && (from >= 0 || isSignedType(dtype)) && (dtype != kBool || last <= 1),
-              dtype, " cannot hold the integers from ", from, " to ", last);
-  for (const int64_t bound : {from, last}) Scalar(bound).check_fits(dtype);
+  const int64_t last = checked_last_integer(self.scalar_type(), from, to);
   return fill_integers(self, from, static_cast<uint64_t>(last) - static_cast<uint64_t>(from) + 1,
                        generator);
 }
@@ -232,77 +232,6 @@ Tensor& bernoulli_(Tensor& self, double p, MaybeGenerator generator) {
       for (size_t i = 0; i < count; ++i) {
         values[start + i] = (int64_t{bits[2 * i] & 0x1FFFFF} << 32 | bits[2 * i + 1]) < limit;
       }
-    }
-  });
-}
-
-Tensor rand(IntArrayRef size, TensorOptions options) {
-  return native::rand(size, std::nullopt, options);
-}
-
-Tensor rand(IntArrayRef size, MaybeGenerator generator, TensorOptions options) {
-  return native::empty(size, options, {}).uniform_(0, 1, std::move(generator));
-}
-
-Tensor rand_like(const Tensor& self, TensorOptions options, Format memory_format) {
-  return native::empty_like(self, options, memory_format).uniform_();
-}
-
-Tensor randn(IntArrayRef size, TensorOptions options) {
-  return native::randn(size, std::nullopt, options);
-}
-
-Tensor randn(IntArrayRef size, MaybeGenerator generator, TensorOptions options) {
-  return native::empty(size, options, {}).normal_(0, 1, std::move(generator));
-}
-
-Tensor randn_like(const Tensor& self, TensorOptions options, Format memory_format) {
-  return native::empty_like(self, options, memory_format).normal_();
-}
-
-Tensor randint(int64_t high, IntArrayRef size, TensorOptions options) {
-  return native::randint(0, high, size, std::nullopt, options);
-}
-
-Tensor randint(int64_t high, IntArrayRef size, MaybeGenerator generator, TensorOptions options) {
-  return native::randint(0, high, size, std::move(generator), options);
-}
-
-Tensor randint(int64_t low, int64_t high, IntArrayRef size, TensorOptions options) {
-  return native::randint(low, high, size, std::nullopt, options);
-}
-
-Tensor randint(int64_t low, int64_t high, IntArrayRef size, MaybeGenerator generator,
-               TensorOptions options) {
-  return empty_or(size, options, kLong).random_(low, high, std::move(generator));
-}
-
-Tensor randint_like(const Tensor& self, int64_t high, TensorOptions options, Format memory_format) {
-  return native::randint_like(self, 0, high, options, memory_format);
-}
-
-Tensor randint_like(const Tensor& self, int64_t low, int64_t high, TensorOptions options,
-                    Format memory_format) {
-  return native::empty_like(self, options, memory_format).random_(low, high);
-}
-
-Tensor randperm(int64_t n, TensorOptions options) {
-  return native::randperm(n, std::nullopt, options);
-}
-
-Tensor randperm(int64_t n, MaybeGenerator generator, TensorOptions options) {
-  const ScalarType dtype = options.scalar_type_opt().value_or(kLong);
-  TORCH_CHECK(n >= 0 && n - 1 <= last_exact_integer(dtype), "a tensor of ", dtype,
-              " cannot hold a permutation of ", n);
-  return made_on_host(n, dtype, options.device(), kLong, [&](const Tensor& tensor) {
-    int64_t* values = tensor.data_ptr<int64_t>();
-    std::iota(values, values + n, 0);
-    RandomSource source(generator);
-    // Fisher and Yates's shuffle. For very long ones, 32 bits would be noticeably biased.
-    const bool is_long = n >= UINT32_MAX / 20;
-    for (int64_t i = 0; i + 1 < n; ++i) {
-      const uint64_t bits = is_long ? source.bits64() : source.bits32();
-      std::swap(values[i], values[i + static_cast<int64_t>(bits % static_cast<uint64_t>(n - i))]);
     }
   });
 }

@@ -1,12 +1,46 @@
-// Random operators that are built on the plain draws of Random.cpp.
+// Draws whose parameters are tensors, so that each element or row has its own distribution.
+//
+// Each scales or compares the plain draws of Random.cpp, and so needs no kernel. The values of the
+// parameters are checked, which makes the host wait for a device.
+//
+// In PyTorch: ATen/native/Distributions.cpp.
 #include <ATen/ExpandUtils.h>
-#include <ATen/native/Checks.h>
+#include <ATen/native/random/DrawChecks.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/random.h>
 #include <ATen/ops/random_native.h>
 #include <ATen/ops/sorting.h>
 
 #include <cmath>
+
+// NOLINTBEGIN(performance-unnecessary-value-param): the schemas decide how a generator is passed.
+namespace at::meta {
+
+void bernoulli(const Tensor& self, std::optional<Generator> /*generator*/, Output& result) {
+  check_domain(Domain::Reals, self.scalar_type());
+  result.set(self.sizes(), self);
+}
+
+void normal(const Tensor& mean, double std, std::optional<Generator> /*generator*/,
+            Output& result) {
+  check_normal(mean.scalar_type(), std);
+  result.set(mean.sizes(), mean);
+}
+
+void normal(double /*mean*/, const Tensor& std, std::optional<Generator> /*generator*/,
+            Output& result) {
+  check_domain(Domain::Reals, std.scalar_type());
+  result.set(std.sizes(), std);
+}
+
+void normal(const Tensor& mean, const Tensor& std, std::optional<Generator> /*generator*/,
+            Output& result) {
+  check_domain(Domain::Reals, mean.scalar_type());
+  result.set(infer_size_dimvector(mean.sizes(), std.sizes()), mean);
+}
+
+}  // namespace at::meta
+// NOLINTEND(performance-unnecessary-value-param)
 
 namespace at::native {
 namespace {
@@ -28,8 +62,8 @@ Tensor& bernoulli_(Tensor& self, const Tensor& p, MaybeGenerator generator) {
   return self.copy_(draws.uniform_(0, 1, std::move(generator)) < chances);
 }
 
-Tensor bernoulli(const Tensor& self, MaybeGenerator generator) {
-  return self.new_empty(self.sizes()).bernoulli_(self, std::move(generator));
+void bernoulli_out(const Tensor& self, MaybeGenerator generator, const Tensor& result) {
+  result.bernoulli_(self, std::move(generator));
 }
 
 Tensor bernoulli(const Tensor& self, double p, MaybeGenerator generator) {
@@ -50,10 +84,13 @@ Tensor multinomial(const Tensor& self, int64_t num_samples, bool replacement,
 
   if (!replacement || num_samples == 1) {
     // A race: each category arrives after an exponential time, whose rate is its weight.
-    const Tensor weights = isReducedFloatingType(self.scalar_type()) ? self.to(kFloat) : self;
-    const Tensor speeds = weights / at::empty_like(weights).exponential_(1, std::move(generator));
+    // In 16 bits the times would often tie.
+    const Tensor times = at::empty_like(self, promoteTypes(self.scalar_type(), kFloat));
+    const Tensor speeds = self / times.exponential_(1, std::move(generator));
     return std::get<1>(speeds.topk(num_samples));
   }
+
+  // Many samples with replacement: invert the cumulative distribution by binary search.
   const Tensor ends = self.cumsum(-1, kDouble);
   DimVector sizes(self.sizes());
   sizes.back() = num_samples;
@@ -61,23 +98,18 @@ Tensor multinomial(const Tensor& self, int64_t num_samples, bool replacement,
   return at::searchsorted(ends / ends.slice(-1, -1), draws, /*out_int32=*/false, /*right=*/true);
 }
 
-Tensor normal(double mean, double std, IntArrayRef size, MaybeGenerator generator,
-              TensorOptions options) {
-  return at::empty(size, options).normal_(mean, std, std::move(generator));
+void normal_out(const Tensor& mean, double std, MaybeGenerator generator, const Tensor& result) {
+  result.normal_(0, std, std::move(generator)).add_(mean);
 }
 
-Tensor normal(const Tensor& mean, double std, MaybeGenerator generator) {
-  return mean.new_empty(mean.sizes()).normal_(0, std, std::move(generator)).add_(mean);
+void normal_out(double mean, const Tensor& std, MaybeGenerator generator, const Tensor& result) {
+  native::normal_out(std.new_full({}, mean), std, std::move(generator), result);
 }
 
-Tensor normal(double mean, const Tensor& std, MaybeGenerator generator) {
-  return native::normal(std.new_full({}, mean), std, std::move(generator));
-}
-
-Tensor normal(const Tensor& mean, const Tensor& std, MaybeGenerator generator) {
+void normal_out(const Tensor& mean, const Tensor& std, MaybeGenerator generator,
+                const Tensor& result) {
   TORCH_CHECK(holds_everywhere(std >= 0), "a standard deviation is negative or NaN");
-  const Tensor result = mean.new_empty(infer_size_dimvector(mean.sizes(), std.sizes()));
-  return result.normal_(0, 1, std::move(generator)).mul_(std).add_(mean);
+  result.normal_(0, 1, std::move(generator)).mul_(std).add_(mean);
 }
 
 }  // namespace at::native

@@ -1,213 +1,229 @@
-// Operators that fold dimensions away.
-#include <ATen/TensorIterator.h>
-#include <ATen/native/Checks.h>
-#include <ATen/native/stubs/Reduce.h>
-#include <ATen/ops/copy_native.h>
+// Sums, products, extremes and truth values: operators that fold dimensions away.
+//
+// They differ only in the fold, in the result's dtype, and in which dimensions an argument names.
+// So a meta function says those three things, and most share one impl. See ReducePlan.h. The
+// kernels are cpu/ReduceKernel.cpp and cuda/Reduce.cu.
+//
+// In PyTorch: ATen/native/ReduceOps.cpp, and for `max` and `min`, ATen/native/TensorCompare.cpp.
+#include <ATen/native/reductions/ReducePlan.h>
 #include <ATen/ops/pointwise.h>
-#include <ATen/ops/reductions.h>
 #include <ATen/ops/reductions_native.h>
 
-#include <cmath>
-
-namespace at::native {
+namespace at::meta {
 namespace {
 
-struct Reduced {
-  Tensor values;
-  Tensor indices;
-};
+using Dtype = std::optional<ScalarType>;
 
-bool finds_place(Reduce reduction) {
-  return reduction == Reduce::ArgMax || reduction == Reduce::ArgMin;
+// Naming no dimension means all of them.
+DimSet named(OptionalIntArrayRef dims, const Tensor& self) {
+  return DimSet::reduced(dims, self.dim());
 }
 
-// A short path for folding the whole of a contiguous tensor: one run, which needs no iterator.
-Tensor reduce_contiguous(Reduce reduction, const Tensor& self, ScalarType dtype) {
-  Tensor result = detail::empty({}, dtype, self.device());
-  impl::LoopPlan plan;
-  plan.shape.push_back(self.numel());
-  plan.operands.emplace_back(result.data_ptr(), dtype).strides.push_back(0);
-  plan.operands.emplace_back(self.data_ptr(), self.scalar_type())
-      .strides.push_back(self.element_size());
-  reduce_stub(self.device(), reduction, plan);
-  return result;
+IntArrayRef listed(const std::optional<int64_t>& dim) {
+  return dim ? IntArrayRef(*dim) : IntArrayRef();
 }
 
-// `if_empty` is the result of folding no elements, where that has a meaning.
-Reduced reduce(Reduce reduction, const Tensor& self, const DimSet& dims, bool keepdim,
-               ScalarType dtype, std::optional<Scalar> if_empty = std::nullopt) {
-  DimVector kept_sizes(self.sizes());
-  DimVector sizes;
-  for (int64_t d = 0; d < self.dim(); ++d) {
-    TORCH_CHECK_INDEX(if_empty || !dims.has(d) || self.size(d) > 0, "dimension ", d,
-                      " of the sizes ", self.sizes(), " is empty, so there is no element to pick");
-    if (dims.has(d)) kept_sizes[d] = 1;
-    if (keepdim || !dims.has(d)) sizes.push_back(kept_sizes[d]);
-  }
-  if (sizes.empty() && self.numel() > 0 && self.is_contiguous() && !finds_place(reduction)) {
-    return {reduce_contiguous(reduction, self, dtype), {}};
-  }
-
-  // The loop sees the results with the reduced dimensions still there, and they are dropped after.
-  Reduced result{detail::empty(kept_sizes, dtype, self.device()), {}};
-  if (finds_place(reduction)) result.indices = detail::empty(kept_sizes, kLong, self.device());
-  if (self.numel() > 0) {
-    TensorIteratorConfig config;
-    config.add_output(result.values);
-    if (result.indices.defined()) config.add_output(result.indices);
-    const TensorIterator iter(
-        config.add_input(self).is_reduction(true).check_all_same_dtype(false));
-    reduce_stub(self.device(), reduction, iter.plan());
-  } else if (if_empty) {
-    native::fill_(result.values, *if_empty);
-  }
-  for (const Tensor* tensor : {&result.values, &result.indices}) {
-    if (tensor->defined()) tensor->unsafeGetTensorImpl()->set_sizes_contiguous(sizes);
-  }
-  return result;
+// Integers are summed and multiplied as Long.
+ScalarType dtype_of_total(const Tensor& self, Dtype dtype) {
+  return dtype.value_or(self.is_floating_point() ? self.scalar_type() : kLong);
 }
 
-Tensor extreme(Reduce reduction, const Tensor& self, IntArrayRef dims, bool keepdim) {
+// The dimensions along which an element is picked. None of them may be empty.
+DimSet picked_along(IntArrayRef dims, const Tensor& self) {
+  const DimSet set = named(dims, self);
+  for (int64_t d = 0; self.numel() == 0 && d < self.dim(); ++d) {
+    TORCH_CHECK_INDEX(!set.has(d) || self.size(d) > 0, "dimension ", d, " of the sizes ",
+                      self.sizes(), " is empty, so there is no element to pick");
+  }
+  return set;
+}
+
+ReducePlan extreme(Reduce reduction, const Tensor& self, IntArrayRef dims, bool keepdim,
+                   Output& result) {
   TORCH_CHECK(!dims.empty() || self.numel() > 0, "a tensor with sizes ", self.sizes(),
               " has no element to pick");
-  return reduce(reduction, self, DimSet::reduced(dims, self.dim()), keepdim, self.scalar_type())
-      .values;
+  return reduce(reduction, self, picked_along(dims, self), keepdim, self.scalar_type(), result);
 }
 
-std::tuple<Tensor, Tensor> extreme_and_place(Reduce reduction, const Tensor& self, int64_t dim,
-                                             bool keepdim) {
-  auto [values, indices] =
-      reduce(reduction, self, DimSet(dim, self.dim()), keepdim, self.scalar_type());
-  return {std::move(values), std::move(indices)};
+ReducePlan extreme_and_place(Reduce reduction, const Tensor& self, int64_t dim, bool keepdim,
+                             Output& values, Output& indices) {
+  ReducePlan plan = extreme(reduction, self, dim, keepdim, values);
+  indices.set(plan.result.sizes(), kLong, self.device());
+  plan.places = &indices.tensor();
+  return plan;
 }
 
-Tensor place_of_extreme(Reduce reduction, const Tensor& self, std::optional<int64_t> dim,
-                        bool keepdim) {
+ReducePlan place_of_extreme(Reduce reduction, const Tensor& self, std::optional<int64_t> dim,
+                            bool keepdim, Output& result) {
   TORCH_CHECK(self.scalar_type() != kBool, "this works on integers and reals, not on Bool");
-  if (dim) return std::get<1>(extreme_and_place(reduction, self, *dim, keepdim));
-  const Tensor place =
-      std::get<1>(extreme_and_place(reduction, self.reshape(self.numel()), 0, false));
-  return keepdim ? place.view(DimVector(self.dim(), 1)) : place;
+  return reduce(reduction, self, picked_along(listed(dim), self), keepdim, kLong, result);
 }
 
 // As truth values, "all" is the minimum and "any" the maximum. A Byte tensor gives Byte results.
-Tensor truth(Reduce reduction, const Tensor& self, OptionalIntArrayRef dims, bool keepdim) {
-  const DimSet set = dims ? DimSet(*dims, self.dim()) : DimSet::reduced(dims, self.dim());
-  Tensor result = reduce(reduction, self, set, keepdim, kBool, reduction == Reduce::Min).values;
-  return self.scalar_type() == kByte ? result.to(kByte) : result;
+// Only here does an empty list of dimensions mean none.
+ReducePlan truth(Reduce reduction, const Tensor& self, OptionalIntArrayRef dims, bool keepdim,
+                 Output& result) {
+  return reduce(reduction, self, dims ? DimSet(*dims, self.dim()) : named(dims, self), keepdim,
+                self.scalar_type() == kByte ? kByte : kBool, result);
 }
 
 }  // namespace
 
-Tensor sum(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
-           std::optional<ScalarType> dtype) {
-  const ScalarType result = dtype.value_or(self.is_floating_point() ? self.scalar_type() : kLong);
-  return reduce(Reduce::Sum, self, DimSet::reduced(dim, self.dim()), keepdim, result, 0).values;
+// Sums and products
+
+ReducePlan sum(const Tensor& self, OptionalIntArrayRef dim, bool keepdim, Dtype dtype,
+               Output& result) {
+  return reduce(Reduce::Sum, self, named(dim, self), keepdim, dtype_of_total(self, dtype), result);
 }
 
-Tensor sum(const Tensor& self, std::optional<ScalarType> dtype) {
-  return native::sum(self, std::nullopt, false, dtype);
+ReducePlan sum(const Tensor& self, Dtype dtype, Output& result) {
+  return meta::sum(self, std::nullopt, false, dtype, result);
 }
 
-Tensor mean(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
-            std::optional<ScalarType> dtype) {
-  const ScalarType result = dtype.value_or(self.scalar_type());
-  TORCH_CHECK(isFloatingType(result), "a mean cannot be of ", result,
+ReducePlan nansum(const Tensor& self, OptionalIntArrayRef dim, bool keepdim, Dtype dtype,
+                  Output& result) {
+  return reduce(self.is_floating_point() ? Reduce::NanSum : Reduce::Sum, self, named(dim, self),
+                keepdim, dtype_of_total(self, dtype), result);
+}
+
+ReducePlan mean(const Tensor& self, OptionalIntArrayRef dim, bool keepdim, Dtype dtype,
+                Output& result) {
+  const ScalarType chosen = dtype.value_or(self.scalar_type());
+  TORCH_CHECK(isFloatingType(chosen), "a mean cannot be of ", chosen,
               "; give a real dtype, or convert the tensor");
-  return reduce(Reduce::Mean, self, DimSet::reduced(dim, self.dim()), keepdim, result, NAN).values;
+  return reduce(Reduce::Mean, self, named(dim, self), keepdim, chosen, result);
 }
 
-Tensor mean(const Tensor& self, std::optional<ScalarType> dtype) {
-  return native::mean(self, std::nullopt, false, dtype);
+ReducePlan mean(const Tensor& self, Dtype dtype, Output& result) {
+  return meta::mean(self, std::nullopt, false, dtype, result);
 }
 
-Tensor nansum(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
-              std::optional<ScalarType> dtype) {
+ReducePlan prod(const Tensor& self, int64_t dim, bool keepdim, Dtype dtype, Output& result) {
+  return reduce(Reduce::Prod, self, named(dim, self), keepdim, dtype_of_total(self, dtype), result);
+}
+
+ReducePlan prod(const Tensor& self, Dtype dtype, Output& result) {
+  return reduce(Reduce::Prod, self, named(std::nullopt, self), false, dtype_of_total(self, dtype),
+                result);
+}
+
+// Extremes
+
+ReducePlan amax(const Tensor& self, IntArrayRef dim, bool keepdim, Output& result) {
+  return extreme(Reduce::Max, self, dim, keepdim, result);
+}
+
+ReducePlan amin(const Tensor& self, IntArrayRef dim, bool keepdim, Output& result) {
+  return extreme(Reduce::Min, self, dim, keepdim, result);
+}
+
+ReducePlan max(const Tensor& self, Output& result) { return meta::amax(self, {}, false, result); }
+
+ReducePlan min(const Tensor& self, Output& result) { return meta::amin(self, {}, false, result); }
+
+ReducePlan max(const Tensor& self, int64_t dim, bool keepdim, Output& values, Output& indices) {
+  return extreme_and_place(Reduce::ArgMax, self, dim, keepdim, values, indices);
+}
+
+ReducePlan min(const Tensor& self, int64_t dim, bool keepdim, Output& values, Output& indices) {
+  return extreme_and_place(Reduce::ArgMin, self, dim, keepdim, values, indices);
+}
+
+ReducePlan argmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim, Output& result) {
+  return place_of_extreme(Reduce::ArgMax, self, dim, keepdim, result);
+}
+
+ReducePlan argmin(const Tensor& self, std::optional<int64_t> dim, bool keepdim, Output& result) {
+  return place_of_extreme(Reduce::ArgMin, self, dim, keepdim, result);
+}
+
+void aminmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim, Output& smallest,
+             Output& largest) {
+  largest.set(meta::amin(self, listed(dim), keepdim, smallest).result.sizes(), self);
+}
+
+// Truth values
+
+ReducePlan all(const Tensor& self, OptionalIntArrayRef dim, bool keepdim, Output& result) {
+  return truth(Reduce::Min, self, dim, keepdim, result);
+}
+
+ReducePlan all(const Tensor& self, int64_t dim, bool keepdim, Output& result) {
+  return truth(Reduce::Min, self, dim, keepdim, result);
+}
+
+ReducePlan all(const Tensor& self, Output& result) {
+  return truth(Reduce::Min, self, std::nullopt, false, result);
+}
+
+ReducePlan any(const Tensor& self, OptionalIntArrayRef dim, bool keepdim, Output& result) {
+  return truth(Reduce::Max, self, dim, keepdim, result);
+}
+
+ReducePlan any(const Tensor& self, int64_t dim, bool keepdim, Output& result) {
+  return truth(Reduce::Max, self, dim, keepdim, result);
+}
+
+ReducePlan any(const Tensor& self, Output& result) {
+  return truth(Reduce::Max, self, std::nullopt, false, result);
+}
+
+}  // namespace at::meta
+
+namespace at::native {
+
+// The impls that do something before run_reduction()
+
+void run_nansum(const ReducePlan& plan) {
+  if (plan.reduction == Reduce::Sum || plan.result.is_floating_point()) return run_reduction(plan);
+  // Reals that are summed as integers must lose their NaNs before they are converted.
+  run_reduction({at::where(plan.self.isnan(), 0, plan.self), plan.dims, plan.result});
+}
+
+void run_place_of_extreme(const ReducePlan& plan) {
+  const bool is_over_several = plan.self.dim() > 1 && plan.dims.has(0) && plan.dims.has(1);
+  if (!is_over_several || plan.self.is_contiguous()) return run_reduction(plan);
+  // A place counts through the flattened tensor, whereas a loop takes the order of memory.
+  const Tensor flat = plan.self.reshape(plan.self.numel());
+  run_reduction({flat, plan.dims, plan.result.view(1), nullptr, plan.reduction});
+}
+
+void run_truth(const ReducePlan& plan) {
+  if (plan.result.scalar_type() == kBool) return run_reduction(plan);
+  // The kernel converts each element to the result's dtype, and that should be a test for 0.
+  run_reduction({plan.self, plan.dims, plan.result.view(kBool), nullptr, plan.reduction});
+}
+
+void aminmax_out(const Tensor& self, std::optional<int64_t> dim, bool /*keepdim*/,
+                 const Tensor& smallest, const Tensor& largest) {
+  const DimSet dims = meta::named(meta::listed(dim), self);
+  run_reduction({self, dims, smallest, nullptr, Reduce::Min});
+  run_reduction({self, dims, largest, nullptr, Reduce::Max});
+}
+
+// Composites
+
+Tensor nanmean(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
+               std::optional<ScalarType> dtype) {
+  TORCH_CHECK(self.is_floating_point() && isFloatingType(dtype.value_or(kFloat)),
+              "this works on reals, not on ",
+              self.is_floating_point() ? *dtype : self.scalar_type());
+  // A count may be too large for a 16-bit dtype, and so may a sum.
   const ScalarType result = dtype.value_or(self.scalar_type());
-  if (self.is_floating_point() && isFloatingType(result)) {
-    return reduce(Reduce::NanSum, self, DimSet::reduced(dim, self.dim()), keepdim, result, 0)
-        .values;
-  }
-  return at::sum(self.is_floating_point() ? at::where(self.isnan(), 0, self) : self, dim, keepdim,
-                 dtype);
+  const Tensor sums = self.nansum(dim, keepdim, isReducedFloatingType(result) ? kFloat : result);
+  return as_dtype(sums / (~self.isnan()).sum(dim, keepdim), result);
 }
 
 Tensor count_nonzero(const Tensor& self, IntArrayRef dim) { return as_dtype(self, kBool).sum(dim); }
 
 Tensor count_nonzero(const Tensor& self, std::optional<int64_t> dim) {
-  return native::count_nonzero(self, dim ? IntArrayRef(*dim) : IntArrayRef());
+  return native::count_nonzero(self, meta::listed(dim));
 }
 
 Tensor trace(const Tensor& self) {
   check_rank(self, 2, "self");
   check_domain(Domain::Numbers, self.scalar_type());
   return self.diagonal().sum();
-}
-
-Tensor prod(const Tensor& self, int64_t dim, bool keepdim, std::optional<ScalarType> dtype) {
-  const ScalarType result = dtype.value_or(self.is_floating_point() ? self.scalar_type() : kLong);
-  return reduce(Reduce::Prod, self, DimSet(dim, self.dim()), keepdim, result, 1).values;
-}
-
-Tensor prod(const Tensor& self, std::optional<ScalarType> dtype) {
-  return self.flatten().prod(0, false, dtype);
-}
-
-Tensor logsumexp(const Tensor& self, IntArrayRef dim, bool keepdim) {
-  TORCH_CHECK(!dim.empty() || keepdim || self.dim() == 0, "name the dimensions to reduce");
-  const ScalarType dtype =
-      self.is_floating_point() ? self.scalar_type() : get_default_dtype_as_scalartype();
-  const Tensor values = as_dtype(self, isReducedFloatingType(dtype) ? kFloat : dtype);
-  if (self.numel() == 0) return as_dtype(values.sum(dim, keepdim).log_(), dtype);
-  // With the largest taken out, no exponential overflows. An infinite one cannot be taken out.
-  const Tensor shift = values.amax(dim, /*keepdim=*/true).nan_to_num_(0, 0, 0);
-  const Tensor total = (values - shift).exp_().sum(dim, keepdim);
-  return as_dtype(total.log_().add_(shift.view(total.sizes())), dtype);
-}
-
-std::tuple<Tensor, Tensor> aminmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
-  const IntArrayRef dims = dim ? IntArrayRef(*dim) : IntArrayRef();
-  return {self.amin(dims, keepdim), self.amax(dims, keepdim)};
-}
-
-Tensor amax(const Tensor& self, IntArrayRef dim, bool keepdim) {
-  return extreme(Reduce::Max, self, dim, keepdim);
-}
-Tensor amin(const Tensor& self, IntArrayRef dim, bool keepdim) {
-  return extreme(Reduce::Min, self, dim, keepdim);
-}
-Tensor max(const Tensor& self) { return extreme(Reduce::Max, self, {}, false); }
-Tensor min(const Tensor& self) { return extreme(Reduce::Min, self, {}, false); }
-
-std::tuple<Tensor, Tensor> max(const Tensor& self, int64_t dim, bool keepdim) {
-  return extreme_and_place(Reduce::ArgMax, self, dim, keepdim);
-}
-
-std::tuple<Tensor, Tensor> min(const Tensor& self, int64_t dim, bool keepdim) {
-  return extreme_and_place(Reduce::ArgMin, self, dim, keepdim);
-}
-
-Tensor argmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
-  return place_of_extreme(Reduce::ArgMax, self, dim, keepdim);
-}
-
-Tensor argmin(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
-  return place_of_extreme(Reduce::ArgMin, self, dim, keepdim);
-}
-
-Tensor all(const Tensor& self) { return truth(Reduce::Min, self, std::nullopt, false); }
-Tensor all(const Tensor& self, int64_t dim, bool keepdim) {
-  return truth(Reduce::Min, self, dim, keepdim);
-}
-Tensor all(const Tensor& self, OptionalIntArrayRef dim, bool keepdim) {
-  return truth(Reduce::Min, self, dim, keepdim);
-}
-Tensor any(const Tensor& self) { return truth(Reduce::Max, self, std::nullopt, false); }
-Tensor any(const Tensor& self, int64_t dim, bool keepdim) {
-  return truth(Reduce::Max, self, dim, keepdim);
-}
-Tensor any(const Tensor& self, OptionalIntArrayRef dim, bool keepdim) {
-  return truth(Reduce::Max, self, dim, keepdim);
 }
 
 Tensor max(const Tensor& self, const Tensor& other) { return at::maximum(self, other); }

@@ -1,4 +1,6 @@
-// The slopes of a function that is known only by its samples.
+// The differences and slopes of a function that is known only by its samples.
+//
+// In PyTorch: ATen/native/ReduceOps.cpp.
 #include <ATen/TensorOperators.h>
 #include <ATen/native/Checks.h>
 #include <ATen/ops/copy.h>
@@ -50,6 +52,29 @@ void check_samples(const Tensor& self, IntArrayRef dims, int64_t edge_order) {
 }
 
 }  // namespace
+
+Tensor diff(const Tensor& self, int64_t n, int64_t dim, const std::optional<Tensor>& prepend,
+            const std::optional<Tensor>& append) {
+  TORCH_CHECK(self.dim() > 0, "a 0-dim tensor has no neighbours to subtract");
+  TORCH_CHECK(n >= 0, "differences cannot be taken ", n, " times");
+  dim = maybe_wrap_dim(dim, self.dim());
+  std::vector<Tensor> parts;
+  for (const std::optional<Tensor>& part : {prepend, std::optional(self), append}) {
+    if (!is_given(part)) continue;
+    TORCH_CHECK(part->dim() == self.dim(), "the sizes ", part->sizes(), " cannot be joined to ",
+                self.sizes());
+    parts.push_back(*part);
+  }
+  Tensor result = parts.size() > 1 ? at::cat(parts, dim) : self;
+  if (n == 0) return at::empty_like(self).copy_(self);
+  if (result.size(dim) == 0) return parts.size() > 1 ? result : at::empty_like(self);
+  for (; n > 0 && result.size(dim) > 0; --n) {
+    const Tensor later = result.slice(dim, 1);
+    const Tensor earlier = result.slice(dim, 0, -1);
+    result = result.scalar_type() == kBool ? later.logical_xor(earlier) : later - earlier;
+  }
+  return result;
+}
 
 Tensor trapz(const Tensor& y, double dx, int64_t dim) { return at::trapezoid(y, dx, dim); }
 

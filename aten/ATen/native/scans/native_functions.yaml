@@ -7,8 +7,9 @@
   variants: function, method
   inplace: cumsum_
   out: cumsum.out
+  structured: true
   dispatch:
-    CPU, CUDA, Meta: cumsum
+    CPU, CUDA: cumsum_out
   tags: core
 
 - func: cumprod(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor
@@ -16,28 +17,35 @@
   variants: function, method
   inplace: cumprod_
   out: cumprod.out
+  structured: true
   dispatch:
-    CPU, CUDA, Meta: cumprod
+    CPU, CUDA: cumprod_out
 
 - func: cummax(Tensor self, int dim) -> (Tensor values, Tensor indices)
   doc: The largest element so far along `dim`, and the last place where it stood. NaN wins.
   variants: function, method
   out: cummax.out
+  structured: true
   dispatch:
-    CPU, CUDA, Meta: cummax
+    CPU, CUDA: cummax_out
 
 - func: cummin(Tensor self, int dim) -> (Tensor values, Tensor indices)
   doc: The smallest element so far along `dim`, and the last place where it stood. NaN wins.
   variants: function, method
   out: cummin.out
+  structured: true
   dispatch:
-    CPU, CUDA, Meta: cummin
+    CPU, CUDA: cummin_out
 
 - func: logcumsumexp(Tensor self, int dim) -> Tensor
   doc: The logarithms of the running sums of exponentials, without overflow.
   variants: function, method
+  out: logcumsumexp.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: logcumsumexp
+    CPU, CUDA: logcumsumexp_out
+
+# Integrals of samples
 
 - func: trapezoid.x(Tensor y, Tensor x, *, int dim=-1) -> Tensor
   doc: The area under the straight lines that join the points `(x, y)`.
@@ -58,12 +66,12 @@
 - func: cumulative_trapezoid.dx(Tensor y, *, Scalar dx=1, int dim=-1) -> Tensor
   doc: The same for points that are `dx` apart.
 
+# Differences of samples
+
 - func: diff(Tensor self, int n=1, int dim=-1, Tensor? prepend=None, Tensor? append=None) -> Tensor
   doc: The differences of neighbours along `dim`, taken `n` times.
   variants: function, method
   out: diff.out
-
-# Powers, diagonals and slopes
 
 - func: gradient.scalarint(Tensor self, *, Scalar? spacing=None, int? dim=None, int edge_order=1) -> Tensor[]
   doc: Slopes of evenly spaced samples by central differences, along `dim` or each dimension.

@@ -1,5 +1,5 @@
 /// \file
-/// The stubs that work on whole lines of elements: moments, scans, sorting and searching.
+/// An array seen as lines of elements, and the stubs that sort and search them.
 #pragma once
 
 #include <ATen/native/stubs/DispatchStub.h>
@@ -15,21 +15,6 @@ struct Lines {
   int64_t length;
   int64_t inner;
 };
-
-/// Writes the mean of each line of reals, and the sum of its squared distances from that mean.
-/// There is at least one element.
-inline constinit DispatchStub<const Lines&, double*, double*> moments_stub("moments");
-
-enum class Scan : uint8_t { Sum, Prod, Max, Min };
-
-inline const char* name_of(Scan scan) {
-  static constexpr const char* kNames[] = {"Sum", "Prod", "Max", "Min"};
-  return kNames[static_cast<size_t>(scan)];
-}
-
-/// Writes the running result at each element, and for Max and Min also the place that it came from.
-/// There is at least one element.
-inline constinit DispatchStub<Scan, const Lines&, void*, int64_t*> scan_stub("scan");
 
 /// A run of positions in a sorted line. NaN counts as the largest, and equals keep their order.
 struct Ranks {

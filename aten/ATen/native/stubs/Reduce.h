@@ -13,7 +13,7 @@ enum class Reduce : uint8_t {
   Prod,
   Max,
   Min,
-  ArgMax,  ///< Has a second output, for the first place of the value. One dimension at most.
+  ArgMax,  ///< Its last output is the first place of the value. The values may be left out.
   ArgMin,
   NanSum,  ///< A sum of reals, in which NaN counts as zero.
 };

@@ -4,7 +4,7 @@
 // A float stops growing once the total is 2^24 times the next term. So no float here ever holds the
 // sum of more than a few dozen terms: each block is summed in many independent lanes, and the
 // blocks are summed in double, with the rounding error of each addition carried along.
-#include <ATen/native/cpu/simd/Simd.h>
+#include <ATen/native/cpu/simd/VectorNorms.h>
 #include <ATen/native/functors/Binary.h>
 
 #undef HWY_TARGET_INCLUDE
@@ -64,6 +64,14 @@ template <class T>
 struct NanSum : Sum<T> {
   static T take(T x) { return is_nan(x) ? 0 : x; }
   static HWY_INLINE Vec<T> take(Vec<T> x) { return hn::IfThenZeroElse(hn::IsNaN(x), x); }
+};
+
+template <class T>
+struct SumOfSquares : Sum<T> {
+  template <class V>
+  static HWY_INLINE V take(V x) {
+    return x * x;
+  }
 };
 
 template <class T>
@@ -293,6 +301,11 @@ const ReduceKernel* kernel_for(Reduce reduction, ScalarType compute) {
   }
 }
 
+const ReduceKernel* squares_kernel_for(ScalarType compute) {
+  return compute == kFloat ? &kFolding<SumOfSquares<float>, float>
+                           : &kFolding<SumOfSquares<double>, double>;
+}
+
 }  // namespace at::native::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -300,9 +313,14 @@ HWY_AFTER_NAMESPACE();
 namespace at::native::simd {
 
 HWY_EXPORT(kernel_for);
+HWY_EXPORT(squares_kernel_for);
 
 const ReduceKernel& reduce_kernel(Reduce reduction, ScalarType compute) {
   return *HWY_DYNAMIC_DISPATCH(kernel_for)(reduction, compute);
+}
+
+const ReduceKernel& sum_of_squares_kernel(ScalarType compute) {
+  return *HWY_DYNAMIC_DISPATCH(squares_kernel_for)(compute);
 }
 
 }  // namespace at::native::simd

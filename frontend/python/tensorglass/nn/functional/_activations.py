@@ -3,7 +3,6 @@
 import warnings
 
 from tensorglass import _types
-from tensorglass._constants import float64
 from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import functions, nn
 
@@ -30,6 +29,7 @@ __all__ = [
     "relu6",
     "relu_",
     "rrelu",
+    "rrelu_",
     "selu",
     "selu_",
     "sigmoid",
@@ -54,6 +54,7 @@ leaky_relu_ = nn.leaky_relu_
 logsigmoid = nn.log_sigmoid
 prelu = functions.prelu
 relu_ = functions.relu_
+rrelu_ = functions.rrelu_
 selu_ = functions.selu_
 softplus = nn.softplus
 softshrink = nn.softshrink
@@ -78,16 +79,7 @@ def rrelu(
     inplace: bool = False,
 ) -> Tensor:
     """`leaky_relu`, with a slope that in training is drawn for each element."""
-    if lower > upper:
-        raise RuntimeError(f"rrelu: the lower bound {lower} is above the upper bound {upper}")
-    if not training:
-        return leaky_relu(input, (lower + upper) / 2, inplace)
-    is_low = input <= 0
-    drawn = functions.empty(int(is_low.sum()), dtype=float64, device=input.device).uniform_(
-        lower, upper
-    )
-    slopes = input.new_ones(input.shape).masked_scatter(is_low, drawn.type_as(input))
-    return functions.mul_(input, slopes) if inplace else functions.mul(input, slopes)
+    return (functions.rrelu_ if inplace else functions.rrelu)(input, lower, upper, training)
 
 
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from tensorglass import _C
-from tensorglass._composed.statistics import pdist
 from tensorglass._constants import contiguous_format
 from tensorglass._tensor import Tensor
 from tensorglass.nn.functional._operators import PerAxis, functions, nn, number_of
@@ -41,6 +40,7 @@ conv_transpose3d = functions.conv_transpose3d
 linear = nn.linear
 multi_head_attention_forward = _C._nn._multi_head_attention_forward
 one_hot = nn.one_hot
+pdist = functions.pdist
 pixel_shuffle = functions.pixel_shuffle
 pixel_unshuffle = functions.pixel_unshuffle
 scaled_dot_product_attention = nn.scaled_dot_product_attention

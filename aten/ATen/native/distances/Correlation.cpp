@@ -1,0 +1,65 @@
+// Covariances and correlations between variables. Each row is a variable, and each column an
+// observation. Both are composites around one matmul.
+//
+// In PyTorch: ATen/native/Correlation.cpp.
+#include <ATen/native/Checks.h>
+#include <ATen/ops/distances.h>
+#include <ATen/ops/distances_native.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/views.h>
+
+namespace at::native {
+namespace {
+
+Tensor checked_weights(const Tensor& weights, const Tensor& rows, const char* name) {
+  TORCH_CHECK(weights.dim() <= 1 && weights.numel() == rows.size(1), "`", name,
+              "` should have a value for each of ", rows.size(1),
+              " observations, but its sizes are ", weights.sizes());
+  TORCH_CHECK(weights.is_meta() || (weights >= 0).all().item<bool>(), "`", name,
+              "` holds a negative weight");
+  return weights.to(rows.scalar_type());
+}
+
+}  // namespace
+
+// `fweights` say how often each observation was made, and `aweights` how much it is trusted.
+Tensor cov(const Tensor& self, int64_t correction, const std::optional<Tensor>& fweights,
+           const std::optional<Tensor>& aweights) {
+  TORCH_CHECK(self.dim() <= 2, "this takes a matrix at most, not the sizes ", self.sizes());
+  TORCH_CHECK(self.scalar_type() != kBool, "this works on integers and reals, not on Bool");
+  const Tensor rows = at::atleast_2d(self.is_floating_point() ? self : self / 1);
+  Tensor weights = rows.new_ones(rows.size(1));
+  Tensor trust = weights;
+  if (is_given(fweights)) {
+    TORCH_CHECK(isIntegralType(fweights->scalar_type(), /*includeBool=*/false),
+                "`fweights` should hold integers, not ", fweights->scalar_type());
+    weights = weights * checked_weights(*fweights, rows, "fweights");
+  }
+  if (is_given(aweights)) {
+    TORCH_CHECK(aweights->is_floating_point(), "`aweights` should hold reals, not ",
+                aweights->scalar_type());
+    trust = checked_weights(*aweights, rows, "aweights");
+    weights = weights * trust;
+  }
+  const Tensor total = weights.sum();
+  TORCH_CHECK(self.is_meta() || rows.size(1) == 0 || total.is_nonzero(),
+              "the weights add up to zero");
+  const Tensor spent = is_given(aweights) ? (weights * trust).sum() / total : at::ones_like(total);
+  const Tensor freedom = total - correction * spent;
+  if (!self.is_meta() && freedom.item<double>() <= 0) {
+    TORCH_WARN("a covariance of ", rows.size(1), " observations with a correction of ", correction,
+               " has no degrees of freedom");
+  }
+  const Tensor centred = rows - (rows * weights).sum(1, true) / total;
+  return (centred.mm((centred * weights).t()) / freedom.clamp_min(0)).squeeze();
+}
+
+Tensor corrcoef(const Tensor& self) {
+  const Tensor covariances = at::cov(self);
+  if (covariances.dim() == 0)
+    return covariances / covariances;  // NOLINT(misc-redundant-expression)
+  const Tensor spreads = covariances.diagonal().sqrt();
+  return (covariances / spreads.unsqueeze(1) / spreads).clamp(-1, 1);
+}
+
+}  // namespace at::native

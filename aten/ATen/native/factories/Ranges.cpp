@@ -1,0 +1,163 @@
+// Vectors of evenly spaced numbers.
+//
+// Each element is worked out from its index, in 64 bits, and rounded once, so no error builds up
+// along the vector. That happens on the host, and a device gets a copy.
+//
+// In PyTorch: ATen/native/RangeFactories.cpp.
+#include <ATen/Parallel.h>
+#include <ATen/native/Checks.h>
+#include <ATen/native/factories/Factories.h>
+#include <ATen/ops/factories.h>
+#include <ATen/ops/factories_native.h>
+
+#include <cmath>
+
+namespace at::meta {
+
+void arange(const Scalar& start, const Scalar& end, const Scalar& step, TensorOptions options,
+            Output& result) {
+  const bool all_whole = start.isIntegral(true) && end.isIntegral(true) && step.isIntegral(true);
+  const ScalarType dtype =
+      options.scalar_type_opt().value_or(all_whole ? kLong : get_default_dtype_as_scalartype());
+  TORCH_CHECK_NOT_IMPLEMENTED(dtype != kBool, "a range cannot be of Bool");
+  const double first = start.toDouble();
+  const double stride = step.toDouble();
+  TORCH_CHECK(std::isfinite(first) && std::isfinite(end.toDouble()), "the range from ", start,
+              " to ", end, " is not finite");
+  TORCH_CHECK((stride > 0 && end.toDouble() >= first) || (stride < 0 && end.toDouble() <= first),
+              "steps of ", step, " do not lead from ", start, " to ", end);
+
+  // A long double holds every 64-bit integer on x86 and on Linux for Arm; a double does not.
+  const long double count =
+      all_whole
+          ? std::ceil((static_cast<long double>(end.toLong()) - start.toLong()) / step.toLong())
+          : std::ceil((end.toDouble() - first) / stride);
+  TORCH_CHECK(count < 0x1p63L, "the range from ", start, " to ", end, " in steps of ", step,
+              " is too long");
+  if (!isFloatingType(dtype)) {
+    start.check_fits(kLong);
+    step.check_fits(kLong);
+  }
+  result.set(static_cast<int64_t>(count), dtype, options.device());
+}
+
+void arange(const Scalar& start, const Scalar& end, TensorOptions options, Output& result) {
+  meta::arange(start, end, 1, options, result);
+}
+
+void arange(const Scalar& end, TensorOptions options, Output& result) {
+  meta::arange(0, end, 1, options, result);
+}
+
+void linspace(const Scalar& /*start*/, const Scalar& /*end*/, int64_t steps, TensorOptions options,
+              Output& result) {
+  TORCH_CHECK(steps >= 0, "the number of steps cannot be ", steps);
+  TORCH_CHECK_NOT_IMPLEMENTED(options.dtype() != kBool || steps <= 1, "a range cannot be of Bool");
+  describe(steps, options, result);
+}
+
+void logspace(const Scalar& start, const Scalar& end, int64_t steps, double /*base*/,
+              TensorOptions options, Output& result) {
+  meta::linspace(start, end, steps, options, result);
+}
+
+}  // namespace at::meta
+
+namespace at::native {
+namespace {
+
+// Sets element `i` to `value(i)`.
+template <class Value>
+void tabulate(const Tensor& result, Value value) {
+  write_on_host(result, result.scalar_type(), [&](const Tensor& tensor) {
+    c10::impl::visit_dtype(tensor.scalar_type(), [&]<class T>() {
+      T* out = tensor.data_ptr<T>();
+      parallel_for(0, tensor.numel(), internal::GRAIN_SIZE, [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) out[i] = convert<T>(value(i));
+      });
+    });
+  });
+}
+
+template <class Then>
+void evenly_spaced(const Scalar& start, const Scalar& end, const Tensor& result, Then then) {
+  const int64_t steps = result.numel();
+  const bool cuts_ends = !result.is_floating_point();
+  const double first = cuts_ends ? std::trunc(start.toDouble()) : start.toDouble();
+  const double last = cuts_ends ? std::trunc(end.toDouble()) : end.toDouble();
+  const double step = steps > 1 ? (last - first) / static_cast<double>(steps - 1) : 0;
+  // Each half counts from its own end, so that both ends are exact.
+  tabulate(result, [&](int64_t i) {
+    return then(i < steps / 2 || steps == 1 ? first + step * static_cast<double>(i)
+                                            : last - step * static_cast<double>(steps - 1 - i));
+  });
+}
+
+Scalar end_of_range(const Tensor& tensor) {
+  check_rank(tensor, 0, "an end of the range");
+  return tensor.is_meta() ? Scalar(0) : tensor.item();
+}
+
+TensorOptions on_device_of(const Tensor& tensor, TensorOptions options) {
+  return options.device(options.device_opt().value_or(tensor.device()));
+}
+
+}  // namespace
+
+void arange_out(const Scalar& start, const Scalar& /*end*/, const Scalar& step,
+                const Tensor& result) {
+  if (result.is_floating_point()) {
+    const auto [first, stride] = std::pair(start.toDouble(), step.toDouble());
+    return tabulate(result, [=](int64_t i) { return first + stride * static_cast<double>(i); });
+  }
+  // Unsigned, since a product may overflow where the sum does not.
+  const auto [first, stride] = std::pair<uint64_t, uint64_t>(start.toLong(), step.toLong());
+  tabulate(result, [=](int64_t i) { return static_cast<int64_t>(first + stride * i); });
+}
+
+void arange_out(const Scalar& start, const Scalar& end, const Tensor& result) {
+  native::arange_out(start, end, 1, result);
+}
+
+void arange_out(const Scalar& end, const Tensor& result) { native::arange_out(0, end, 1, result); }
+
+void linspace_out(const Scalar& start, const Scalar& end, int64_t /*steps*/, const Tensor& result) {
+  evenly_spaced(start, end, result, [](double x) { return x; });
+}
+
+void logspace_out(const Scalar& start, const Scalar& end, int64_t /*steps*/, double base,
+                  const Tensor& result) {
+  evenly_spaced(start, end, result, [base](double x) { return std::pow(base, x); });
+}
+
+// An end may be a 0-dim tensor, whose device the result then takes by default.
+
+Tensor linspace(const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options) {
+  return at::linspace(end_of_range(start), end_of_range(end), steps, on_device_of(start, options));
+}
+
+Tensor linspace(const Tensor& start, const Scalar& end, int64_t steps, TensorOptions options) {
+  return at::linspace(end_of_range(start), end, steps, on_device_of(start, options));
+}
+
+Tensor linspace(const Scalar& start, const Tensor& end, int64_t steps, TensorOptions options) {
+  return at::linspace(start, end_of_range(end), steps, on_device_of(end, options));
+}
+
+Tensor logspace(const Tensor& start, const Tensor& end, int64_t steps, double base,
+                TensorOptions options) {
+  return at::logspace(end_of_range(start), end_of_range(end), steps, base,
+                      on_device_of(start, options));
+}
+
+Tensor logspace(const Tensor& start, const Scalar& end, int64_t steps, double base,
+                TensorOptions options) {
+  return at::logspace(end_of_range(start), end, steps, base, on_device_of(start, options));
+}
+
+Tensor logspace(const Scalar& start, const Tensor& end, int64_t steps, double base,
+                TensorOptions options) {
+  return at::logspace(start, end_of_range(end), steps, base, on_device_of(end, options));
+}
+
+}  // namespace at::native

@@ -1,0 +1,1 @@
+# The operators of ATen/native/foreach are all composites, whose parts give their gradients.

@@ -1,0 +1,100 @@
+"""The `_foreach_` operators, each against a loop over its plain operator."""
+
+import pytest
+import tensorglass as torch
+from tensorglass.utils._python_dispatch import TorchDispatchMode
+
+SCHEMAS = [text for text in torch._C._schemas() if text.startswith("aten::_foreach_")]
+PLAIN = {"maximum": "clamp_min", "minimum": "clamp_max"}
+
+
+def tensors(seed):
+    generator = torch.Generator().manual_seed(seed)
+    return [torch.rand(n, n, generator=generator) * 0.8 + 0.1 for n in (1, 3)]
+
+
+def arguments_for(overload):
+    """A value for each argument that has no default, and each tensor's share of it."""
+    for seed, argument in enumerate(overload._schema.arguments):
+        if argument.has_default_value():
+            continue
+        kind = str(overload._schema).split(f" {argument.name}")[0].rsplit(" ", 1)[-1]
+        if kind.endswith("Scalar[]"):
+            yield [0.5, 2], [0.5, 2]
+        elif kind.endswith("[]"):
+            yield tensors(seed), tensors(seed)
+        elif kind.endswith("Scalar"):
+            yield 0.5, [0.5, 0.5]
+        elif argument.name == "scalars":
+            yield torch.tensor([0.5, 2]), [0.5, 2]
+        else:
+            yield torch.tensor(0.5), [torch.tensor(0.5)] * 2
+
+
+@pytest.mark.parametrize("schema", SCHEMAS, ids=lambda text: text[6 : text.index("(")])
+def test_each_overload_is_a_loop_over_the_plain_operator(schema):
+    name, _, overload_name = schema[6 : schema.index("(")].partition(".")
+    overload = getattr(getattr(torch.ops.aten, name), overload_name or "default")
+    given, shares = zip(*arguments_for(overload), strict=True)
+    stem = name.removeprefix("_foreach_").rstrip("_")
+
+    def plain(first, *rest):
+        if stem in ("addcmul", "addcdiv") and len(rest) == 3:
+            return getattr(first, stem)(*rest[:2], value=rest[2])
+        if stem in ("copy", "zero"):
+            return getattr(first, stem + "_")(*rest)
+        return getattr(torch, PLAIN.get(stem, stem))(first, *rest)
+
+    expected = [plain(*row).tolist() for row in zip(*shares, strict=True)]
+    results = getattr(torch, name)(*given)
+    assert [result.tolist() for result in results] == expected
+    assert (results is given[0]) == name.endswith("_")
+
+
+def test_the_family_is_in_the_dispatcher():
+    assert len(SCHEMAS) > 140
+    assert torch.ops.aten._foreach_add_.ScalarList(tensors(0), [1, 2]) is None
+
+
+def test_numbers_in_a_list_keep_their_kinds():
+    integers = [torch.tensor([2**60 + 1]), torch.tensor([1])]
+    exact, real = torch._foreach_add(integers, [1, 0.5])
+    assert (exact.item(), real.item()) == (2**60 + 2, 1.5)
+
+
+def test_lists_of_different_lengths_leave_every_tensor_as_it_was():
+    own = tensors(0)
+    for other in ([1], tensors(1)[:1], []):
+        with pytest.raises(RuntimeError, match="one length, but they have 2 and"):
+            torch._foreach_mul_(own, other)
+    assert all(a.equal(b) for a, b in zip(own, tensors(0), strict=True))
+
+
+def test_gradients_flow_through_both_forms():
+    leaves = [x.requires_grad_() for x in tensors(0)]
+    scaled = list(torch._foreach_mul(leaves, [2, 3]))
+    torch._foreach_add_(scaled, leaves, alpha=10)
+    sum(x.sum() for x in scaled).backward()
+    assert [x.grad.unique().tolist() for x in leaves] == [[12], [13]]
+    with pytest.raises(RuntimeError, match="leaf"):
+        torch._foreach_zero_(leaves)
+
+
+def test_a_trace_shows_a_list_of_numbers():
+    with torch.trace() as trace:
+        torch._foreach_mul(tensors(0), [2, 0.5])
+    assert "[2, 0.5]" in str(trace)
+
+
+def test_a_mode_sees_the_plain_operators():
+    seen = []
+
+    class Recorder(TorchDispatchMode):
+        def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+            seen.append(str(func))
+            return func(*args, **(kwargs or {}))
+
+    own = tensors(0)
+    with Recorder():
+        torch._foreach_sqrt_(own)
+    assert seen == ["aten.sqrt_.default"] * 2
