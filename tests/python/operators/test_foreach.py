@@ -16,14 +16,14 @@ def tensors(seed):
 def arguments_for(overload):
     """A value for each argument that has no default, and each tensor's share of it."""
     for seed, argument in enumerate(overload._schema.arguments):
-        if argument.has_default_value():
+        if f" {argument.name}=" in str(overload._schema):
             continue
-        kind = str(overload._schema).split(f" {argument.name}")[0].rsplit(" ", 1)[-1]
-        if kind.endswith("Scalar[]"):
+        kind = argument.type
+        if kind == "Scalar[]":
             yield [0.5, 2], [0.5, 2]
-        elif kind.endswith("[]"):
+        elif kind == "Tensor[]":
             yield tensors(seed), tensors(seed)
-        elif kind.endswith("Scalar"):
+        elif kind == "Scalar":
             yield 0.5, [0.5, 0.5]
         elif argument.name == "scalars":
             yield torch.tensor([0.5, 2]), [0.5, 2]

@@ -6,7 +6,6 @@
 #include <ATen/ops/copy.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/rearrange.h>
-#include <ATen/ops/scans.h>
 #include <ATen/ops/scans_native.h>
 
 #include <numeric>
