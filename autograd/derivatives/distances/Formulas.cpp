@@ -25,9 +25,11 @@ Tensor euclidean_gradient(const Tensor& grad, const Tensor& from, const Tensor& 
   return from * pulls.sum(-1, /*keepdim=*/true) - pulls.matmul(to);
 }
 
-std::tuple<Tensor, Tensor, Tensor, Tensor> cdist_second_gradients(
-    const Tensor& grad, const Tensor& weights, const Tensor& from, const Tensor& to, double p,
-    const Tensor& distances) {
+std::tuple<Tensor, Tensor, Tensor, Tensor> cdist_second_gradients(const Tensor& grad,
+                                                                  const Tensor& weights,
+                                                                  const Tensor& from,
+                                                                  const Tensor& to, double p,
+                                                                  const Tensor& distances) {
   // For these orders a distance is made of flat pieces, whose slopes do not move.
   const bool is_curved = p != 0 && p != 1 && !std::isinf(p);
   variable_list weights_parts;
@@ -60,7 +62,9 @@ std::tuple<Tensor, Tensor, Tensor> pdist_second_gradients(const Tensor& grad, co
   const int64_t n = self.size(0);
   const auto [weights_grad, from_grad, to_grad, distances_grad] = cdist_second_gradients(
       grad, native::square_form(weights, n), self, self, p, native::square_form(distances, n));
-  const auto of_both = [](const Tensor& square) { return native::condensed_form(square + square.t()); };
+  const auto of_both = [](const Tensor& square) {
+    return native::condensed_form(square + square.t());
+  };
   if (!from_grad.defined()) return {of_both(weights_grad), {}, {}};
   return {of_both(weights_grad), from_grad + to_grad, of_both(distances_grad)};
 }

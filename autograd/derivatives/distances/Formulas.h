@@ -14,9 +14,11 @@ Tensor cdist_gradient(const Tensor& grad, const Tensor& from, const Tensor& to, 
 Tensor euclidean_gradient(const Tensor& grad, const Tensor& from, const Tensor& to,
                           const Tensor& distances);
 /// The gradients of the tensors that `_cdist_backward` and `_pdist_backward` take, in their order.
-std::tuple<Tensor, Tensor, Tensor, Tensor> cdist_second_gradients(
-    const Tensor& grad, const Tensor& weights, const Tensor& from, const Tensor& to, double p,
-    const Tensor& distances);
+std::tuple<Tensor, Tensor, Tensor, Tensor> cdist_second_gradients(const Tensor& grad,
+                                                                  const Tensor& weights,
+                                                                  const Tensor& from,
+                                                                  const Tensor& to, double p,
+                                                                  const Tensor& distances);
 std::tuple<Tensor, Tensor, Tensor> pdist_second_gradients(const Tensor& grad, const Tensor& weights,
                                                           const Tensor& self, double p,
                                                           const Tensor& distances);

@@ -38,7 +38,7 @@ def layouts(x):
 def bytes_allocated_by(job):
     with torch.trace() as trace:
         job()
-    return sum(event.fields["bytes"] for event in trace.events if event.kind == "storage_new")
+    return sum(event.fields["bytes"] for event in trace.events() if event.kind == "storage_new")
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32, torch.float64])

@@ -8,6 +8,7 @@
 #include <ATen/native/cpu/simd/VectorNorms.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace at::native::cpu {

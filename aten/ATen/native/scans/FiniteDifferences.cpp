@@ -75,8 +75,6 @@ Tensor diff(const Tensor& self, int64_t n, int64_t dim, const std::optional<Tens
   return result;
 }
 
-Tensor trapz(const Tensor& y, double dx, int64_t dim) { return at::trapezoid(y, dx, dim); }
-
 std::vector<Tensor> gradient(const Tensor& self, const Scalar& spacing, IntArrayRef dim,
                              int64_t edge_order) {
   check_samples(self, dim, edge_order);

@@ -1,6 +1,7 @@
 // The area under a function that is known only by its samples, by the trapezoidal rule.
 //
 // In PyTorch: ATen/native/Integration.cpp.
+#include <ATen/ops/scans.h>
 #include <ATen/ops/scans_native.h>
 
 namespace at::native {
@@ -39,6 +40,8 @@ Tensor trapezoid(const Tensor& y, const Tensor& x, int64_t dim) {
 Tensor trapezoid(const Tensor& y, const Scalar& dx, int64_t dim) {
   return trapezoids(y, dx, from_end(y, dim)).sum(dim);
 }
+
+Tensor trapz(const Tensor& y, double dx, int64_t dim) { return at::trapezoid(y, dx, dim); }
 
 Tensor cumulative_trapezoid(const Tensor& y, const Tensor& x, int64_t dim) {
   dim = from_end(y, dim);
