@@ -45,7 +45,7 @@ def bytes_allocated_by(job):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_reductions_agree_with_numpy_in_any_layout(shape, dtype):
     base = sample(*shape, dtype=dtype)
-    a = exact(base)
+    a = exact(base).astype(np.longdouble)  # NumPy sums columns one term after another.
     for dims in [(0,), (1,), (2,), (0, 1), (0, 2), (0, 1, 2)]:
         magnitudes = np.abs(a)
         norms = {p: (magnitudes**p).sum(dims) ** (1 / p) for p in (1, 2, 2.5)}
