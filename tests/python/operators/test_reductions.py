@@ -68,13 +68,13 @@ def test_the_place_of_an_extreme_counts_through_the_tensor_and_not_its_memory(sh
 
 
 @pytest.mark.parametrize("dtype", [torch.bool, torch.int8, *REALS])
-@pytest.mark.parametrize("shape", [(3, 5, 7), (2, 9000, 1), (1, 70, 257), (2, 3000, 2)])
+@pytest.mark.parametrize("shape", [(3, 5, 7), (900, 5, 1), (2, 64, 70), (2, 9000, 1), (1, 70, 257), (2, 3000, 2)])
 def test_scans_carry_from_tile_to_tile(shape, dtype):
     x = (sample(*shape).abs() * 3).to(dtype)
     a = exact(x)
     if x.is_floating_point():
         close(x.cumsum(1), a.cumsum(1), 2)
-        close(x.logcumsumexp(1), np.logaddexp.accumulate(a, 1), 64 if dtype == torch.float64 else 4)
+        close(x.logcumsumexp(1), np.logaddexp.accumulate(a, 1), 1 if dtype in NARROW else 64)
     else:
         assert x.cumsum(1).tolist() == a.cumsum(1).tolist()
     values, places = x.cummax(1)
@@ -82,8 +82,10 @@ def test_scans_carry_from_tile_to_tile(shape, dtype):
     assert x.gather(1, places).equal(values)
 
 
-def test_logcumsumexp_passes_infinities_and_keeps_nan():
-    got = torch.tensor([-INF, -INF, 1, INF, INF, math.nan, 1]).logcumsumexp(0)
+@pytest.mark.parametrize("before", [0, 100])
+def test_logcumsumexp_passes_infinities_and_keeps_nan(before):
+    x = torch.tensor([-INF] * before + [-INF, -INF, 1, INF, INF, math.nan, 1])
+    got = x.logcumsumexp(0)[before:]
     np.testing.assert_equal(got.tolist(), [-INF, -INF, 1, INF, INF, math.nan, math.nan])
 
 

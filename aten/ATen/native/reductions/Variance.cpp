@@ -1,7 +1,7 @@
 // Variances and standard deviations, with or without the means that they are measured from.
 //
-// One kernel finds both moments in double, and rounds only what it writes: cpu/LineKernel.cpp and
-// cuda/Lines.cu. The overloads that take `unbiased` are older spellings of a `correction` of 1.
+// One kernel finds both moments in double, and rounds only what it writes: cpu/MomentsKernel.cpp
+// and cuda/Lines.cu. The overloads that take `unbiased` are older spellings of a `correction` of 1.
 //
 // In PyTorch: ATen/native/ReduceOps.cpp.
 #include <ATen/native/LineLayout.h>

@@ -1,7 +1,7 @@
 // Scans, or prefix sums: operators that fold along one dimension and keep every step.
 //
 // A result has the sizes of its input, and is contiguous. The kernels read and write any dtype, so
-// the usual conversions, as from Bool to Long, take no copy: cpu/LineKernel.cpp and cuda/Lines.cu.
+// the usual conversions, as from Bool to Long, take no copy: cpu/ScanKernel.cpp and cuda/Lines.cu.
 //
 // In PyTorch: ATen/native/ReduceOps.cpp.
 #include <ATen/native/LineLayout.h>

@@ -27,7 +27,7 @@ template <class T>
 struct Summed {
   HWY_INLINE Vec<T> fold(Vec<T> a, Vec<T> b) const { return a + b; }
   HWY_INLINE double fold(double total, Vec<T> lanes) const { return total + sum_of_lanes(lanes); }
-  HWY_INLINE T root(T total) const { return total; }
+  HWY_INLINE Vec<T> root(Vec<T> total) const { return total; }
 };
 
 template <class T>
@@ -49,7 +49,7 @@ struct Manhattan : Summed<T> {
 template <class T>
 struct Euclidean : Summed<T> {
   HWY_INLINE Vec<T> term(Vec<T> gap) const { return gap * gap; }
-  HWY_INLINE T root(T total) const { return std::sqrt(total); }
+  HWY_INLINE Vec<T> root(Vec<T> total) const { return hn::Sqrt(total); }
   HWY_INLINE Vec<T> slope(Vec<T> gap, T distance) const { return gap * splat(1 / distance); }
 };
 
@@ -59,7 +59,7 @@ struct Minkowski : Summed<T> {
     const Vec<T> magnitude = hn::Abs(gap);
     return order == 3 ? magnitude * gap * gap : library::pow(magnitude, splat(order));
   }
-  HWY_INLINE T root(T total) const { return std::pow(total, 1 / order); }
+  HWY_INLINE Vec<T> root(Vec<T> total) const { return library::pow(total, splat(1 / order)); }
   HWY_INLINE Vec<T> slope(Vec<T> gap, T distance) const {
     const Vec<T> share = hn::Abs(gap) / splat(distance);
     return signed_like<T>(gap, order == 3 ? share * share : library::pow(share, splat(order - 1)));
@@ -75,7 +75,7 @@ struct Chebyshev {
     if (std::isnan(total) || !hn::AllFalse(Tag<T>(), hn::IsNaN(lanes))) return NAN;
     return std::max<double>(total, hn::GetLane(hn::MaxOfLanes(Tag<T>(), lanes)));
   }
-  HWY_INLINE T root(T total) const { return total; }
+  HWY_INLINE Vec<T> root(Vec<T> total) const { return total; }
   // As in PyTorch, every coordinate that ties for the largest gets the whole gradient.
   HWY_INLINE Vec<T> slope(Vec<T> gap, T distance) const {
     return signed_like<T>(gap, hn::IfThenElseZero(hn::Abs(gap) == splat(distance), splat(T{1})));
@@ -101,7 +101,11 @@ HWY_INLINE void distances_by(const Norm& norm, const DistanceRow& row, T* out) {
         lanes = norm.fold(lanes, norm.term(gaps(x + k, y + k, end - k)));
       total = norm.fold(total, lanes);
     }
-    out[j] = norm.root(static_cast<T>(total));
+    out[j] = static_cast<T>(total);
+  }
+  for (int64_t j = 0; j < row.count; j += kLanes<T>) {
+    const int64_t count = std::min(kLanes<T>, row.count - j);
+    store_some(norm.root(load_some(out + j, count, T{1})), out + j, count);
   }
 }
 
