@@ -74,7 +74,7 @@ def _structured(op: Operator, function: str) -> list[str]:
 
     meta = _call(op, f"meta::{op.declared.name}", outputs)
     if not function:
-        lines.append(f"{meta};")
+        lines.append(f"std::ignore = {meta};" if op.implementation.plan else f"{meta};")
     elif op.implementation.plan:
         lines.append(f"native::{function}({meta});")
     else:

@@ -38,6 +38,44 @@ TEST_F(Gpu, OneFactorMayServeAWholeBatch) {
                    {noise({2, 4}), noise({3, 4, 5})});
 }
 
+TEST_F(Gpu, IntegersAreMultipliedWithNoFallback) {
+  for (const ScalarType dtype : {kByte, kChar, kShort, kInt, kLong}) {
+    const Tensor a = randint(100, {2, 5, 7}, dtype);
+    const Tensor b = randint(100, {2, 3, 7}, dtype).mT();
+    const Tensor c = randint(100, {3}, dtype);
+    EXPECT_SAME(baddbmm(c.cuda(), a.cuda(), b.cuda(), 2, 3).cpu(), baddbmm(c, a, b, 2, 3));
+  }
+}
+
+TEST_F(Gpu, SixteenBitFactorsMayKeepTheirFloatSums) {
+  const Tensor x = full({1, 1, 3}, 255, dtype(kHalf).device(kCUDA));
+  EXPECT_VALUES(bmm(x, x.mT(), kFloat), 3 * 255 * 255);
+}
+
+TEST_F(Gpu, SixteenBitLinearAndAttentionMakeNoFloatCopy) {
+  const auto attend = [](const Inputs& x) {
+    const Tensor keys = linear(x[1], x[2], x[2][0]);
+    return scaled_dot_product_attention(x[0], keys, keys, x[3], 0, false, {}, /*enable_gqa=*/true);
+  };
+  const Inputs inputs{noise({2, 4, 5, 8}, kBFloat16), noise({2, 2, 7, 8}, kBFloat16),
+                      noise({8, 8}, kBFloat16), noise({5, 7}, kBFloat16)};
+  expect_as_on_cpu(attend, inputs);
+
+  Inputs x;
+  for (const Tensor& input : inputs) x.push_back(input.cuda().requires_grad_());
+  const glass::Trace trace;
+  attend(x).backward(x[0].detach());
+  scaled_dot_product_attention(x[0], x[0], x[0], {}, 0.5, true).backward(x[0].detach());
+  int64_t copies = 0;
+  for (const glass::Event& event : trace.events()) {
+    if (event.kind != "op" || (event.name != "aten::_to_copy" && event.name != "aten::copy_"))
+      continue;
+    ++copies;
+    EXPECT_NE(event["outputs"].items().at(0)["dtype"].text(), "Float");
+  }
+  EXPECT_GT(copies, 0);  // The weights are rounded.
+}
+
 TEST_F(Gpu, AnAddendIsNotReadIfItsFactorIsZero) {
   const Tensor x = ones({2, 2}, kCUDA);
   EXPECT_VALUES(addmm(full({2, 2}, kNaN, kCUDA), x, x, 0), 2, 2, 2, 2);
@@ -88,8 +126,18 @@ TEST_F(Gpu, ABatchThatIsTooLargeForCudnnGoesInPieces) {
       return cat({x[0].flatten(), x[1].flatten(), x[2].flatten()}).cpu();
     };
     EXPECT_SAME(solved(70), solved(1000), 1e-5);
-    EXPECT_RAISES(NotImplementedError, solved(31), "too large");
+    EXPECT_SAME(solved(31), solved(1000), 1e-5);  // Not even one example fits.
   }
+}
+
+// The fixture fails a test in which an operator warns that it fell back to the CPU.
+TEST_F(Gpu, ConvolutionsThatCudnnCannotDescribeStayOnTheDevice) {
+  const Tensor images = counting({1, 2, 4, 4}, kLong);
+  const Tensor filters = counting({3, 2, 2, 2}, kLong);
+  EXPECT_TRUE(conv2d(images.cuda(), filters.cuda()).cpu().equal(conv2d(images, filters)));
+  // An output padding as large as the stride.
+  expect_as_on_cpu([](const Inputs& x) { return conv_transpose2d(x[0], x[1], {}, 1, 0, 1, 1, 2); },
+                   {noise({1, 2, 3, 3}), noise({2, 2, 2, 2})});
 }
 
 TEST_F(Gpu, AutocastMultipliesInHalf) {

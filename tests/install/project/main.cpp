@@ -7,6 +7,7 @@ int main() {
   const torch::Tensor x = torch::tensor({1.0, 2.0, 3.0}, torch::requires_grad());
   const torch::Tensor product = torch::mm(x.view({1, 3}), x.view({3, 1}));
   product.sum().backward();
+  if (torch::det(2 * torch::eye(2)).item<float>() != 4) return 1;
 
   std::cout << "gradient";
   for (int64_t i = 0; i < 3; ++i) std::cout << ' ' << x.grad()[i].item<float>();
