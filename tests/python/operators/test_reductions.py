@@ -68,7 +68,9 @@ def test_the_place_of_an_extreme_counts_through_the_tensor_and_not_its_memory(sh
 
 
 @pytest.mark.parametrize("dtype", [torch.bool, torch.int8, *REALS])
-@pytest.mark.parametrize("shape", [(3, 5, 7), (900, 5, 1), (2, 64, 70), (2, 9000, 1), (1, 70, 257), (2, 3000, 2)])
+@pytest.mark.parametrize(
+    "shape", [(3, 5, 7), (900, 5, 1), (2, 64, 70), (2, 9000, 1), (1, 70, 257), (2, 3000, 2)]
+)
 def test_scans_carry_from_tile_to_tile(shape, dtype):
     x = (sample(*shape).abs() * 3).to(dtype)
     a = exact(x)
