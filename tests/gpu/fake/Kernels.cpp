@@ -76,6 +76,7 @@ void register_kernels(DeviceType /*type*/) {
   serve<&element_loss_stub, &element_loss_backward_stub, &margin_loss_stub,
         &margin_loss_backward_stub, &ctc_stub, &ctc_backward_stub>();
   draw_stub.set_kernel(kCUDA, draw_fractions);
+  serve<&vector_norm_stub, &logsumexp_stub>();
   serve<&integer_gemm_stub>();
   serve<&copy_stub, &pointwise_stub, &reduce_stub, &add_offsets_stub, &indexed_stub, &nonzero_stub,
         &moments_stub, &scan_stub, &order_stub, &search_stub, &norm_stub, &norm_backward_stub,
