@@ -44,7 +44,8 @@ def definition(derivative: Derivative, operator: str, *, takes_list: bool) -> li
         # As in PyTorch, all that was saved is unpacked once, whether or not this pass needs it.
         apply.append("const std::lock_guard lock(mutex_);")
         apply += [f"const auto {s.name} = {member_name(s)}.unpack(this);" for s in tensors]
-    if len(derivative.outputs) == 1 and not takes_list:
+    has_argument_grad = any(saved.name == "grad" for saved in derivative.saved)
+    if len(derivative.outputs) == 1 and not takes_list and not has_argument_grad:
         apply += ["const Tensor& grad = grads[0];", "if (!grad.defined()) return results;"]
     else:
         apply.append("if (!any_defined(grads)) return results;")

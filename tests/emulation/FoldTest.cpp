@@ -1,4 +1,4 @@
-// Reductions, scans, sorting and indexing.
+// Reductions and scans.
 #include <tests/emulation/Emulated.h>
 
 namespace torch::test {
@@ -68,55 +68,6 @@ TEST(Scan, CarriesBetweenSegments) {
     EXPECT_AS_CPU(0, both(x.cummax(1)));
     EXPECT_AS_CPU(0, both(reals.cummin(1)));
   }
-}
-
-TEST(Order, IsStableAndPutsNaNLast) {
-  for (const int64_t length : {1, 2, 5, 64, 301}) {
-    for (const ScalarType dtype : {kLong, kFloat, kDouble}) {
-      SCOPED_TRACE(str(length, dtype));
-      const Tensor x = sample({3, length}, kLong).to(dtype);
-      if (dtype != kLong) x[1].slice(0, 0, length, 3).fill_(kNaN);
-      EXPECT_AS_CPU(0, x.argsort(true, 1, false), x.argsort(true, 1, true));
-      EXPECT_AS_CPU(0, both(x.topk((length + 1) / 2)));
-      EXPECT_AS_CPU(0, both(x.kthvalue((length + 1) / 2)));
-      const Tensor sorted = std::get<0>(x.sort(1));
-      EXPECT_AS_CPU(0, torch::searchsorted(sorted, x), torch::searchsorted(sorted, x, false, true));
-    }
-  }
-}
-
-TEST(Indexed, ReadsWritesAndCombinesEveryDtype) {
-  const Tensor rows = torch::tensor({4, 0, 4, 2, 4});
-  const Tensor distinct = torch::tensor({3, 1, 0, 5, 2});
-  for (const ScalarType dtype : kAllDtypes) {
-    SCOPED_TRACE(dtype);
-    // Small whole numbers add up exactly in any order.
-    const Tensor x = sample({6, 21}, kChar).to(dtype);
-    const Tensor values = sample({5, 21}, kChar).clamp(-2, 2).to(dtype);
-    const Tensor places = sample({5, 21}, kLong).remainder(6);
-    EXPECT_AS_CPU(0, x.index_select(0, rows), x.index_select(1, rows), x.gather(0, places),
-                  x.index({rows - 6, distinct}), x.index_copy(0, distinct, values),
-                  x.index_add(0, rows, values), x.scatter_add(0, places, values),
-                  x.scatter(0, places, values, "multiply"));
-  }
-}
-
-TEST(Indexed, FindsTheTrueElements) {
-  const Tensor mask = sample({3, 1, 400}, kBool);
-  const Tensor x = sample({3, 1, 400});
-  EXPECT_AS_CPU(0, mask.nonzero(), x.masked_select(mask));
-}
-
-TEST(Indexed, ReportsABadIndexLaterAndSkipsIt) {
-  const Tensor x = counting({3}) + 1;
-  const Tensor places = torch::tensor({1, 7});
-  const Emulated emulated;
-  EXPECT_VALUES(x.index({places}), 2, 0);
-  EXPECT_RAISES(c10::IndexError, Emulated::synchronize(), "the index 7", "whose size is 3");
-  EXPECT_VALUES(x.scatter(0, places, 9), 1, 9, 3);
-  EXPECT_ERROR(Emulated::synchronize(), "the index 7");
-  EXPECT_VALUES(x.scatter_add(0, places, x), 1, 3, 3);
-  EXPECT_ERROR(Emulated::synchronize(), "the index 7");
 }
 
 }  // namespace

@@ -18,6 +18,13 @@ TEST_F(Gpu, EachFamilyOfKernelsAgreesWithTheCpu) {
       {"cumsum", [](const Inputs& x) { return x[0].cumsum(2); }},
       {"sort", [](const Inputs& x) { return std::get<0>(x[0].sort(3)); }},
       {"index", [](const Inputs& x) { return x[0].index_select(1, x[1]); }},
+      {"scatter amax",
+       [](const Inputs& x) { return x[0].index_reduce(1, x[1], x[0].slice(1, 2) * 2, "amax"); }},
+      {"bags",
+       [](const Inputs& x) {
+         return std::get<0>(embedding_bag(x[0][0].flatten(1), x[1], x[1].slice(0, 1, 2)));
+       }},
+      {"triangle", [](const Inputs& x) { return x[0].tril(1); }},
       {"mask", [](const Inputs& x) { return x[0].masked_select(x[0] > 0); }},
       {"softmax", [](const Inputs& x) { return x[0].softmax(-1) + x[0].log_softmax(1); }},
       {"layer_norm", [](const Inputs& x) { return layer_norm(x[0], {33}); }},

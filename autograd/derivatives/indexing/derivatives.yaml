@@ -1,4 +1,8 @@
 # The derivatives of ATen/native/indexing. ../README.md explains the fields.
+#
+# Reading by indices and adding by the same indices are each other's transposes. So a read's
+# gradient adds g into zeros, where an element that was read twice gets both terms. A write's
+# gradient reads g for what was written, and gives nothing to the elements that were overwritten.
 
 - no_gradient: >
     nonzero
@@ -25,6 +29,7 @@
 - name: index_fill.int_Scalar
   self: grad.index_fill(dim, index, 0)
 
+# An index may come twice, but its slice holds the value once.
 - name: index_fill.int_Tensor
   self: grad.index_fill(dim, index, 0)
   value: only_where(zeros_like(grad, kBool).index_fill_(dim, index, true), grad).sum()
@@ -61,10 +66,14 @@
 - name: masked_select
   self: selected_gradient(grad, self.sizes(), mask)
 
+# The elements of `source` that the mask did not reach get zeros.
 - name: masked_scatter
   self: grad.masked_fill(mask, 0)
   source: masked_source_gradient(grad, mask, source.sizes())
 
+# For each x in the group of n values that made y:
+#   sum  dx = g        mean  dx = g / n        prod  dx = g · (the product of the others)
+#   amax and amin      dx = g / (the number that equal y) if x = y, and else 0
 - name: scatter_reduce.two
   self, src: scatter_reduce_gradients(grad, self, dim, index, src, result, reduce, include_self)
 

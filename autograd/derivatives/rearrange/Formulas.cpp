@@ -18,6 +18,21 @@ variable_list cat_gradients(const Tensor& grad, const std::vector<DimVector>& si
   return parts;
 }
 
+variable_list block_diag_gradients(const Tensor& grad, const std::vector<DimVector>& sizes) {
+  variable_list blocks;
+  int64_t row = 0;
+  int64_t column = 0;
+  for (const DimVector& block : sizes) {
+    // A vector counted as one row, and a number as one element.
+    const int64_t rows = block.size() == 2 ? block[0] : 1;
+    const int64_t columns = block.empty() ? 1 : block.back();
+    blocks.push_back(grad.narrow(0, row, rows).narrow(1, column, columns).reshape(block));
+    row += rows;
+    column += columns;
+  }
+  return blocks;
+}
+
 DimVector negated(IntArrayRef numbers) {
   DimVector result(numbers);
   for (int64_t& number : result) number = static_cast<int64_t>(-static_cast<uint64_t>(number));
@@ -26,12 +41,18 @@ DimVector negated(IntArrayRef numbers) {
 
 Tensor repeat_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef repeats) {
   const int64_t added = std::ssize(repeats) - std::ssize(sizes);
-  Tensor total = grad;
+  // Each repeated dimension splits into one that counts copies and one within a copy. One sum takes
+  // all of the first kind, so that a 16-bit gradient is rounded once.
+  DimVector split_sizes;
+  DimVector copies;
   for (int64_t d = 0; d < std::ssize(repeats); ++d) {
-    if (repeats[d] != 1)
-      total = total.unflatten(d, {repeats[d], d < added ? 1 : sizes[d - added]}).sum(d);
+    if (repeats[d] != 1) {
+      copies.push_back(std::ssize(split_sizes));
+      split_sizes.push_back(repeats[d]);
+    }
+    if (d >= added && sizes[d - added] != 1) split_sizes.push_back(sizes[d - added]);
   }
-  return total.reshape(sizes);
+  return (copies.empty() ? grad : grad.reshape(split_sizes).sum(copies)).reshape(sizes);
 }
 
 }  // namespace torch::autograd::formulas

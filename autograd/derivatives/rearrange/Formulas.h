@@ -7,6 +7,7 @@
 namespace torch::autograd::formulas {
 
 variable_list cat_gradients(const Tensor& grad, const std::vector<DimVector>& sizes, int64_t dim);
+variable_list block_diag_gradients(const Tensor& grad, const std::vector<DimVector>& sizes);
 DimVector negated(IntArrayRef numbers);
 Tensor repeat_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef repeats);
 

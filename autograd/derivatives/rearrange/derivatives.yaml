@@ -3,7 +3,7 @@
 - no_gradient: >
     repeat_interleave.Tensor
 
-# Joining
+# Joining. Each tensor gets the part of g that lies where it was copied to.
 
 - name: cat
   tensors: cat_gradients(grad, sizes_of(tensors), dim)
@@ -11,7 +11,11 @@
 - name: stack
   tensors: grad.unbind(dim)
 
-# Rearranging
+- name: block_diag
+  tensors: block_diag_gradients(grad, sizes_of(tensors))
+
+# Rearranging. A permutation's gradient is its inverse, and an element that was copied to several
+# places gets the sum of their gradients.
 
 - name: flip
   self: grad.flip(dims)
@@ -54,6 +58,7 @@
   self: grad.diagonal_scatter(grad.new_zeros(src.sizes()), offset, dim1, dim2)
   src: grad.diagonal(offset, dim1, dim2)
 
+# Padding and cropping are each other's transposes.
 - name: constant_pad_nd
   self: constant_pad_nd(grad, negated(pad))
 

@@ -3,6 +3,7 @@
 - no_gradient: >
     searchsorted.Tensor, searchsorted.Scalar, bucketize.Tensor, isin.Tensor_Tensor
 
+# Each value is a copy of the element that its index names, so that element gets its gradient.
 - name: sort
   outputs: values
   self: to_picked(grad, self.sizes(), dim, indices, true)
@@ -19,6 +20,7 @@
   outputs: values
   self: to_picked(grad, self.sizes(), dim, indices, keepdim)
 
+# With no index to name one, the elements that equal the median share its gradient equally.
 - name: median
   self: shared_among_ties(grad, self, result, {}, false)
 

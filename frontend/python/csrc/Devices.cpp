@@ -1,4 +1,5 @@
 // Each function names its device, so one set serves every backend. A stream is a device and an id.
+#include <ATen/Context.h>
 #include <ATen/DeviceAccelerator.h>
 #include <c10/device/CUDAHooks.h>
 #include <c10/device/CachingAllocator.h>
@@ -271,6 +272,18 @@ PyMethodDef* gpu_functions() {
                  c10::impl::gpu_settings().convolutions_allow_tf32 = allow_tf32;
                  c10::impl::gpu_settings().convolutions_are_deterministic = deterministic;
                }),
+      function("_set_deterministic_algorithms", nullptr,
+               [](bool wanted, bool warn_only) {
+                 at::globalContext().setDeterministicAlgorithms(wanted, warn_only);
+               }),
+      function("_get_deterministic_algorithms", nullptr,
+               [] { return at::globalContext().deterministicAlgorithms(); }),
+      function("_get_deterministic_algorithms_warn_only", nullptr,
+               [] { return at::globalContext().deterministicAlgorithmsWarnOnly(); }),
+      function("_set_deterministic_fill_uninitialized_memory", nullptr,
+               [](bool on) { at::globalContext().setDeterministicFillUninitializedMemory(on); }),
+      function("_get_deterministic_fill_uninitialized_memory", nullptr,
+               [] { return at::globalContext().deterministicFillUninitializedMemory(); }),
       {}};
   return functions;
 }

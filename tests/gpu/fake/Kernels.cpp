@@ -69,6 +69,7 @@ void serve() {
 
 void register_kernels(DeviceType /*type*/) {
   draw_stub.set_kernel(kCUDA, draw_fractions);
+  serve<&histogram_stub, &bags_stub, &bag_products_stub>();
   serve<&copy_stub, &pointwise_stub, &reduce_stub, &add_offsets_stub, &indexed_stub, &nonzero_stub,
         &moments_stub, &scan_stub, &order_stub, &search_stub, &norm_stub, &norm_backward_stub,
         &resample_stub, &resample_backward_stub, &softmax_stub, &nll_forward_stub,

@@ -1,9 +1,12 @@
 // Moves elements by offsets. See Note [Indices become offsets].
+//
+// A scatter combines each value straight into its element if that loses nothing. Those that would
+// lose digits, and means, go to ScatterKernel.cpp.
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/ScatterKernel.h>
 #include <ATen/native/cpu/simd/Runs.h>
 
-#include <cmath>
 #include <cstring>
 
 namespace at::native::cpu {
@@ -51,39 +54,41 @@ void copy_row(char** data, const int64_t* strides, int64_t count) {
   }
 }
 
-template <class T>
-void accumulate_row(char** data, const int64_t* strides, int64_t count) {
-  const Row row(data, strides);
+template <class T, Indexed kAccess>
+void combine_row(const Row row, int64_t count, functors::Combined<T> alpha) {
+  using Wide = functors::Combined<T>;
+  const auto combine = [alpha](T& to, T from) {
+    const auto value = static_cast<Wide>(from);
+    to = static_cast<T>(functors::combine(kAccess, static_cast<Wide>(to),
+                                          kAccess == Indexed::Accumulate ? alpha * value : value));
+  };
   if (row.is_whole(sizeof(T))) {
     T* to = reinterpret_cast<T*>(row.to + row.offset(0));
     const T* from = reinterpret_cast<const T*>(row.from);
-    for (int64_t i = 0; i < count; ++i) to[i] = static_cast<T>(to[i] + from[i]);
+    for (int64_t i = 0; i < count; ++i) combine(to[i], from[i]);
     return;
   }
   for (int64_t i = 0; i < count; ++i) {
-    T& to = *reinterpret_cast<T*>(row.to + i * row.to_step + row.offset(i));
-    to = static_cast<T>(to + *reinterpret_cast<const T*>(row.from + i * row.from_step));
+    combine(*reinterpret_cast<T*>(row.to + i * row.to_step + row.offset(i)),
+            *reinterpret_cast<const T*>(row.from + i * row.from_step));
   }
 }
 
+// Runs a part of a scatter on this thread.
 template <class T>
-void multiply_row(char** data, const int64_t* strides, int64_t count) {
-  const Row row(data, strides);
-  for (int64_t i = 0; i < count; ++i) {
-    T& to = *reinterpret_cast<T*>(row.to + i * row.to_step + row.offset(i));
-    to = convert<T>(to * *reinterpret_cast<const T*>(row.from + i * row.from_step));
+void scatter(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options) {
+  if (access == Indexed::Write)
+    return plan.for_each_row(0, plan.numel(), &copy_row<sizeof(T), false>);
+  auto* combine = access == Indexed::Maximum ? &combine_row<T, Indexed::Maximum>
+                                             : &combine_row<T, Indexed::Minimum>;
+  if constexpr (!NarrowFloat<T>) {
+    if (access == Indexed::Accumulate) combine = &combine_row<T, Indexed::Accumulate>;
+    if (access == Indexed::Multiply) combine = &combine_row<T, Indexed::Multiply>;
   }
-}
-
-// A NaN wins, and then stays.
-template <class T, bool kLargest>
-void extreme_row(char** data, const int64_t* strides, int64_t count) {
-  const Row row(data, strides);
-  for (int64_t i = 0; i < count; ++i) {
-    T& to = *reinterpret_cast<T*>(row.to + i * row.to_step + row.offset(i));
-    const T from = *reinterpret_cast<const T*>(row.from + i * row.from_step);
-    if ((kLargest ? from > to : from < to) || std::isnan(from)) to = from;
-  }
+  const auto alpha = options.alpha_for<T>();
+  plan.for_each_row(0, plan.numel(), [&](char** data, const int64_t* strides, int64_t count) {
+    combine(Row(data, strides), count, alpha);
+  });
 }
 
 // The rows of the first two dimensions of a plan, each of which has one offset.
@@ -160,9 +165,8 @@ bool read_uncached_rows(const impl::LoopPlan& plan) {
   AT_ERROR(message);
 }
 
-}  // namespace
-
-void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target) {
+template <class Index>
+void add_offsets(const impl::LoopPlan& plan, const IndexedDim& target) {
   const int64_t lowest = target.allows_negative ? -target.size : 0;
   plan.parallel_for_each_row(
       internal::GRAIN_SIZE, [&](char** data, const int64_t* strides, int64_t count) {
@@ -170,7 +174,7 @@ void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target) {
         const auto [offsets, offset_step] = std::pair(data[0], strides[0]);
         const auto [indices, index_step] = std::pair(data[1], strides[1]);
         for (int64_t i = 0, least = lowest; i < count; ++i) {
-          const int64_t index = *reinterpret_cast<const int64_t*>(indices + i * index_step);
+          const int64_t index = *reinterpret_cast<const Index*>(indices + i * index_step);
           if (index < least || index >= own.size) fail_index(index, target);
           *reinterpret_cast<int64_t*>(offsets + i * offset_step) +=
               (index < 0 ? index + own.size : index) * own.byte_stride;
@@ -178,33 +182,42 @@ void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target) {
       });
 }
 
-void indexed_kernel(Indexed access, const impl::LoopPlan& plan) {
-  if (access == Indexed::Read && read_uncached_rows(plan)) return;
-  const auto row = c10::impl::visit_dtype(plan.operands[0].dtype, [&]<class T>() {
-    if (access == Indexed::Accumulate) return &accumulate_row<T>;
-    if (access == Indexed::Multiply) return &multiply_row<T>;
-    if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, int64_t>) {
-      if (access == Indexed::Maximum) return &extreme_row<T, true>;
-      if (access == Indexed::Minimum) return &extreme_row<T, false>;
-    }
-    return access == Indexed::Read ? &copy_row<sizeof(T), true> : &copy_row<sizeof(T), false>;
-  });
-  if (access == Indexed::Read) return plan.parallel_for_each_row(internal::GRAIN_SIZE, row);
+}  // namespace
+
+void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target) {
+  (plan.operands[1].dtype == kInt ? add_offsets<int32_t> : add_offsets<int64_t>)(plan, target);
+}
+
+void indexed_kernel(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options) {
+  const ScalarType dtype = plan.operands[0].dtype;
+  if (access == Indexed::Read) {
+    if (read_uncached_rows(plan)) return;
+    return plan.parallel_for_each_row(
+        internal::GRAIN_SIZE,
+        c10::impl::visit_dtype(dtype, []<class T>() { return &copy_row<sizeof(T), true>; }));
+  }
+  const bool rounds = access == Indexed::Accumulate || access == Indexed::Multiply;
+  const bool groups = access == Indexed::Mean || (rounds && isReducedFloatingType(dtype));
+  const auto run = groups ? &scatter_in_groups
+                          : c10::impl::visit_dtype(dtype, []<class T>() { return &scatter<T>; });
 
   // Two writes may be to one place, unless they differ along a dimension that no index decides. So
-  // threads can part along the outermost such dimension.
+  // threads can part along the outermost such dimension, and the result does not depend on them.
   size_t free = plan.shape.size() - 1;
   while (free > 0 && plan.operands[0].strides[free] == 0) --free;
   const int64_t count = plan.numel();
-  if (count <= internal::GRAIN_SIZE || plan.operands[0].strides[free] == 0 || free == 0) {
-    return plan.parallel_for_each_row(count, row);
-  }
+  if (count <= internal::GRAIN_SIZE || free == 0) return run(access, plan, options);
   const int64_t grain = 1 + internal::GRAIN_SIZE / (count / plan.shape[free]);
   parallel_for(0, plan.shape[free], grain, [&](int64_t begin, int64_t end) {
-    impl::LoopPlan part = plan;
-    part.shape[free] = end - begin;
-    for (impl::LoopOperand& operand : part.operands) operand.data += begin * operand.strides[free];
-    part.for_each_row(0, part.numel(), row);
+    // Grouping needs memory for each update, so it takes a little at a time.
+    const int64_t step = groups ? grain : end - begin;
+    for (int64_t first = begin; first < end; first += step) {
+      impl::LoopPlan part = plan;
+      part.shape[free] = std::min(step, end - first);
+      for (impl::LoopOperand& operand : part.operands)
+        operand.data += first * operand.strides[free];
+      run(access, part, options);
+    }
   });
 }
 

@@ -17,6 +17,10 @@ void register_kernels() {
   search_stub.set_kernel(kCPU, search_kernel);
   add_offsets_stub.set_kernel(kCPU, add_offsets_kernel);
   indexed_stub.set_kernel(kCPU, indexed_kernel);
+  histogram_stub.set_kernel(kCPU, histogram_kernel);
+  bags_stub.set_kernel(kCPU, bags_kernel);
+  bag_products_stub.set_kernel(kCPU, bag_products_kernel);
+  triangle_stub.set_kernel(kCPU, triangle_kernel);
   nonzero_stub.set_kernel(kCPU, nonzero_kernel);
   gemm_stub.set_kernel(kCPU, gemm_kernel);
   lapack_stub.set_kernel(kCPU, lapack_kernel);

@@ -2,13 +2,17 @@
 /// The CPU's kernels. Each does what its stub in ATen/native/stubs says.
 #pragma once
 
+#include <ATen/native/stubs/Bags.h>
 #include <ATen/native/stubs/Gemm.h>
+#include <ATen/native/stubs/Histogram.h>
 #include <ATen/native/stubs/Indexed.h>
 #include <ATen/native/stubs/Lapack.h>
 #include <ATen/native/stubs/Lines.h>
+#include <ATen/native/stubs/Order.h>
 #include <ATen/native/stubs/Pointwise.h>
 #include <ATen/native/stubs/Reduce.h>
 #include <ATen/native/stubs/Softmax.h>
+#include <ATen/native/stubs/Triangle.h>
 
 namespace at::native::cpu {
 
@@ -21,10 +25,14 @@ void copy_kernel(const impl::LoopPlan& plan);
 void reduce_kernel(Reduce reduction, const impl::LoopPlan& plan);
 void moments_kernel(const Lines& lines, double* means, double* squares);
 void scan_kernel(Scan scan, const Lines& lines, void* values, int64_t* places);
-void order_kernel(const Lines& lines, Ranks ranks, int64_t* places);
-void search_kernel(const Lines& sorted, const Lines& wanted, bool right, int64_t* places);
+void order_kernel(const OrderProblem& problem);
+void search_kernel(const SearchProblem& problem);
+void histogram_kernel(const HistogramProblem& problem);
+void bags_kernel(const BagProblem& problem);
+void bag_products_kernel(const BagProductProblem& problem);
+void triangle_kernel(const TriangleProblem& problem);
 void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target);
-void indexed_kernel(Indexed access, const impl::LoopPlan& plan);
+void indexed_kernel(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options);
 void nonzero_kernel(int64_t* coordinates, int64_t count, const bool* mask, const DimVector& sizes);
 void gemm_kernel(const GemmProblem& problem);
 void lapack_kernel(Lapack routine, const LapackProblem& problem);

@@ -2,11 +2,14 @@
 //
 // A bad index cannot stop the kernels that are queued behind it. It makes its offset negative
 // instead, so that nothing is written for it and a zero is read.
+//
+// A sum is atomic where the hardware has an instruction for it and any order will do. Every other
+// scatter that combines goes to Scatter.cu.
 #include <ATen/native/cuda/Kernels.h>
+#include <ATen/native/cuda/Scatter.h>
 
 #include <ATen/native/cuda/Elementwise.cuh>
 #include <ATen/native/cuda/Fault.cuh>
-#include <cstring>
 
 namespace at::native::cuda {
 namespace {
@@ -22,12 +25,13 @@ void raise_bad_index(const int64_t* values) {
 }
 
 // [offsets]
+template <class Index>
 __global__ void add_offsets_kernel(const __grid_constant__ PackIndexer<2> elements, char* offsets,
                                    const char* indices, IndexedDim target, FaultReporter fault) {
   for (const int64_t i : grid_indices(elements.count)) {
     const PackPlace<2> place = elements(i);
     int64_t& offset = *reinterpret_cast<int64_t*>(offsets + place.of[0]);
-    const int64_t index = *reinterpret_cast<const int64_t*>(indices + place.of[1]);
+    const int64_t index = *reinterpret_cast<const Index*>(indices + place.of[1]);
     if (index < (target.allows_negative ? -target.size : 0) || index >= target.size) {
       fault.report(index, target.dim, target.size);
       offset = kNoOffset;
@@ -65,44 +69,19 @@ __global__ void move_kernel(const __grid_constant__ PackIndexer<3> packs, Indexe
   }
 }
 
-// Adds to or multiplies an element that other threads may be changing. It works out the new value
-// of the word that holds the element, and tries again if somebody changed that word meanwhile.
+// atomicAdd takes no signed 64-bit integer, but an unsigned sum has the same bits.
 template <class T>
-__device__ void combine_by_swapping(char* address, T value, bool multiplies) {
-  using Word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
-  const size_t skipped = reinterpret_cast<uintptr_t>(address) % sizeof(Word);
-  auto* word = reinterpret_cast<Word*>(address - skipped);
-  const auto operand = cast<Computed<T>>(value);
-  for (Word guess = 0;;) {
-    T element;
-    const Word shifted = guess >> 8 * skipped;
-    memcpy(&element, &shifted, sizeof(T));
-    const auto old = cast<Computed<T>>(element);
-    element = cast<T>(multiplies ? old * operand : old + operand);
-    Word replaced = shifted;
-    memcpy(&replaced, &element, sizeof(T));
-    const Word found = atomicCAS(word, guess, guess ^ ((shifted ^ replaced) << 8 * skipped));
-    if (found == guess) return;
-    guess = found;
-  }
-}
+using Atomic = std::conditional_t<std::is_same_v<T, int64_t>, unsigned long long, T>;
 
 template <class T>
-__global__ void combine_kernel(const __grid_constant__ PackIndexer<3> elements,
-                               IndexedArrays arrays, bool multiplies) {
+__global__ void atomic_add_kernel(const __grid_constant__ PackIndexer<3> elements,
+                                  IndexedArrays arrays, T alpha) {
   for (const int64_t i : grid_indices(elements.count)) {
     const PackPlace<3> place = elements(i);
     const int64_t offset = arrays.offset(place);
     if (offset < 0) continue;
-    char* to = arrays.to + place.of[0] + offset;
     const T value = *reinterpret_cast<const T*>(arrays.from + place.of[1]);
-    if constexpr (std::is_floating_point_v<T>) {
-      if (!multiplies) {
-        atomicAdd(reinterpret_cast<T*>(to), value);
-        continue;
-      }
-    }
-    combine_by_swapping(to, value, multiplies);
+    atomicAdd(reinterpret_cast<T*>(arrays.to + place.of[0] + offset), alpha * value);
   }
 }
 
@@ -120,26 +99,33 @@ void add_offsets(const impl::LoopPlan& plan, IndexedDim target) {
   const PackIndexer<2> elements(plan, 1);
   const FaultReporter fault(target.raises_index_error ? raise_bad_index<true>
                                                       : raise_bad_index<false>);
-  launch_threads("index offsets", add_offsets_kernel, elements.count, elements,
-                 plan.operands[0].data, plan.operands[1].data, target, fault);
+  const auto kernel =
+      plan.operands[1].dtype == kInt ? add_offsets_kernel<int32_t> : add_offsets_kernel<int64_t>;
+  launch_threads("index offsets", kernel, elements.count, elements, plan.operands[0].data,
+                 plan.operands[1].data, target, fault);
 }
 
-void indexed(Indexed access, const impl::LoopPlan& plan) {
+void indexed(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options) {
   if (plan.numel() == 0) return;
+  const ScalarType dtype = plan.operands[0].dtype;
   const IndexedArrays arrays{plan.operands[0].data, plan.operands[1].data, plan.operands[2].data};
-  if (access == Indexed::Read || access == Indexed::Write) {
-    return visit_width(plan.operands[0].dtype, [&]<class T>() {
+  if (access == Indexed::Read || (access == Indexed::Write && !options.is_ordered)) {
+    return visit_width(dtype, [&]<class T>() {
       // One offset for a whole row is the case of an embedding.
       if (plan.operands[2].strides[0] != 0) return move_packs<T, 1>(access, plan, arrays);
       move_packs<T, kPackBytes / sizeof(T)>(access, plan, arrays);
     });
   }
-  TORCH_CHECK_NOT_IMPLEMENTED(access == Indexed::Accumulate || access == Indexed::Multiply,
-                              "there is no indexed ", name_of(access), " kernel for a GPU");
+
+  // A sum of integers is the same in any order.
+  const bool may_be_atomic = dtype == kInt || dtype == kLong ||
+                             ((dtype == kFloat || dtype == kDouble) && !options.is_ordered);
+  if (access != Indexed::Accumulate || !may_be_atomic)
+    return scatter_in_groups(access, plan, options);
   const PackIndexer<3> elements(plan, 1);
-  c10::impl::visit_dtype(plan.operands[0].dtype, [&]<class T>() {
-    launch_threads(name_of(access), combine_kernel<T>, elements.count, elements, arrays,
-                   access == Indexed::Multiply);
+  visit_among<float, double, int32_t, int64_t>(dtype, [&]<class T>() {
+    launch_threads(name_of(access), atomic_add_kernel<Atomic<T>>, elements.count, elements, arrays,
+                   static_cast<Atomic<T>>(options.alpha_for<T>()));
   });
 }
 

@@ -12,6 +12,9 @@ void register_kernels(DeviceType type) {
   search_stub.set_kernel(type, search);
   add_offsets_stub.set_kernel(type, add_offsets);
   indexed_stub.set_kernel(type, indexed);
+  histogram_stub.set_kernel(type, histogram);
+  bags_stub.set_kernel(type, bags);
+  bag_products_stub.set_kernel(type, bag_products);
   nonzero_stub.set_kernel(type, nonzero);
   softmax_stub.set_kernel(type, softmax);
   nll_forward_stub.set_kernel(type, nll_forward);

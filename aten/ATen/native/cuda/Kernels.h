@@ -3,13 +3,17 @@
 /// current stream, and returns. See \ref book_cuda_kernels.
 ///
 /// They depart from the stubs in two ways. Bad data raises its error later: see Note [A kernel
-/// cannot throw]. And writes that meet in one element land in no fixed order.
+/// cannot throw]. And writes that meet in one element land in no fixed order, unless
+/// deterministic algorithms were asked for.
 #pragma once
 
+#include <ATen/native/stubs/Bags.h>
 #include <ATen/native/stubs/Draw.h>
+#include <ATen/native/stubs/Histogram.h>
 #include <ATen/native/stubs/Indexed.h>
 #include <ATen/native/stubs/Lines.h>
 #include <ATen/native/stubs/Normalization.h>
+#include <ATen/native/stubs/Order.h>
 #include <ATen/native/stubs/Pointwise.h>
 #include <ATen/native/stubs/Reduce.h>
 #include <ATen/native/stubs/Resample.h>
@@ -27,10 +31,13 @@ void pointwise(Pointwise functor, const impl::LoopPlan& given, const FunctorPara
 void reduce(Reduce reduction, const impl::LoopPlan& given);
 void moments(const Lines& lines, double* means, double* squares);
 void scan(Scan kind, const Lines& lines, void* values, int64_t* places);
-void order(const Lines& lines, Ranks ranks, int64_t* places);
-void search(const Lines& sorted, const Lines& wanted, bool right, int64_t* places);
+void order(const OrderProblem& p);
+void search(const SearchProblem& p);
+void histogram(const HistogramProblem& p);
+void bags(const BagProblem& p);
+void bag_products(const BagProductProblem& p);
 void add_offsets(const impl::LoopPlan& plan, IndexedDim target);
-void indexed(Indexed access, const impl::LoopPlan& plan);
+void indexed(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options);
 void nonzero(int64_t* coordinates, int64_t count, const bool* mask, const DimVector& sizes);
 void softmax(const SoftmaxProblem& p);
 void nll_forward(const NllProblem& p);

@@ -1,10 +1,15 @@
 // Looking rows up in a table, and the one-hot rows that such a look-up stands for.
+//
+// A look-up is index_select, and its gradient is index_add, so the kernels are those of indexing.
+//
+// In PyTorch: ATen/native/Embedding.cpp and ATen/native/Onehot.cpp.
 #include <ATen/native/Operands.h>
 #include <ATen/ops/embedding.h>
 #include <ATen/ops/embedding_native.h>
 #include <ATen/ops/indexing.h>
 #include <ATen/ops/pointwise.h>
 #include <ATen/ops/reductions.h>
+#include <ATen/ops/sorting.h>
 #include <ATen/ops/views.h>
 
 namespace at::native {
@@ -43,28 +48,33 @@ Tensor embedding_dense_backward(const Tensor& grad_output, const Tensor& indices
   check_indices(grad_output, indices);
   const int64_t length = size_or_one(grad_output, -1);
   check_gradient(grad_output, grad_output, with_appended(indices.sizes(), length));
-  const Tensor rows = in_full_precision(grad_output).reshape({indices.numel(), length});
-  const Tensor places = indices.flatten();
+  const Tensor rows = grad_output.reshape({indices.numel(), length});
 
-  Tensor result = rows.new_zeros({num_weights, length}).index_add_(0, places, rows);
-  if (padding_idx >= 0 && padding_idx < num_weights) result.select(0, padding_idx).zero_();
+  // A row of the table gets the sum over its uses. Divided by their number, that is their mean.
+  Tensor result = rows.new_zeros({num_weights, length});
   if (scale_grad_by_freq) {
-    Tensor uses = rows.new_zeros({num_weights, 1});
-    result.div_(uses.index_add_(0, places, rows.new_ones({places.numel(), 1})).clamp_min_(1));
+    result.index_reduce_(0, indices.flatten(), rows, "mean", /*include_self=*/false);
+  } else {
+    result.index_add_(0, indices.flatten(), rows);
   }
-  return as_dtype(std::move(result), grad_output.scalar_type());
+  if (padding_idx >= 0 && padding_idx < num_weights) result.select(0, padding_idx).zero_();
+  return result;
 }
 
 Tensor& embedding_renorm_(Tensor& self, const Tensor& indices, double max_norm, double norm_type) {
   check_rank(self, 2, "self");
   check_indices(self, indices);
   check_domain(Domain::Reals, self.scalar_type());
-  // A row that is named twice is written twice with the same value.
-  const List<std::optional<Tensor>> places{indices.flatten()};
-  const Tensor rows = in_full_precision(at::index(self, places));
-  const Tensor norms = at::linalg_vector_norm(rows, norm_type, 1, /*keepdim=*/true);
-  const Tensor shrunk = at::where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows);
-  return at::index_put_(self, places, as_dtype(shrunk, self.scalar_type()));
+  // A row that is named twice is written twice with the same value. Repeats are dropped first if
+  // they would make the copy larger than the table.
+  const bool has_many = indices.numel() > self.size(0) && !indices.is_meta();
+  const List<std::optional<Tensor>> places{has_many ? std::get<0>(at::_unique2(indices))
+                                                    : indices.flatten()};
+  const Tensor rows = at::index(self, places);
+  const Tensor norms = at::linalg_vector_norm(rows, norm_type, 1, /*keepdim=*/true,
+                                              promoteTypes(self.scalar_type(), kFloat));
+  rows.mul_(at::where(norms > max_norm, max_norm / (norms + 1e-7), 1));
+  return at::index_put_(self, places, rows);
 }
 
 Tensor one_hot(const Tensor& self, int64_t num_classes) {
@@ -75,6 +85,7 @@ Tensor one_hot(const Tensor& self, int64_t num_classes) {
               "`num_classes` should be positive, or -1 if there are classes to infer it from, but "
               "it is ",
               num_classes);
+  // The host reads the classes, since they may decide the size of the result.
   if (has_values) {
     const auto smallest = self.min().item<int64_t>();
     const auto largest = self.max().item<int64_t>();

@@ -1,42 +1,125 @@
-// Looks rows up in a table, and reduces each run of them to one.
+// Looks rows up in a table, and reduces each run of them, a bag, to one.
+//
+// Neither direction makes a row for each index: see Note [A bag is a sparse row]. The kernels are
+// in cpu/BagKernel.cpp and cuda/Bags.cu.
+//
+// In PyTorch: ATen/native/EmbeddingBag.cpp.
 #include <ATen/native/Operands.h>
+#include <ATen/native/stubs/Bags.h>
 #include <ATen/ops/embedding.h>
 #include <ATen/ops/embedding_native.h>
-#include <ATen/ops/factories.h>
-#include <ATen/ops/pointwise.h>
-#include <ATen/ops/rearrange.h>
-#include <ATen/ops/sorting.h>
+
+namespace at::meta {
+namespace {
+
+void check_integers(const Tensor& model, const Tensor& tensor, const char* name) {
+  TORCH_CHECK(tensor.scalar_type() == kLong || tensor.scalar_type() == kInt, "`", name,
+              "` should be of Long or Int, not ", tensor.scalar_type());
+  check_same_device(model, tensor, name);
+}
+
+void check_vector(const Tensor& model, const Tensor& tensor, const char* name) {
+  check_rank(tensor, 1, name);
+  check_integers(model, tensor, name);
+}
+
+// What every direction asks of its arguments. `rows` is the table, or the gradient of the bags.
+void check_bags(const Tensor& rows, const char* name, const Tensor& indices, int64_t mode,
+                bool scale_grad_by_freq, const std::optional<Tensor>& per_sample_weights) {
+  check_rank(rows, 2, name);
+  check_domain(Domain::Reals, rows.scalar_type());
+  check_vector(rows, indices, "indices");
+  TORCH_CHECK(mode >= kBagSum && mode <= kBagMax, "there is no mode ", mode);
+  TORCH_CHECK_VALUE(mode != kBagMax || !scale_grad_by_freq,
+                    "`scale_grad_by_freq` goes only with sums and means");
+  if (!is_given(per_sample_weights)) return;
+  TORCH_CHECK(mode == kBagSum, "`per_sample_weights` goes only with sums");
+  check_alike(rows, *per_sample_weights, "per_sample_weights");
+  check_sizes(*per_sample_weights, indices.sizes(), "per_sample_weights");
+}
+
+void check_bag_of_each(const Tensor& indices, const Tensor& offset2bag) {
+  check_integers(indices, offset2bag, "offset2bag");
+  check_sizes(offset2bag, indices.sizes(), "offset2bag");
+}
+
+}  // namespace
+
+void _embedding_bag(const Tensor& weight, const Tensor& indices, const Tensor& offsets,
+                    bool scale_grad_by_freq, int64_t mode, bool /*sparse*/,
+                    const std::optional<Tensor>& per_sample_weights, bool include_last_offset,
+                    int64_t /*padding_idx*/, Output& result, Output& offset2bag, Output& bag_size,
+                    Output& max_indices) {
+  check_bags(weight, "weight", indices, mode, scale_grad_by_freq, per_sample_weights);
+  check_vector(weight, offsets, "offsets");
+  const int64_t bags = offsets.numel() - (include_last_offset ? 1 : 0);
+  TORCH_CHECK(bags >= 0, "`include_last_offset` needs at least one offset");
+
+  const DimVector sizes{bags, weight.size(1)};
+  const ScalarType integers = promoteTypes(indices.scalar_type(), offsets.scalar_type());
+  result.set(sizes, weight);
+  offset2bag.set(indices.sizes(), integers, weight.device());
+  bag_size.set(bags, integers, weight.device());
+  max_indices.set(IntArrayRef(sizes).slice(0, mode == kBagMax ? 2 : 1), integers, weight.device());
+}
+
+void _embedding_bag_forward_only(const Tensor& weight, const Tensor& indices, const Tensor& offsets,
+                                 bool scale_grad_by_freq, int64_t mode, bool sparse,
+                                 const std::optional<Tensor>& per_sample_weights,
+                                 bool include_last_offset, int64_t padding_idx, Output& result,
+                                 Output& offset2bag, Output& bag_size, Output& max_indices) {
+  meta::_embedding_bag(weight, indices, offsets, scale_grad_by_freq, mode, sparse,
+                       per_sample_weights, include_last_offset, padding_idx, result, offset2bag,
+                       bag_size, max_indices);
+}
+
+void _embedding_bag_dense_backward(const Tensor& grad, const Tensor& indices,
+                                   const Tensor& offset2bag, const Tensor& bag_size,
+                                   const Tensor& maximum_indices, int64_t num_weights,
+                                   bool scale_grad_by_freq, int64_t mode,
+                                   const std::optional<Tensor>& per_sample_weights,
+                                   int64_t /*padding_idx*/, Output& result) {
+  check_bags(grad, "grad", indices, mode, scale_grad_by_freq, per_sample_weights);
+  check_bag_of_each(indices, offset2bag);
+  check_integers(grad, bag_size, "bag_size");
+  check_sizes(bag_size, grad.size(0), "bag_size");
+  if (mode == kBagMax) check_sizes(maximum_indices, grad.sizes(), "maximum_indices");
+  result.set({num_weights, grad.size(1)}, grad);
+}
+
+void _embedding_bag_per_sample_weights_backward(const Tensor& grad, const Tensor& weight,
+                                                const Tensor& indices, const Tensor& /*offsets*/,
+                                                const Tensor& offset2bag, int64_t mode,
+                                                int64_t /*padding_idx*/, Output& result) {
+  TORCH_CHECK(mode == kBagSum, "`per_sample_weights` goes only with sums");
+  check_bags(weight, "weight", indices, mode, false, std::nullopt);
+  check_bag_of_each(indices, offset2bag);
+  check_rank(grad, 2, "grad");
+  check_gradient(grad, weight, {grad.size(0), weight.size(1)});
+  result.set(indices.sizes(), weight);
+}
+
+}  // namespace at::meta
 
 namespace at::native {
 namespace {
 
 using Bags = std::tuple<Tensor, Tensor, Tensor, Tensor>;
 
-enum BagMode : uint8_t { kSum, kMean, kMax };
-
-// The bag that each of `count` indices is in.
-Tensor bags_of(const Tensor& offsets, int64_t count) {
-  check_rank(offsets, 1, "offsets");
-  TORCH_CHECK(offsets.scalar_type() == kLong || offsets.scalar_type() == kInt,
-              "`offsets` should be of Long or Int, not ", offsets.scalar_type());
-  const Tensor starts = as_dtype(offsets, kLong);
-  if (starts.numel() > 0) {
-    const Tensor lengths = starts.diff(1, 0, std::nullopt, starts.new_full(1, count));
-    TORCH_CHECK(((starts[0] == 0) & (lengths >= 0).all()).item<bool>(),
-                "`offsets` should start at 0, never fall, and not pass the ", count, " indices");
-  }
-  return at::searchsorted(starts, at::arange(count, starts.options()), false, /*right=*/true) - 1;
+Table table_of(const Tensor& matrix) {
+  return {matrix.data_ptr(), matrix.size(0), matrix.size(1), matrix.stride(0), matrix.stride(1)};
 }
 
-// For each bag and column, the first of the rows that is largest there; one past all if it is
-// empty.
-Tensor largest_rows(const Tensor& rows, const Tensor& bags, int64_t bag_count) {
-  const DimVector sizes{bag_count, rows.size(1)};
-  const Tensor maxima = rows.new_zeros(sizes).index_reduce_(0, bags, rows, "amax", false);
-  const Tensor wins = (rows == maxima.index_select(0, bags)) | rows.isnan();
-  const Tensor numbers = at::arange(rows.size(0), bags.options()).unsqueeze(1);
-  return bags.new_full(sizes, rows.size(0))
-      .index_reduce_(0, bags, at::where(wins, numbers, rows.size(0)), "amin");
+IndexArray array_of(const Tensor& contiguous) {
+  return {contiguous.data_ptr(), contiguous.numel(), contiguous.scalar_type() == kLong};
+}
+
+// Each element of a bag's gradient goes to the row that had the maximum. An empty bag has none.
+void give_to_winners(const Tensor& grad, const Tensor& bag_size, const Tensor& winners,
+                     const Tensor& result) {
+  result.zero_();
+  if (result.numel() > 0)
+    result.scatter_add_(0, winners, grad.masked_fill((bag_size == 0).unsqueeze(1), 0));
 }
 
 }  // namespace
@@ -46,44 +129,17 @@ Bags embedding_bag(const Tensor& weight, const Tensor& indices, const Tensor& of
                    const std::optional<Tensor>& per_sample_weights, bool include_last_offset,
                    std::optional<int64_t> padding_idx) {
   check_rank(weight, 2, "weight");
-  check_rank(indices, 1, "indices");
-  check_domain(Domain::Reals, weight.scalar_type());
-  check_same_device(indices, offsets, "offsets");
-  check_has_elements(offsets);
-  TORCH_CHECK(mode >= kSum && mode <= kMax, "there is no mode ", mode);
-  const int64_t table = weight.size(0);
-  TORCH_CHECK(!padding_idx || (*padding_idx >= -table && *padding_idx < table), "`padding_idx` is ",
-              *padding_idx, ", but there are ", table, " rows");
-  const Tensor all_bags = bags_of(offsets, indices.numel());
-  const int64_t bag_count = offsets.numel() - (include_last_offset ? 1 : 0);
-  TORCH_CHECK(bag_count >= 0, "`include_last_offset` needs at least one offset");
-
-  Tensor counts = (all_bags >= 0) & (all_bags < bag_count);
-  if (padding_idx) counts &= indices != (*padding_idx < 0 ? *padding_idx + table : *padding_idx);
-  const Tensor bags = all_bags.masked_select(counts);
-  const Tensor kept = indices.masked_select(counts);
-  TORCH_CHECK(((kept >= 0) & (kept < table)).all().item<bool>(), "the indices should be from 0 to ",
-              table - 1, ", but they go from ", kept.min().item(), " to ", kept.max().item());
-  Tensor rows = in_full_precision(at::embedding(weight, kept, -1, scale_grad_by_freq, sparse));
-  if (is_given(per_sample_weights)) {
-    TORCH_CHECK(mode == kSum, "`per_sample_weights` goes only with sums");
-    check_alike(weight, *per_sample_weights, "per_sample_weights");
-    check_sizes(*per_sample_weights, indices.sizes(), "per_sample_weights");
-    rows = rows * per_sample_weights->masked_select(counts).unsqueeze(1);
+  const int64_t rows = weight.size(0);
+  TORCH_CHECK(!padding_idx || (*padding_idx >= -rows && *padding_idx < rows), "`padding_idx` is ",
+              *padding_idx, ", but there are ", rows, " rows");
+  const int64_t padding = !padding_idx ? -1 : *padding_idx + (*padding_idx < 0 ? rows : 0);
+  if (weight.requires_grad() ||
+      (is_given(per_sample_weights) && per_sample_weights->requires_grad())) {
+    return at::_embedding_bag(weight, indices, offsets, scale_grad_by_freq, mode, sparse,
+                              per_sample_weights, include_last_offset, padding);
   }
-
-  const Tensor sizes = bags.bincount(std::nullopt, bag_count);
-  Tensor result;
-  Tensor winners = at::zeros_like(sizes);
-  if (mode == kMax) {
-    const Tensor places = largest_rows(rows.detach(), bags, bag_count);
-    result = at::constant_pad_nd(rows, {0, 0, 0, 1}).gather(0, places);
-    winners = at::constant_pad_nd(kept, {0, 1}).take(places);
-  } else {
-    result = rows.new_zeros({bag_count, weight.size(1)}).index_add(0, bags, rows);
-    if (mode == kMean) result = result / sizes.clamp_min(1).unsqueeze(1);
-  }
-  return {as_dtype(result, weight.scalar_type()), all_bags, sizes, winners};
+  return at::_embedding_bag_forward_only(weight, indices, offsets, scale_grad_by_freq, mode, sparse,
+                                         per_sample_weights, include_last_offset, padding);
 }
 
 Bags embedding_bag(const Tensor& weight, const Tensor& indices, const Tensor& offsets,
@@ -91,6 +147,88 @@ Bags embedding_bag(const Tensor& weight, const Tensor& indices, const Tensor& of
                    const std::optional<Tensor>& per_sample_weights, bool include_last_offset) {
   return native::embedding_bag(weight, indices, offsets, scale_grad_by_freq, mode, sparse,
                                per_sample_weights, include_last_offset, std::nullopt);
+}
+
+void embedding_bag_out(const Tensor& weight, const Tensor& indices, const Tensor& offsets,
+                       bool /*scale_grad_by_freq*/, int64_t mode, bool /*sparse*/,
+                       const std::optional<Tensor>& per_sample_weights,
+                       bool /*include_last_offset*/, int64_t padding_idx, const Tensor& result,
+                       const Tensor& offset2bag, const Tensor& bag_size,
+                       const Tensor& max_indices) {
+  const Tensor rows = indices.contiguous();
+  const Tensor starts = offsets.contiguous();
+  const Tensor factors = is_given(per_sample_weights) ? per_sample_weights->contiguous() : Tensor();
+  if (mode != kBagMax) max_indices.zero_();
+  bags_stub(weight.device(), {.dtype = weight.scalar_type(),
+                              .table = table_of(weight),
+                              .indices = array_of(rows),
+                              .offsets = array_of(starts),
+                              .bags = result.size(0),
+                              .mode = static_cast<BagMode>(mode),
+                              .padding = padding_idx,
+                              .weights = data_or_null(factors),
+                              .result = result.data_ptr(),
+                              .bag_of = array_of(offset2bag),
+                              .sizes = array_of(bag_size),
+                              .winners = mode == kBagMax ? array_of(max_indices) : IndexArray()});
+}
+
+Tensor _embedding_bag_backward(const Tensor& grad, const Tensor& indices, const Tensor& /*offsets*/,
+                               const Tensor& offset2bag, const Tensor& bag_size,
+                               const Tensor& maximum_indices, int64_t num_weights,
+                               bool scale_grad_by_freq, int64_t mode, bool sparse,
+                               const std::optional<Tensor>& per_sample_weights,
+                               int64_t padding_idx) {
+  TORCH_CHECK_NOT_IMPLEMENTED(!sparse, "there are no sparse gradients; pass sparse=False");
+  return at::_embedding_bag_dense_backward(grad, indices, offset2bag, bag_size, maximum_indices,
+                                           num_weights, scale_grad_by_freq, mode,
+                                           per_sample_weights, padding_idx);
+}
+
+void embedding_bag_dense_backward_out(const Tensor& grad, const Tensor& indices,
+                                      const Tensor& offset2bag, const Tensor& bag_size,
+                                      const Tensor& maximum_indices, int64_t num_weights,
+                                      bool scale_grad_by_freq, int64_t mode,
+                                      const std::optional<Tensor>& per_sample_weights,
+                                      int64_t padding_idx, const Tensor& result) {
+  if (mode == kBagMax) return give_to_winners(grad, bag_size, maximum_indices, result);
+
+  // Transpose: each row of the table becomes a bag, of the bags that it was in. Padding, and what
+  // came after the last bag, is sorted to the end, which is in no bag.
+  const Tensor rows =
+      as_dtype(indices, kLong)
+          .masked_fill((indices == padding_idx) | (offset2bag >= grad.size(0)), num_weights);
+  const Tensor order = rows.argsort();
+  const Tensor members = offset2bag.index_select(0, order);
+  const Tensor uses = rows.new_zeros(num_weights + 1);
+  uses.index_add_(0, rows, rows.new_ones({}).expand(rows.sizes()));
+  const Tensor starts = uses.cumsum(0).sub_(uses);
+  const Tensor factors =
+      is_given(per_sample_weights) ? per_sample_weights->index_select(0, order) : Tensor();
+
+  // A mean shared its gradient among its members. To scale by frequency is to take a mean here.
+  const Tensor sizes = bag_size.contiguous();
+  bags_stub(grad.device(), {.dtype = grad.scalar_type(),
+                            .table = table_of(grad),
+                            .indices = array_of(members),
+                            .offsets = array_of(starts),
+                            .bags = num_weights,
+                            .mode = scale_grad_by_freq ? kBagMean : kBagSum,
+                            .padding = -1,
+                            .weights = data_or_null(factors),
+                            .divisors = mode == kBagMean ? array_of(sizes) : IndexArray(),
+                            .result = result.data_ptr()});
+}
+
+void embedding_bag_weights_backward_out(const Tensor& grad, const Tensor& weight,
+                                        const Tensor& indices, const Tensor& /*offsets*/,
+                                        const Tensor& offset2bag, int64_t /*mode*/,
+                                        int64_t padding_idx, const Tensor& result) {
+  const Tensor rows = indices.contiguous();
+  const Tensor bags = offset2bag.contiguous();
+  bag_products_stub(grad.device(),
+                    {grad.scalar_type(), table_of(weight), table_of(grad), array_of(rows),
+                     array_of(bags), padding_idx, result.data_ptr()});
 }
 
 }  // namespace at::native

@@ -2,6 +2,7 @@
 #include <ATen/TensorIterator.h>
 #include <ATen/TypePromotion.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/Uninitialized.h>
 #include <ATen/native/factories/Factories.h>
 #include <ATen/ops/copy_native.h>
 #include <ATen/ops/factories_native.h>
@@ -67,26 +68,28 @@ TensorOptions on_device_of(const Tensor& tensor, TensorOptions options) {
 Tensor empty(IntArrayRef size, TensorOptions options, Format memory_format) {
   if (C10_UNLIKELY(options.pinned_memory()) && options.device().is_cpu()) {
     const MemoryFormat format = memory_format.value_or(MemoryFormat::Contiguous);
-    return detail::empty_pinned(size, c10::impl::strides_for(size, format),
-                                options.dtype().toScalarType());
+    return uninitialized(detail::empty_pinned(size, c10::impl::strides_for(size, format),
+                                              options.dtype().toScalarType()));
   }
-  return detail::empty(size, options.dtype().toScalarType(), options.device(),
-                       memory_format.value_or(MemoryFormat::Contiguous));
+  return uninitialized(detail::empty(size, options.dtype().toScalarType(), options.device(),
+                                     memory_format.value_or(MemoryFormat::Contiguous)));
 }
 
 Tensor empty_strided(IntArrayRef size, IntArrayRef stride, TensorOptions options) {
-  return detail::empty_strided(size, stride, options.dtype().toScalarType(), options.device());
+  return uninitialized(
+      detail::empty_strided(size, stride, options.dtype().toScalarType(), options.device()));
 }
 
 Tensor empty_like(const Tensor& self, TensorOptions options, Format memory_format) {
   const ScalarType dtype = options.scalar_type_opt().value_or(self.scalar_type());
   const Device device = options.device_opt().value_or(self.device());
   if (memory_format.value_or(MemoryFormat::Preserve) != MemoryFormat::Preserve) {
-    return detail::empty(self.sizes(), dtype, device, *memory_format);
+    return uninitialized(detail::empty(self.sizes(), dtype, device, *memory_format));
   }
   if (self.is_non_overlapping_and_dense())
-    return detail::empty_strided(self.sizes(), self.strides(), dtype, device);
-  return detail::empty_strided(self.sizes(), impl::dense_strides_like(self), dtype, device);
+    return uninitialized(detail::empty_strided(self.sizes(), self.strides(), dtype, device));
+  return uninitialized(
+      detail::empty_strided(self.sizes(), impl::dense_strides_like(self), dtype, device));
 }
 
 Tensor full(IntArrayRef size, const Scalar& fill_value, TensorOptions options) {

@@ -1,14 +1,16 @@
-// NumPy's indexing by tensors and masks.
+// NumPy's advanced indexing, by a tensor of indices or a mask for each of several dimensions.
+//
+// The indices broadcast together, and their offsets add up to one IndexedView. A mask stands for
+// the coordinates of its true elements, so the sizes of a result may depend on the data, and these
+// operators have no meta function. The kernels are in cpu/IndexedKernel.cpp and cuda/Indexed.cu.
+//
+// In PyTorch: ATen/native/TensorAdvancedIndexing.cpp.
 #include <ATen/ExpandUtils.h>
 #include <ATen/MemoryOverlap.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/indexing/IndexedView.h>
-#include <ATen/native/pointwise/PointwisePlan.h>
 #include <ATen/native/views/ViewGeometry.h>
-#include <ATen/ops/factories_native.h>
-#include <ATen/ops/indexing.h>
 #include <ATen/ops/indexing_native.h>
-#include <ATen/ops/views.h>
 #include <ATen/ops/views_native.h>
 
 #include <algorithm>
@@ -62,7 +64,7 @@ DimVector broadcast_indices(const std::vector<IndexedDimension>& lined_up) {
 IndexedView select_by(const Tensor& self, const Indices& indices) {
   const std::vector<IndexedDimension> lined_up = line_up(self, indices);
   const DimVector sizes = broadcast_indices(lined_up);
-  Tensor offsets = native::zeros(sizes, self.options().dtype(kLong));
+  Tensor offsets = zero_offsets(self, sizes);
   ViewGeometry origin(self);
   for (size_t i = lined_up.size(); i-- > 0;) {
     add_offsets(offsets, self, lined_up[i].dim, lined_up[i].indices, /*allows_negative=*/true,
@@ -85,15 +87,6 @@ bool is_one_mask(const Indices& indices) {
   if (std::ranges::count_if(indices, given) != 1) return false;
   const ScalarType dtype = (*std::ranges::find_if(indices, given))->scalar_type();
   return dtype == kBool || dtype == kByte;
-}
-
-void check_mask(const Tensor& mask) {
-  TORCH_CHECK(mask.scalar_type() == kBool, "the mask must be of Bool, not ", mask.scalar_type());
-}
-
-Tensor broadcast_copy(const Tensor& self, const Tensor& mask) {
-  return self.expand(infer_size_dimvector(self.sizes(), mask.sizes()))
-      .clone(MemoryFormat::Contiguous);
 }
 
 }  // namespace
@@ -126,6 +119,7 @@ Tensor index_put(const Tensor& self, const Indices& indices, const Tensor& value
 
 Tensor nonzero(const Tensor& self) {
   check_has_elements(self);
+  // The host must wait for the count, since it decides the size of the result.
   const Tensor mask = as_dtype(self, kBool).contiguous();
   Tensor result =
       detail::empty({self.dim(), mask.sum().item<int64_t>()}, kLong, self.device()).t_();
@@ -136,62 +130,5 @@ Tensor nonzero(const Tensor& self) {
 }
 
 Tensor argwhere(const Tensor& self) { return self.nonzero(); }
-
-Tensor masked_select(const Tensor& self, const Tensor& mask) {
-  check_mask(mask);
-  const std::vector<Tensor> both =
-      at::broadcast_tensors({self.dim() == 0 ? self.view(1) : self, mask});
-  return at::index(both[0], {both[1]});
-}
-
-Tensor& masked_fill_(Tensor& self, const Tensor& mask, const Tensor& value) {
-  check_mask(mask);
-  check_rank(value, 0, "value");
-  if (value.is_cpu()) value.item().check_fits(self.scalar_type());
-  const Tensor converted = as_dtype(value, self.scalar_type());
-  // An element that an expanded tensor repeats is filled if the mask picks any of its repeats.
-  ViewGeometry distinct(self);
-  Tensor picked = mask;
-  for (int64_t d = 0; d < self.dim() && !self.is_contiguous(); ++d) {
-    if (self.stride(d) != 0 || self.size(d) == 1) continue;
-    picked = picked.expand(distinct.sizes).any(d, /*keepdim=*/true);
-    distinct.sizes[d] = 1;
-  }
-  Tensor target = picked.is_same(mask) ? self : distinct.view_of(self);
-  Output into = Output::in_place(target);
-  run_pointwise(pointwise(Pointwise::Where, into, {picked, converted, target}));
-  return self;
-}
-
-Tensor& masked_fill_(Tensor& self, const Tensor& mask, const Scalar& value) {
-  return native::masked_fill_(self, mask, native::scalar_tensor(value, self.scalar_type()));
-}
-
-Tensor masked_fill(const Tensor& self, const Tensor& mask, const Tensor& value) {
-  return broadcast_copy(self, mask).masked_fill_(mask, value);
-}
-
-Tensor masked_fill(const Tensor& self, const Tensor& mask, const Scalar& value) {
-  return broadcast_copy(self, mask).masked_fill_(mask, value);
-}
-
-Tensor& masked_scatter_(Tensor& self, const Tensor& mask, const Tensor& source) {
-  check_mask(mask);
-  check_same_device(self, mask, "mask");
-  check_alike(self, source, "source");
-  assert_no_internal_overlap(self);
-  const Tensor target = at::atleast_1d(self);
-  const Tensor chosen = at::atleast_1d(mask.expand(self.sizes()));
-  if (self.is_meta()) return self;
-  const auto count = chosen.sum().item<int64_t>();
-  TORCH_CHECK(count <= source.numel(), "the mask picks ", count,
-              " elements, but `source` has only ", source.numel());
-  select_by(target, {chosen}).write(source.flatten().narrow(0, 0, count).clone());
-  return self;
-}
-
-Tensor masked_scatter(const Tensor& self, const Tensor& mask, const Tensor& source) {
-  return broadcast_copy(self, mask).masked_scatter_(mask, source);
-}
 
 }  // namespace at::native

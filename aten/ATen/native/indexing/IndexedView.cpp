@@ -1,40 +1,132 @@
+// Lines indices up with a tensor, and launches the kernels that go by them.
+//
+// In PyTorch: `AdvancedIndex`, in ATen/native/TensorAdvancedIndexing.cpp.
+#include <ATen/Context.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/indexing/IndexedView.h>
+#include <ATen/native/views/ViewGeometry.h>
+#include <ATen/ops/copy_native.h>
 #include <ATen/ops/indexing_native.h>
+#include <ATen/ops/views_native.h>
 
 namespace at::native {
 namespace {
 
-Tensor move_elements(Indexed access, const Tensor& to, const Tensor& from, const Tensor& offsets) {
+Tensor move_elements(Indexed access, const Tensor& to, const Tensor& from, const Tensor& offsets,
+                     const IndexedOptions& options) {
   TensorIteratorConfig config;
   config.add_output(to).add_input(from).add_unpromoted_input(offsets);
   const TensorIterator iter(config.resize_outputs(false).set_check_mem_overlap(false));
-  indexed_stub(iter.device(), access, iter.plan());
+  indexed_stub(iter.device(), access, iter.plan(), options);
   return iter.output();
+}
+
+void check_index(const Tensor& self, const Tensor& index) {
+  TORCH_CHECK(index.scalar_type() == kLong || index.scalar_type() == kInt || index.numel() == 0,
+              "the index must be of Long or Int, not ", index.scalar_type());
+  if (!index.is_cpu()) check_same_device(self, index, "index");
+}
+
+DimVector sizes_of_slices(const Tensor& self, int64_t dim, int64_t count) {
+  DimVector sizes = self.dim() == 0 ? DimVector(1) : DimVector(self.sizes());
+  sizes[dim] = count;
+  return sizes;
+}
+
+// `sizes` are those of the selection, and `index` broadcasts to them.
+IndexedView select_along(const Tensor& self, int64_t dim, const Tensor& index, IntArrayRef sizes,
+                         bool allows_negative, bool raises_index_error) {
+  Tensor offsets = zero_offsets(self, index.sizes());
+  add_offsets(offsets, self, dim, index, allows_negative, raises_index_error);
+  ViewGeometry origin(at_least_vector(self));
+  origin.sizes = DimVector(sizes);
+  origin.strides[dim] = 0;
+  return {origin.view_of(self), std::move(offsets)};
+}
+
+// An index that was expanded, as a graph network's is over its features, is cut back. Whole rows
+// then share an offset.
+Tensor without_repeats(const Tensor& index) {
+  if (index.is_contiguous()) return index;
+  ViewGeometry distinct(index);
+  for (int64_t d = 0; d < index.dim(); ++d) {
+    if (index.stride(d) == 0) distinct.sizes[d] = 1;
+  }
+  return distinct.view_of(index);
 }
 
 }  // namespace
 
 Tensor IndexedView::read(const Tensor& result) const {
-  return move_elements(Indexed::Read, result, origin, offsets);
+  return move_elements(Indexed::Read, result, origin, offsets, {});
 }
 
-void IndexedView::write(const Tensor& values, Indexed access) const {
-  move_elements(access, origin, values, offsets);
+void IndexedView::write(const Tensor& values, Indexed access, IndexedOptions options) const {
+  options.is_ordered = globalContext().deterministicAlgorithms();
+  move_elements(access, origin, values, offsets, options);
+}
+
+Tensor zero_offsets(const Tensor& self, IntArrayRef sizes) {
+  Tensor offsets = detail::empty(sizes, kLong, self.device());
+  return native::zero_(offsets);
 }
 
 void add_offsets(const Tensor& offsets, const Tensor& self, int64_t dim, const Tensor& indices,
                  bool allows_negative, bool raises_index_error) {
   const int64_t stride = self.dim() == 0 ? 0 : self.stride(dim) * self.element_size();
   TensorIteratorConfig config;
-  config.add_output(offsets).add_input(
-      indices.is_cpu() && self.is_cpu()
-          ? as_dtype(indices, kLong)
+  config.add_output(offsets).add_unpromoted_input(
+      indices.device() == self.device()
+          ? indices
           : indices.to(self.device(), kLong, /*non_blocking=*/self.device().is_accelerator()));
   const TensorIterator iter(config.resize_outputs(false));
   add_offsets_stub(iter.device(), iter.plan(),
                    {dim, size_or_one(self, dim), stride, allows_negative, raises_index_error});
+}
+
+DimVector check_slice_index(const Tensor& self, int64_t dim, const Tensor& index) {
+  check_index(self, index);
+  TORCH_CHECK_INDEX(index.dim() <= 1, "the index must be a vector, but its sizes are ",
+                    index.sizes());
+  return sizes_of_slices(self, dim, index.numel());
+}
+
+IndexedView select_slices(const Tensor& self, int64_t dim, const Tensor& index,
+                          bool allows_negative) {
+  // The index stands along `dim`, and broadcasts over the dimensions after it.
+  const DimVector sizes = sizes_of_slices(self, dim, index.numel());
+  DimVector index_sizes(sizes.size() - dim, 1);
+  index_sizes[0] = index.numel();
+  return select_along(self, dim, native::view(index, index_sizes), sizes, allows_negative,
+                      /*raises_index_error=*/size_or_one(self, dim) > 0);
+}
+
+void check_element_index(const Tensor& self, int64_t dim, const Tensor& index) {
+  check_index(self, index);
+  check_covers(self, index, dim, "self");
+}
+
+IndexedView select_elements(const Tensor& self, int64_t dim, const Tensor& index) {
+  const Tensor indices = at_least_vector(index);
+  return select_along(self, dim, without_repeats(indices), indices.sizes(),
+                      /*allows_negative=*/false, /*raises_index_error=*/false);
+}
+
+void check_covers(const Tensor& tensor, const Tensor& index, int64_t free_dim, const char* name) {
+  bool covers = std::max<int64_t>(tensor.dim(), 1) == std::max<int64_t>(index.dim(), 1);
+  for (int64_t d = 0; covers && d < index.dim(); ++d)
+    covers = d == free_dim || index.size(d) <= size_or_one(tensor, d);
+  TORCH_CHECK(covers, "an index with sizes ", index.sizes(), " does not fit within `", name,
+              "`, which has sizes ", tensor.sizes());
+}
+
+void check_long_index(const Tensor& index) {
+  TORCH_CHECK(index.scalar_type() == kLong, "the index must be of Long, not ", index.scalar_type());
+}
+
+Tensor at_least_vector(const Tensor& tensor) {
+  return tensor.dim() == 0 ? native::unsqueeze(tensor, 0) : tensor;
 }
 
 }  // namespace at::native

@@ -1,5 +1,8 @@
 /// \file
 /// The elements of a tensor that some indices pick. See Note [Indices become offsets].
+///
+/// An operator's meta function makes the checks here, and its impl makes a view and reads or writes
+/// through it. The kernels are in cpu/IndexedKernel.cpp, cpu/ScatterKernel.cpp and cuda/Indexed.cu.
 #pragma once
 
 #include <ATen/core/TensorBody.h>
@@ -16,12 +19,39 @@ struct IndexedView {
 
   /// Copies the selection into `result`, which has its sizes or is undefined, and returns that.
   Tensor read(const Tensor& result) const;
-  /// Writes, adds or multiplies in `values`, which broadcast to its sizes.
-  void write(const Tensor& values, Indexed access = Indexed::Write) const;
+  /// Writes or combines in `values`, which broadcast to its sizes.
+  void write(const Tensor& values, Indexed access = Indexed::Write,
+             IndexedOptions options = {}) const;
 };
+
+/// Offsets with these sizes, on the device of `self`, for add_offsets() to add to.
+Tensor zero_offsets(const Tensor& self, IntArrayRef sizes);
 
 /// Checks `indices`, which point into dimension `dim` of `self`, and adds their part to `offsets`.
 void add_offsets(const Tensor& offsets, const Tensor& self, int64_t dim, const Tensor& indices,
                  bool allows_negative, bool raises_index_error);
+
+/// \name A vector of indices picks whole slices along `dim`, as in `index_select`
+/// @{
+/// Checks `index`, and gives the sizes of the selection, which has at least one dimension.
+DimVector check_slice_index(const Tensor& self, int64_t dim, const Tensor& index);
+IndexedView select_slices(const Tensor& self, int64_t dim, const Tensor& index,
+                          bool allows_negative = false);
+/// @}
+
+/// \name Each element of the selection has its own index along `dim`, as in `gather`
+/// @{
+void check_element_index(const Tensor& self, int64_t dim, const Tensor& index);
+IndexedView select_elements(const Tensor& self, int64_t dim, const Tensor& index);
+/// @}
+
+/// Throws if `index` is larger than `tensor`, which is called `name`, except along `free_dim`.
+void check_covers(const Tensor& tensor, const Tensor& index, int64_t free_dim, const char* name);
+
+/// Throws unless `index` is of Long, as some operators demand.
+void check_long_index(const Tensor& index);
+
+/// `tensor`, or a view of a 0-dim one as a vector.
+Tensor at_least_vector(const Tensor& tensor);
 
 }  // namespace at::native

@@ -1,5 +1,7 @@
 # Operators that read or write by indices and masks. ../README.md explains the fields.
 
+# By a tensor for each of several dimensions
+
 - func: index.Tensor(Tensor self, Tensor?[] indices) -> Tensor
   doc: Picks elements with tensors of indices or masks, one for each leading dimension.
   variants: function, method
@@ -17,31 +19,45 @@
     CompositeExplicitAutograd: index_put
   tags: core
 
+# By a vector of slices
+
 - func: index_select(Tensor self, int dim, Tensor index) -> Tensor
   doc: The slices along `dim` that `index` lists.
   variants: function, method
   out: index_select.out
+  structured: true
   dispatch:
-    CPU, CUDA, Meta: index_select
+    CPU, CUDA: index_select_out
   tags: core
 
 - func: index_add(Tensor self, int dim, Tensor index, Tensor source, *, Scalar alpha=1) -> Tensor
   doc: A copy of `self` with `alpha` times each slice of `source` added at `index`.
   variants: function, method
   inplace: index_add_
-  native_inplace: true
   out: index_add.out
+  structured: ScatterPlan
+  decomposition: true
   dispatch:
-    CompositeExplicitAutograd: index_add
+    CPU, CUDA: run_scatter
+
+- func: index_reduce(Tensor self, int dim, Tensor index, Tensor source, str reduce, *, bool include_self=True) -> Tensor
+  doc: Like `index_add`, but slices that meet give their "prod", "mean", "amax" or "amin".
+  variants: function, method
+  inplace: index_reduce_
+  out: index_reduce.out
+  structured: ScatterPlan
+  dispatch:
+    CPU, CUDA: run_scatter
 
 - func: index_copy(Tensor self, int dim, Tensor index, Tensor source) -> Tensor
   doc: A copy of `self` with each slice of `source` written at `index`.
   variants: function, method
   inplace: index_copy_
-  native_inplace: true
   out: index_copy.out
+  structured: ScatterPlan
+  decomposition: true
   dispatch:
-    CompositeExplicitAutograd: index_copy
+    CPU, CUDA: run_scatter
 
 - func: index_fill.int_Scalar(Tensor self, int dim, Tensor index, Scalar value) -> Tensor
   doc: A copy of `self` with `value` in the slices that `index` lists.
@@ -59,12 +75,15 @@
   dispatch:
     CompositeExplicitAutograd: index_fill
 
+# By an index for each element
+
 - func: take(Tensor self, Tensor index) -> Tensor
   doc: Picks elements as if `self` were a flat vector.
   variants: function, method
   out: take.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: take
+    CPU, CUDA: take_out
 
 - func: put(Tensor self, Tensor index, Tensor source, bool accumulate=False) -> Tensor
   doc: A copy with `source` written, or added, at places that count through all the elements.
@@ -82,72 +101,70 @@
   doc: Picks along `dim` by an index for each element of the result.
   variants: function, method
   out: gather.out
+  structured: true
   dispatch:
-    CPU, CUDA, Meta: gather
+    CPU, CUDA: gather_out
   tags: core
 
 - func: scatter.src(Tensor self, int dim, Tensor index, Tensor src) -> Tensor
   doc: A copy of `self` with `src` written where `gather` would read.
   variants: function, method
   inplace: scatter_.src
-  native_inplace: true
   out: scatter.src_out
+  structured: ScatterPlan
   dispatch:
-    CompositeExplicitAutograd: scatter
+    CPU, CUDA: run_scatter
   tags: core
 
 - func: scatter.value(Tensor self, int dim, Tensor index, Scalar value) -> Tensor
   doc: A copy of `self` with `value` written where `gather` would read.
   variants: function, method
   inplace: scatter_.value
-  native_inplace: true
   out: scatter.value_out
+  structured: ScatterPlan
   dispatch:
-    CompositeExplicitAutograd: scatter
+    CPU, CUDA: run_scatter
   tags: core
 
 - func: scatter.reduce(Tensor self, int dim, Tensor index, Tensor src, *, str reduce) -> Tensor
   doc: Like `scatter`, but it combines with what is there, by "add" or "multiply".
   variants: function, method
   inplace: scatter_.reduce
-  native_inplace: true
   out: scatter.reduce_out
+  structured: ScatterPlan
   dispatch:
-    CompositeExplicitAutograd: scatter
+    CPU, CUDA: run_scatter
 
 - func: scatter.value_reduce(Tensor self, int dim, Tensor index, Scalar value, *, str reduce) -> Tensor
   doc: Like `scatter`, but it combines with what is there, by "add" or "multiply".
   variants: function, method
   inplace: scatter_.value_reduce
-  native_inplace: true
   out: scatter.value_reduce_out
+  structured: ScatterPlan
   dispatch:
-    CompositeExplicitAutograd: scatter
+    CPU, CUDA: run_scatter
 
 - func: scatter_add(Tensor self, int dim, Tensor index, Tensor src) -> Tensor
   doc: A copy of `self` with `src` added where `gather` would read.
   variants: function, method
   inplace: scatter_add_
-  native_inplace: true
   out: scatter_add.out
+  structured: ScatterPlan
   dispatch:
-    CompositeExplicitAutograd: scatter_add
+    CPU, CUDA: run_scatter
   tags: core
 
 - func: scatter_reduce.two(Tensor self, int dim, Tensor index, Tensor src, str reduce, *, bool include_self=True) -> Tensor
   doc: Like `scatter`, but elements that meet give their "sum", "prod", "mean", "amax" or "amin".
   variants: function, method
   inplace: scatter_reduce_.two
+  out: scatter_reduce.two_out
+  structured: ScatterPlan
   dispatch:
-    CompositeExplicitAutograd: scatter_reduce
+    CPU, CUDA: run_scatter
   tags: core
 
-- func: index_reduce(Tensor self, int dim, Tensor index, Tensor source, str reduce, *, bool include_self=True) -> Tensor
-  doc: Like `index_add`, but slices that meet give their "prod", "mean", "amax" or "amin".
-  variants: function, method
-  inplace: index_reduce_
-  dispatch:
-    CompositeExplicitAutograd: index_reduce
+# By a mask
 
 - func: nonzero(Tensor self) -> Tensor
   doc: The indices of the elements that are not zero, one to a row.
@@ -191,7 +208,7 @@
   doc: A copy of `self` with the elements of `source`, in order, wherever `mask` is true.
   variants: function, method
   inplace: masked_scatter_
-  native_inplace: true
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: masked_scatter
+    CPU, CUDA: masked_scatter_out
   tags: core

@@ -1,11 +1,12 @@
 // Tensors that are laid out from others, or cut into them, by rows and columns.
+//
+// They are made of views and copies. In PyTorch: ATen/native/TensorShape.cpp, and `cartesian_prod`
+// in ATen/native/Itertools.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/rearrange.h>
 #include <ATen/ops/rearrange_native.h>
 #include <ATen/ops/views.h>
-
-#include <algorithm>
 
 namespace at::native {
 namespace {
@@ -23,14 +24,6 @@ std::vector<Tensor> equal_parts(const Tensor& self, int64_t sections, int64_t di
   return self.tensor_split(sections, dim);
 }
 
-Tensor triangle_indices(int64_t rows, int64_t columns, int64_t offset, bool upper,
-                        TensorOptions options) {
-  const ScalarType dtype = options.scalar_type_opt().value_or(kLong);
-  const Tensor all = at::ones({rows, columns}, kBool);
-  const Tensor places = (upper ? all.triu(offset) : all.tril(offset)).nonzero().t();
-  return at::empty(places.sizes(), options.dtype(dtype)).copy_(places);
-}
-
 }  // namespace
 
 Tensor column_stack(TensorList tensors) {
@@ -43,21 +36,28 @@ Tensor column_stack(TensorList tensors) {
 
 Tensor block_diag(TensorList tensors) {
   if (tensors.empty()) return at::empty({1, 0});
-  std::vector<Tensor> bands = at::atleast_2d(tensors);
-  int64_t width = 0;
-  for (const Tensor& block : bands) {
+  const std::vector<Tensor> blocks = at::atleast_2d(tensors);
+  ScalarType dtype = blocks[0].scalar_type();
+  int64_t rows = 0;
+  int64_t columns = 0;
+  for (const Tensor& block : blocks) {
     TORCH_CHECK(block.dim() == 2, "a block has two dimensions at most, not the sizes ",
                 block.sizes());
-    width += block.size(1);
+    check_same_device(blocks[0], block, "tensors");
+    dtype = promoteTypes(dtype, block.scalar_type());
+    TORCH_CHECK(!__builtin_add_overflow(rows, block.size(0), &rows) &&
+                    !__builtin_add_overflow(columns, block.size(1), &columns),
+                "the blocks together overflow a 64-bit size");
   }
-  int64_t done = 0;
-  for (Tensor& band : bands) {
-    const int64_t before = std::exchange(done, done + band.size(1));
-    band = at::cat({band.new_zeros({band.size(0), before}), band,
-                    band.new_zeros({band.size(0), width - done})},
-                   1);
+
+  // Each block goes in the corner of what the earlier ones have left.
+  Tensor result = blocks[0].new_zeros({rows, columns}, dtype);
+  Tensor rest = result;
+  for (const Tensor& block : blocks) {
+    rest.slice(0, 0, block.size(0)).slice(1, 0, block.size(1)).copy_(block);
+    rest = rest.slice(0, block.size(0)).slice(1, block.size(1));
   }
-  return at::cat(bands);
+  return result;
 }
 
 Tensor cartesian_prod(TensorList tensors) {
@@ -66,20 +66,6 @@ Tensor cartesian_prod(TensorList tensors) {
   std::vector<Tensor> columns = at::meshgrid(tensors, "ij");
   for (Tensor& column : columns) column = column.flatten();
   return at::stack(columns, 1);
-}
-
-Tensor diagflat(const Tensor& self, int64_t offset) { return self.flatten().diag(offset); }
-
-Tensor rot90(const Tensor& self, int64_t k, IntArrayRef dims) {
-  TORCH_CHECK(
-      dims.size() == 2 && self.dim() >= 2 &&
-          std::ranges::all_of(dims, [&](int64_t d) { return d >= -self.dim() && d < self.dim(); }),
-      "a turn needs two dimensions of the sizes ", self.sizes(), ", not ", dims);
-  const DimSet distinct(dims, self.dim());
-  const int64_t turns = k & 3;
-  if (turns == 0) return self.clone(MemoryFormat::Contiguous);
-  return turns == 2 ? self.flip(dims)
-                    : self.flip(dims[turns == 1 ? 1 : 0]).transpose_(dims[0], dims[1]);
 }
 
 std::vector<Tensor> hsplit(const Tensor& self, int64_t sections) {
@@ -96,14 +82,6 @@ std::vector<Tensor> hsplit(const Tensor& self, IntArrayRef indices) {
 
 std::vector<Tensor> vsplit(const Tensor& self, IntArrayRef indices) {
   return self.tensor_split(indices, dim_to_split(self, /*by_rows=*/true));
-}
-
-Tensor tril_indices(int64_t row, int64_t col, int64_t offset, TensorOptions options) {
-  return triangle_indices(row, col, offset, /*upper=*/false, options);
-}
-
-Tensor triu_indices(int64_t row, int64_t col, int64_t offset, TensorOptions options) {
-  return triangle_indices(row, col, offset, /*upper=*/true, options);
 }
 
 }  // namespace at::native

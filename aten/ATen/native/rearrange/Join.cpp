@@ -1,4 +1,9 @@
 // Operators that copy several tensors into one.
+//
+// Each tensor is copied into a view of the result, so the only kernel is that of copy_, which also
+// converts it to the dtype that they all promote to.
+//
+// In PyTorch: ATen/native/TensorShape.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/ops/copy_native.h>
 #include <ATen/ops/rearrange.h>
@@ -15,9 +20,13 @@ namespace {
 bool is_placeholder(const Tensor& tensor) { return tensor.dim() == 1 && tensor.numel() == 0; }
 
 }  // namespace
+}  // namespace at::native
 
-Tensor cat(TensorList tensors, int64_t dim) {
+namespace at::meta {
+
+void cat(TensorList tensors, int64_t dim, Output& result) {
   TORCH_CHECK_VALUE(!tensors.empty(), "there are no tensors to join");
+  // The result is channels-last only if all of them are.
   ScalarType dtype = tensors[0].scalar_type();
   MemoryFormat format = tensors[0].suggest_memory_format();
   for (const Tensor& tensor : tensors) {
@@ -28,8 +37,9 @@ Tensor cat(TensorList tensors, int64_t dim) {
     if (tensor.suggest_memory_format() != format) format = MemoryFormat::Contiguous;
   }
   const Tensor* model = std::ranges::find_if_not(tensors, is_placeholder);
-  if (model == tensors.end()) return detail::empty(0, dtype, tensors[0].device());
+  if (model == tensors.end()) return result.set(0, dtype, tensors[0].device());
 
+  // Their sizes must agree, but for those along `dim`, which add up.
   dim = maybe_wrap_dim(dim, model->dim());
   DimVector sizes(model->sizes());
   int64_t total = 0;
@@ -42,19 +52,10 @@ Tensor cat(TensorList tensors, int64_t dim) {
                 "the joined dimension overflows a 64-bit size");
   }
   sizes[dim] = total;
-
-  Tensor result = detail::empty(sizes, dtype, model->device(), format);
-  int64_t start = 0;
-  for (const Tensor& tensor : tensors) {
-    if (is_placeholder(tensor)) continue;
-    Tensor place = native::slice(result, dim, start, start + tensor.size(dim), 1);
-    native::copy_(place, tensor, false);
-    start += tensor.size(dim);
-  }
-  return result;
+  result.set(sizes, dtype, model->device(), format);
 }
 
-Tensor stack(TensorList tensors, int64_t dim) {
+void stack(TensorList tensors, int64_t dim, Output& result) {
   TORCH_CHECK(!tensors.empty(), "there are no tensors to stack");
   std::vector<Tensor> layers;
   layers.reserve(tensors.size());
@@ -63,7 +64,29 @@ Tensor stack(TensorList tensors, int64_t dim) {
                 tensor.sizes(), ", but the first has ", tensors[0].sizes());
     layers.push_back(native::unsqueeze(tensor, dim));
   }
-  return at::cat(layers, dim);
+  meta::cat(layers, dim, result);
+}
+
+}  // namespace at::meta
+
+namespace at::native {
+
+void cat_out(TensorList tensors, int64_t dim, const Tensor& result) {
+  int64_t start = 0;
+  for (const Tensor& tensor : tensors) {
+    if (is_placeholder(tensor)) continue;
+    const int64_t end = start + tensor.size(dim);
+    Tensor place = native::slice(result, dim, start, end, 1);
+    native::copy_(place, tensor, false);
+    start = end;
+  }
+}
+
+void stack_out(TensorList tensors, int64_t dim, const Tensor& result) {
+  for (int64_t i = 0; i < std::ssize(tensors); ++i) {
+    Tensor place = native::select(result, dim, i);
+    native::copy_(place, tensors[i], false);
+  }
 }
 
 Tensor hstack(TensorList tensors) {

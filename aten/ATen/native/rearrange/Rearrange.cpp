@@ -1,4 +1,8 @@
 // Operators that copy the elements of one tensor to other places.
+//
+// None has a kernel of its own. Each finds a geometry in which the job is a plain copy.
+//
+// In PyTorch: TensorTransformations.cpp, TensorShape.cpp, Repeat.cpp and PadNd.cpp, in ATen/native.
 #include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Pointwise.h>
@@ -6,9 +10,17 @@
 #include <ATen/ops/factories.h>
 #include <ATen/ops/rearrange.h>
 #include <ATen/ops/rearrange_native.h>
-#include <ATen/ops/views.h>
 
 #include <algorithm>
+
+namespace at::meta {
+
+void flip(const Tensor& self, IntArrayRef dims, Output& result) {
+  const DimSet distinct(dims, self.dim());
+  result.set_like(self);
+}
+
+}  // namespace at::meta
 
 namespace at::native {
 namespace {
@@ -26,24 +38,11 @@ void check_output_size(std::optional<int64_t> promised, int64_t actual) {
               ", but the repeats make ", actual);
 }
 
-Tensor triangle(const Tensor& self, int64_t diagonal, bool is_lower) {
-  TORCH_CHECK(self.dim() >= 2, "the sizes ", self.sizes(), " are not those of matrices");
-  Tensor result = self.clone(MemoryFormat::Contiguous);
-  if (self.numel() == 0) return result;
-  const bool is_narrow = self.size(-2) + self.size(-1) < INT32_MAX;
-  const TensorOptions counts = self.options().dtype(is_narrow ? kInt : kLong);
-  const int64_t first = std::clamp(diagonal, -self.size(-2), self.size(-1));
-  const Tensor on_diagonal = at::arange(first, first + self.size(-2), counts).unsqueeze(1);
-  const Tensor columns = at::arange(self.size(-1), counts);
-  return result.masked_fill_(is_lower ? columns > on_diagonal : columns < on_diagonal, 0);
-}
-
 }  // namespace
 
-Tensor flip(const Tensor& self, IntArrayRef dims) {
+void flip_out(const Tensor& self, IntArrayRef dims, const Tensor& result) {
   const DimSet flipped(dims, self.dim());
-  Tensor result = at::empty_like(self);
-  if (self.numel() == 0) return result;
+  if (self.numel() == 0) return;
 
   // A tensor's strides cannot be negative, but a loop's can. A third operand, which stands still
   // along the flipped dimensions and is never read, tells those apart once they have been merged.
@@ -64,7 +63,6 @@ Tensor flip(const Tensor& self, IntArrayRef dims) {
   }
   plan.operands.pop_back();
   copy_stub(self.device(), plan);
-  return result;
 }
 
 Tensor fliplr(const Tensor& self) {
@@ -77,12 +75,26 @@ Tensor flipud(const Tensor& self) {
   return self.flip(0);
 }
 
+Tensor rot90(const Tensor& self, int64_t k, IntArrayRef dims) {
+  TORCH_CHECK(
+      dims.size() == 2 && self.dim() >= 2 &&
+          std::ranges::all_of(dims, [&](int64_t d) { return d >= -self.dim() && d < self.dim(); }),
+      "a turn needs two dimensions of the sizes ", self.sizes(), ", not ", dims);
+  const DimSet distinct(dims, self.dim());
+  // Two right angles reverse both dimensions. One or three reverse one, and swap the two.
+  const int64_t turns = k & 3;
+  if (turns == 0) return self.clone(MemoryFormat::Contiguous);
+  return turns == 2 ? self.flip(dims)
+                    : self.flip(dims[turns == 1 ? 1 : 0]).transpose_(dims[0], dims[1]);
+}
+
 Tensor roll(const Tensor& self, IntArrayRef shifts, IntArrayRef dims) {
   if (dims.empty() && shifts.size() == 1)
     return native::roll(self.flatten(), shifts, 0).view(self.sizes());
   TORCH_CHECK(!shifts.empty() && shifts.size() == dims.size(), "the shifts ", shifts,
               " do not pair up with the dimensions ", dims);
   if (self.numel() == 0) return self.clone();
+  // Along each dimension, the two sides of a cut change places.
   Tensor result = self;
   for (size_t i = 0; i < dims.size(); ++i) {
     const int64_t size = self.size(dims[i]);
@@ -160,41 +172,11 @@ Tensor repeat_interleave(const Tensor& self, int64_t repeats, std::optional<int6
       .flatten(along, along + 1);
 }
 
-Tensor tril(const Tensor& self, int64_t diagonal) {
-  return triangle(self, diagonal, /*is_lower=*/true);
-}
-
-Tensor triu(const Tensor& self, int64_t diagonal) {
-  return triangle(self, diagonal, /*is_lower=*/false);
-}
-
-Tensor diag(const Tensor& self, int64_t diagonal) {
-  TORCH_CHECK(self.dim() == 1 || self.dim() == 2, "the sizes ", self.sizes(),
-              " are those of neither a vector nor a matrix");
-  return self.dim() == 1 ? self.diag_embed(diagonal) : at::diagonal_copy(self, diagonal);
-}
-
-Tensor diagonal_copy(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) {
-  return self.diagonal(offset, dim1, dim2).clone(MemoryFormat::Contiguous);
-}
-
-Tensor diag_embed(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) {
-  const int64_t rows = maybe_wrap_dim(dim1, self.dim() + 1);
-  const int64_t columns = maybe_wrap_dim(dim2, self.dim() + 1);
-  TORCH_CHECK(rows != columns, "a diagonal needs two dimensions, but ", dim1, " and ", dim2,
-              " are one");
-  TORCH_CHECK(offset > -INT32_MAX && offset < INT32_MAX, "the offset ", offset, " is too large");
-  DimVector sizes(self.sizes().slice(0, self.dim() - 1));
-  for (const int64_t d : {std::min(rows, columns), std::max(rows, columns)}) {
-    sizes.insert(sizes.begin() + d, self.size(-1) + std::abs(offset));
-  }
-  return at::diagonal_backward(self, sizes, offset, rows, columns);
-}
-
 Tensor constant_pad_nd(const Tensor& self, IntArrayRef pad, const Scalar& value) {
   const int64_t pairs = std::ssize(pad) / 2;
   TORCH_CHECK(pad.size() % 2 == 0 && pairs <= self.dim(), "the pads ", pad,
               " should be a pair for each of the last dimensions of the sizes ", self.sizes());
+  // Crop by the negative pads.
   Tensor kept = self;
   DimVector sizes(self.sizes());
   for (int64_t i = 0; i < pairs; ++i) {
@@ -210,6 +192,7 @@ Tensor constant_pad_nd(const Tensor& self, IntArrayRef pad, const Scalar& value)
   }
   if (kept.sizes() == sizes) return kept.clone();
 
+  // Fill all of the result, and copy what was kept into its middle.
   Tensor result = at::empty(sizes, self.options(), self.suggest_memory_format()).fill_(value);
   Tensor middle = result;
   for (int64_t i = 0; i < pairs; ++i) {

@@ -1,6 +1,6 @@
 # Operators that copy elements to other places. ../README.md explains the fields.
 
-# Random numbers
+# The places of a triangle
 
 - func: tril_indices(int row, int col, int offset=0, *, ScalarType? dtype=long, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   doc: The rows and the columns of the elements that `tril` keeps.
@@ -12,7 +12,7 @@
   dispatch:
     CompositeExplicitAutograd: triu_indices
 
-# Views
+# Splitting
 
 - func: hsplit.int(Tensor(a -> *) self, int sections) -> Tensor(a)[]
   doc: Views of equally many columns.
@@ -43,15 +43,17 @@
 - func: cat(Tensor[] tensors, int dim=0) -> Tensor
   doc: Joins tensors end to end along a dimension that they have.
   out: cat.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: cat
+    CPU, CUDA: cat_out
   tags: core
 
 - func: stack(Tensor[] tensors, int dim=0) -> Tensor
   doc: Joins tensors of equal sizes along a new dimension.
   out: stack.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: stack
+    CPU, CUDA: stack_out
 
 - func: hstack(Tensor[] tensors) -> Tensor
   doc: Joins vectors end to end, and other tensors along their second dimension.
@@ -70,13 +72,13 @@
   doc: Joins along the third dimension, after `atleast_3d`.
   out: dstack.out
 
-# Rearranging
-
 - func: column_stack(Tensor[] tensors) -> Tensor
   doc: Joins side by side, taking each vector as a column.
 
 - func: block_diag(Tensor[] tensors) -> Tensor
   doc: A matrix with these matrices along its diagonal, and zeros elsewhere.
+  dispatch:
+    CompositeExplicitAutograd: block_diag
 
 - func: cartesian_prod(Tensor[] tensors) -> Tensor
   doc: A row for each way to pick one element from each vector.
@@ -84,11 +86,14 @@
 - func: combinations(Tensor self, int r=2, bool with_replacement=False) -> Tensor
   doc: A row for each way to choose `r` elements of a vector.
 
+# Reversing, turning and repeating
+
 - func: flip(Tensor self, int[] dims) -> Tensor
   doc: A copy that is reversed along `dims`.
   variants: function, method
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: flip
+    CPU, CUDA: flip_out
   tags: core
 
 - func: fliplr(Tensor self) -> Tensor
@@ -136,21 +141,27 @@
   doc: Each slice along `dim`, `repeats` times over.
   variants: function, method
 
+# Triangles, diagonals and borders
+
 - func: tril(Tensor self, int diagonal=0) -> Tensor
   doc: A copy of each matrix with zeros above a diagonal.
   variants: function, method
   inplace: tril_
   out: tril.out
+  structured: true
+  decomposition: true
   dispatch:
-    CompositeExplicitAutograd: tril
+    CPU: tril_out
 
 - func: triu(Tensor self, int diagonal=0) -> Tensor
   doc: A copy of each matrix with zeros below a diagonal.
   variants: function, method
   inplace: triu_
   out: triu.out
+  structured: true
+  decomposition: true
   dispatch:
-    CompositeExplicitAutograd: triu
+    CPU: triu_out
 
 - func: diag(Tensor self, int diagonal=0) -> Tensor
   doc: The matrix with a vector on a diagonal, or a copy of a matrix's diagonal.

@@ -1,4 +1,8 @@
 // Statistics that are read off sorted lines: quantiles, medians that skip NaN, and modes.
+//
+// Each sorts, works out the ranks that it wants with other operators, and gathers those.
+//
+// In PyTorch: ATen/native/Sorting.cpp, and `mode` in ATen/native/TensorCompare.cpp.
 #include <ATen/native/Checks.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/pointwise.h>
@@ -47,6 +51,7 @@ Tensor quantiles(const Tensor& self, const Tensor& q, std::optional<int64_t> dim
       "the interpolation should be 'linear', 'lower', 'higher', 'midpoint' or 'nearest', not '",
       how, "'");
 
+  // The quantile q lies at the rank q · (n - 1), which may fall between two elements.
   const SortedLines lines(dim ? self : self.flatten(), dim.value_or(0), keepdim);
   const int64_t length = lines.values.size(-1);
   const Tensor last = lines.last_number();
@@ -60,6 +65,7 @@ Tensor quantiles(const Tensor& self, const Tensor& q, std::optional<int64_t> dim
     result = result.lerp(pick(ranks.ceil()), as_dtype(weights, self.scalar_type()));
   }
 
+  // The dimension of `q` goes first.
   DimVector sizes = dim || !keepdim ? lines.sizes : DimVector(self.dim(), 1);
   sizes.push_back(q.numel());
   result = result.view(sizes);

@@ -1,67 +1,112 @@
-// Operators that order the elements along a dimension, or search among ordered ones.
+// Operators that order the elements along a dimension.
+//
+// sort, topk, kthvalue and median ask one kernel for different runs of ranks, and it writes both
+// values and places with any strides. It is in cpu/OrderKernel.cpp and cuda/Order.cu.
+//
+// In PyTorch: ATen/native/Sorting.cpp.
+#include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
-#include <ATen/native/LineLayout.h>
-#include <ATen/ops/copy_native.h>
-#include <ATen/ops/factories.h>
-#include <ATen/ops/pointwise.h>
-#include <ATen/ops/sorting.h>
+#include <ATen/native/StridedLines.h>
+#include <ATen/native/sorting/OrderPlan.h>
 #include <ATen/ops/sorting_native.h>
+#include <ATen/ops/views_native.h>
 
 #include <cmath>
 
-namespace at::native {
+namespace at::meta {
 namespace {
 
-using Picked = std::tuple<Tensor, Tensor>;
-
-// The places along `dim` of the elements that have these ranks.
-Tensor places_of(const Tensor& self, int64_t dim, Ranks ranks) {
-  if (self.dim() == 0) return at::zeros({}, self.options().dtype(kLong));
-  const Tensor rows = in_line_dtype(self.transpose(dim, -1));
-  DimVector sizes(rows.sizes());
-  sizes.back() = ranks.count;
-  const Tensor places = detail::empty(sizes, kLong, self.device());
-  order_stub(self.device(), lines_of(rows, rows.dim() - 1), ranks, places.data_ptr<int64_t>());
-  return places.transpose_(dim, -1).contiguous();
-}
-
-Picked picked(const Tensor& self, int64_t dim, const Tensor& places, bool keepdim = true) {
-  const Tensor values = self.gather(dim, places);
-  return keepdim ? Picked(values, places) : Picked(values.squeeze_(dim), places.squeeze_(dim));
+// Points `problem` at the input, and at results that have as many dimensions.
+OrderPlan plan_order(OrderProblem problem, const Tensor& self, int64_t dim, const Tensor& values,
+                     const Tensor& indices) {
+  problem.lines = plan_of_lines({values, indices, self}, dim);
+  for (const Tensor* tensor : {&values, &indices, &self})
+    problem.steps.push_back(self.dim() == 0 ? 0 : tensor->stride(dim) * tensor->element_size());
+  return {self.device(), std::move(problem)};
 }
 
 // The size of `dim`, from which one element is to be picked.
 int64_t length_to_pick_from(const Tensor& self, int64_t dim) {
-  const int64_t length = size_or_one(self, maybe_wrap_dim(dim, self.dim()));
+  const int64_t length = size_or_one(self, dim);
   TORCH_CHECK_INDEX(length > 0, "dimension ", dim, " of the sizes ", self.sizes(),
                     " is empty, so there is no element to pick");
   check_domain(Domain::Numbers, self.scalar_type());
   return length;
 }
 
-Tensor in_order(const Tensor& sequence, const std::optional<Tensor>& sorter) {
-  if (!is_given(sorter)) return sequence;
-  const Tensor& order = sorter.value();
-  check_same_device(sequence, order, "sorter");
-  TORCH_CHECK(order.scalar_type() == kLong && order.sizes() == sequence.sizes(),
-              "`sorter` should be of Long with sizes ", sequence.sizes(), ", but it is of ",
-              order.scalar_type(), " with ", order.sizes());
-  return sequence.gather(-1, order);
+// One element of each line, so that the results have the sizes of a reduction.
+OrderPlan plan_pick(const OrderProblem& problem, const Tensor& self, int64_t dim, bool keepdim,
+                    Output& values, Output& indices) {
+  const DimVector sizes = reduced_sizes(self.sizes(), DimSet(dim, self.dim()), keepdim);
+  values.set(sizes, self);
+  indices.set(sizes, kLong, self.device());
+  const auto with_dim = [&](const Output& result) {
+    return keepdim || self.dim() == 0 ? result.tensor() : native::unsqueeze(result.tensor(), dim);
+  };
+  return plan_order(problem, self, dim, with_dim(values), with_dim(indices));
 }
 
 }  // namespace
 
-Picked sort(const Tensor& self, std::optional<bool> /*stable*/, int64_t dim, bool descending) {
+OrderPlan sort(const Tensor& self, int64_t dim, bool descending, Output& values, Output& indices) {
   dim = maybe_wrap_dim(dim, self.dim());
-  const auto [values, places] =
-      picked(self, dim, places_of(self, dim, {0, size_or_one(self, dim), descending}));
-  if (self.is_contiguous()) return {values, places};
-  return {at::empty_like(self).copy_(values), at::empty_like(self, kLong).copy_(places)};
+  // The results lie in memory as the input does.
+  const DimVector strides = self.is_non_overlapping_and_dense() ? DimVector(self.strides())
+                                                                : impl::dense_strides_like(self);
+  values.set_any_strides(self.sizes(), strides, self.scalar_type(), self.device());
+  indices.set_any_strides(self.sizes(), strides, kLong, self.device());
+  const int64_t length = size_or_one(self, dim);
+  return plan_order({.length = length, .first = 0, .count = length, .descending = descending}, self,
+                    dim, values.tensor(), indices.tensor());
 }
 
-Picked sort(const Tensor& self, int64_t dim, bool descending) {
-  return self.sort(/*stable=*/true, dim, descending);
+// Every sort is stable, which serves those who do not ask for it too.
+OrderPlan sort(const Tensor& self, std::optional<bool> /*stable*/, int64_t dim, bool descending,
+               Output& values, Output& indices) {
+  return meta::sort(self, dim, descending, values, indices);
 }
+
+OrderPlan topk(const Tensor& self, int64_t k, int64_t dim, bool largest, bool /*sorted*/,
+               Output& values, Output& indices) {
+  dim = maybe_wrap_dim(dim, self.dim());
+  check_domain(Domain::Numbers, self.scalar_type());
+  const int64_t length = size_or_one(self, dim);
+  TORCH_CHECK(k >= 0 && k <= length, "there are no top ", k, " along dimension ", dim,
+              " of the sizes ", self.sizes());
+  // A 0-dim tensor gives itself, whatever `k` is.
+  DimVector sizes(self.sizes());
+  if (self.dim() > 0) sizes[dim] = k;
+  values.set(sizes, self);
+  indices.set(sizes, kLong, self.device());
+  return plan_order(
+      {.length = length, .first = 0, .count = self.dim() > 0 ? k : 1, .descending = largest}, self,
+      dim, values.tensor(), indices.tensor());
+}
+
+OrderPlan kthvalue(const Tensor& self, int64_t k, int64_t dim, bool keepdim, Output& values,
+                   Output& indices) {
+  dim = maybe_wrap_dim(dim, self.dim());
+  const int64_t length = length_to_pick_from(self, dim);
+  TORCH_CHECK(k >= 1 && k <= length, "`k` must be from 1 to ", length, ", not ", k);
+  return plan_pick({.length = length, .first = k - 1, .count = 1}, self, dim, keepdim, values,
+                   indices);
+}
+
+OrderPlan median(const Tensor& self, int64_t dim, bool keepdim, Output& values, Output& indices) {
+  dim = maybe_wrap_dim(dim, self.dim());
+  const int64_t length = length_to_pick_from(self, dim);
+  return plan_pick({.length = length,
+                    .first = (length - 1) / 2,
+                    .count = 1,
+                    .nan_wins = self.is_floating_point()},
+                   self, dim, keepdim, values, indices);
+}
+
+}  // namespace at::meta
+
+namespace at::native {
+
+void run_order(const OrderPlan& plan) { order_stub(plan.device, plan.problem); }
 
 Tensor argsort(const Tensor& self, int64_t dim, bool descending) {
   return std::get<1>(self.sort(dim, descending));
@@ -71,69 +116,9 @@ Tensor argsort(const Tensor& self, bool stable, int64_t dim, bool descending) {
   return std::get<1>(self.sort(stable, dim, descending));
 }
 
-Picked topk(const Tensor& self, int64_t k, int64_t dim, bool largest, bool /*sorted*/) {
-  dim = maybe_wrap_dim(dim, self.dim());
-  check_domain(Domain::Numbers, self.scalar_type());
-  TORCH_CHECK(k >= 0 && k <= size_or_one(self, dim), "there are no top ", k, " along dimension ",
-              dim, " of the sizes ", self.sizes());
-  return picked(self, dim, places_of(self, dim, {0, k, largest}));
-}
-
-Picked kthvalue(const Tensor& self, int64_t k, int64_t dim, bool keepdim) {
-  const int64_t length = length_to_pick_from(self, dim);
-  TORCH_CHECK(k >= 1 && k <= length, "`k` must be from 1 to ", length, ", not ", k);
-  return picked(self, dim, places_of(self, dim, {k - 1, 1, false}), keepdim);
-}
-
-Picked median(const Tensor& self, int64_t dim, bool keepdim) {
-  Tensor places = places_of(self, dim, {(length_to_pick_from(self, dim) - 1) / 2, 1, false});
-  if (self.is_floating_point()) {
-    const auto [largest, first_nan] = self.max(dim, /*keepdim=*/true);
-    places = at::where(largest.isnan(), first_nan, places);
-  }
-  return picked(self, dim, places, keepdim);
-}
-
 Tensor median(const Tensor& self) {
   if (self.numel() > 0) return std::get<0>(self.flatten().median(0));
   return self.new_full({}, NAN, kDouble).to(self.scalar_type());
-}
-
-Tensor searchsorted(const Tensor& sorted_sequence, const Tensor& self, bool out_int32, bool right,
-                    std::optional<std::string_view> side, const std::optional<Tensor>& sorter) {
-  TORCH_CHECK(!side || side == "left" || side == "right",
-              "`side` should be 'left' or 'right', not '", *side, "'");
-  TORCH_CHECK(!right || side != "left", "`right` is set, but `side` is 'left'");
-  check_same_device(sorted_sequence, self, "self");
-  const int64_t last = sorted_sequence.dim() - 1;
-  TORCH_CHECK(last == 0 || (last > 0 && self.dim() == last + 1 &&
-                            self.sizes().slice(0, last) == sorted_sequence.sizes().slice(0, last)),
-              "the sorted sequence should be a vector, or have a row for each row of the values, "
-              "but the sizes are ",
-              sorted_sequence.sizes(), " and ", self.sizes());
-  TORCH_CHECK(!out_int32 || sorted_sequence.size(last) < INT32_MAX,
-              "an Int cannot hold a place among ", sorted_sequence.size(last), " elements");
-
-  const ScalarType dtype = native::result_type(sorted_sequence, self);
-  const Tensor sorted = in_line_dtype(as_dtype(in_order(sorted_sequence, sorter), dtype));
-  const Tensor wanted = in_line_dtype(as_dtype(self, dtype));
-  const Tensor places = detail::empty(self.sizes(), kLong, self.device());
-  search_stub(self.device(), lines_of(sorted, last), lines_of(wanted, last, wanted.dim() - last),
-              right || side == "right", places.data_ptr<int64_t>());
-  return as_dtype(places, out_int32 ? kInt : kLong);
-}
-
-Tensor searchsorted(const Tensor& sorted_sequence, const Scalar& self, bool out_int32, bool right,
-                    std::optional<std::string_view> side, const std::optional<Tensor>& sorter) {
-  const TensorOptions options =
-      sorted_sequence.options().dtype(native::result_type(sorted_sequence, self));
-  return at::searchsorted(sorted_sequence, at::scalar_tensor(self, options), out_int32, right, side,
-                          sorter);
-}
-
-Tensor bucketize(const Tensor& self, const Tensor& boundaries, bool out_int32, bool right) {
-  check_rank(boundaries, 1, "boundaries");
-  return at::searchsorted(boundaries, self, out_int32, right);
 }
 
 }  // namespace at::native

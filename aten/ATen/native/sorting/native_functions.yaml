@@ -1,19 +1,23 @@
 # Sorting, searching and counting. ../README.md explains the fields.
 
+# Sorting, and picking by rank
+
 - func: sort(Tensor self, int dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
   doc: The elements in order along `dim`, and where they stood. NaN counts as the largest.
   variants: function, method
   out: sort.values
+  structured: OrderPlan
   dispatch:
-    CompositeExplicitAutograd: sort
+    CPU, CUDA: run_order
   tags: core
 
 - func: sort.stable(Tensor self, *, bool? stable, int dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
   doc: The same as `sort`, which always keeps equal elements in their order.
   variants: function, method
   out: sort.values_stable
+  structured: OrderPlan
   dispatch:
-    CPU, CUDA, Meta: sort
+    CPU, CUDA: run_order
 
 - func: argsort(Tensor self, int dim=-1, bool descending=False) -> Tensor
   doc: The places that `sort` gives.
@@ -33,16 +37,18 @@
   doc: The `k` largest or smallest elements along `dim`, in order, and where they stood.
   variants: function, method
   out: topk.values
+  structured: OrderPlan
   dispatch:
-    CPU, CUDA, Meta: topk
+    CPU, CUDA: run_order
   tags: core
 
 - func: kthvalue(Tensor self, int k, int dim=-1, bool keepdim=False) -> (Tensor values, Tensor indices)
   doc: The `k`th smallest element along `dim`, counting from 1, and where it stood.
   variants: function, method
   out: kthvalue.values
+  structured: OrderPlan
   dispatch:
-    CPU, CUDA, Meta: kthvalue
+    CPU, CUDA: run_order
 
 - func: median(Tensor self) -> Tensor
   doc: The lower middle of all elements. NaN wins.
@@ -54,8 +60,9 @@
   doc: The lower middle elements along `dim`, and where they stood. NaN wins.
   variants: function, method
   out: median.dim_values
+  structured: OrderPlan
   dispatch:
-    CPU, CUDA, Meta: median
+    CPU, CUDA: run_order
 
 - func: nanmedian(Tensor self) -> Tensor
   doc: The lower middle one of the elements that are not NaN.
@@ -91,11 +98,14 @@
   doc: The same for one fraction.
   variants: function, method
 
+# Searching
+
 - func: searchsorted.Tensor(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
   doc: Where each element would go in its row of `sorted_sequence`, to keep that in order.
   out: searchsorted.Tensor_out
+  structured: true
   dispatch:
-    CPU, CUDA, Meta: searchsorted
+    CPU, CUDA: searchsorted_out
 
 - func: searchsorted.Scalar(Tensor sorted_sequence, Scalar self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
   doc: Where a number would go in `sorted_sequence`, to keep that in order.
@@ -107,8 +117,9 @@
   doc: >
     `searchsorted` in one vector of boundaries.
   out: bucketize.Tensor_out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: bucketize
+    CPU, CUDA: bucketize_out
 
 - func: isin.Tensor_Tensor(Tensor elements, Tensor test_elements, *, bool assume_unique=False, bool invert=False) -> Tensor
   doc: Whether each of `elements` is among `test_elements`.
@@ -118,11 +129,15 @@
 - func: isin.Tensor_Scalar(Tensor elements, Scalar test_element, *, bool assume_unique=False, bool invert=False) -> Tensor
   doc: Whether each of `elements` is `test_element`.
 
+# Counting
+
 - func: histc(Tensor self, int bins=100, Scalar min=0, Scalar max=0) -> Tensor
   doc: How many elements fall in each of `bins` equal parts of a range, by default their own.
   variants: function, method
+  out: histc.out
+  structured: true
   dispatch:
-    CompositeExplicitAutograd: histc
+    CPU, CUDA: histc_out
 
 - func: histogram.bins_tensor(Tensor self, Tensor bins, *, Tensor? weight=None, bool density=False) -> (Tensor hist, Tensor bin_edges)
   doc: >
@@ -143,7 +158,7 @@
   doc: How often each integer from 0 up occurs, or the sum of its weights.
   variants: function, method
   dispatch:
-    CompositeExplicitAutograd: bincount
+    CPU, CUDA, Meta: bincount
   tags: dynamic_output_shape
 
 - func: _unique2(Tensor self, bool sorted=True, bool return_inverse=False, bool return_counts=False) -> (Tensor, Tensor, Tensor)

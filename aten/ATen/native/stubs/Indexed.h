@@ -5,9 +5,16 @@
 /// `index`, `gather`, `scatter` and their kin differ only in how indices line up with the result.
 /// Each first turns its indices into a tensor of byte offsets, which is where they are checked, so
 /// a bad one is found before anything is written. One kernel then moves the elements.
+///
+/// Note [Scatters round once]
+/// A BFloat16 has 8 significant bits, so 256 + 1 is 256, and a sum that is stored after each term
+/// stops growing there. A kernel therefore groups the updates by their destination, folds each
+/// group in a Float, and stores it once. Its memory grows with the updates and not with the tensor
+/// that they go into. The same grouping gives a mean its count, and a GPU a fixed order.
 #pragma once
 
 #include <ATen/LoopPlan.h>
+#include <ATen/native/functors/Scatter.h>
 #include <ATen/native/stubs/DispatchStub.h>
 
 namespace at::native {
@@ -21,20 +28,34 @@ struct IndexedDim {
   bool raises_index_error;  ///< Whether a bad one is an IndexError, and not a plain Error.
 };
 
-/// Operands: offsets, indices. Checks each index, and adds its part to the offset.
+/// Operands: offsets, and indices of Long or Int. Checks each index, and adds its part to the
+/// offset.
 inline constinit DispatchStub<const impl::LoopPlan&, IndexedDim> add_offsets_stub("index offsets");
 
-enum class Indexed : uint8_t { Read, Write, Accumulate, Multiply, Maximum, Minimum };
-
 inline const char* name_of(Indexed access) {
-  static constexpr const char* kNames[] = {"Read",     "Write",   "Accumulate",
-                                           "Multiply", "Maximum", "Minimum"};
+  static constexpr const char* kNames[] = {"Read", "Write",   "Accumulate", "Multiply",
+                                           "Mean", "Maximum", "Minimum"};
   return kNames[static_cast<size_t>(access)];
 }
 
+struct IndexedOptions {
+  /// `alpha`, as the type that elements of `T` are combined in.
+  template <class T>
+  functors::Combined<T> alpha_for() const {
+    using Wide = functors::Combined<T>;
+    if constexpr (std::is_same_v<T, bool>) return alpha.toBool();
+    return alpha.to_unchecked<Wide>();
+  }
+
+  Scalar alpha = 1;         ///< What Accumulate multiplies each value by.
+  bool counts_self = true;  ///< Whether Mean counts what was there, which it adds in any case.
+  bool is_ordered = false;  ///< Whether writes that meet must land in order, as the CPU's do.
+};
+
 /// Operands: destination, source, offsets. The offsets move the source for Read, and otherwise the
-/// destination. Where writes meet, the last wins. Maximum and Minimum take Float, Double or Long.
-inline constinit DispatchStub<Indexed, const impl::LoopPlan&> indexed_stub("indexed");
+/// destination. Where writes meet, the last wins. See Note [Scatters round once].
+inline constinit DispatchStub<Indexed, const impl::LoopPlan&, const IndexedOptions&> indexed_stub(
+    "indexed");
 
 /// Writes the coordinates of each true element of a contiguous mask with these sizes. Given
 /// their count, it puts all those of one dimension together.

@@ -1,5 +1,5 @@
 /// \file
-/// The stubs that work on whole lines of elements: moments, scans, sorting and searching.
+/// The stubs that work on whole lines of elements: moments and scans.
 #pragma once
 
 #include <ATen/native/stubs/DispatchStub.h>
@@ -30,19 +30,5 @@ inline const char* name_of(Scan scan) {
 /// Writes the running result at each element, and for Max and Min also the place that it came from.
 /// There is at least one element.
 inline constinit DispatchStub<Scan, const Lines&, void*, int64_t*> scan_stub("scan");
-
-/// A run of positions in a sorted line. NaN counts as the largest, and equals keep their order.
-struct Ranks {
-  int64_t first;
-  int64_t count;
-  bool descending;
-};
-
-/// Writes, for each line, the places of the elements that have these ranks. `inner` is 1.
-inline constinit DispatchStub<const Lines&, Ranks, int64_t*> order_stub("order");
-
-/// Arguments: sorted lines, as many lines of values, whether to pass over equal elements, and the
-/// place in its sorted line for each value. `inner` is 1.
-inline constinit DispatchStub<const Lines&, const Lines&, bool, int64_t*> search_stub("search");
 
 }  // namespace at::native

@@ -4,6 +4,7 @@
 // check that the storage reaches that far, or grow it.
 //
 // In PyTorch: ATen/native/Resize.cpp, and `as_strided` and `set_` in TensorShape.cpp.
+#include <ATen/native/Uninitialized.h>
 #include <ATen/native/views/ViewGeometry.h>
 #include <ATen/ops/views_native.h>
 #include <c10/core/impl/Strides.h>
@@ -36,8 +37,10 @@ Tensor& as_strided_(Tensor& self, IntArrayRef size, IntArrayRef stride,
 Tensor& resize_(Tensor& self, IntArrayRef size, std::optional<MemoryFormat> memory_format) {
   if (self.sizes() == size && !memory_format) return self;
   TORCH_CHECK(!self.requires_grad(), "a tensor that requires a gradient cannot be resized");
+  const size_t old_bytes = self.storage().nbytes();
   resize_with_strides(
       self, size, c10::impl::strides_for(size, memory_format.value_or(MemoryFormat::Contiguous)));
+  mark_uninitialized(self, old_bytes);
   return self;
 }
 
