@@ -84,33 +84,30 @@ TEST_F(Gpu, Gpt2WritesAsOnTheCpuWithNoFallback) {
 }
 
 TEST_F(Gpu, WhatItLacksRunsOnTheCpuWithOneWarningAndShowsInTheTrace) {
-  const Tensor x = counting({2, 2}, kLong).cuda();
+  const Tensor factor = tensor({{2.0F, 0.0F}, {0.0F, 0.5F}}).cuda();
   const glass::Trace trace;
-  EXPECT_VALUES(x.mm(x), 2, 3, 6, 11);
-  Tensor out = empty({0}, x.options());
-  EXPECT_TRUE(mm_out(out, x, x.t()).is_same(out));
-  EXPECT_TRUE(out.is_cuda() && x.mm(x).is_cuda());
-  EXPECT_VALUES(out, 1, 3, 3, 13);
+  EXPECT_VALUES(cholesky_inverse(factor), 0.25, 0, 0, 4);
+  Tensor out = empty({0}, factor.options());
+  EXPECT_TRUE(cholesky_inverse_out(out, factor).is_same(out));
+  EXPECT_TRUE(out.is_cuda() && cholesky_inverse(factor).is_cuda());
+  EXPECT_VALUES(out, 0.25, 0, 0, 4);
 
   const Strings said = std::exchange(warnings.texts, {});
   ASSERT_EQ(said.size(), 1);
-  EXPECT_HOLDS(said[0], "aten::mm", "CPU", "integers");
+  EXPECT_HOLDS(said[0], "aten::cholesky_inverse", "CPU", "no kernel");
   Strings fallen;
   for (const glass::Event& event : trace.events()) {
     if (event.kind == "fallback") fallen.push_back(event.name + " " + event["device"].text());
   }
-  EXPECT_EQ(fallen, Strings(3, "aten::mm cuda:0"));
+  EXPECT_EQ(fallen, Strings(3, "aten::cholesky_inverse cuda:0"));
 }
 
-TEST_F(Gpu, TheFallbackWritesThroughAViewAndPassesGradientsOn) {
-  const Tensor whole = ones({2, 4}, dtype(kLong).device(kCUDA));
-  const Tensor x = counting({2, 2}, kLong).cuda();
-  whole.slice(1, 0, 4, 2).addmm_(x, x);
-  EXPECT_VALUES(whole, 3, 1, 4, 1, 7, 1, 12, 1);
-  // cuDNN cannot describe an output padding as large as the stride.
-  expect_as_on_cpu([](const Inputs& y) { return conv_transpose2d(y[0], y[1], {}, 1, 0, 1, 1, 2); },
-                   {randn({1, 2, 3, 3}), randn({2, 2, 2, 2})});
-  EXPECT_EQ(std::exchange(warnings.texts, {}).size(), 3);
+TEST_F(Gpu, TheFallbackWritesThroughAView) {
+  const Tensor whole = ones({2, 4}, kCUDA);
+  Tensor view = whole.slice(1, 0, 4, 2);
+  cholesky_solve_out(view, counting({2, 2}, kFloat).cuda(), eye(2, kCUDA) / 2);
+  EXPECT_VALUES(whole, 0, 1, 4, 1, 8, 1, 12, 1);
+  EXPECT_EQ(std::exchange(warnings.texts, {}).size(), 1);
 }
 
 TEST_F(Gpu, FactorisationsRunOnTheCpuWithTheirGradients) {

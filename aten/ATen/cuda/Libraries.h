@@ -1,7 +1,7 @@
 /// \file
 /// The two kernels that NVIDIA's libraries supply: products and convolution.
 ///
-/// Both take Half and BFloat16 as they are, and add up in Float. They decline integers.
+/// Both take Half and BFloat16 as they are, and add up in Float. Neither library takes integers.
 ///
 /// In PyTorch: ATen/cuda/CUDABlas.cpp and ATen/native/cudnn/Conv_v7.cpp.
 #pragma once
@@ -13,7 +13,8 @@ namespace at::cuda::detail {
 
 void multiply_with_cublas(const native::GemmProblem& problem);
 
-/// `most_elements` bounds each array that cuDNN is shown, by splitting the batch.
+/// `most_elements` bounds each array that cuDNN is shown, by splitting the batch. What it still
+/// cannot take, such as integers, goes to a kernel of our own.
 void convolve_in_pieces(native::ConvolutionUnknown unknown,
                         const native::ConvolutionProblem& problem, int64_t most_elements);
 void convolve_with_cudnn(native::ConvolutionUnknown unknown,

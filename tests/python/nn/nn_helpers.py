@@ -33,6 +33,15 @@ def assert_derivatives(function, *arrays, second=True):
         assert torch.autograd.gradgradcheck(function, inputs)
 
 
+def copies_to_float32(body):
+    """The sizes of each float32 tensor that `body` makes by copying another."""
+    with torch.trace() as trace:
+        body()
+    copies = [e for e in trace.events() if e.name in ("aten::_to_copy", "aten::copy_")]
+    results = [event.fields["outputs"][0] for event in copies if event.kind == "op"]
+    return [result["sizes"] for result in results if result["dtype"] == "Float"]
+
+
 def assert_meta_agrees(function, *inputs):
     """Checks that Meta gives the sizes, strides and dtype that the CPU does, and backward too."""
     real = function(*inputs)

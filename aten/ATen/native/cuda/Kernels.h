@@ -9,9 +9,12 @@
 
 #include <ATen/native/stubs/Bags.h>
 #include <ATen/native/stubs/Draw.h>
+#include <ATen/native/stubs/Gemm.h>
+#include <ATen/native/stubs/GridSample.h>
 #include <ATen/native/stubs/Histogram.h>
 #include <ATen/native/stubs/Indexed.h>
 #include <ATen/native/stubs/Lines.h>
+#include <ATen/native/stubs/Losses.h>
 #include <ATen/native/stubs/Normalization.h>
 #include <ATen/native/stubs/Order.h>
 #include <ATen/native/stubs/Pointwise.h>
@@ -42,14 +45,23 @@ void nonzero(int64_t* coordinates, int64_t count, const bool* mask, const DimVec
 void softmax(const SoftmaxProblem& p);
 void nll_forward(const NllProblem& p);
 void nll_backward(const NllProblem& p);
+void element_loss(ElementLoss kind, const ElementLossProblem& p);
+void element_loss_backward(ElementLoss kind, const ElementLossProblem& p);
+void margin_loss(const MarginProblem& p);
+void margin_loss_backward(const MarginProblem& p);
+void ctc(const CtcProblem& p);
+void ctc_backward(const CtcProblem& p);
 void norm(Normalization kind, const NormProblem& p, const NormForward& forward);
 void norm_backward(Normalization kind, const NormProblem& p, const NormBackward& backward);
+void convolve_directly(ConvolutionUnknown unknown, const ConvolutionProblem& p);
 void max_pool(const MaxPoolProblem& p);
 void max_pool_backward(const MaxPoolProblem& p);
 void im2col(const PatchProblem& p);
 void col2im(const PatchProblem& p);
+void grid_sample(GridUnknown unknown, const GridProblem& p);
 void resample(const ResampleProblem& p);
 void resample_backward(const ResampleProblem& p);
+void integer_gemm(const GemmProblem& p);
 void update(Update rule, const UpdateProblem& p);
 void unscale(const UnscaleProblem& p);
 void loss_scale(const LossScaleProblem& p);
