@@ -1,5 +1,6 @@
 // Sorting, indexing, bags and histograms, and what deterministic algorithms change.
 #include <tests/emulation/Emulated.h>
+#include <tests/emulation/device/Emulator.h>
 
 namespace torch::test {
 namespace {
@@ -9,7 +10,9 @@ Tensors both(const std::tuple<Tensor, Tensor>& pair) {
 }
 
 struct Deterministic {
-  Deterministic() { at::globalContext().setDeterministicAlgorithms(true, false); }
+  explicit Deterministic(bool warn_only = false) {
+    at::globalContext().setDeterministicAlgorithms(true, warn_only);
+  }
   ~Deterministic() { at::globalContext().setDeterministicAlgorithms(false, false); }
 };
 
@@ -122,6 +125,39 @@ TEST(Deterministic, ScattersTakeNoAtomicsAndAddInTheCpusOrder) {
   EXPECT_AS_CPU(0, x.index_add(0, rows, values), x.index_copy(0, rows, values));
   const Strings launches = Emulated::launches();
   EXPECT_EQ(std::ranges::count(launches, "destinations"), 2);
+}
+
+TEST(Deterministic, PoolingAndInterpolationGiveEachPlaneOneThread) {
+  const Deterministic deterministic;
+  for (const MemoryFormat format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
+    const Tensor images = sample({2, 3, 20, 20}).contiguous(format);
+    EXPECT_AS_CPU(8, with_gradients({images}, [](const Tensors& x) {
+                    return max_pool2d(x[0], {3, 3}, {1, 1}) + avg_pool2d(x[0], {3, 3}, {1, 1});
+                  }));
+    // The six planes fit in one block, where their 1,944 positions would not.
+    int64_t blocks = 0;
+    const Emulated emulated;
+    with_gradients({images}, [](const Tensors& x) { return max_pool2d(x[0], {3, 3}, {1, 1}); });
+    with_gradients({images}, [](const Tensors& x) { return avg_pool2d(x[0], {3, 3}, {1, 1}); });
+    for (const emulation::Launch& launch : emulation::launches)
+      blocks += std::string_view(launch.name).ends_with(" backward") ? launch.blocks : 0;
+    EXPECT_EQ(blocks, 2);
+  }
+}
+
+TEST(Deterministic, AKernelWithNoOrderedFormThrowsOrWarns) {
+  const Tensor bins = torch::tensor({0, 1, 1});
+  const Tensor weights = torch::ones({3});
+  const Emulated emulated;
+  {
+    const Deterministic deterministic;
+    EXPECT_VALUES(bins.bincount(), 1, 2);
+    EXPECT_ERROR(bins.bincount(weights), "bincount with weights", "warn_only");
+  }
+  const Deterministic lenient(/*warn_only=*/true);
+  Warnings warnings;
+  EXPECT_VALUES(bins.bincount(weights), 1, 2);
+  EXPECT_EQ(warnings.texts.size(), 1);
 }
 
 TEST(Indexed, FindsTheTrueElements) {

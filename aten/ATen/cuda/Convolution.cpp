@@ -3,6 +3,7 @@
 //
 // What cuDNN cannot do is found out before anything is launched, and goes to a plain kernel of our
 // own, in native/cuda/DirectConvolution.cu.
+#include <ATen/Context.h>
 #include <ATen/cuda/HandleLease.h>
 #include <ATen/cuda/Libraries.h>
 #include <ATen/native/cuda/Kernels.h>
@@ -51,6 +52,11 @@ Owned<Struct> make_descriptor(cudnnStatus_t (*create)(Struct**),
   Struct* made = nullptr;
   check_cudnn(create(&made), "making a descriptor");
   return {made, destroy};
+}
+
+// Whether only algorithms that give the same bits in every run may be used.
+bool must_repeat() {
+  return globalContext().deterministicCuDNN() || globalContext().deterministicAlgorithms();
 }
 
 // The default lets Float be rounded to TF32, and only FMA forbids it.
@@ -130,9 +136,7 @@ std::vector<Algorithm> usable(Rank rank, Measure measure, Descriptors... descrip
   for (int i = 0; i < count; ++i) {
     const Rating& rating = ratings[i];
     if (rating.status != CUDNN_STATUS_SUCCESS) continue;
-    if (rating.determinism != CUDNN_DETERMINISTIC &&
-        c10::impl::gpu_settings().convolutions_are_deterministic)
-      continue;
+    if (rating.determinism != CUDNN_DETERMINISTIC && must_repeat()) continue;
     // A rating may be for another kind of arithmetic than ours, so its workspace is asked for anew.
     size_t bytes = 0;
     if (measure(descriptors..., rating.algo, &bytes) == CUDNN_STATUS_SUCCESS)
@@ -165,7 +169,7 @@ const std::vector<Algorithm>& algorithms_for(Unknown unknown, const ConvolutionP
                            static_cast<int64_t>(unknown),
                            static_cast<int64_t>(problem.dtype),
                            math_for(problem.dtype),
-                           c10::impl::gpu_settings().convolutions_are_deterministic,
+                           must_repeat(),
                            problem.channels_last,
                            problem.batch,
                            problem.groups,

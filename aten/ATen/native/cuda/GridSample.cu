@@ -1,4 +1,5 @@
 // Grid sampling, with a thread for each point. The work at one is in functors/GridSample.h.
+#include <ATen/Context.h>
 #include <ATen/native/cuda/Kernels.h>
 #include <ATen/native/functors/GridSample.h>
 
@@ -40,6 +41,7 @@ void grid_sample(GridUnknown unknown, const GridProblem& p) {
     });
   };
   if (unknown != GridUnknown::Images) return launch(nullptr);
+  Context::alertNotDeterministic("the gradient of grid_sample on a GPU");
   with_zeroed_sums(p.unknown, p.dtype, p.batch * p.channels * p.pixels, launch);
 }
 

@@ -1,4 +1,5 @@
 // Counts elements into bins, with a thread for each element and an atomic addition for each.
+#include <ATen/Context.h>
 #include <ATen/native/cuda/Kernels.h>
 
 #include <ATen/native/cuda/Elementwise.cuh>
@@ -40,6 +41,7 @@ __global__ void histogram_kernel(const __grid_constant__ PackIndexer<2> elements
 
 void histogram(const HistogramProblem& p) {
   if (p.elements.numel() == 0) return;
+  if (p.total_dtype != kLong) Context::alertNotDeterministic("bincount with weights on a GPU");
   const PackIndexer<2> elements(p.elements, 1);
   const impl::LoopOperand& input = p.elements.operands[0];
   const impl::LoopOperand& weights = p.elements.operands.back();

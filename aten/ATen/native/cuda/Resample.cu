@@ -4,6 +4,7 @@
 
 #include <ATen/native/cuda/AnyElements.cuh>
 #include <ATen/native/cuda/Indexer.cuh>
+#include <ATen/native/cuda/Shares.cuh>
 
 namespace at::native::cuda {
 namespace {
@@ -38,36 +39,40 @@ struct Resampling {
   Divisor inner;
   Divisor columns;
   Divisor rows;
-  int64_t count;
+  Shares shares;
   const Blend* blends;  // Those of the rows, and then those of the columns.
 };
 
 // Backward spreads each gradient over the `sums` of the elements that forward gathered.
 template <class T, bool kIsBackward>
 __global__ void resample_kernel(Resampling p, [[maybe_unused]] T* sums) {
-  for (const int64_t at : grid_indices(p.count)) {
-    int64_t outer = at;
-    const int64_t channel = p.inner.take_from(outer);
-    const Blend& column = p.blends[p.rows.value + p.columns.take_from(outer)];
-    const Blend& row = p.blends[p.rows.take_from(outer)];
-    const auto divisor = static_cast<T>(row.divisor * column.divisor);
-    T total = kIsBackward ? p.result.read<T>(at) / divisor : -T{0};  // From 0, a -0 would be lost.
-    for (int64_t i = 0; i < row.count; ++i) {
-      const int64_t first = (outer * p.height + row.first + i) * p.width + column.first;
-      for (int64_t j = 0; j < column.count; ++j) {
-        const int64_t element = (first + j) * p.inner.value + channel;
-        const T weight = static_cast<T>(row.weight(i)) * static_cast<T>(column.weight(j));
-        if constexpr (kIsBackward) {
-          atomicAdd(sums + element, weight * total);
-        } else {
-          total += weight * p.source.read<T>(element);
+  for (const int64_t share : grid_indices(p.shares.count)) {
+    for (const int64_t at : p.shares[share]) {
+      int64_t outer = at;
+      const int64_t channel = p.inner.take_from(outer);
+      const Blend& column = p.blends[p.rows.value + p.columns.take_from(outer)];
+      const Blend& row = p.blends[p.rows.take_from(outer)];
+      const auto divisor = static_cast<T>(row.divisor * column.divisor);
+      T total =
+          kIsBackward ? p.result.read<T>(at) / divisor : -T{0};  // From 0, a -0 would be lost.
+      for (int64_t i = 0; i < row.count; ++i) {
+        const int64_t first = (outer * p.height + row.first + i) * p.width + column.first;
+        for (int64_t j = 0; j < column.count; ++j) {
+          const int64_t element = (first + j) * p.inner.value + channel;
+          const T weight = static_cast<T>(row.weight(i)) * static_cast<T>(column.weight(j));
+          if constexpr (kIsBackward) {
+            atomicAdd(sums + element, weight * total);
+          } else {
+            total += weight * p.source.read<T>(element);
+          }
         }
       }
-    }
-    if constexpr (!kIsBackward) {
-      total = divisor == -1 ? -total : total / divisor;  // The lowest integer / -1 would overflow.
-      if (p.result.dtype == kByte) total = std::clamp<T>(total + static_cast<T>(0.5), 0, 255);
-      p.result.write(at, total);
+      if constexpr (!kIsBackward) {
+        total =
+            divisor == -1 ? -total : total / divisor;  // The lowest integer / -1 would overflow.
+        if (p.result.dtype == kByte) total = std::clamp<T>(total + static_cast<T>(0.5), 0, 255);
+        p.result.write(at, total);
+      }
     }
   }
 }
@@ -76,11 +81,11 @@ template <class T, bool kIsBackward>
 void run_resampling(const char* name, const ResampleProblem& p, T* sums) {
   const int64_t rows = std::ssize(p.rows);
   const int64_t columns = std::ssize(p.columns);
-  const int64_t count = p.outer * rows * columns * p.inner;
-  if (count == 0) return;
+  if (p.outer * rows * columns * p.inner == 0) return;
+  const Shares shares(p.outer, rows * columns, p.inner, /*adds_atomically=*/kIsBackward);
   const Scratch blends((rows + columns) * sizeof(Blend));
   upload_blends(p, blends.get<Blend>());
-  launch_threads(name, resample_kernel<T, kIsBackward>, count,
+  launch_threads(name, resample_kernel<T, kIsBackward>, shares.count,
                  Resampling{{p.source, p.source_dtype},
                             {p.result, p.result_dtype},
                             p.height,
@@ -88,7 +93,7 @@ void run_resampling(const char* name, const ResampleProblem& p, T* sums) {
                             p.inner,
                             columns,
                             rows,
-                            count,
+                            shares,
                             blends.get<Blend>()},
                  sums);
 }

@@ -6,6 +6,7 @@
 #include <ATen/native/cuda/AnyElements.cuh>
 #include <ATen/native/cuda/Fault.cuh>
 #include <ATen/native/cuda/Indexer.cuh>
+#include <ATen/native/cuda/Shares.cuh>
 
 namespace at::native::cuda {
 namespace {
@@ -71,18 +72,20 @@ void raise_bad_pixel(const int64_t* values) {
 
 // Windows that overlap may have picked the same pixel, so the gradients are added atomically.
 template <class T>
-__global__ void max_pool_backward_kernel(MaxPoolProblem p, PooledSizes sizes, AnyElements grad,
-                                         T* sums, FaultReporter fault) {
-  for (const int64_t at : grid_indices(sizes.count)) {
-    const int64_t pixel = p.indices[at];
-    if (pixel < 0 || pixel >= sizes.pixels) {
-      if (pixel != -1) fault.report(pixel, sizes.pixels);
-      continue;
+__global__ void max_pool_backward_kernel(MaxPoolProblem p, PooledSizes sizes, Shares shares,
+                                         AnyElements grad, T* sums, FaultReporter fault) {
+  for (const int64_t share : grid_indices(shares.count)) {
+    for (const int64_t at : shares[share]) {
+      const int64_t pixel = p.indices[at];
+      if (pixel < 0 || pixel >= sizes.pixels) {
+        if (pixel != -1) fault.report(pixel, sizes.pixels);
+        continue;
+      }
+      int64_t position = at;
+      const int64_t channel = sizes.inner.take_from(position);
+      const int64_t outer = sizes.rows.quotient(sizes.columns.quotient(position));
+      atomicAdd(sums + (outer * sizes.pixels + pixel) * p.inner + channel, grad.read<T>(at));
     }
-    int64_t position = at;
-    const int64_t channel = sizes.inner.take_from(position);
-    const int64_t outer = sizes.rows.quotient(sizes.columns.quotient(position));
-    atomicAdd(sums + (outer * sizes.pixels + pixel) * p.inner + channel, grad.read<T>(at));
   }
 }
 
@@ -156,8 +159,9 @@ void max_pool(const MaxPoolProblem& p) {
 void max_pool_backward(const MaxPoolProblem& p) {
   if (p.outer * p.inner == 0) return;
   const PooledSizes sizes(p);
+  const Shares shares(p.outer, p.windows.positions(), p.inner, /*adds_atomically=*/true);
   with_zeroed_sums(p.images, p.dtype, p.outer * sizes.pixels * p.inner, [&]<class T>(T* sums) {
-    launch_threads("max_pool backward", max_pool_backward_kernel<T>, sizes.count, p, sizes,
+    launch_threads("max_pool backward", max_pool_backward_kernel<T>, shares.count, p, sizes, shares,
                    AnyElements(p.maxima, p.dtype), sums, FaultReporter(raise_bad_pixel));
   });
 }

@@ -4,7 +4,6 @@
 // in cpu/HistogramKernel.cpp and cuda/Histogram.cu.
 //
 // In PyTorch: ATen/native/SummaryOps.cpp and ATen/native/Histogram.cpp.
-#include <ATen/Context.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Histogram.h>
@@ -57,7 +56,6 @@ Tensor bincount(const Tensor& self, const std::optional<Tensor>& weights, int64_
 
   TORCH_CHECK(weights->sizes() == self.sizes(), "the weights have sizes ", weights->sizes(),
               ", not ", self.sizes());
-  if (self.is_cuda()) Context::alertNotDeterministic("bincount with weights on a GPU");
   Tensor sums = self.new_zeros(bins, weights->scalar_type() == kFloat ? kFloat : kDouble);
   count_into(sums, {self, *weights});
   return sums;
