@@ -7,7 +7,6 @@
 #include <ATen/native/stubs/Histogram.h>
 #include <ATen/native/stubs/Indexed.h>
 #include <ATen/native/stubs/Lapack.h>
-#include <ATen/native/stubs/Lines.h>
 #include <ATen/native/stubs/Order.h>
 #include <ATen/native/stubs/Pointwise.h>
 #include <ATen/native/stubs/Reduce.h>
@@ -23,8 +22,6 @@ void pointwise_kernel(Pointwise functor, const impl::LoopPlan& plan,
                       const FunctorParameters& parameters);
 void copy_kernel(const impl::LoopPlan& plan);
 void reduce_kernel(Reduce reduction, const impl::LoopPlan& plan);
-void moments_kernel(const Lines& lines, double* means, double* squares);
-void scan_kernel(Scan scan, const Lines& lines, void* values, int64_t* places);
 void order_kernel(const OrderProblem& problem);
 void search_kernel(const SearchProblem& problem);
 void histogram_kernel(const HistogramProblem& problem);

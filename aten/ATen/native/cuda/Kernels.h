@@ -13,14 +13,15 @@
 #include <ATen/native/stubs/GridSample.h>
 #include <ATen/native/stubs/Histogram.h>
 #include <ATen/native/stubs/Indexed.h>
-#include <ATen/native/stubs/Lines.h>
 #include <ATen/native/stubs/Losses.h>
 #include <ATen/native/stubs/Normalization.h>
 #include <ATen/native/stubs/Order.h>
 #include <ATen/native/stubs/Pointwise.h>
 #include <ATen/native/stubs/Reduce.h>
 #include <ATen/native/stubs/Resample.h>
+#include <ATen/native/stubs/Scan.h>
 #include <ATen/native/stubs/Softmax.h>
+#include <ATen/native/stubs/Statistics.h>
 #include <ATen/native/stubs/Update.h>
 #include <ATen/native/stubs/Windows.h>
 
@@ -32,8 +33,10 @@ void register_kernels(DeviceType type = kCUDA);
 void copy(const impl::LoopPlan& plan);
 void pointwise(Pointwise functor, const impl::LoopPlan& given, const FunctorParameters& parameters);
 void reduce(Reduce reduction, const impl::LoopPlan& given);
-void moments(const Lines& lines, double* means, double* squares);
-void scan(Scan kind, const Lines& lines, void* values, int64_t* places);
+void vector_norm(double order, const impl::LoopPlan& given);
+void logsumexp(const impl::LoopPlan& given);
+void moments(const MomentsProblem& p);
+void scan(Scan kind, const ScanProblem& p);
 void order(const OrderProblem& p);
 void search(const SearchProblem& p);
 void histogram(const HistogramProblem& p);

@@ -1,4 +1,4 @@
-// Lines indices up with a tensor, and launches the kernels that go by them.
+// Turns indices into views of a tensor, and launches the kernels that go by them.
 //
 // In PyTorch: `AdvancedIndex`, in ATen/native/TensorAdvancedIndexing.cpp.
 #include <ATen/Context.h>
