@@ -29,6 +29,17 @@ def test_inplace_form_writes_self_and_out_form_a_keyword(tree):
     assert not operators["add.out"].method
 
 
+def test_inplace_form_of_a_list_returns_nothing(tree):
+    tree.write("""
+        - func: scale(Tensor[] self, Scalar[] factors) -> Tensor[]
+          doc: Scales each tensor.
+          inplace: scale_
+        """)
+    assert str(tree.operators()["scale_"].schema) == (
+        "scale_(Tensor(a!)[] self, Scalar[] factors) -> ()"
+    )
+
+
 def test_out_form_has_an_argument_for_each_result(tree):
     tree.write("""
         - func: top(Tensor self, Tensor indices) -> (Tensor values, Tensor indices)
