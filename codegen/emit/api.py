@@ -22,7 +22,9 @@ def files(operators: list[Operator], tensor_body: str) -> dict[str, str]:
     everything = ["/// \\file", "/// A function for each operator.", "#pragma once", ""]
     everything += [f"#include <{path}>" for path in result]
 
-    methods = [line for op in operators for line in _method_declaration(op)]
+    # By name, so that moving an entry does not change the header that every file includes.
+    by_name = sorted(operators, key=lambda op: op.schema.full_name)
+    methods = [line for op in by_name for line in _method_declaration(op)]
     class_text = tensor_body.replace("  $methods", "\n".join(text.indent(methods)))
     return {
         **result,

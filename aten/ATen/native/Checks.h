@@ -82,14 +82,6 @@ inline DimVector reduced_sizes(IntArrayRef sizes, const DimSet& dims, bool keepd
   return left;
 }
 
-/// `tensor`, contiguous and in Float if it is in a 16-bit real dtype, for kernels that have no
-/// other.
-inline Tensor widened(const Tensor& tensor) {
-  const ScalarType dtype = tensor.scalar_type();
-  return isReducedFloatingType(dtype) ? tensor.to(kFloat, false, false, MemoryFormat::Contiguous)
-                                      : tensor.contiguous();
-}
-
 /// `tensor` in `dtype`, with no call if it is so already.
 inline Tensor as_dtype(Tensor tensor, ScalarType dtype) {
   return tensor.scalar_type() == dtype ? std::move(tensor) : tensor.to(dtype);

@@ -1,37 +1,13 @@
 /// \file
-/// How the operators of neural networks check their operands and ready them for a kernel.
+/// How the operators of neural networks check their operands.
 #pragma once
 
 #include <ATen/EmptyTensor.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/native/Checks.h>
-#include <ATen/ops/copy.h>
 #include <c10/core/GradMode.h>
 
 namespace at::native {
-
-/// The dtype in which their kernels compute for tensors of `dtype`: Float, Double or Long.
-inline ScalarType kernel_dtype(ScalarType dtype) {
-  if (!isFloatingType(dtype)) return kLong;
-  return dtype == kDouble ? kDouble : kFloat;
-}
-
-/// `tensor` in `dtype` and dense in `order`, which is a copy only if it must be.
-inline Tensor dense_as(const Tensor& tensor, ScalarType dtype,
-                       MemoryFormat order = MemoryFormat::Contiguous) {
-  if (tensor.scalar_type() == dtype) return tensor.contiguous(order);
-  return at::_to_copy(tensor, dtype, false, order);
-}
-
-/// `tensor` as a kernel takes it.
-inline Tensor for_kernel(const Tensor& tensor, MemoryFormat order = MemoryFormat::Contiguous) {
-  return dense_as(tensor, kernel_dtype(tensor.scalar_type()), order);
-}
-
-/// `tensor` in Float if it is in a 16-bit real dtype. Unlike widened(), this keeps its order.
-inline Tensor in_full_precision(const Tensor& tensor) {
-  return isReducedFloatingType(tensor.scalar_type()) ? tensor.to(kFloat) : tensor;
-}
 
 /// The data of `tensor`, or null if it is undefined.
 inline void* data_or_null(const Tensor& tensor) {
