@@ -47,10 +47,15 @@ class Context {
   /// For `caller`, whose results may differ from run to run: throws or warns, if that is forbidden.
   static void alertNotDeterministic(std::string_view caller);
 
-  /// \name Switches that change nothing
+  /// \name Whether cuDNN may time its algorithms. It bears on speed alone, and we never do.
   /// @{
   bool benchmarkCuDNN() const;
   void setBenchmarkCuDNN(bool wanted);
+  /// @}
+
+  /// \name Off, convolutions on a GPU are deterministic and never use TF32, as they are in PyTorch
+  /// without cuDNN. Here cuDNN still computes them.
+  /// @{
   bool userEnabledCuDNN() const;
   void setUserEnabledCuDNN(bool wanted);
   /// @}

@@ -62,7 +62,8 @@ bool must_repeat() {
 // The default lets Float be rounded to TF32, and only FMA forbids it.
 cudnnMathType_t math_for(ScalarType dtype) {
   if (isReducedFloatingType(dtype)) return CUDNN_TENSOR_OP_MATH;
-  const bool is_exact = dtype == kFloat && !c10::impl::gpu_settings().convolutions_allow_tf32;
+  const Context& context = globalContext();
+  const bool is_exact = dtype == kFloat && !(context.allowTF32CuDNN() && context.userEnabledCuDNN());
   return is_exact ? CUDNN_FMA_MATH : CUDNN_DEFAULT_MATH;
 }
 
