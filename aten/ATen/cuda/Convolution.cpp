@@ -56,14 +56,17 @@ Owned<Struct> make_descriptor(cudnnStatus_t (*create)(Struct**),
 
 // Whether only algorithms that give the same bits in every run may be used.
 bool must_repeat() {
-  return globalContext().deterministicCuDNN() || globalContext().deterministicAlgorithms();
+  const Context& context = globalContext();
+  return context.deterministicCuDNN() || context.deterministicAlgorithms() ||
+         !context.userEnabledCuDNN();
 }
 
 // The default lets Float be rounded to TF32, and only FMA forbids it.
 cudnnMathType_t math_for(ScalarType dtype) {
   if (isReducedFloatingType(dtype)) return CUDNN_TENSOR_OP_MATH;
   const Context& context = globalContext();
-  const bool is_exact = dtype == kFloat && !(context.allowTF32CuDNN() && context.userEnabledCuDNN());
+  const bool is_exact =
+      dtype == kFloat && !(context.allowTF32CuDNN() && context.userEnabledCuDNN());
   return is_exact ? CUDNN_FMA_MATH : CUDNN_DEFAULT_MATH;
 }
 
