@@ -61,8 +61,8 @@ CentredSums operator+(CentredSums a, CentredSums b) {
   return {a.plain + b.plain, a.product + b.product};
 }
 
-// `T` is what it computes in: float or double.
-template <class T>
+// `T` is what it computes in: float or double. With `kTiled` the input has 16 bits.
+template <class T, bool kTiled = false>
 class Normalizer {
  public:
   Normalizer(Normalization kind, const NormProblem& problem, const void* grad, void* out)
@@ -130,7 +130,7 @@ class Normalizer {
   }
 
  private:
-  using Run = typename NormArrays<T>::Run;
+  using Run = typename NormArrays<T, kTiled>::Run;
   struct Statistics {
     T mean;
     T rstd;
@@ -281,8 +281,7 @@ class Normalizer {
     return moments;
   }
 
-  // A layer's set is one row, which is finished while it is in the cache. The visitors copy the
-  // row's numbers, which lets those stay in registers.
+  // A layer's set is one row, which is finished while it is in the cache.
   void layer_forward(const NormForward& forward) const {
     const int64_t count = p_.channels;
     const NormParameter<T> bias(forward.bias, count);
@@ -290,7 +289,7 @@ class Normalizer {
       for (int64_t row = begin; row < end; ++row) {
         const Affine<T> map =
             normalizing_map(save(row, measure_row(row * count, count), count), 1, 0);
-        arrays_.map(row * count, count, [&, map](const Run& run) {
+        arrays_.map(row * count, count, [&](const Run& run) {
           rows_.map_and_weigh(run.out, run.x, map, weight_.from(run.first), bias.from(run.first),
                               run.count);
         });
@@ -301,12 +300,14 @@ class Normalizer {
   void layer_backward(const NormBackward& backward) const {
     const int64_t count = p_.channels;
     const std::vector<T> zeros(count);
+    const NormParameter<T> means(p_.mean, p_.batch);
+    const NormParameter<T> rstds(p_.rstd, p_.batch);
     const auto do_rows = [&](int64_t begin, int64_t end, ColumnSums sums) {
       std::vector<T> scratch(count);  // First it holds n, and then h.
       for (int64_t row = begin; row < end; ++row) {
-        const Statistics set = saved(row);
+        const Statistics set{p_.mean ? *means.from(row) : 0, *rstds.from(row), 0};
         CentredSums row_sums;
-        arrays_.read(row * count, count, [&, set](const Run& run) {
+        arrays_.read(row * count, count, [&](const Run& run) {
           T* spare = &scratch[run.first];
           if (backward.grad_weight || backward.grad_bias) {
             rows_.map_row(spare, run.x, nullptr, {set.mean, set.rstd, 0, 0}, run.count);
@@ -315,12 +316,13 @@ class Normalizer {
           }
           if (backward.grad_input == nullptr) return;
           rows_.weigh(spare, run.g, weight_.from(run.first), nullptr, run.count);
-          row_sums = row_sums + rows_.sum_row(run.x, spare, set.mean, run.count);
+          const CentredSums part = rows_.sum_row(run.x, spare, set.mean, run.count);
+          row_sums = run.first == 0 ? part : row_sums + part;
         });
         if (backward.grad_input == nullptr) continue;
         if (kind_ == Normalization::Rms) row_sums.plain = 0;
         const Affine<T> map = gradient_map(set, row_sums, count, 1);
-        arrays_.map(row * count, count, [&, map](const Run& run) {
+        arrays_.map(row * count, count, [&](const Run& run) {
           rows_.map_row(run.out, run.x, &scratch[run.first], map, run.count);
         });
       }
@@ -332,29 +334,32 @@ class Normalizer {
 
   Normalization kind_;
   const NormProblem& p_;
-  NormArrays<T> arrays_;
+  NormArrays<T, kTiled> arrays_;
   NormParameter<T> weight_;
   Layout channels_{p_.batch, p_.channels, p_.length};  // Each "channel" here has one map.
   Layout sets_ = channels_;                            // Each "channel" here has one mean.
   const simd::StatisticsRows<T>& rows_ = simd::statistics_rows<T>();
 };
 
+template <class Visit>
+void with_normalizer(Normalization kind, const NormProblem& p, const void* grad, void* out,
+                     const Visit& visit) {
+  if (p.dtype == kFloat) return visit(Normalizer<float>(kind, p, grad, out));
+  if (p.dtype == kDouble) return visit(Normalizer<double>(kind, p, grad, out));
+  visit(Normalizer<float, /*kTiled=*/true>(kind, p, grad, out));
+}
+
 }  // namespace
 
 void norm_kernel(Normalization kind, const NormProblem& problem, const NormForward& forward) {
-  if (problem.dtype == kDouble) {
-    return Normalizer<double>(kind, problem, nullptr, forward.output).forward(forward);
-  }
-  Normalizer<float>(kind, problem, nullptr, forward.output).forward(forward);
+  with_normalizer(kind, problem, nullptr, forward.output,
+                  [&](const auto& normalizer) { normalizer.forward(forward); });
 }
 
 void norm_backward_kernel(Normalization kind, const NormProblem& problem,
                           const NormBackward& backward) {
-  const void* grad = backward.grad_output;
-  if (problem.dtype == kDouble) {
-    return Normalizer<double>(kind, problem, grad, backward.grad_input).backward(backward);
-  }
-  Normalizer<float>(kind, problem, grad, backward.grad_input).backward(backward);
+  with_normalizer(kind, problem, backward.grad_output, backward.grad_input,
+                  [&](const auto& normalizer) { normalizer.backward(backward); });
 }
 
 }  // namespace at::native::cpu

@@ -10,8 +10,9 @@
 
 namespace at::native::cpu {
 
-/// The input, the gradient of the output if it is backward, and the result.
-template <class T>
+/// The input, the gradient of the output if it is backward, and the result. `kTiled` says that they
+/// are not of `T`s, and so pass through tiles. Rows may be short, so the others test for nothing.
+template <class T, bool kTiled>
 class NormArrays {
  public:
   /// A part of a row: all of it, unless it has to be converted.
@@ -29,28 +30,35 @@ class NormArrays {
         g_({const_cast<void*>(grad), problem.dtype}),
         out_({out, problem.dtype}) {}
 
-  T input(int64_t at) const { return input_.get<T>(at); }
+  T input(int64_t at) const {
+    return kTiled ? input_.get<T>(at) : static_cast<const T*>(input_.data)[at];
+  }
 
   /// Shows `visit` the runs of the `count` elements from `at`.
   template <class Visit>
-  C10_ALWAYS_INLINE void read(int64_t at, int64_t count, Visit visit) const {
+  C10_ALWAYS_INLINE void read(int64_t at, int64_t count, const Visit& visit) const {
     for_each_run(at, count, /*writes=*/false, visit);
   }
   /// The same for a `visit` that writes the `out` of each.
   template <class Visit>
-  C10_ALWAYS_INLINE void map(int64_t at, int64_t count, Visit visit) const {
+  C10_ALWAYS_INLINE void map(int64_t at, int64_t count, const Visit& visit) const {
     for_each_run(at, count, /*writes=*/true, visit);
   }
 
  private:
   template <class Visit>
-  C10_ALWAYS_INLINE void for_each_run(int64_t at, int64_t count, bool writes, Visit visit) const {
-    if (x_.converts()) return for_each_tile(at, count, writes, visit);
-    visit(Run{0, count, x_.in_place(at), g_.in_place(at), out_.in_place(at)});
+  C10_ALWAYS_INLINE void for_each_run(int64_t at, int64_t count, bool writes,
+                                      const Visit& visit) const {
+    if constexpr (kTiled) {
+      for_each_tile(at, count, writes, visit);
+    } else {
+      visit(Run{0, count, static_cast<const T*>(input_.data) + at, g_.in_place(at),
+                out_.in_place(at)});
+    }
   }
 
   template <class Visit>
-  C10_NOINLINE void for_each_tile(int64_t at, int64_t count, bool writes, Visit visit) const {
+  void for_each_tile(int64_t at, int64_t count, bool writes, const Visit& visit) const {
     constexpr int64_t kTile = 1024;
     alignas(64) T x_tile[kTile];
     alignas(64) T g_tile[kTile];
@@ -69,7 +77,8 @@ class NormArrays {
   WideArray<T> out_;
 };
 
-/// A weight or a bias. Every row reads it, so one of 16 bits is converted once.
+/// A number for each channel or set, such as a weight. If they have 16 bits they are converted
+/// once.
 template <class T>
 class NormParameter {
  public:
@@ -81,7 +90,7 @@ class NormParameter {
   NormParameter(const NormParameter&) = delete;
   NormParameter& operator=(const NormParameter&) = delete;
 
-  /// The values from this channel on; null if there is no such parameter.
+  /// The values from this one on; null if there are none.
   const T* from(int64_t channel) const { return values_ != nullptr ? values_ + channel : nullptr; }
 
  private:
