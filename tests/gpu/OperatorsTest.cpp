@@ -76,6 +76,48 @@ TEST_F(Gpu, Gpt2WritesAsOnTheCpuWithNoFallback) {
   EXPECT_SAME(model->generate(prompt.cuda(), 5).cpu(), expected);
 }
 
+// The inputs are [4, 6, 6] scores, a weight, a bias, and four classes.
+TEST_F(Gpu, SoftmaxNormsAndLossesCopyNoOperandToFloat) {
+  const std::pair<const char*, Tensor (*)(const Inputs&)> cases[] = {
+      {"softmax", [](const Inputs& x) { return x[0].softmax(1) + x[0].log_softmax(2); }},
+      {"half_to_float", [](const Inputs& x) { return x[0].softmax(2, kFloat); }},
+      {"layer_norm", [](const Inputs& x) { return layer_norm(x[0], {6}, x[1], x[2]); }},
+      {"group_norm", [](const Inputs& x) { return group_norm(x[0], 2, x[1], x[2]); }},
+      {"rms_norm", [](const Inputs& x) { return rms_norm(x[0], {6}, x[1]); }},
+      {"batch_norm",
+       [](const Inputs& x) {
+         return batch_norm(x[0], x[1], x[2], torch::zeros_like(x[1]), torch::ones_like(x[1]), true,
+                           0.1, 1e-5, true);
+       }},
+      {"cross_entropy", [](const Inputs& x) { return cross_entropy_loss(x[0].flatten(1), x[3]); }},
+      {"mse_loss", [](const Inputs& x) { return mse_loss(x[0], x[0].detach() / 2); }},
+      {"multi_margin", [](const Inputs& x) { return multi_margin_loss(x[0].flatten(1), x[3]); }},
+      {"ctc_loss",
+       [](const Inputs& x) {
+         return ctc_loss(x[0].transpose(0, 1), x[3], {6, 6, 6, 6}, {1, 1, 1, 1});
+       }},
+      {"dropout", [](const Inputs& x) { return dropout(x[0], 0.5, true); }},
+  };
+  for (const ScalarType parameters : {kBFloat16, kFloat}) {
+    for (const auto& [name, compute] : cases) {
+      SCOPED_TRACE(str(name, " with parameters in ", parameters));
+      const Inputs x{randn({4, 6, 6}).to(kCUDA, kBFloat16).requires_grad_(),
+                     randn({6}).to(kCUDA, parameters).requires_grad_(),
+                     randn({6}).to(kCUDA, parameters).requires_grad_(),
+                     tensor({1, 2, 5, 3}).cuda()};
+      const glass::Trace trace;
+      const Tensor result = compute(x);
+      result.backward(torch::ones_like(result));
+      for (const glass::Event& event : trace.events()) {
+        if (event.kind != "op" || event.name != "aten::copy_") continue;
+        EXPECT_FALSE(event["inputs"]["src"]["dtype"].text() == "BFloat16" &&
+                     event["outputs"].items().at(0)["dtype"].text() == "Float");
+      }
+      EXPECT_TRUE(x[0].grad().isfinite().all().item<bool>());
+    }
+  }
+}
+
 TEST_F(Gpu, WhatItLacksRunsOnTheCpuWithOneWarningAndShowsInTheTrace) {
   const Tensor factor = tensor({{2.0F, 0.0F}, {0.0F, 0.5F}}).cuda();
   const glass::Trace trace;

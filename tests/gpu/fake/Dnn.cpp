@@ -2,6 +2,7 @@
 #include <cudnn.h>
 #include <tests/gpu/fake/Fake.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 

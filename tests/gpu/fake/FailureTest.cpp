@@ -40,16 +40,18 @@ TEST_F(Gpu, AfterACrashCallsThrowAndDestructorsDoNot) {
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
 }
 
-TEST_F(Gpu, AStubWithNoKernelFallsBackAndUpdatesRunningStatistics) {
+TEST_F(Gpu, AStubWithNoKernelIsAnErrorAndLeavesRunningStatisticsAlone) {
   const Tensor mean = zeros({1}, kCUDA);
   const Tensor variance = ones({1}, kCUDA);
+  const auto normalize = [&] {
+    return batch_norm(tensor({{1.0}, {3.0}}).cuda(), {}, {}, mean, variance, true, 0.5, 1e-30,
+                      true);
+  };
   at::native::norm_stub.set_kernel(kCUDA, nullptr);
-  const Tensor normal =
-      batch_norm(tensor({{1.0}, {3.0}}).cuda(), {}, {}, mean, variance, true, 0.5, 1e-30, true);
+  EXPECT_RAISES(c10::NotImplementedError, normalize(), "batch_norm", "no norm kernel");
   at::native::cuda::register_kernels();
-  EXPECT_VALUES(normal, -1, 1);
+  EXPECT_VALUES(normalize(), -1, 1);
   EXPECT_VALUES(cat({mean, variance}), 1, 1.5);
-  EXPECT_HOLDS(std::exchange(warnings.texts, {}).at(0), "batch_norm", "no norm kernel");
 }
 
 TEST_F(Gpu, AForkedChildIsRefusedTheGpuAndKeepsTheCpu) {
