@@ -232,18 +232,6 @@ struct Clamp {
   }
 };
 
-/// Half the square of a distance up to `knee`, and from there on the line that touches that.
-template <class T>
-struct Huber {
-  T knee;
-  T divisor;
-  C10_HOST_DEVICE T operator()(T a, T b) const {
-    const T distance = std::abs(a - b);
-    const T within = distance < knee ? distance : knee;
-    return (distance - within / 2) * within / divisor;
-  }
-};
-
 template <class T>
 struct Addcmul {
   T value;
