@@ -157,7 +157,7 @@ _OLD_PACKAGES = {
 }
 
 #: Where else something from a private module may be public, besides the packages above it.
-_NAMESPACES = ("nn.functional", "linalg", "special", "fft", "autograd.graph")
+_NAMESPACES = ("nn.functional", "linalg", "special", "fft", "autograd.graph", "utils.checkpoint")
 
 
 def _get(module: str, name: str) -> Any:
