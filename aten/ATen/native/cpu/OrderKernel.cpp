@@ -32,7 +32,9 @@ Key<T> key_of(T value) {
     // A real is a sign and a magnitude. Counting from the middle makes -0 and 0 equal.
     const Key<T> magnitude = bits & ~kSign;
     if (magnitude > std::bit_cast<Key<T>>(std::numeric_limits<T>::infinity())) return kLastKey<T>;
-    return bits == magnitude ? kSign + magnitude : kSign - magnitude;
+    // Signs are random, and a branch on them would be mispredicted. This negates without one.
+    const Key<T> negative = -(bits >> (8 * sizeof(T) - 1));
+    return kSign + ((magnitude ^ negative) - negative);
   }
 }
 

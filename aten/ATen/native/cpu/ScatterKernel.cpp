@@ -7,8 +7,9 @@
 #include <ATen/native/cpu/ScatterKernel.h>
 #include <absl/container/flat_hash_map.h>
 
-#include <bit>
+#include <array>
 #include <numeric>
+#include <span>
 
 namespace at::native::cpu {
 namespace {
@@ -22,9 +23,12 @@ template <class Visit>
 void for_each_update(const impl::LoopPlan& plan, Visit visit) {
   const bool by_rows = updates_rows(plan);
   plan.for_each_row(0, plan.numel(), [&](char** data, const int64_t* strides, int64_t count) {
-    for (int64_t i = 0; i < (by_rows ? 1 : count); ++i) {
-      const int64_t offset = *reinterpret_cast<const int64_t*>(data[2] + i * strides[2]);
-      visit(data[0] + i * strides[0] + offset, data[1] + i * strides[1]);
+    // These are held by value, so that no store can be thought to change them.
+    const auto [to, from, offsets] = std::array{data[0], data[1], data[2]};
+    const auto [to_step, from_step, offset_step] = std::array{strides[0], strides[1], strides[2]};
+    for (int64_t i = 0, updates = by_rows ? 1 : count; i < updates; ++i) {
+      const int64_t offset = *reinterpret_cast<const int64_t*>(offsets + i * offset_step);
+      visit(to + i * to_step + offset, from + i * from_step);
     }
   });
 }
@@ -50,37 +54,17 @@ Groups::Groups(const impl::LoopPlan& plan)
     : width(updates_rows(plan) ? plan.shape[0] : 1), sources(plan.numel() / width) {
   // Number the destinations from 1, and count the updates of each.
   std::vector<int64_t> numbers(sources.size());
-  const auto number_with = [&](const auto& number_of) {
-    for_each_update(plan, [&, next = numbers.data()](char* to, const char*) mutable {
-      int64_t& number = number_of(to);
-      if (number == 0) {
-        destinations.push_back(to);
-        bounds.push_back(0);
-        number = std::ssize(destinations);
-      }
-      ++bounds[number];
-      *next++ = number;
-    });
-  };
-
-  // An array finds a destination's number faster than a hash table, but has a place for every
-  // element between the first and the last. It is used only if the updates are about as many.
-  uintptr_t lowest = UINTPTR_MAX;
-  uintptr_t highest = 0;
-  for_each_update(plan, [&](const char* to, const char*) {
-    lowest = std::min(lowest, reinterpret_cast<uintptr_t>(to));
-    highest = std::max(highest, reinterpret_cast<uintptr_t>(to));
+  absl::flat_hash_map<char*, int64_t, AddressHash> number_of;
+  for_each_update(plan, [&, next = numbers.data()](char* to, const char*) mutable {
+    int64_t& number = number_of[to];
+    if (number == 0) {
+      destinations.push_back(to);
+      bounds.push_back(0);
+      number = std::ssize(destinations);
+    }
+    ++bounds[number];
+    *next++ = number;
   });
-  const int shift = std::countr_zero(elementSize(plan.operands[0].dtype));
-  if (const size_t span = ((highest - lowest) >> shift) + 1; span <= 4 * sources.size()) {
-    std::vector<int64_t> table(span);
-    number_with([&](const char* to) -> int64_t& {
-      return table[(reinterpret_cast<uintptr_t>(to) - lowest) >> shift];
-    });
-  } else {
-    absl::flat_hash_map<char*, int64_t, AddressHash> table;
-    number_with([&](char* to) -> int64_t& { return table[to]; });
-  }
 
   // Each count becomes the start of its group, and has grown to its end once the group is filled.
   std::exclusive_scan(bounds.begin(), bounds.end(), bounds.begin(), int64_t{0});
@@ -104,7 +88,7 @@ class Folder {
   void fold_elements(T* to, ArrayRef<const char*> sources) const {
     auto total = static_cast<Wide>(*to);
     for (const char* source : sources) total = combined(total, *reinterpret_cast<const T*>(source));
-    *to = finished(total, sources);
+    *to = finished(total, std::ssize(sources));
   }
 
   // The totals of a part of the row stay in the cache while every source is combined into them.
@@ -118,7 +102,28 @@ class Folder {
         const T* from = reinterpret_cast<const T*>(source) + first * from_step_;
         for (int64_t i = 0; i < count; ++i) totals[i] = combined(totals[i], from[i * from_step_]);
       }
-      for (int64_t i = 0; i < count; ++i) to[i * to_step_] = finished(totals[i], sources);
+      for (int64_t i = 0; i < count; ++i)
+        to[i * to_step_] = finished(totals[i], std::ssize(sources));
+    }
+  }
+
+  // A short path for single elements that all go into a `span` of few: a total for each element
+  // there takes no more memory than the groups would, and needs no sorting.
+  void fold_span(const impl::LoopPlan& plan, std::span<T> span) const {
+    struct Slot {
+      Wide total;
+      int64_t count;
+    };
+    std::vector<Slot> slots(span.size());
+    for_each_update(
+        plan, [*this, first = span.data(), all = slots.data()](char* to, const char* from) {
+          const T* element = reinterpret_cast<T*>(to);
+          Slot& slot = all[element - first];
+          const Wide before = slot.count++ == 0 ? static_cast<Wide>(*element) : slot.total;
+          slot.total = combined(before, *reinterpret_cast<const T*>(from));
+        });
+    for (size_t i = 0; i < span.size(); ++i) {
+      if (slots[i].count > 0) span[i] = finished(slots[i].total, slots[i].count);
     }
   }
 
@@ -127,9 +132,9 @@ class Folder {
     const auto value = static_cast<Wide>(element);
     return access_ == Indexed::Multiply ? total * value : total + alpha_ * value;
   }
-  T finished(Wide total, ArrayRef<const char*> sources) const {
+  T finished(Wide total, int64_t count) const {
     if (access_ != Indexed::Mean) return static_cast<T>(total);
-    return static_cast<T>(functors::mean_of(total, std::ssize(sources) + (counts_self_ ? 1 : 0)));
+    return static_cast<T>(functors::mean_of(total, count + (counts_self_ ? 1 : 0)));
   }
 
   Indexed access_;
@@ -139,10 +144,41 @@ class Folder {
   int64_t from_step_;
 };
 
+// The bytes from the lowest destination of a plan to the end of its highest.
+std::span<char> span_of(const impl::LoopPlan& plan) {
+  char* lowest = nullptr;
+  char* highest = nullptr;
+  plan.for_each_row(0, plan.numel(), [&](char** data, const int64_t* strides, int64_t count) {
+    int64_t low = INT64_MAX;
+    int64_t high = 0;
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t at =
+          i * strides[0] + *reinterpret_cast<const int64_t*>(data[2] + i * strides[2]);
+      low = std::min(low, at);
+      high = std::max(high, at);
+    }
+    highest = lowest == nullptr ? data[0] + high : std::max(highest, data[0] + high);
+    lowest = lowest == nullptr ? data[0] + low : std::min(lowest, data[0] + low);
+  });
+  return {lowest, highest + elementSize(plan.operands[0].dtype)};
+}
+
+// Takes the short path, and returns whether that applies.
+bool fold_in_span(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options) {
+  if (updates_rows(plan)) return false;
+  const std::span<char> bytes = span_of(plan);
+  return c10::impl::visit_dtype(plan.operands[0].dtype, [&]<class T>() {
+    const std::span<T> span(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T));
+    if (std::ssize(span) > 4 * plan.numel()) return false;
+    Folder<T>(access, plan, options).fold_span(plan, span);
+    return true;
+  });
+}
+
 }  // namespace
 
 void scatter_in_groups(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options) {
-  if (plan.numel() == 0) return;
+  if (plan.numel() == 0 || fold_in_span(access, plan, options)) return;
   const Groups groups(plan);
   const int64_t count = std::ssize(groups.destinations);
   const int64_t grain = 1 + internal::GRAIN_SIZE / (plan.numel() / count);
