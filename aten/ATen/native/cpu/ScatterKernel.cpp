@@ -5,6 +5,7 @@
 // one element. A counting sort does the grouping, so each group keeps its order.
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/ScatterKernel.h>
+#include <ATen/native/cpu/Scratch.h>
 #include <absl/container/flat_hash_map.h>
 
 #include <array>
@@ -115,16 +116,21 @@ class Folder {
       int64_t count;
     };
     std::vector<Slot> slots(span.size());
+    // Whether an element is met for the first time is too random for a branch. Each update writes
+    // its element at the end of the list of those met, and only a first one makes that longer.
+    const Scratch<int64_t> met(std::ssize(span) + 1);
+    int64_t* end = met.data();
     for_each_update(
-        plan, [*this, first = span.data(), all = slots.data()](char* to, const char* from) {
-          const T* element = reinterpret_cast<T*>(to);
-          Slot& slot = all[element - first];
-          const Wide before = slot.count++ == 0 ? static_cast<Wide>(*element) : slot.total;
-          slot.total = combined(before, *reinterpret_cast<const T*>(from));
+        plan, [*this, &end, first = span.data(), all = slots.data()](char* to, const char* from) {
+          const int64_t i = reinterpret_cast<T*>(to) - first;
+          const bool is_first = all[i].count++ == 0;
+          *end = i;
+          end += is_first;
+          const Wide before[] = {all[i].total, static_cast<Wide>(first[i])};
+          all[i].total = combined(before[is_first], *reinterpret_cast<const T*>(from));
         });
-    for (size_t i = 0; i < span.size(); ++i) {
-      if (slots[i].count > 0) span[i] = finished(slots[i].total, slots[i].count);
-    }
+    for (const int64_t i : std::span(met.data(), end))
+      span[i] = finished(slots[i].total, slots[i].count);
   }
 
  private:
