@@ -9,6 +9,7 @@
 #include <ATen/native/Operands.h>
 #include <ATen/native/distances/Distances.h>
 #include <ATen/native/stubs/Distance.h>
+#include <ATen/ops/copy.h>
 #include <ATen/ops/distances.h>
 #include <ATen/ops/distances_native.h>
 #include <ATen/ops/reductions.h>
