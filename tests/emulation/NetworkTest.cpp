@@ -84,7 +84,7 @@ TEST(Losses, ReportBadDataLater) {
   torch::binary_cross_entropy(torch::full({2}, 0.5), torch::full({2}, 2.0));
   EXPECT_RAISES(c10::Error, Emulated::synchronize(), "`target` should hold probabilities");
   torch::multi_margin_loss(torch::ones({2, 3}), torch::tensor({0, 5}));
-  EXPECT_RAISES(c10::IndexError, Emulated::synchronize(), "the target 5 in row 1");
+  EXPECT_RAISES(c10::Error, Emulated::synchronize(), "the target 5 in row 1");
   torch::_ctc_loss(torch::ones({2, 1, 3}), torch::tensor({7}), {2}, {1});
   EXPECT_RAISES(c10::IndexError, Emulated::synchronize(), "the target 7 in row 0");
 }

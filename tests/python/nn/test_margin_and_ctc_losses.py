@@ -58,12 +58,16 @@ def test_multilabel_margin_loss_stores_no_pairs():
         lambda x: F.multi_margin_loss(x, torch.tensor([0, -1])),
         lambda x: F.multilabel_margin_loss(x, torch.tensor([[0, 1, 2], [0, -1, 3]])),
         lambda x: F.multilabel_margin_loss(x, torch.tensor([[0, 1, 2], [0, -2, 0]])),
-        lambda x: F.ctc_loss(x.expand(4, 2, 3), torch.tensor([[1], [3]]), [4, 4], [1, 1]),
     ],
 )
 def test_a_target_that_is_no_class_is_named(call):
-    with pytest.raises(IndexError, match="in row 1 is not one of the 3 classes"):
+    with pytest.raises(RuntimeError, match="in row 1 is not one of the 3 classes"):
         call(torch.ones(2, 3))
+
+
+def test_a_ctc_label_that_is_no_class_is_named():
+    with pytest.raises(IndexError, match="in row 1 is not one of the 3 classes"):
+        F.ctc_loss(torch.ones(4, 2, 3), torch.tensor([[1], [3]]), [4, 4], [1, 1])
 
 
 def test_cosine_embedding_loss_of_tiny_vectors_is_pytorchs():

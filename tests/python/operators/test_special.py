@@ -67,6 +67,10 @@ def test_many_distances_are_those_of_each_pair(p):
     y = noise(200, 20).flip(1)
     got, want = torch.cdist(x, y, p), (x[:, None] - y).norm(p, -1)
     assert torch.allclose(got, want)
+    if p == math.inf:  # Each coordinate that ties gets the whole gradient, where `norm` shares it.
+        gaps = (x[:, None] - y).abs()
+        ties = gaps.where(gaps == want[..., None], 0).sum(-1)
+        want = want.detach() + (ties - ties.detach())
     assert torch.allclose(*(torch.autograd.grad(d.sin().sum(), x)[0] for d in (got, want)))
 
 

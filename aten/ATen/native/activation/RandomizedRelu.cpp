@@ -43,8 +43,8 @@ void draw_on_host(const Tensor& is_low, const Tensor& slopes, double lower, doub
 }
 
 // Fills `noise` with a slope for each element of `self`: 1 where that is above 0.
-const Tensor& draw_slopes(const Tensor& self, const Tensor& noise, double lower, double upper,
-                          const MaybeGenerator& generator) {
+Tensor draw_slopes(const Tensor& self, const Tensor& noise, double lower, double upper,
+                   const MaybeGenerator& generator) {
   check_alike(self, noise, "noise");
   check_sizes(noise, self.sizes(), "noise");
   assert_no_internal_overlap(noise);

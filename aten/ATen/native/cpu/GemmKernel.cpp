@@ -101,6 +101,7 @@ class Product {
         } else {
           std::fill_n(sums, count, T{0});
           for (int64_t l = 0; l < k; ++l) {
+            // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
             const auto left = static_cast<T>(a_(i, l));
             const S* right = &b_(l, first);
             for (int64_t j = 0; j < count; ++j) sums[j] += left * static_cast<T>(right[j]);

@@ -58,6 +58,7 @@ template <class T, Indexed kAccess>
 void combine_row(const Row row, int64_t count, functors::Combined<T> alpha) {
   using Wide = functors::Combined<T>;
   const auto combine = [alpha](T& to, T from) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
     const auto value = static_cast<Wide>(from);
     to = static_cast<T>(functors::combine(kAccess, static_cast<Wide>(to),
                                           kAccess == Indexed::Accumulate ? alpha * value : value));

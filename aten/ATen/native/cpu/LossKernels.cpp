@@ -160,7 +160,7 @@ double margin_rows(const MarginProblem& p, int64_t begin, int64_t end) {
     const functors::MarginRow<S, T> row(p, index);
     if (const int64_t* bad = row.bad_target()) {
       const int64_t facts[] = {*bad, index, p.classes};
-      functors::raise_bad_target(facts);
+      functors::raise_bad_margin_target(facts);
     }
     if (p.grad_scores) {
       row.write_gradient();

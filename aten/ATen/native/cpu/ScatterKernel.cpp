@@ -87,6 +87,7 @@ class Folder {
         from_step_(plan.operands[1].strides[0] / static_cast<int64_t>(sizeof(T))) {}
 
   void fold_elements(T* to, ArrayRef<const char*> sources) const {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
     auto total = static_cast<Wide>(*to);
     for (const char* source : sources) total = combined(total, *reinterpret_cast<const T*>(source));
     *to = finished(total, std::ssize(sources));
@@ -98,6 +99,7 @@ class Folder {
     Wide totals[kTile];
     for (int64_t first = 0; first < width; first += kTile, to += kTile * to_step_) {
       const int64_t count = std::min(kTile, width - first);
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
       for (int64_t i = 0; i < count; ++i) totals[i] = static_cast<Wide>(to[i * to_step_]);
       for (const char* source : sources) {
         const T* from = reinterpret_cast<const T*>(source) + first * from_step_;
@@ -135,6 +137,7 @@ class Folder {
 
  private:
   Wide combined(Wide total, T element) const {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
     const auto value = static_cast<Wide>(element);
     return access_ == Indexed::Multiply ? total * value : total + alpha_ * value;
   }

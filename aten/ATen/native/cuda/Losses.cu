@@ -193,7 +193,7 @@ void element_loss_backward(ElementLoss kind, const ElementLossProblem& p) {
 
 void margin_loss(const MarginProblem& p) {
   visit_among<float, double, Half, BFloat16>(p.scores.dtype, [&]<class S>() {
-    const MarginTerms<S> terms{p, FaultReporter(functors::raise_bad_target)};
+    const MarginTerms<S> terms{p, FaultReporter(functors::raise_bad_margin_target)};
     fold("margin loss", ReducedJob<Computed<S>, MarginTerms<S>>{terms, p.rows, p.reduction, p.loss},
          along_rows(1, p.rows));
   });
@@ -202,7 +202,7 @@ void margin_loss(const MarginProblem& p) {
 void margin_loss_backward(const MarginProblem& p) {
   visit_among<float, double, Half, BFloat16>(p.scores.dtype, [&]<class S>() {
     launch_threads("margin loss backward", loss_gradient_kernel<MarginTerms<S>>, p.rows,
-                   MarginTerms<S>{p, FaultReporter(functors::raise_bad_target)}, p.rows);
+                   MarginTerms<S>{p, FaultReporter(functors::raise_bad_margin_target)}, p.rows);
   });
 }
 

@@ -25,7 +25,7 @@ const T& entry(ArrayRef<T> list, size_t i) {
 
 template <class T>
 const T& entry(const T& shared, size_t /*i*/) {
-  return shared;
+  return shared;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the loop.
 }
 
 template <class T>

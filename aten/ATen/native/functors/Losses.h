@@ -87,6 +87,11 @@ C10_HOST_DEVICE inline double divisor_of(int64_t reduction, int64_t count) {
   C10_THROW_ERROR(IndexError, "the target ", values[0], " in row ", values[1],
                   " is not one of the ", values[2], " classes");
 }
+/// The same for the margin losses, where PyTorch's error is not an IndexError.
+[[noreturn]] inline void raise_bad_margin_target(const int64_t* values) {
+  C10_THROW_ERROR(Error, "the target ", values[0], " in row ", values[1], " is not one of the ",
+                  values[2], " classes");
+}
 /// Whether it is the target that holds the bad element, and not the input.
 [[noreturn]] inline void raise_not_probabilities(const int64_t* values) {
   C10_THROW_ERROR(Error, "`", values[0] != 0 ? "target" : "input",
