@@ -153,7 +153,7 @@ void TensorImpl::set_sizes_contiguous(IntArrayRef sizes) {
   const size_t rank = sizes.size();
   if (geometry_.size() < 2 * rank) geometry_.resize(2 * rank);
   for (size_t d = 0; d < rank; ++d) geometry_[d] = sizes[d];
-  geometry_.resize(2 * rank);
+  if (geometry_.size() > 2 * rank) geometry_.resize(2 * rank);
   int64_t step = 1;
   for (size_t d = rank; d-- > 0; step *= std::max<int64_t>(geometry_[d], 1)) {
     geometry_[rank + d] = step;

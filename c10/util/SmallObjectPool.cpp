@@ -59,7 +59,7 @@ size_t block_size(size_t bytes) {
   return kBlocksPerClass > 0 ? (size_class(bytes) + 1) * kStep : bytes;
 }
 
-void give_back(void* block, size_t bytes) {
+C10_NOINLINE void give_back(void* block, size_t bytes) {
   std::free(block);
   note_heap_change(-static_cast<ptrdiff_t>(block_size(bytes)));
 }

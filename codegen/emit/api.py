@@ -101,11 +101,12 @@ def _factories(operators: list[Operator]) -> dict[str, str]:
         parameters = cpp.with_trailing_defaults(_parameters(op))
         head = f"Tensor {op.schema.name}"
         header += [*text.comment(op.doc), f"{head}({cpp.declare(parameters, defaults=True)});"]
-        plain = "options.requires_grad(std::nullopt)"
-        arguments = [plain if p.name == "options" else p.name for p in parameters]
+        made = cpp.call(f"at::{op.schema.name}", [p.name for p in parameters])
         body = [
-            f"Tensor result = {cpp.call(f'at::{op.schema.name}', arguments)};",
-            "if (options.requires_grad()) result.set_requires_grad(true);",
+            f"if (!options.requires_grad()) return {made};",
+            "options = options.requires_grad(std::nullopt);",
+            f"Tensor result = {made};",
+            "result.set_requires_grad(true);",
             "return result;",
         ]
         source += [*text.block(f"{head}({cpp.declare(parameters)})", body), ""]

@@ -50,6 +50,7 @@ const Tensor* model_for_short_path(const Rules& rules, const Tensor& out, Inputs
   const Tensor& model = *inputs.begin();
   const ScalarType dtype = model.scalar_type();
   const auto is_like_model = [&](const Tensor& tensor) {
+    if (tensor.is_same(model)) return model.is_contiguous();
     return tensor.is_contiguous() && tensor.scalar_type() == dtype &&
            tensor.sizes() == model.sizes() && tensor.device() == model.device();
   };
@@ -63,7 +64,7 @@ const Tensor* model_for_short_path(const Rules& rules, const Tensor& out, Inputs
 }
 // [short_path]
 
-void add_flat_operand(impl::LoopPlan& plan, const Tensor& tensor) {
+C10_ALWAYS_INLINE void add_flat_operand(impl::LoopPlan& plan, const Tensor& tensor) {
   impl::LoopOperand& operand = plan.operands.emplace_back(tensor.data_ptr(), tensor.scalar_type());
   operand.strides.push_back(is_number(tensor) ? 0 : tensor.element_size());
   if (is_number(tensor)) operand.constant = impl::read_scalar(operand.data, operand.dtype);
@@ -88,7 +89,9 @@ PointwisePlan pointwise(Pointwise functor, Output& output, Inputs inputs,
 
   if (const Tensor* model = model_for_short_path(rules, output.tensor(), inputs)) {
     if (output.tensor().defined()) {
-      for (const Tensor& input : inputs) assert_no_partial_overlap(output.tensor(), input);
+      for (const Tensor& input : inputs) {
+        if (!input.is_same(output.tensor())) assert_no_partial_overlap(output.tensor(), input);
+      }
     } else {
       output.adopt(detail::empty(model->sizes(), rules.returns_bool ? kBool : model->scalar_type(),
                                  model->device()));
