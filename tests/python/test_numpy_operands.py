@@ -89,8 +89,15 @@ def test_arrays_that_cannot_be_shared_can_be_copied():
     assert torch.LongTensor(list(tokens)).tolist() == [0, 1, 2]
     assert torch.arange(5, 10)[tokens.astype(np.uint32)].tolist() == [5, 6, 7]
     unaligned = np.frombuffer(bytearray(struct.pack("<h2f", 0, 1, 2)), np.float32, offset=2)
-    for array in (unaligned, np.array([2.0, 1.0])[::-1], np.array([1, 2], ">f8")):
-        assert torch.tensor(array).tolist() == torch.asarray(array).tolist() == [1, 2]
+    assert torch.tensor(unaligned).tolist() == torch.asarray(unaligned).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("make", [torch.tensor, torch.as_tensor, torch.asarray])
+def test_negative_strides_and_foreign_bytes_are_refused_as_in_pytorch(make):
+    with pytest.raises(ValueError, match="negative strides"):
+        make(np.array([2.0, 1.0])[::-1])
+    with pytest.raises(ValueError, match="foreign order"):
+        make(np.array([1, 2], ">f8"))
 
 
 def test_asarray_reads_the_bytes_of_a_buffer_or_a_storage_as_elements():

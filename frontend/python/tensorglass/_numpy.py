@@ -76,7 +76,7 @@ def read_array(source: Any, stand_in: _types.dtype | None = None) -> "Tensor":
 
     array = np.asarray(source)
     if dtype_of(array) is not None:
-        array = array if can_share(array) else array.astype(array.dtype.newbyteorder("="))
+        array = array if array.flags.aligned else array.copy()
     elif stand_in is not None and array.dtype.kind in "uf":
         array = array.astype(_CODES.get(stand_in, "f8"))
     return share_array(array)
@@ -84,6 +84,8 @@ def read_array(source: Any, stand_in: _types.dtype | None = None) -> "Tensor":
 
 def read_operand(array: Any) -> "Tensor":
     """The same for an operand, in the dtype of ours that best keeps its values."""
+    if dtype_of(array) is not None and not can_share(array):
+        array = array.astype(array.dtype.newbyteorder("="))
     is_integral = array.dtype.kind == "u" and int(array.max(initial=0)) < 2**63
     return read_array(array, _constants.int64 if is_integral else _constants.float64)
 

@@ -43,7 +43,7 @@ PointwisePlan igammac(const Tensor& self, const Tensor& other, Output& into) {
 namespace at::native {
 
 // `1 + erf` would lose the digits of the left tail, and `erfc` keeps them.
-Tensor special_ndtr(const Tensor& self) { return (self / -std::numbers::sqrt2).erfc() / 2; }
+Tensor special_ndtr(const Tensor& self) { return (self / -std::numbers::sqrt2).erfc() * 0.5; }
 
 Tensor special_round(const Tensor& self, int64_t decimals) {
   return decimals == 0 ? self.round() : self.round(decimals);

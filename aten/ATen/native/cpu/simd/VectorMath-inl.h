@@ -30,15 +30,15 @@
   extern "C" decltype(Vec<T>::raw) symbol(decltype(Vec<T>::raw), decltype(Vec<T>::raw)); \
   HWY_INLINE Vec<T> name(Vec<T> x, Vec<T> y) { return {symbol(x.raw, y.raw)}; }
 #if HWY_TARGET == HWY_AVX3 && !defined(__clang__)
-#define AT_VECTOR_FUNCTION(name, for_float, for_double, define) \
-  define(name, float, Sleef_##name##f16_##for_float##avx512f)   \
-      define(name, double, Sleef_##name##d8_##for_double##avx512f)
+#define AT_VECTOR_FUNCTION(name, accuracy, define)           \
+  define(name, float, Sleef_##name##f16_##accuracy##avx512f) \
+      define(name, double, Sleef_##name##d8_##accuracy##avx512f)
 #elif HWY_TARGET == HWY_AVX2 && !defined(__clang__)
-#define AT_VECTOR_FUNCTION(name, for_float, for_double, define) \
-  define(name, float, Sleef_##name##f8_##for_float##avx2)       \
-      define(name, double, Sleef_##name##d4_##for_double##avx2)
+#define AT_VECTOR_FUNCTION(name, accuracy, define)       \
+  define(name, float, Sleef_##name##f8_##accuracy##avx2) \
+      define(name, double, Sleef_##name##d4_##accuracy##avx2)
 #else
-#define AT_VECTOR_FUNCTION(name, for_float, for_double, define)                 \
+#define AT_VECTOR_FUNCTION(name, accuracy, define)                              \
   template <class... V>                                                         \
   HWY_INLINE auto name(V... x) {                                                \
     return lane_by_lane([](auto... lane) { return std::name(lane...); }, x...); \
@@ -146,32 +146,36 @@ HWY_INLINE V minimum(V a, V b) {
   return hn::IfThenElse(hn::Or(a < b, hn::IsNaN(a)), a, b);
 }
 
-/// The maths library's functions, with the error that each may have for floats and for doubles: u10
-/// is 1.0 ULP. Whoever asks for doubles wants `log(e)` to be 1, so they never take the quick forms.
+/// The maths library's functions, each with its greatest error: u10 is 1.0 ULP.
 namespace library {
-AT_VECTOR_FUNCTION(exp, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(exp2, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(expm1, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(log, u35, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(log2, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(log10, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(log1p, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(sin, u35, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(cos, u35, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(tan, u35, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(asin, u35, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(acos, u35, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(atan, u35, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(tanh, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(atanh, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(erf, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(erfc, u15, u15, AT_SLEEF)
-AT_VECTOR_FUNCTION(sinh, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(cosh, u10, u10, AT_SLEEF)
-AT_VECTOR_FUNCTION(atan2, u10, u10, AT_SLEEF_OF_TWO)
-AT_VECTOR_FUNCTION(hypot, u05, u05, AT_SLEEF_OF_TWO)
-AT_VECTOR_FUNCTION(pow, u10, u10, AT_SLEEF_OF_TWO)
+AT_VECTOR_FUNCTION(exp, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(exp2, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(expm1, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(log, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(log2, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(log10, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(log1p, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(sin, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(cos, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(tan, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(asin, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(acos, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(atan, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(tanh, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(atanh, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(erf, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(erfc, u15, AT_SLEEF)
+AT_VECTOR_FUNCTION(sinh, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(cosh, u10, AT_SLEEF)
+AT_VECTOR_FUNCTION(atan2, u10, AT_SLEEF_OF_TWO)
+AT_VECTOR_FUNCTION(hypot, u05, AT_SLEEF_OF_TWO)
+AT_VECTOR_FUNCTION(pow, u10, AT_SLEEF_OF_TWO)
 }  // namespace library
+
+/// Within 3.5 ULP, which is enough for making random numbers.
+namespace rough {
+AT_VECTOR_FUNCTION(log, u35, AT_SLEEF)
+}  // namespace rough
 
 // [exp]
 /// e^x is 2^n * (1 + rest), where n is the integer nearest to x / ln 2.
