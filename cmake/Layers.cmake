@@ -64,6 +64,10 @@ file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/
 list(APPEND kernel_sources ${root}/aten/ATen/core/MersenneTwister.cpp)
 set_source_files_properties(${kernel_sources}
   PROPERTIES COMPILE_OPTIONS "-fwrapv;$<$<NOT:$<CONFIG:Debug>>:-O3>")
+# A short loop that straddles two cache lines runs a quarter slower on some processors. Without this,
+# which loops do would change with every edit.
+file(GLOB simd_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/simd/*.cpp)
+set_property(SOURCE ${simd_sources} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
 set_source_files_properties(${root}/aten/ATen/native/cpu/Blas.cpp PROPERTIES COMPILE_DEFINITIONS
   "AT_BLAS_FOLDER=\"${TENSORGLASS_BLAS_FOLDER}\";AT_BLAS_NAME=\"${TENSORGLASS_BLAS_NAME}\"")
 

@@ -1,34 +1,42 @@
 """The derivative of a recorded computation at one point, as a linear map that can be applied."""
 
-import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
-from tensorglass.autograd import grad, inference_mode
+from tensorglass.autograd import enable_grad, grad, inference_mode
 
 _ops = _C._functions
 Tensors = tuple[Tensor, ...]
 
 
-@contextlib.contextmanager
-def recording() -> Iterator[None]:
+class recording:
     """Whoever asks for a function's derivative wants it recorded, even in inference mode."""
-    previous = _C._set_copies_inference_tensors(True)
-    try:
-        with inference_mode(False):  # This switches grad mode on too.
-            yield
-    finally:
-        _C._set_copies_inference_tensors(previous)
+
+    __slots__ = ("_copied", "_mode")
+
+    def __enter__(self) -> None:
+        # Leaving inference mode switches grad mode on too.
+        self._mode = inference_mode(False) if _C.is_inference_mode_enabled() else enable_grad()
+        self._mode.__enter__()
+        self._copied = _C._set_copies_inference_tensors(True)
+
+    def __exit__(self, *exception: Any) -> None:
+        _C._set_copies_inference_tensors(self._copied)
+        self._mode.__exit__(*exception)
 
 
-@recording()
 def tracked(tensor: Tensor, keep_history: bool) -> Any:
-    """An alias to differentiate by. Its gradient is its own, even if `tensor` is passed twice."""
-    if keep_history and tensor.requires_grad and not tensor.is_inference():
+    """An alias to differentiate by. Its gradient is its own, even if `tensor` is passed twice.
+
+    Call it under `recording`.
+    """
+    if tensor.is_inference():
+        return tensor.detach().clone().requires_grad_()
+    if keep_history and tensor.requires_grad:
         return tensor.view_as(tensor)
-    return (tensor.detach().clone() if tensor.is_inference() else tensor.detach()).requires_grad_()
+    return tensor.detach().requires_grad_()
 
 
 class LinearMap:
@@ -39,9 +47,12 @@ class LinearMap:
     ) -> None:
         self.outputs, self.inputs, self.strict = tuple(outputs), tuple(inputs), strict
 
-    @recording()
     def pull(self, weights: Sequence[Any], create_graph: bool) -> Tensors:
         """A vector times the Jacobian: one backward pass."""
+        with recording():
+            return self._pull(weights, create_graph)
+
+    def _pull(self, weights: Sequence[Any], create_graph: bool) -> Tensors:
         pairs = [(y, w) for y, w in zip(self.outputs, weights, strict=True) if y.requires_grad]
         if self.strict and len(pairs) < len(self.outputs):
             raise RuntimeError("an output depends on no input, which strict=True forbids")
@@ -64,9 +75,9 @@ class LinearMap:
 
     def blocks(self, create_graph: bool) -> tuple[Tensors, ...]:
         """For each output and input, the derivatives, with the sizes of one and then the other."""
-        return tuple(self._blocks_of(output, create_graph) for output in self.outputs)
+        with recording():
+            return tuple(self._blocks_of(output, create_graph) for output in self.outputs)
 
-    @recording()
     def _blocks_of(self, output: Tensor, create_graph: bool) -> Tensors:
         if output.numel() == 0:
             return tuple(x.new_zeros(output.shape + x.shape) for x in self.inputs)
@@ -74,6 +85,6 @@ class LinearMap:
         for place in range(output.numel()):
             unit = output.new_zeros(output.shape)
             unit.view(-1)[place] = 1
-            rows.append(one.pull([unit], create_graph))
+            rows.append(one._pull([unit], create_graph))
         columns = zip(self.inputs, *rows, strict=True)
         return tuple(_ops.stack(parts).view(output.shape + x.shape) for x, *parts in columns)

@@ -42,25 +42,29 @@ def _vector(v: Any, partners: Tensors) -> Tensors:
     return given
 
 
-@recording()
 def _first(func: _Function, inputs: Any, create_graph: bool, strict: bool) -> tuple[Any, LinearMap]:
     """The function's result, and its derivative."""
-    arguments = [tracked(x, create_graph) for x in _tensors(inputs, "inputs")]
-    result = func(*arguments)
-    outputs = _tensors(result, "the function's result")
-    value = result if create_graph else _like(result, (output.detach() for output in outputs))
-    return value, LinearMap(outputs, arguments, strict)
+    with recording():
+        arguments = [tracked(x, create_graph) for x in _tensors(inputs, "inputs")]
+        result = func(*arguments)
+        outputs = _tensors(result, "the function's result")
+        value = result if create_graph else _like(result, (output.detach() for output in outputs))
+        return value, LinearMap(outputs, arguments, strict)
 
 
-@recording()
 def _second(
     func: _Function, inputs: Any, create_graph: bool, strict: bool
 ) -> tuple[Any, LinearMap]:
     """The function's one number, and the derivative of its gradient."""
-    value, first = _first(func, inputs, create_graph, strict)
-    if isinstance(value, tuple) or value.numel() != 1:
-        raise RuntimeError("only a function that returns one tensor of one element has a Hessian")
-    return value, LinearMap(first.pull(_vector(None, first.outputs), True), first.inputs, strict)
+    with recording():
+        value, first = _first(func, inputs, create_graph, strict)
+        if isinstance(value, tuple) or value.numel() != 1:
+            raise RuntimeError(
+                "only a function that returns one tensor of one element has a Hessian"
+            )
+        return value, LinearMap(
+            first.pull(_vector(None, first.outputs), True), first.inputs, strict
+        )
 
 
 def _check_strategy(strategy: str, strict: bool, vectorize: bool) -> None:

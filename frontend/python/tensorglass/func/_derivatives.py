@@ -24,9 +24,10 @@ def _reaches_outside(tensors: Iterable[Any], own: Sequence[Tensor]) -> bool:
         node = waiting.pop()
         if node._leaf is not None and id(node._leaf) not in known:
             return True
-        fresh = {following for following, _ in node.next_functions if following is not None} - seen
-        seen |= fresh
-        waiting += fresh
+        for following, _ in node.next_functions:
+            if following is not None and following not in seen:
+                seen.add(following)
+                waiting.append(following)
     return False
 
 
@@ -47,8 +48,9 @@ class _Call:
 
     def __init__(self, func: _Function, primal: Any, has_aux: bool) -> None:
         leaves, self.in_shape = _tensors_in(primal, "an argument to differentiate by")
-        inputs = [tracked(leaf, _C.is_grad_enabled()) for leaf in leaves]
+        keeps_history = _C.is_grad_enabled()
         with recording():
+            inputs = [tracked(leaf, keeps_history) for leaf in leaves]
             result = func(tree_unflatten(inputs, self.in_shape))
         if has_aux and not (isinstance(result, tuple) and len(result) == 2):
             raise RuntimeError("with has_aux, the function should return a pair")
