@@ -127,6 +127,7 @@ void raise(PyObject* type, const std::string& message) {
 
 // [guarded]
 PyObject* guarded(c10::function_ref<Ref()> body) {
+  const KnownThreadState thread;
   try {
     HeldWarnings warnings;
     const c10::WarningUtils::WarningHandlerGuard handler(&warnings);

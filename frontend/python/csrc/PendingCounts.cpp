@@ -2,6 +2,7 @@
 #include <python/csrc/PendingCounts.h>
 
 #include <atomic>
+#include <utility>
 #include <vector>
 
 namespace glass::python {
@@ -22,14 +23,21 @@ Pending& pending() {
 
 constinit std::atomic<bool> is_any_pending = false;
 
+C10_FAST_TLS PyThreadState* known_state = nullptr;
+
+PyThreadState* running_state() {
+#if PY_VERSION_HEX >= 0x030D0000
+  return PyThreadState_GetUnchecked();
+#else
+  return _PyThreadState_UncheckedGet();
+#endif
+}
+
 // PyGILState_Check() always says yes once a process has had a second interpreter.
 bool has_gil() {
-#if PY_VERSION_HEX >= 0x030D0000
-  const PyThreadState* running = PyThreadState_GetUnchecked();
-#else
-  const PyThreadState* running = _PyThreadState_UncheckedGet();
-#endif
-  return running != nullptr && running == PyGILState_GetThisThreadState();
+  const PyThreadState* running = running_state();
+  return running != nullptr &&
+         (running == known_state || running == PyGILState_GetThisThreadState());
 }
 
 // Fails if there is no memory for the entry.
@@ -50,6 +58,10 @@ void decref_now(PyObject* object) {
 }
 
 }  // namespace
+
+KnownThreadState::KnownThreadState() noexcept
+    : outer_(std::exchange(known_state, running_state())) {}
+KnownThreadState::~KnownThreadState() { known_state = outer_; }
 
 // Once the interpreter is shutting down, no count changes, and what C++ holds is left to the
 // system.

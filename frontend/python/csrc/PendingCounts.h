@@ -23,6 +23,19 @@ void incref_soon(PyObject* object) noexcept;
 void decref_soon(PyObject* object) noexcept;
 /// @}
 
+/// Lives while a binding runs, and so while this thread's state is sure to. Asking CPython for that
+/// state at each copy of an argument would cost a tenth of a small call.
+class KnownThreadState {
+ public:
+  KnownThreadState() noexcept;
+  KnownThreadState(const KnownThreadState&) = delete;
+  KnownThreadState& operator=(const KnownThreadState&) = delete;
+  ~KnownThreadState();
+
+ private:
+  PyThreadState* outer_;
+};
+
 /// Whether that is certain. It needs no GIL, if the caller stands for the one reference.
 bool has_one_reference(PyObject* object) noexcept;
 

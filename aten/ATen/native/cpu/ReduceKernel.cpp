@@ -43,9 +43,21 @@ void reduce_kernel(Reduce reduction, const impl::LoopPlan& plan) {
   const ScalarType stored = plan.operands.back().dtype;
   const ScalarType dtype = has_values ? plan.operands[0].dtype : stored;
   const Conversion conversion{stored, dtype, compute_dtype(reduction, dtype)};
+  const ReduceLoop::Fold how{simd::reduce_kernel(reduction, conversion.computed)};
+
+  // A short path for one short, dense run that makes one value: a single call of the row function.
+  const impl::LoopOperand& input = plan.operands.back();
+  if (const int64_t count = plan.shape[0];
+      plan.shape.size() == 1 && count <= internal::GRAIN_SIZE && !has_places &&
+      plan.operands[0].strides[0] == 0 && conversion.loads_as_is() &&
+      input.strides[0] == static_cast<int64_t>(elementSize(stored))) {
+    Partial total = how.kernel.identity;
+    how.kernel.row(total, input.data, count, 0);
+    const auto divisor = static_cast<double>(reduction == Reduce::Mean ? count : 1);
+    return write_values({plan.operands[0].data, 0, 0, 1, 1}, dtype, &total, divisor);
+  }
 
   const ReduceLoop loop(plan, conversion);
-  const ReduceLoop::Fold how{simd::reduce_kernel(reduction, conversion.computed)};
   const bool needs_no_totals = loop.has_few_rows() && !has_places && reduction != Reduce::Mean &&
                                dtype == conversion.computed;
   const auto divisor = static_cast<double>(reduction == Reduce::Mean ? loop.terms() : 1);
