@@ -7,7 +7,7 @@ namespace c10::impl {
 
 void check_defined(const OperatorEntry& op, ArrayRef<IValue> arguments) {
   // Other people's operators may take an undefined tensor to mean "none".
-  if (!op.name().starts_with("aten::")) return;
+  if (op.builtin() == nullptr) return;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Argument& argument = op.schema().arguments()[i];
     const IValue& value = arguments[i];
