@@ -2,6 +2,8 @@
 //
 // All differences at once would be d times as large as the result, so they are made for a band of
 // rows at a time.
+//
+// In PyTorch: `pdist` in torch/_refs/nn/functional.
 #include <ATen/native/distances/Distances.h>
 #include <ATen/ops/distances.h>
 #include <ATen/ops/distances_native.h>

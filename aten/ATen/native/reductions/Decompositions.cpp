@@ -1,4 +1,6 @@
 // The fused reductions, in terms of sums, extremes and pointwise operators.
+//
+// In PyTorch: torch/_refs.
 #include <ATen/native/Checks.h>
 #include <ATen/ops/reductions_native.h>
 

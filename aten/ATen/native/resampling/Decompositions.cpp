@@ -2,6 +2,8 @@
 //
 // These follow the steps of functors/GridSample.h, with a tensor for all the points in place of a
 // number for one. Autograd can differentiate them, so they also give the higher derivatives.
+//
+// In PyTorch: `grid_sampler_2d` in torch/_decomp/decompositions.py.
 #include <ATen/native/Operands.h>
 #include <ATen/native/functors/Cubic.h>
 #include <ATen/native/resampling/GridSampling.h>
