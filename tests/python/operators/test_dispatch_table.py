@@ -65,7 +65,9 @@ def test_float64_functions_are_within_one_ulp(name):
 
 
 def test_log_of_e_is_one_and_atan_of_one_is_a_quarter_of_pi():
-    assert torch.tensor(1.0).atan() * 4 == torch.tensor(math.pi)
+    pi = torch.tensor(math.pi)
+    assert torch.tensor(1.0).atan() * 4 == torch.tensor(1.0).asin() * 2 == pi
+    assert torch.tensor(-1.0).acos() == pi
     assert torch.tensor(math.e, dtype=torch.float64).log().item() == 1
 
 

@@ -82,6 +82,20 @@ HWY_INLINE V mish_gate(V x) {
   return n / (n + two);
 }
 
+/// Floats are widened for `function`, so that its result is the nearest float and not merely within
+/// 1 ULP. Programs expect `4 * atan(1)` and `acos(-1)` to be pi.
+template <class Function, class V>
+HWY_INLINE V in_double(Function function, V x) {
+  constexpr int64_t kCount = kLanes<Lane<V>>;
+  Lane<V> lanes[kCount];
+  double wide[kCount];
+  store(x, lanes);
+  for (int64_t i = 0; i < kCount; ++i) wide[i] = lanes[i];
+  for (int64_t i = 0; i < kCount; i += kLanes<double>) store(function(load(wide + i)), wide + i);
+  for (int64_t i = 0; i < kCount; ++i) lanes[i] = static_cast<Lane<V>>(wide[i]);
+  return load(lanes);
+}
+
 #define AT_TWIN(Name, expression)                                          \
   template <class T>                                                       \
   HWY_INLINE Vec<T> twin(const functors::Name<T>& /*functor*/, Vec<T> x) { \
@@ -97,9 +111,9 @@ AT_TWIN(Log1p, log1p(x))
 AT_TWIN(Sin, library::sin(x))
 AT_TWIN(Cos, library::cos(x))
 AT_TWIN(Tan, library::tan(x))
-AT_TWIN(Asin, library::asin(x))
-AT_TWIN(Acos, library::acos(x))
-AT_TWIN(Atan, library::atan(x))
+AT_TWIN(Asin, in_double([](Vec<double> wide) HWY_ATTR { return library::asin(wide); }, x))
+AT_TWIN(Acos, in_double([](Vec<double> wide) HWY_ATTR { return library::acos(wide); }, x))
+AT_TWIN(Atan, in_double([](Vec<double> wide) HWY_ATTR { return library::atan(wide); }, x))
 AT_TWIN(Tanh, tanh(x))
 AT_TWIN(Atanh, library::atanh(x))
 AT_TWIN(Erf, library::erf(x))
