@@ -22,8 +22,7 @@ void check_has_depth(const Tensor& self) {
 }  // namespace
 
 Tensor narrow_copy(const Tensor& self, int64_t dim, int64_t start, int64_t length) {
-  TORCH_CHECK(dim >= -self.dim() && dim < self.dim(), "the sizes ", self.sizes(),
-              " have no dimension ", dim);
+  TORCH_CHECK(dim < self.dim(), "the sizes ", self.sizes(), " have no dimension ", dim);
   return self.narrow(dim, start, length).clone(MemoryFormat::Contiguous);
 }
 
