@@ -54,8 +54,7 @@ void transform_blocks(float* values, int64_t blocks, float mean, float deviation
       std::memcpy(seconds + 8 * i, values + 16 * i + 8, kHalf);
     }
     for (int64_t i = 0; i < 8 * count; i += kLanes<float>) {
-      const Vec<float> radius =
-          hn::Sqrt(splat(-2.0F) * rough::log(splat(1.0F) - load(firsts + i)));
+      const Vec<float> radius = hn::Sqrt(splat(-2.0F) * rough::log(splat(1.0F) - load(firsts + i)));
       Vec<float> sine;
       Vec<float> cosine;
       sine_and_cosine(load(seconds + i), sine, cosine);
