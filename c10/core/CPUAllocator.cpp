@@ -4,6 +4,7 @@
 #include <c10/util/SmallObjectPool.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
@@ -17,11 +18,12 @@ namespace {
 constexpr size_t kAlignment = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kSmallestCached = size_t{32} << 10;
-constexpr size_t kMostCachedBlocks = 128;
+constexpr size_t kMostCachedBlocks = 1024;
+constexpr size_t kSpareBytes = size_t{256} << 20;
 #ifdef C10_SANITIZED
-constexpr size_t kMostCachedBytes = 0;  // A recycled block would hide a use after free.
+constexpr bool kCaches = false;  // A recycled block would hide a use after free.
 #else
-constexpr size_t kMostCachedBytes = size_t{256} << 20;
+constexpr bool kCaches = true;
 #endif
 
 // Stands before the data, since a deleter is given only a pointer.
@@ -30,29 +32,51 @@ struct alignas(kAlignment) Header {
 };
 
 // Freed large blocks, oldest first.
+//
+// A training step frees its activations and gradients, and the next one asks for the same sizes. So
+// the cache may hold kSpareBytes more than is still in use, such as the weights and the optimizer's
+// state, and it shrinks when those go. Blocks that nobody wants again must not raise the program's
+// peak, so with those in use they never come to more than kSpareBytes above it.
 class BlockCache {
  public:
   BlockCache() { blocks_.reserve(kMostCachedBlocks + 1); }
 
-  // The newest block of this size is the likeliest to be in the processor's cache still.
+  // The newest block of this size is the likeliest to be in the processor's cache still. If there
+  // is none, it makes room for the one that the caller will get from the system.
   Header* take(size_t block_bytes) {
     const std::lock_guard lock(mutex_);
     for (size_t i = blocks_.size(); i-- > 0;) {
-      if (blocks_[i]->block_bytes == block_bytes) return remove(i);
+      if (blocks_[i].bytes != block_bytes) continue;
+      in_use_ += block_bytes;
+      return remove(i);
     }
+    const size_t wanted = in_use_ + block_bytes;
+    shrink_to(std::max(peak_, wanted) - wanted + kSpareBytes);
     return nullptr;
+  }
+
+  void count_fresh(size_t block_bytes) {
+    const std::lock_guard lock(mutex_);
+    in_use_ += block_bytes;
+    peak_ = std::max(peak_, in_use_);
   }
 
   void put(Header* block) {
     const std::lock_guard lock(mutex_);
-    blocks_.push_back(block);
-    bytes_ += block->block_bytes;
-    while (bytes_ > kMostCachedBytes || blocks_.size() > kMostCachedBlocks) std::free(remove(0));
+    in_use_ -= block->block_bytes;
+    const size_t room = in_use_ + kSpareBytes;
+    if (kCaches && block->block_bytes <= room) {
+      blocks_.push_back({block, block->block_bytes});
+      bytes_ += block->block_bytes;
+    } else {
+      std::free(block);
+    }
+    shrink_to(room);
   }
 
   void clear() {
     const std::lock_guard lock(mutex_);
-    while (!blocks_.empty()) std::free(remove(0));
+    shrink_to(0);
   }
 
   size_t bytes() {
@@ -61,16 +85,27 @@ class BlockCache {
   }
 
  private:
+  struct Entry {
+    Header* block;
+    size_t bytes;  // A copy, so that a search touches no block.
+  };
+
   Header* remove(size_t index) {
-    Header* block = blocks_[index];
+    const Entry entry = blocks_[index];
     blocks_.erase(blocks_.begin() + static_cast<ptrdiff_t>(index));
-    bytes_ -= block->block_bytes;
-    return block;
+    bytes_ -= entry.bytes;
+    return entry.block;
+  }
+
+  void shrink_to(size_t bytes) {
+    while (bytes_ > bytes || blocks_.size() > kMostCachedBlocks) std::free(remove(0));
   }
 
   impl::ForkSafeMutex mutex_;
-  std::vector<Header*> blocks_;
+  std::vector<Entry> blocks_;
   size_t bytes_ = 0;
+  size_t in_use_ = 0;
+  size_t peak_ = 0;  // Of in_use_.
 };
 
 // Never destroyed, since a user's static tensors may be freed after our statics are.
@@ -79,13 +114,9 @@ BlockCache& cache() {
   return *instance;
 }
 
-bool is_cached_size(size_t block_bytes) {
-  return block_bytes >= kSmallestCached && block_bytes <= kMostCachedBytes;
-}
-
 // Eight sizes to each power of two, so that tensors of nearly one size can share blocks.
 size_t round_for_cache(size_t bytes) {
-  const size_t step = std::bit_floor(bytes) / 8;
+  const size_t step = std::bit_floor(std::min(bytes, kSpareBytes)) / 8;
   return (bytes + step - 1) / step * step;
 }
 
@@ -106,8 +137,8 @@ Header* allocate_block(size_t nbytes) {
                    nbytes, " bytes");
   size_t bytes = nbytes + sizeof(Header);
   if (bytes <= impl::kLargestPooledBlock) return ::new (impl::pool_allocate(bytes)) Header{bytes};
-  if (is_cached_size(bytes)) {
-    bytes = round_for_cache(bytes);
+  if (bytes >= kSmallestCached) {
+    if (kCaches) bytes = round_for_cache(bytes);
     if (Header* cached = cache().take(bytes)) return cached;
   }
   void* block = system_allocate(bytes);
@@ -117,7 +148,11 @@ Header* allocate_block(size_t nbytes) {
   }
   TORCH_CHECK_WITH(OutOfMemoryError, block != nullptr, "the system refused to allocate ", nbytes,
                    " bytes of CPU memory");
-  if (bytes < kSmallestCached) impl::note_heap_change(static_cast<ptrdiff_t>(bytes));
+  if (bytes >= kSmallestCached) {
+    cache().count_fresh(bytes);
+  } else {
+    impl::note_heap_change(static_cast<ptrdiff_t>(bytes));
+  }
   return ::new (block) Header{bytes};
 }
 
@@ -125,9 +160,9 @@ void free_block(void* context) {
   auto* block = static_cast<Header*>(context);
   const size_t bytes = block->block_bytes;
   if (bytes <= impl::kLargestPooledBlock) return impl::pool_free(block, bytes);
-  if (is_cached_size(bytes)) return cache().put(block);
+  if (bytes >= kSmallestCached) return cache().put(block);
   std::free(block);
-  if (bytes < kSmallestCached) impl::note_heap_change(-static_cast<ptrdiff_t>(bytes));
+  impl::note_heap_change(-static_cast<ptrdiff_t>(bytes));
 }
 
 class DefaultCPUAllocator final : public Allocator {

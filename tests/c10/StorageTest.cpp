@@ -67,6 +67,25 @@ TEST(CPUAllocator, ReusesALargeBlockAndKeepsABoundedAmount) {
   EXPECT_EQ(c10::impl::cpu_cached_bytes(), 0);
 }
 
+TEST(CPUAllocator, KeepsMoreWhileMuchIsInUseAndLetsItGoAfterwards) {
+  constexpr size_t kBlock = 100 << 20;  // None of them is touched.
+  std::vector<DataPtr> weights;
+  std::vector<DataPtr> activations;
+  c10::impl::empty_cpu_cache();
+  for (auto* blocks : {&weights, &activations}) {
+    for (int i = 0; i < 6; ++i) blocks->push_back(GetCPUAllocator()->allocate(kBlock));
+  }
+  activations.clear();
+  EXPECT_GE(c10::impl::cpu_cached_bytes(), 6 * kBlock);
+  // Blocks of another size take the room of those, and do not come on top of them.
+  for (int i = 0; i < 3; ++i) activations.push_back(GetCPUAllocator()->allocate(2 * kBlock));
+  EXPECT_LE(c10::impl::cpu_cached_bytes(), 256 << 20);
+  activations.clear();
+  weights.clear();
+  EXPECT_LE(c10::impl::cpu_cached_bytes(), 256 << 20);
+  c10::impl::empty_cpu_cache();
+}
+
 TEST(CPUAllocator, ReportsWhatTheSystemRefuses) {
   EXPECT_RAISES(OutOfMemoryError, empty({int64_t{1} << 60}, kByte), "empty",
                 "1152921504606846976 bytes");
