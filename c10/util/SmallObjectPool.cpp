@@ -18,6 +18,28 @@ constexpr uint32_t kBlocksPerClass = 0;  // A recycled block would hide a use af
 constexpr uint32_t kBlocksPerClass = 512;
 #endif
 
+// The C library's own aligned allocation cuts slivers off its blocks, and merging those again came
+// to dominate a graph too large for the pools. So a plain block is aligned here, and the byte
+// before the aligned address says how far in that is. A sanitizer should see the exact bounds
+// instead.
+void* system_allocate(size_t bytes) {
+  if (kBlocksPerClass == 0) {
+    void* exact = nullptr;
+    return posix_memalign(&exact, kStep, bytes) == 0 ? exact : throw std::bad_alloc();
+  }
+  if (bytes > PTRDIFF_MAX) throw std::bad_alloc();
+  auto* plain = static_cast<unsigned char*>(::operator new(bytes + kStep));
+  const size_t skipped = kStep - reinterpret_cast<uintptr_t>(plain) % kStep;
+  plain[skipped - 1] = skipped;
+  return plain + skipped;
+}
+
+void system_free(void* block) {
+  if (kBlocksPerClass == 0) return std::free(block);
+  auto* aligned = static_cast<unsigned char*>(block);
+  ::operator delete(aligned - aligned[-1]);
+}
+
 struct FreeBlock {
   FreeBlock* next;
 };
@@ -42,7 +64,7 @@ struct ThreadLists {
     for (size_t i = 0; i < kSizeClasses; ++i) {
       while (FreeBlock* block = lists[i].head) {
         lists[i].head = block->next;
-        std::free(block);
+        system_free(block);
         note_heap_change(-static_cast<ptrdiff_t>((i + 1) * kStep));
       }
     }
@@ -60,7 +82,7 @@ size_t block_size(size_t bytes) {
 }
 
 C10_NOINLINE void give_back(void* block, size_t bytes) {
-  std::free(block);
+  system_free(block);
   note_heap_change(-static_cast<ptrdiff_t>(block_size(bytes)));
 }
 
@@ -68,9 +90,8 @@ C10_NOINLINE void* allocate_fresh(size_t bytes) {
   if (free_lists == nullptr && !thread_is_ending) {
     thread_local const ThreadLists owner;
   }
-  void* block = nullptr;
   const size_t rounded = block_size(bytes);
-  if (posix_memalign(&block, kStep, rounded) != 0) throw std::bad_alloc();
+  void* block = system_allocate(rounded);
   note_heap_change(static_cast<ptrdiff_t>(rounded));
   return block;
 }
