@@ -4,6 +4,7 @@
 #include <climits>
 #include <cstdint>
 #include <fstream>
+#include <set>
 
 namespace at::impl {
 namespace {
@@ -43,6 +44,19 @@ std::optional<int> cpu_quota(const std::string& root) {
     }
   }
   return least;
+}
+
+std::optional<int> physical_cores(const std::vector<int>& processors, const std::string& root) {
+  std::set<std::string> cores;  // Each by the list of its processors.
+  for (const int processor : processors) {
+    std::string siblings;
+    std::ifstream(root + "/sys/devices/system/cpu/cpu" + std::to_string(processor) +
+                  "/topology/thread_siblings_list") >>
+        siblings;
+    if (siblings.empty()) return std::nullopt;
+    cores.insert(siblings);
+  }
+  return cores.empty() ? std::nullopt : std::optional(static_cast<int>(cores.size()));
 }
 
 }  // namespace at::impl

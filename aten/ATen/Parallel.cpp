@@ -5,6 +5,7 @@
 #include <c10/util/Exception.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -28,12 +29,27 @@ void drop_to_one_thread() {
   omp_set_num_threads(1);
 }
 
+// The processors that OpenMP may use. If it binds threads, it has already confined this one to the
+// first of its places, and the user who asked for that has chosen the number too.
+std::vector<int> allowed_processors() {
+  std::vector<int> processors;
+  cpu_set_t allowed;
+  if (omp_get_num_places() > 0 || sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return {};
+  for (int processor = 0; processor < CPU_SETSIZE; ++processor) {
+    if (CPU_ISSET(processor, &allowed)) processors.push_back(processor);
+  }
+  return processors;
+}
+
 }  // namespace
 
 void impl::initialize_threads() {
-  const char* chosen = std::getenv("OMP_NUM_THREADS");
-  const std::optional<int> quota = chosen != nullptr && *chosen != 0 ? std::nullopt : cpu_quota();
-  thread_count = std::min({omp_get_max_threads(), quota.value_or(kMostThreads), kMostThreads});
+  int count = std::min(omp_get_max_threads(), kMostThreads);
+  if (const char* chosen = std::getenv("OMP_NUM_THREADS"); chosen == nullptr || *chosen == 0) {
+    count = std::min(
+        {count, cpu_quota().value_or(count), physical_cores(allowed_processors()).value_or(count)});
+  }
+  thread_count = count;
   pthread_atfork(nullptr, nullptr, drop_to_one_thread);
 }
 
@@ -72,10 +88,11 @@ void impl::split_among_threads(int64_t begin, int64_t end, int64_t grain,
   team::run(threads, [&](int member, int size) {
     // The team keeps its size even when some have nothing to do: libgomp ends spare threads.
     const int64_t runs = std::min<int64_t>(size, most_runs);
-    const int64_t length = (end - begin - 1) / runs + 1;
-    const int64_t first = begin + member * length;
+    // The first `longer` runs take one more item, so that no two differ by more than that.
+    const auto [length, longer] = std::div(end - begin, runs);
+    const int64_t first = begin + member * length + std::min<int64_t>(member, longer);
     try {
-      if (first < end) body(first, std::min(end, first + length));
+      if (member < runs) body(first, first + length + (member < longer ? 1 : 0));
     } catch (...) {
       if (!failed.test_and_set()) failure = std::current_exception();
     }

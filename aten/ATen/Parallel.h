@@ -30,8 +30,8 @@ inline constexpr int64_t GRAIN_SIZE = 32768;
 /// How many runs of `length` it takes to cover `count`.
 constexpr int64_t divup(int64_t count, int64_t length) { return (count + length - 1) / length; }
 
-/// How many threads a loop may use: `OMP_NUM_THREADS`, or else the number of processors, or fewer
-/// if a container's CPU quota pays for fewer.
+/// How many threads a loop may use: `OMP_NUM_THREADS`, or else the number of physical cores, or
+/// fewer if a container's CPU quota pays for fewer.
 int get_num_threads();
 /// Changes that, for every thread of the program and for matrix products too.
 void set_num_threads(int count);

@@ -80,6 +80,20 @@ TEST(CpuQuota, IsTheLeastOfTheGroupsAboveRoundedUp) {
             1);
 }
 
+TEST(PhysicalCores, CountsEachCoreOfTheAllowedProcessorsOnce) {
+  const std::string root = str(testing::TempDir(), "cores", getpid());
+  for (int processor = 0; processor < 8; ++processor) {
+    const std::string folder = str(root, "/sys/devices/system/cpu/cpu", processor, "/topology");
+    std::filesystem::create_directories(folder);
+    std::ofstream(folder + "/thread_siblings_list")
+        << processor % 4 << ',' << processor % 4 + 4 << '\n';
+  }
+  EXPECT_EQ(at::impl::physical_cores({0, 1, 2, 3, 4, 5, 6, 7}, root), 4);
+  EXPECT_EQ(at::impl::physical_cores({1, 2, 5}, root), 2);
+  EXPECT_EQ(at::impl::physical_cores({1, 8}, root), std::nullopt);
+  std::filesystem::remove_all(root);
+}
+
 TEST(CpuQuota, IsAbsentWithNoLimitOrWithFilesThatMakeNoSense) {
   for (const char* text : {"max 100000", "", "100 0", "two cores"})
     EXPECT_EQ(quota_with("0::/\n", {{"cpu.max", text}}), std::nullopt) << text;

@@ -18,6 +18,15 @@ TEST(ParallelFor, CoversTheRangeOnceWithAnyNumberOfThreads) {
   }
 }
 
+TEST(ParallelFor, GivesSixtyFourThreadsRunsThatDifferByAtMostOne) {
+  const ThreadCount count(64);
+  std::vector<int64_t> lengths(64);
+  parallel_for(0, 130, 1,
+               [&](int64_t begin, int64_t end) { lengths.at(get_thread_num()) = end - begin; });
+  EXPECT_EQ(std::ranges::min(lengths), 2);
+  EXPECT_EQ(std::ranges::max(lengths), 3);
+}
+
 TEST(ParallelFor, UsesAsManyThreadsAsWereSetAndTheGrainAllows) {
   const ThreadCount count(3);
   const auto runs_by_thread = [](int64_t grain) {
