@@ -86,7 +86,7 @@ C10_NOINLINE Result call(const OperatorEntry& op, Args... args) {
     if (trace::enabled()) {
       return traced_call<Result, Args...>(op, tensors.keys, std::forward<Args>(args)...);
     }
-    return redispatch<Result, Args...>(op, op.keys_for_call(tensors.keys),
+    return run_kernel<Result, Args...>(op, op.keys_for_call(tensors.keys),
                                        std::forward<Args>(args)...);
   } catch (Error& error) {
     error.note_operator(op.name());
