@@ -68,3 +68,31 @@ def test_the_cnn_learns_and_resumes_to_the_same_weights(run, stripes, monkeypatc
 def test_the_cnn_gives_the_same_on_an_accelerator(run, stripes):
     on_cpu = run(*stripes, "--limit", 150)
     assert run(*stripes, "--limit", 150, "--device", "sim:0", "--checkpoint", "sim.pt") == on_cpu
+
+
+def test_the_llama_says_with_its_cache_what_it_says_of_the_whole_text(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    monkeypatch.setitem(sys.modules, "torch.nn", torch.nn)
+    monkeypatch.setitem(sys.modules, "torch.nn.functional", torch.nn.functional)
+    llama = runpy.run_path(os.fspath(EXAMPLES / "llama.py"))["Llama"]
+    torch.manual_seed(0)
+    rows = {"self_attn.k_proj": 8, "self_attn.v_proj": 8}
+    rows |= dict.fromkeys(["self_attn.q_proj", "self_attn.o_proj"], 16)
+    rows |= dict.fromkeys(["mlp.gate_proj", "mlp.up_proj", "mlp.down_proj"], 16)
+    layer = {name: (count, 16) for name, count in rows.items()}
+    layer |= dict.fromkeys(["input_layernorm", "post_attention_layernorm"], (16,))
+    sizes = {f"model.layers.{n}.{name}": each for n in (0, 1) for name, each in layer.items()}
+    sizes |= {"model.embed_tokens": (50, 16), "lm_head": (50, 16), "model.norm": (16,)}
+    config = {
+        "model_type": "llama",
+        "num_hidden_layers": 2,
+        "rms_norm_eps": 1e-5,
+        "rope_theta": 100,
+    }
+    config |= {"num_attention_heads": 4, "num_key_value_heads": 2}
+    model = llama(
+        config, {f"{name}.weight": torch.randn(each).double() for name, each in sizes.items()}
+    )
+    said = list(model.generate([3, 1, 4], 8))
+    assert said == [next(model.generate([3, 1, 4, *said[:n]], 1)) for n in range(8)]
+    assert len(set(said)) > 3
