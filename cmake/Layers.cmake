@@ -58,9 +58,6 @@ tensorglass_layer(tensorglass_glass BELOW tensorglass_torch INCLUDE ${root}/fron
                   FOLDERS ${root}/frontend/glass GENERATED ${TENSORGLASS_GENERATED_GLASS})
 target_include_directories(tensorglass_torch SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 
-# The kernels are built for AVX-512, AVX2 and the baseline on x86, and for NEON on Arm.
-target_compile_definitions(tensorglass_aten PRIVATE
-  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/*.cpp)
 list(FILTER kernel_sources EXCLUDE REGEX "/native/cpu/fft/")
 list(APPEND kernel_sources ${root}/aten/ATen/core/MersenneTwister.cpp)
@@ -70,6 +67,9 @@ set_source_files_properties(${kernel_sources}
 # which loops do would change with every edit.
 file(GLOB simd_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/simd/*.cpp)
 set_property(SOURCE ${simd_sources} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
+# They are built for AVX-512, AVX2, SSE4 and the baseline on x86, and for NEON on Arm.
+set_property(SOURCE ${simd_sources} APPEND PROPERTY COMPILE_DEFINITIONS
+  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
 set_source_files_properties(${root}/aten/ATen/native/cpu/Blas.cpp PROPERTIES COMPILE_DEFINITIONS
   "AT_BLAS_FOLDER=\"${TENSORGLASS_BLAS_FOLDER}\";AT_BLAS_NAME=\"${TENSORGLASS_BLAS_NAME}\"")
 

@@ -8,6 +8,13 @@
   outputs: result0
   input: _pack_padded_sequence_backward(grad, input.sizes(), result1, batch_first)
 
+# Back through time, for the gradient gA of each step's gates before their activations. The weights
+# multiplied the hidden state before each step, so gW = Σ gAᵀ h is one product over all the steps.
+- name: _lstm_layer
+  outputs: hidden, cells, gates
+  driven, w_hh, hx, cx: >
+    lstm_layer_gradients(grads, w_hh, hx, cx, hidden, cells, gates, reverse, wanted)
+
 # cuDNN goes back through time from the gates that forward left in `reserve`.
 - name: _recurrence_with_cudnn
   outputs: output, hy, cy

@@ -8,7 +8,12 @@ from pathlib import Path
 import pytest
 from tensorglass import _C
 
-LESSER_TARGETS = {"AVX512": ["AVX2", "DEFAULT"], "AVX2": ["DEFAULT"], "NEON": ["DEFAULT"]}
+LESSER_TARGETS = {
+    "AVX512": ["AVX2", "SSE4", "DEFAULT"],
+    "AVX2": ["SSE4", "DEFAULT"],
+    "SSE4": ["DEFAULT"],
+    "NEON": ["DEFAULT"],
+}
 FILES = (
     "test_attention.py",
     "test_losses.py",

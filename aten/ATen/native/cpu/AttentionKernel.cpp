@@ -77,6 +77,17 @@ int64_t block_queries(const AttentionProblem& p) {
   return simd::block_kernels<T>().padded(divup(p.queries, blocks));
 }
 
+// Which of a head's gradients a thread finds: those of every `ways`th tile of keys, and of every
+// `ways`th block of queries.
+struct Share {
+  int64_t ways;
+  int64_t turn;
+
+  bool has(int64_t index) const { return index % ways == turn; }
+  // Where its sums for the tile of keys from `first` start, if they lie one after another.
+  int64_t packed_row(int64_t first) const { return first / kTileKeys / ways * kTileKeys; }
+};
+
 // One thread's buffers, and the work on a block of queries.
 template <class S>
 class Blocks {
@@ -96,11 +107,12 @@ class Blocks {
     std::fill_n(results_.data, p_.features * width_, T{0});
     take(queries_, head.by_query(p_.query, block.begin), block);
 
-    for_each_tile(head, block, [&](Interval keys, Strided<T> /*key_rows*/, const Scores& tile) {
-      scores_.weigh(tile, {largest, total, results_.data, p_.features});
-      multiply(results_, transposed(tile_of(head, p_.value, keys, 1)), weights_,
-               {p_.features, width_, keys.length()}, 1, 1);
-    });
+    for_each_tile(head, block, {1, 0},
+                  [&](Interval keys, Strided<T> /*key_rows*/, const Scores& tile) {
+                    scores_.weigh(tile, {largest, total, results_.data, p_.features});
+                    multiply(results_, transposed(tile_of(head, p_.value, keys, 1)), weights_,
+                             {p_.features, width_, keys.length()}, 1, 1);
+                  });
 
     // A query that sees no key at all gets zeros.
     for (int64_t i = 0; i < block.length(); ++i) {
@@ -112,9 +124,11 @@ class Blocks {
   }
   // [forward]
 
-  // Writes the gradient of the block's queries, and adds to those of all the keys and values.
-  void backward(const Head<S>& head, Interval block, const AttentionGradients& grads,
+  // Writes the gradient of the block's queries, and adds to those of the keys and values, as far
+  // as they are in this share.
+  void backward(const Head<S>& head, Interval block, const AttentionGradients& grads, Share share,
                 Strided<T> key_sums, Strided<T> value_sums) {
+    const bool has_queries = share.has(block.begin / width_);
     const Strided<S> query = head.by_query(p_.query, block.begin);
     const Strided<S> grad = head.by_query(grads.output, block.begin);
     take(queries_, query, block);
@@ -128,28 +142,35 @@ class Blocks {
     take(results_, head.by_query(p_.output, block.begin), block);
     scores_.dot_columns(means, results_.data, grads_.data, p_.features, width_);
 
-    for_each_tile(head, block, [&](Interval keys, Strided<T> key_rows, const Scores& tile) {
+    const Share needed = has_queries ? Share{1, 0} : share;
+    for_each_tile(head, block, needed, [&](Interval keys, Strided<T> key_rows, const Scores& tile) {
       multiply(slopes_, tile_of(head, p_.value, keys, 1), grads_,
                {keys.length(), width_, p_.features}, 1, 0);
       scores_.differentiate(tile, slopes_.data, logsumexp, means);
-      const Sizes by_keys{keys.length(), p_.features, block.length()};
-      multiply(from_row(value_sums, keys.begin), weights_, grad_rows, by_keys, 1, 1);
-      multiply(from_row(key_sums, keys.begin), slopes_, query_rows, by_keys, scale_, 1);
-      multiply(results_, transposed(key_rows), slopes_, {p_.features, width_, keys.length()},
-               scale_, keys.begin == 0 ? 0 : 1);
+      if (share.has(keys.begin / kTileKeys)) {
+        const Sizes by_keys{keys.length(), p_.features, block.length()};
+        const int64_t row = NarrowFloat<S> ? share.packed_row(keys.begin) : keys.begin;
+        multiply(from_row(value_sums, row), weights_, grad_rows, by_keys, 1, 1);
+        multiply(from_row(key_sums, row), slopes_, query_rows, by_keys, scale_, 1);
+      }
+      if (has_queries) {
+        multiply(results_, transposed(key_rows), slopes_, {p_.features, width_, keys.length()},
+                 scale_, keys.begin == 0 ? 0 : 1);
+      }
     });
-    give(head.by_query(grads.query, block.begin), block);
+    if (has_queries) give(head.by_query(grads.query, block.begin), block);
   }
 
  private:
   using Sizes = std::array<int64_t, 3>;  // The rows and columns of a product, and its steps.
   using Scores = simd::ScoreTile<T>;
 
-  // Writes the scores of each tile that the block can see into `weights_`, and calls `visit`.
+  // Writes the scores of each tile of `share` that the block sees into `weights_`, and calls
+  // `visit`.
   template <class Visit>
-  void for_each_tile(const Head<S>& head, Interval block, Visit visit) {
+  void for_each_tile(const Head<S>& head, Interval block, Share share, Visit visit) {
     const int64_t visible = p_.is_causal ? std::min(p_.keys, block.end) : p_.keys;
-    for (int64_t first = 0; first < visible; first += kTileKeys) {
+    for (int64_t first = share.turn * kTileKeys; first < visible; first += share.ways * kTileKeys) {
       const Interval keys{first, std::min(visible, first + kTileKeys)};
       const Strided<T> key_rows = tile_of(head, p_.key, keys, 0);
       multiply(weights_, key_rows, queries_, {keys.length(), width_, p_.features}, scale_, 0);
@@ -285,44 +306,59 @@ void forward(const AttentionProblem& p) {
   });
 }
 
-// Where the gradient of one head of keys or values is summed: in its place, unless that has 16
-// bits.
+// One share of the gradients of a head of keys and values, and of the queries that attend to it.
 template <class S, class T = opmath_type<S>>
-Strided<T> zeroed_sums(const AttentionProblem& p, Strided<S> gradient, T* spare) {
-  Strided<T> sums{spare, p.features, 1};
-  if constexpr (!NarrowFloat<S>) sums = gradient;
-  for (int64_t key = 0; key < p.keys; ++key)
-    std::fill_n(from_row(sums, key).data, p.features, T{0});
-  return sums;
+void backward_share(const AttentionProblem& p, const AttentionGradients& grads, Blocks<S>& own,
+                    int64_t group, Share share) {
+  const int64_t sharers = p.heads / p.key_heads;
+  const Head<S> leader(p, group * sharers);
+  const Strided<S> gradients[] = {leader.by_key(grads.key, 0), leader.by_key(grads.value, 0)};
+  const auto for_own_tiles = [&](auto visit) {
+    for (int64_t first = share.turn * kTileKeys; first < p.keys; first += share.ways * kTileKeys) {
+      for (const int which : {0, 1})
+        visit(which, first, NarrowFloat<S> ? share.packed_row(first) : first,
+              std::min(kTileKeys, p.keys - first));
+    }
+  };
+
+  // They are summed in their places, unless those have 16 bits.
+  const int64_t elements = NarrowFloat<S> ? (share.packed_row(p.keys) + kTileKeys) * p.features : 0;
+  const Scratch<T> spare(2 * elements);
+  Strided<T> sums[] = {{spare.data(), p.features, 1}, {spare.data() + elements, p.features, 1}};
+  if constexpr (!NarrowFloat<S>) std::ranges::copy(gradients, sums);
+  for_own_tiles([&](int which, int64_t /*first*/, int64_t row, int64_t count) {
+    for (int64_t i = row; i < row + count; ++i)
+      std::fill_n(from_row(sums[which], i).data, p.features, T{0});
+  });
+
+  for (int64_t index = group * sharers; index < (group + 1) * sharers; ++index) {
+    in_pieces({0, p.queries}, block_queries<T>(p), [&](Interval block) {
+      own.backward({p, index}, block, grads, share, sums[0], sums[1]);
+    });
+  }
+  if constexpr (NarrowFloat<S>) {
+    for_own_tiles([&](int which, int64_t first, int64_t row, int64_t count) {
+      convert_matrix<S, T>(from_row(gradients[which], first), from_row(sums[which], row), count,
+                           p.features);
+    });
+  }
 }
 
-// All the queries that share a head of keys add into its gradients, so one thread has them.
-template <class S, class T = opmath_type<S>>
+// All the queries that share a head of keys add into its gradients, so one thread has them. With
+// fewer such heads than threads, each is shared out. A tile whose keys and queries then fall to two
+// threads has its scores computed by both, which makes seven products of five. But no sum is
+// shared, and each keeps its order.
+template <class S>
 void backward(const AttentionProblem& p, const AttentionGradients& grads) {
-  const int64_t width = block_queries<T>(p);
-  const int64_t sharers = p.heads / p.key_heads;
-  const int64_t grain = 1 + kProductGrain / sharers / p.queries / (p.keys * (5 * p.features + 32));
-  parallel_for(0, p.batch * p.key_heads, grain, [&](int64_t begin, int64_t end) {
+  const int64_t groups = p.batch * p.key_heads;
+  const int64_t ways =
+      std::clamp<int64_t>(get_num_threads() / groups, 1, divup(p.keys, 2 * kTileKeys));
+  const int64_t grain = 1 + kProductGrain * ways / (p.heads / p.key_heads) / p.queries /
+                                (p.keys * (5 * p.features + 32));
+  parallel_for(0, groups * ways, grain, [&](int64_t begin, int64_t end) {
     Blocks<S> own(p);
-    const int64_t elements = NarrowFloat<S> ? p.keys * p.features : 0;
-    const Scratch<T> spare(2 * elements);
-    for (int64_t group = begin; group < end; ++group) {
-      const Head<S> leader(p, group * sharers);
-      const Strided<S> of_keys = leader.by_key(grads.key, 0);
-      const Strided<S> of_values = leader.by_key(grads.value, 0);
-      const Strided<T> key_sums = zeroed_sums(p, of_keys, spare.data());
-      const Strided<T> value_sums = zeroed_sums(p, of_values, spare.data() + elements);
-      for (int64_t index = group * sharers; index < (group + 1) * sharers; ++index) {
-        for (int64_t first = 0; first < p.queries; first += width) {
-          own.backward({p, index}, {first, std::min(p.queries, first + width)}, grads, key_sums,
-                       value_sums);
-        }
-      }
-      if constexpr (NarrowFloat<S>) {
-        convert_matrix<S, T>(of_keys, key_sums, p.keys, p.features);
-        convert_matrix<S, T>(of_values, value_sums, p.keys, p.features);
-      }
-    }
+    for (int64_t task = begin; task < end; ++task)
+      backward_share(p, grads, own, task / ways, {ways, task % ways});
   });
 }
 

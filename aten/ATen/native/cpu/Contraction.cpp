@@ -1,90 +1,35 @@
 // Cuts a contraction into parts for the threads, and each part into blocks for the caches.
 #include <ATen/Parallel.h>
+#include <ATen/native/cpu/Caches.h>
 #include <ATen/native/cpu/Contraction.h>
 #include <ATen/native/cpu/ConvertMatrix.h>
+#include <ATen/native/cpu/NetworkKernels.h>
+#include <ATen/native/cpu/Pairs.h>
 #include <ATen/native/cpu/Scratch.h>
 #include <ATen/native/cpu/simd/Blocks.h>
-#include <ATen/native/stubs/Windows.h>
 
+#include <bit>
 #include <cstring>
+#include <numeric>
 
 namespace at::native::cpu {
 
-Walk::Walk(std::initializer_list<Level> levels) : levels_{{1, 1}} {
-  for (auto level = std::rbegin(levels); level != std::rend(levels); ++level) {
-    Level& inner = levels_[count_ - 1];
-    if (level->size == 1) continue;
-    if (inner.size == 1) {
-      inner = *level;
-    } else if (level->stride == inner.size * inner.stride) {
-      inner.size *= level->size;
-    } else {
-      levels_[count_++] = *level;
-    }
-  }
-}
-
-int64_t Walk::offset(int64_t index) const {
-  int64_t total = 0;
-  for (int i = 0; i + 1 < count_; index /= levels_[i++].size) {
-    total += index % levels_[i].size * levels_[i].stride;
-  }
-  return total + index * levels_[count_ - 1].stride;
-}
-
-void Walk::list(int64_t* offsets, int64_t first, int64_t count) const {
-  const int64_t step = stride();
-  int64_t at = offset(first);
-  if (count_ == 1) {
-    for (int64_t i = 0; i < count; ++i, at += step) offsets[i] = at;
-    return;
-  }
-  // The digits are counted up and carried, since runs may be too short to repay a division.
-  const auto [inner, middle] = std::pair(levels_[0], levels_[1]);
-  int64_t x = first % inner.size;
-  int64_t y = first / inner.size % middle.size;
-  for (int64_t i = 0; i < count; ++i) {
-    offsets[i] = at;
-    at += step;
-    if (++x < inner.size) continue;
-    x = 0;
-    at += middle.stride - inner.size * step;
-    if (++y < middle.size || count_ == 2) continue;
-    y = 0;
-    at += levels_[2].stride - middle.size * middle.stride;
-  }
-}
-
 namespace {
 
-constexpr int64_t kMostSteps = 1024;
-constexpr int64_t kChunkRows = 48;  // A multiple of the rows of every block of sums.
-// A block of b and one of c stay in the second-level cache together.
-constexpr int64_t kBlockBytes = int64_t{192} << 10;
+constexpr int64_t kMostSteps = 512;
+constexpr int64_t kChunkRows = 48;        // A multiple of the rows of every block of sums.
+constexpr int64_t kLeastCutSteps = 1024;  // Adding up the cuts then costs about a hundredth.
+constexpr int64_t kMostPartialSums = int64_t{1} << 19;
+
+// A block of b shares the second-level cache with one of c, and with the rows of a that pass by.
+int64_t block_bytes() {
+  return std::clamp<int64_t>(cache_bytes(2) * 3 / 8, int64_t{96} << 10, int64_t{768} << 10);
+}
 
 // The length, a multiple of `unit`, that cuts `count` into equal pieces of at most about `most`.
 int64_t even_length(int64_t count, int64_t most, int64_t unit = 1) {
   const int64_t length = count <= most ? count : divup(count, divup(count, most));
   return unit == 1 ? length : divup(length, unit) * unit;
-}
-
-// Calls `visit(piece)` for the pieces of `whole` that are `length` long, or less at its end.
-template <class Visit>
-void in_pieces(Interval whole, int64_t length, Visit visit) {
-  for (int64_t begin = whole.begin; begin < whole.end; begin += length) {
-    visit(Interval{begin, std::min(whole.end, begin + length)});
-  }
-}
-
-// Calls `visit(run)` for the pieces of `whole` along which `walk` keeps its stride.
-template <class Visit>
-void in_runs(Interval whole, const Walk& walk, Visit visit) {
-  while (whole.length() > 0) {
-    const Interval run{whole.begin,
-                       whole.begin + std::min(whole.length(), walk.run_from(whole.begin))};
-    visit(run);
-    whole.begin = run.end;
-  }
 }
 
 // One thread's share. The operands are stored as `S`, and its buffers hold `T`.
@@ -95,20 +40,26 @@ class Part {
 
   explicit Part(const Contraction<S, Out>& problem)
       : p_(problem),
-        writes_directly_(!NarrowFloat<Out> &&
-                         (problem.c_column_stride == 1 || problem.columns == 1)) {}
+        writes_directly_(!NarrowFloat<Out> && !problem.bias_by_rows &&
+                         (problem.c_column_stride == 1 || problem.columns == 1)) {
+    if constexpr (std::is_same_v<S, BFloat16>) pairs_ = simd::pair_kernels().multiply;
+  }
 
   // [blocks]
   void run(Interval rows, Interval columns, Interval steps) {
-    constexpr int64_t kBlock = kBlockBytes / sizeof(T);
-    constexpr int64_t kLine = 64 / sizeof(T);
-    const int64_t width =
-        even_length(columns.length(), (writes_directly_ ? 12 : 8) * kLine, kernels_.lanes);
-    const int64_t depth = even_length(steps.length(), std::min(kMostSteps, kBlock / width));
+    // The depth settles the order of the additions, so it may not depend on this thread's share.
+    const int64_t block = block_bytes() / sizeof(T);
+    const int64_t most_steps = std::min(kMostSteps, block / 192);
+    const int64_t depth = pairs_ != nullptr ? even_length(steps.length(), 2 * most_steps, 32)
+                                            : even_length(steps.length(), most_steps);
+    const int64_t widest = std::min<int64_t>(block / packed(depth), writes_directly_ ? 512 : 256);
+    const int64_t width = columns.length() <= widest
+                              ? kernels_.padded(columns.length())
+                              : even_length(columns.length(), widest, kernels_.panel_columns);
     const int64_t height =
-        writes_directly_ ? rows.length() : even_length(rows.length(), kBlock / width, kChunkRows);
+        writes_directly_ ? rows.length() : even_length(rows.length(), block / width, kChunkRows);
     panel_width_ = even_length(width, kernels_.panel_columns, kernels_.lanes);
-    lay_out(width, depth, height);
+    lay_out(width, packed(depth), height);
 
     in_pieces(columns, width, [&](Interval across) {
       in_pieces(rows, height, [&](Interval down) {
@@ -127,6 +78,9 @@ class Part {
   // [blocks]
 
  private:
+  // The rows of a panel that has this many terms.
+  int64_t packed(int64_t steps) const { return pairs_ != nullptr ? words_for(steps) : steps; }
+
   void lay_out(int64_t width, int64_t depth, int64_t height) {
     const int64_t panels = divup(width, panel_width_) * panel_width_ * depth;
     const int64_t sums = writes_directly_ ? 0 : width * height;
@@ -145,7 +99,7 @@ class Part {
 
   // Readies a block of b as panels, in the order in which they will be read.
   void take_terms(Interval terms, Interval across) {
-    p_.a_steps.list(a_steps_, terms.begin, terms.length());
+    if (pairs_ == nullptr) p_.a_steps.list(a_steps_, terms.begin, terms.length());
     const int64_t stride = p_.b_steps.stride();
     // A compact b is as good as its copy, the more so if no vector would straddle two lines.
     const bool is_aligned =
@@ -156,21 +110,32 @@ class Part {
         !NarrowFloat<S> && p_.b_column_stride == 1 &&
         across.length() == kernels_.padded(across.length()) &&
         p_.b_steps.run_from(terms.begin) >= terms.length() &&
-        stride * terms.length() * sizeof(T) <= (is_aligned ? 2 * kBlockBytes : kBlockBytes / 4);
+        stride * terms.length() * int64_t{sizeof(T)} <= block_bytes() / (is_aligned ? 1 : 8);
     if (b_in_place_) return;
     T* panel = panels_;
     in_pieces(across, panel_width_, [&](Interval columns) {
-      const int64_t padded = kernels_.padded(columns.length());
-      if (padded > columns.length()) std::fill_n(panel, padded * terms.length(), T{0});
-      in_runs(terms, p_.b_steps, [&](Interval run) {
-        convert_matrix<T, S>({panel + (run.begin - terms.begin) * padded, padded, 1},
-                             {b_at(run.begin, columns.begin), stride, p_.b_column_stride},
-                             run.length(), columns.length());
-      });
-      panel += panel_width_ * terms.length();
+      pack_panel(panel, terms, columns);
+      panel += panel_width_ * packed(terms.length());
     });
-    if (NarrowFloat<S> && p_.bias != nullptr)
+    if (NarrowFloat<S> && p_.bias != nullptr && !p_.bias_by_rows)
       std::copy_n(p_.bias + across.begin, across.length(), bias_);
+  }
+
+  void pack_panel(T* panel, Interval terms, Interval columns) const {
+    const int64_t padded = kernels_.padded(columns.length());
+    if constexpr (std::is_same_v<S, BFloat16>) {
+      if (pairs_ != nullptr) {
+        return pair_columns(panel, padded, b_at(0, columns.begin), p_.b_steps, terms,
+                            columns.length(), p_.b_column_stride);
+      }
+    }
+    if (padded > columns.length()) std::fill_n(panel, padded * terms.length(), T{0});
+    in_runs(terms, p_.b_steps, [&](Interval run) {
+      convert_matrix<T, S>(
+          {panel + (run.begin - terms.begin) * padded, padded, 1},
+          {b_at(run.begin, columns.begin), p_.b_steps.stride(), p_.b_column_stride}, run.length(),
+          columns.length());
+    });
   }
 
   const S* b_at(int64_t step, int64_t column) const {
@@ -195,7 +160,8 @@ class Part {
                                   .beta = is_first ? p_.beta : T{1}};
     p_.a_rows.list(a_rows, chunk.begin, chunk.length());
     if constexpr (NarrowFloat<S>) {
-      widen(product, a_rows, chunk, terms);
+      pairs_ != nullptr ? pair(product, a_rows, chunk, terms)
+                        : widen(product, a_rows, chunk, terms);
     } else {
       product.a = p_.a;
       if (should_gather(chunk, across)) gather(product, a_rows);
@@ -208,10 +174,10 @@ class Part {
     in_pieces(across, panel_width_, [&](Interval columns) {
       const int64_t skipped = columns.begin - across.begin;
       product.columns = columns.length();
-      product.b = panels_ + skipped * terms.length();
+      product.b = panels_ + skipped * packed(terms.length());
       product.b_stride = b_in_place_ ? p_.b_steps.stride() : kernels_.padded(columns.length());
       product.c = sums_ + skipped;
-      const bool has_bias = is_first && p_.bias != nullptr;
+      const bool has_bias = is_first && p_.bias != nullptr && !p_.bias_by_rows;
       if constexpr (NarrowFloat<S>) {
         if (has_bias) product.bias = bias_ + skipped;
       } else {
@@ -221,7 +187,7 @@ class Part {
       if constexpr (!NarrowFloat<Out>) {
         if (writes_directly_) product.c = p_.c + columns.begin;
       }
-      kernels_.multiply(product);
+      (pairs_ != nullptr ? pairs_ : kernels_.multiply)(product);
     });
   }
 
@@ -241,6 +207,16 @@ class Part {
     Walk(1).list(a_rows, 0, product.rows);
     product.a = gathered_;
     product.a_steps = gathered_steps_;
+  }
+
+  void pair(simd::PanelProduct<T>& product, int64_t* a_rows, Interval chunk, Interval terms) {
+    if constexpr (std::is_same_v<S, BFloat16>) {
+      const int64_t pitch = pitch_for(packed(terms.length()));
+      pair_rows(gathered_, pitch, p_.a, p_.a_steps, terms, p_.a_rows, chunk);
+      product.steps = divup(terms.length(), 2);
+      Walk(pitch).list(a_rows, 0, product.rows);
+      product.a = gathered_;
+    }
   }
 
   // Widens a chunk of a, along whichever of its rows and its steps lie in the longer runs.
@@ -284,6 +260,10 @@ class Part {
       const Strided<T> buffer{sums_ + (run.begin - down.begin) * sums_stride_, sums_stride_, 1};
       const Strided<Out> c{p_.c + p_.c_rows.offset(run.begin) + across.begin * p_.c_column_stride,
                            p_.c_rows.stride(), p_.c_column_stride};
+      for (int64_t row = 0; stores && p_.bias_by_rows && row < run.length(); ++row) {
+        const auto shift = static_cast<T>(p_.bias[run.begin + row]);
+        for (int64_t j = 0; j < across.length(); ++j) buffer.data[row * sums_stride_ + j] += shift;
+      }
       if (stores) return convert_matrix<Out, T>(c, buffer, run.length(), across.length());
       convert_matrix<T, Out>(buffer, c, run.length(), across.length());
     });
@@ -291,6 +271,7 @@ class Part {
 
   const Contraction<S, Out>& p_;
   const simd::BlockKernels<T>& kernels_ = simd::block_kernels<T>();
+  void (*pairs_)(const simd::PanelProduct<T>&) = nullptr;
   bool writes_directly_;
   bool b_in_place_ = false;
   int64_t panel_width_ = 0;
@@ -310,14 +291,37 @@ Interval share(int64_t count, int64_t parts, int64_t index, int64_t unit) {
           std::min(count, units * (index + 1) / parts * unit)};
 }
 
-// With few sums of many terms, each thread sums some of the terms, and those are added at the end.
+// One of `parts` rectangles of c, for a thread.
 template <class S, class Out>
-void share_steps(const Contraction<S, Out>& p, int64_t parts) {
+void run_part(const Contraction<S, Out>& p, int64_t parts, int64_t index, Interval steps) {
+  // A part reads its rows of a and its columns of b, which is least when it is square. But the
+  // kernels that come next will part c by rows, and should find those in the same thread's cache.
+  const int64_t lanes = simd::block_kernels<opmath_type<S>>().lanes;
+  const auto traffic = [&](int64_t across) {
+    const int64_t moved = across > 1 && p.c_column_stride == 1 ? p.rows * p.columns / parts : 0;
+    return steps.length() * (p.rows * across / parts + p.columns / across) + moved;
+  };
+  int64_t across = 1;
+  for (int64_t candidate = 2; candidate <= parts; ++candidate) {
+    const bool fits = parts % candidate == 0 && p.columns >= candidate * lanes;
+    if (fits && traffic(candidate) < traffic(across)) across = candidate;
+  }
+  const Interval rows = share(p.rows, parts / across, index / across, 2);
+  const Interval columns = share(p.columns, across, index % across, lanes);
+  if (rows.length() > 0) Part(p).run(rows, columns, steps);
+}
+
+// With few sums of many terms, there are too few rectangles to go round. Each sum is cut into
+// `cuts` runs of terms, whose totals are added at the end. This is known as split-K.
+template <class S, class Out>
+void cut_sums(const Contraction<S, Out>& p, int64_t cuts, int64_t threads) {
   using T = opmath_type<S>;
   const int64_t elements = p.rows * p.columns;
-  const Scratch<T> partial(parts * elements);
-  parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
-    for (int64_t index = begin; index < end; ++index) {
+  const int64_t parts = threads / std::gcd(threads, cuts);
+  const Scratch<T> partial(cuts * elements);
+  parallel_for(0, cuts * parts, cuts * parts / threads, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t cut = task / parts;
       const Contraction<S, T> own{p.rows,
                                   p.columns,
                                   p.steps,
@@ -327,25 +331,27 @@ void share_steps(const Contraction<S, Out>& p, int64_t parts) {
                                   p.b,
                                   p.b_steps,
                                   p.b_column_stride,
-                                  partial.data() + index * elements,
+                                  partial.data() + cut * elements,
                                   p.columns,
                                   1,
                                   p.alpha,
                                   0,
-                                  index == 0 ? p.bias : nullptr};
-      Part(own).run({0, p.rows}, {0, p.columns}, share(p.steps, parts, index, 1));
+                                  cut == 0 ? p.bias : nullptr,
+                                  cut == 0 && p.bias_by_rows};
+      run_part(own, parts, task % parts, share(p.steps, cuts, cut, 2));
     }
   });
-  T* total = partial.data();
-  for (int64_t index = 1; index < parts; ++index) {
-    for (int64_t i = 0; i < elements; ++i) total[i] += total[index * elements + i];
-  }
-  for (int64_t row = 0; row < p.rows; ++row, total += p.columns) {
-    Out* out = p.c + p.c_rows.offset(row);
-    for (int64_t j = 0; j < p.columns; ++j, out += p.c_column_stride) {
-      *out = p.beta == 0 ? total[j] : total[j] + p.beta * static_cast<T>(*out);
+  parallel_for(0, p.rows, grain_for(cuts * p.columns), [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      T* total = partial.data() + row * p.columns;
+      for (int64_t cut = 1; cut < cuts; ++cut) {
+        for (int64_t j = 0; j < p.columns; ++j) total[j] += total[cut * elements + j];
+      }
+      Out* out = p.c + p.c_rows.offset(row);
+      for (int64_t j = 0; j < p.columns; ++j, out += p.c_column_stride)
+        *out = p.beta == 0 ? total[j] : total[j] + p.beta * static_cast<T>(*out);
     }
-  }
+  });
 }
 
 }  // namespace
@@ -359,29 +365,15 @@ template <class T, class Out>
 void contract(const Contraction<T, Out>& p) {
   const int64_t lanes = simd::block_kernels<opmath_type<T>>().lanes;
   const int64_t work = p.rows * std::max(p.columns, lanes) * p.steps;
-  const int64_t parts = std::min<int64_t>(work / kProductGrain, get_num_threads());
-  if (parts <= 1 || in_parallel_region()) return contract_alone(p);
-  if (p.steps >= 1024 * parts && std::max(p.rows, p.columns) <= 128 * parts) {
-    return share_steps(p, parts);
-  }
-
-  // A part reads its rows of a and its columns of b, which is least when it is square. But the
-  // kernels that come next will part c by rows, and should find those in the same thread's cache.
-  const auto traffic = [&](int64_t across) {
-    const int64_t moved = across > 1 && p.c_column_stride == 1 ? p.rows * p.columns / parts : 0;
-    return p.steps * (p.rows * across / parts + p.columns / across) + moved;
-  };
-  int64_t across = 1;
-  for (int64_t candidate = 2; candidate <= parts; ++candidate) {
-    const bool fits = parts % candidate == 0 && p.columns >= candidate * lanes;
-    if (fits && traffic(candidate) < traffic(across)) across = candidate;
-  }
-  parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
-    for (int64_t index = begin; index < end; ++index) {
-      const Interval rows = share(p.rows, parts / across, index / across, 2);
-      const Interval columns = share(p.columns, across, index % across, lanes);
-      if (rows.length() > 0) Part(p).run(rows, columns, {0, p.steps});
-    }
+  const int64_t threads =
+      in_parallel_region() ? 1 : std::clamp<int64_t>(work / kProductGrain, 1, get_num_threads());
+  const int64_t cuts =
+      std::min({p.steps / kLeastCutSteps, kMostPartialSums / (p.rows * p.columns), kMostCuts});
+  if (p.may_cut_sums && cuts > 1)
+    return cut_sums(p, static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(cuts))), threads);
+  if (threads == 1) return contract_alone(p);
+  parallel_for(0, threads, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t index = begin; index < end; ++index) run_part(p, threads, index, {0, p.steps});
   });
 }
 

@@ -10,41 +10,11 @@
 #pragma once
 
 #include <ATen/Dispatch.h>
-#include <c10/util/Exception.h>
+#include <ATen/native/cpu/Walk.h>
 
 #include <cstdint>
-#include <initializer_list>
 
 namespace at::native::cpu {
-
-/// Where each value of an index leads in an array. The index may stand for up to three dimensions.
-class Walk {
- public:
-  /// One of those dimensions. The stride is in elements.
-  struct Level {
-    int64_t size;
-    int64_t stride;
-  };
-
-  /// One dimension, of any size.
-  Walk(int64_t stride) : levels_{{INT64_MAX, stride}} {}
-  /// Several, the outermost first.
-  Walk(std::initializer_list<Level> levels);
-
-  int64_t offset(int64_t index) const;
-  /// Writes the offsets of `count` values from `first`.
-  void list(int64_t* offsets, int64_t first, int64_t count) const;
-  /// The distance between neighbours in a run.
-  int64_t stride() const { return levels_[0].stride; }
-  /// How many values from `index` on are in its run.
-  int64_t run_from(int64_t index) const {
-    return count_ == 1 ? INT64_MAX : levels_[0].size - index % levels_[0].size;
-  }
-
- private:
-  Level levels_[3];  // The innermost first.
-  int count_ = 1;
-};
 
 /// `c[i][j] = alpha * (the sum over l of a[i][l] * b[l][j]) + beta * c[i][j] + bias[j]`.
 ///
@@ -52,7 +22,10 @@ class Walk {
 /// by block, and a is not.
 ///
 /// `T` is Float, Double, Half or BFloat16. The last two are widened a block at a time, as they are
-/// packed, and the sums are in Float. Each is rounded once, or never if `Out` is Float.
+/// packed, unless the processor multiplies them as they are: see Note [Pairs]. Their sums are in
+/// Float. Each is rounded once, or never if `Out` is Float.
+///
+/// The order of a sum's additions depends on the sizes alone, and not on how many threads work.
 template <class T, class Out = T>
 struct Contraction {
   int64_t rows;
@@ -68,8 +41,12 @@ struct Contraction {
   Walk c_rows;
   int64_t c_column_stride;
   opmath_type<T> alpha = 1;
-  opmath_type<T> beta = 0;  ///< If it is 0, c is not read.
-  const T* bias = nullptr;  ///< May be null.
+  opmath_type<T> beta = 0;    ///< If it is 0, c is not read.
+  const T* bias = nullptr;    ///< May be null.
+  bool bias_by_rows = false;  ///< Whether it is `bias[i]` instead.
+  /// Whether a few long sums may be cut into parts for the threads, which changes their rounding.
+  /// A caller whose rows depend on the number of threads forbids it.
+  bool may_cut_sums = true;
 };
 
 /// Works it out with as many threads as it repays.
@@ -80,6 +57,9 @@ void contract(const Contraction<T, Out>& problem);
 /// `Out` is Float or Double.
 template <class T, class Out = T>
 void contract_alone(const Contraction<T, Out>& problem);
+
+/// The most parts into which a sum is cut for threads. The number is fixed by the sizes alone.
+inline constexpr int64_t kMostCuts = 64;
 
 /// About how many multiplications repay waking a thread.
 inline constexpr int64_t kProductGrain = int64_t{1} << 18;

@@ -1,35 +1,70 @@
 // Picks the way to convolve that fills the vectors best.
 #include <ATen/native/cpu/Convolutions.h>
+#include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/simd/Blocks.h>
 
 namespace at::native::cpu {
+namespace {
 
-void convolution_kernel(ConvolutionUnknown unknown, const ConvolutionProblem& problem) {
+using Unknown = ConvolutionUnknown;
+
+// With one tap and the channels last, it is a linear layer whose rows are the pixels.
+void convolve_as_linear(Unknown unknown, const ConvolutionProblem& p) {
+  const int64_t pixels = p.batch * p.windows.pixels();
+  const auto images = [&](bool transposed) {
+    return MatrixStack{p.images, 0, p.channels, transposed};
+  };
+  const auto filters = [&](bool transposed) {
+    return MatrixStack{p.filters, 0, p.channels, transposed};
+  };
+  const auto responses = [&](bool transposed) {
+    return MatrixStack{p.responses, 0, p.filter_count, transposed};
+  };
+  const auto multiply = [&](int64_t m, int64_t n, int64_t k, MatrixStack a, MatrixStack b,
+                            MatrixStack c) {
+    gemm_kernel({p.dtype, 1, m, n, k, 1, 0, a, b, c, /*keeps_float_sums=*/false,
+                 unknown == Unknown::Filters ? nullptr : p.bias});
+  };
+  if (unknown == Unknown::Responses) {
+    multiply(pixels, p.filter_count, p.channels, images(false), filters(true), responses(false));
+  } else if (unknown == Unknown::Images) {
+    multiply(pixels, p.channels, p.filter_count, responses(false), filters(false), images(false));
+  } else {
+    multiply(p.filter_count, p.channels, pixels, responses(true), images(false), filters(false));
+  }
+}
+
+// The way for reals, whose vectors have `lanes` sums.
+auto way_for(Unknown unknown, const ConvolutionProblem& problem, int64_t lanes) {
   const Windows& windows = problem.windows;
-  if (problem.dtype == kLong) return convolve_by_patches(unknown, problem);
-  if (problem.dtype != kFloat && problem.dtype != kDouble)
-    return convolve_in_tiles(unknown, problem);
   // The other ways make a padded copy of an image.
-  if (!problem.channels_last && windows.is_mostly_padding()) {
-    return convolve_by_patches(unknown, problem);
-  }
-
-  const int64_t lanes = problem.dtype == kFloat ? simd::block_kernels<float>().lanes
-                                                : simd::block_kernels<double>().lanes;
-  if (problem.channels == 1 && problem.groups >= std::max<int64_t>(problem.filter_count, 4)) {
-    return convolve_depthwise(unknown, problem);
-  }
-  if (problem.channels_last) return convolve_in_place(unknown, problem);
+  if (!problem.channels_last && windows.is_mostly_padding()) return convolve_by_patches;
+  if (problem.channels == 1 && problem.groups >= std::max<int64_t>(problem.filter_count, 4))
+    return convolve_depthwise;
+  if (problem.channels_last)
+    return windows.is_pointwise() && problem.groups == 1 ? convolve_as_linear : convolve_in_place;
 
   // A large image that is its own patches is a matrix already, with nothing to transpose.
   const bool is_product = windows.is_pointwise() && windows.positions() >= 8 * lanes &&
-                          unknown != ConvolutionUnknown::Filters;
-  const int64_t along_vectors = unknown == ConvolutionUnknown::Images
-                                    ? problem.channels * windows.columns.taps
-                                    : problem.filter_count;
+                          unknown != Unknown::Filters && !isReducedFloatingType(problem.dtype);
+  const int64_t along_vectors =
+      unknown == Unknown::Images ? problem.channels * windows.columns.taps : problem.filter_count;
   const bool fills_vectors = lanes > 1 && 4 * along_vectors > lanes;
-  (fills_vectors && !is_product ? convolve_in_place : convolve_by_patches)(unknown, problem);
+  return fills_vectors && !is_product ? convolve_in_place : convolve_by_patches;
+}
+
+}  // namespace
+
+void convolution_kernel(Unknown unknown, const ConvolutionProblem& problem) {
+  if (!isFloatingType(problem.dtype))
+    return (problem.dtype == kLong ? convolve_by_patches : convolve_in_tiles)(unknown, problem);
+  const auto way = way_for(unknown, problem,
+                           problem.dtype == kDouble ? simd::block_kernels<double>().lanes
+                                                    : simd::block_kernels<float>().lanes);
+  const bool must_widen = isReducedFloatingType(problem.dtype) &&
+                          (way == convolve_by_patches || way == convolve_depthwise);
+  (must_widen ? convolve_in_tiles : way)(unknown, problem);
 }
 
 }  // namespace at::native::cpu

@@ -10,7 +10,8 @@ namespace at::native::cpu {
 /// takes Float, Double and Long, but not channels-last order.
 void convolve_by_patches(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
 
-/// Multiplies the image where it lies. Vectors run along the filters or the channels.
+/// Multiplies the image where it lies. Vectors run along the filters or the channels. It takes
+/// Half and BFloat16 too.
 void convolve_in_place(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
 
 /// For groups of one channel. Vectors run along the groups.

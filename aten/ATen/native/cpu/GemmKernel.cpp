@@ -53,7 +53,8 @@ class Product {
         b_(problem.b, index),
         c_(problem.c, index),
         alpha_(problem.alpha.to_unchecked<T>()),
-        beta_(problem.beta.to_unchecked<T>()) {}
+        beta_(problem.beta.to_unchecked<T>()),
+        bias_(static_cast<const S*>(problem.bias)) {}
 
   // [choose]
   void run() const {
@@ -75,7 +76,7 @@ class Product {
   // Whether one factor is a vector, or a few long ones beside a large matrix.
   bool is_thin() const {
     const auto [few, many] = std::minmax(p_.m, p_.n);
-    return few == 1 || (NarrowFloat<S> && few <= kMostVectors && std::min(many, p_.k) >= 64);
+    return few == 1 || (few <= kMostVectors && std::min(many, p_.k) >= 64);
   }
 
   // Our blocks were measured against the BLAS with vectors of 32 bytes and more.
@@ -110,7 +111,8 @@ class Product {
         }
         Out* out = &c_(i, first);
         for (int64_t j = 0; j < count; ++j) {
-          const T product = alpha_ * sums[j];
+          T product = alpha_ * sums[j];
+          if (bias_ != nullptr) product += static_cast<T>(bias_[first + j]);
           out[j] =
               static_cast<Out>(beta_ == 0 ? product : product + beta_ * static_cast<T>(out[j]));
         }
@@ -129,10 +131,11 @@ class Product {
         k * (n * kernels.padded(m) + m * (a_.transposed ? 3 : 8)) + m * n * (beta_ == 0 ? 8 : 16);
     if (plain_cost <= flipped_cost) {
       contract<S, Out>({m, n, k, a_.data, a_.row_stride, a_.column_stride, b_.data, b_.row_stride,
-                        b_.column_stride, c_.data, c_.row_stride, 1, alpha_, beta_});
+                        b_.column_stride, c_.data, c_.row_stride, 1, alpha_, beta_, bias_});
     } else {
       contract<S, Out>({n, m, k, b_.data, b_.column_stride, b_.row_stride, a_.data,
-                        a_.column_stride, a_.row_stride, c_.data, 1, c_.row_stride, alpha_, beta_});
+                        a_.column_stride, a_.row_stride, c_.data, 1, c_.row_stride, alpha_, beta_,
+                        bias_, /*bias_by_rows=*/bias_ != nullptr});
     }
   }
 
@@ -141,8 +144,10 @@ class Product {
     const auto as_ints = [](auto... sizes) { return std::array{static_cast<int>(sizes)...}; };
     const auto [m, n, k, a_leading, b_leading, c_leading] =
         as_ints(p_.m, p_.n, p_.k, a_.leading, b_.leading, c_.leading);
+    if (bias_ != nullptr) copy_matrix<T>({c_.data, c_.row_stride, 1}, {bias_, 0, 1}, m, n);
+    const T beta = bias_ != nullptr ? 1 : beta_;
     blas<T>().gemm(b_.transposed ? "T" : "N", a_.transposed ? "T" : "N", &n, &m, &k, &alpha_,
-                   b_.data, &b_leading, a_.data, &a_leading, &beta_, c_.data, &c_leading, 1, 1);
+                   b_.data, &b_leading, a_.data, &a_leading, &beta, c_.data, &c_leading, 1, 1);
   }
 
   // The vectors are the columns of b, or the rows of a.
@@ -157,7 +162,8 @@ class Product {
                                    {b_.data, b_.column_stride, b_.row_stride},
                                    {c_.data, 1, c_.row_stride},
                                    alpha_,
-                                   beta_});
+                                   beta_,
+                                   {bias_, 1, 0}});
     } else {
       multiply_by_vectors<S, Out>({p_.m,
                                    p_.n,
@@ -168,7 +174,8 @@ class Product {
                                    {a_.data, a_.row_stride, a_.column_stride},
                                    {c_.data, c_.row_stride, 1},
                                    alpha_,
-                                   beta_});
+                                   beta_,
+                                   {bias_, 0, 1}});
     }
   }
 
@@ -178,6 +185,7 @@ class Product {
   Matrix<Out> c_;
   T alpha_;
   T beta_;
+  const S* bias_;
 };
 
 template <class S, class Out = S>

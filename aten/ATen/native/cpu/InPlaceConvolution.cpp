@@ -1,10 +1,10 @@
 // Convolution with no matrix of patches. See Note [A convolution is a product].
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/Contraction.h>
+#include <ATen/native/cpu/ConvertMatrix.h>
 #include <ATen/native/cpu/Convolutions.h>
 #include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/Scratch.h>
-#include <ATen/native/cpu/Tile.h>
 
 namespace at::native::cpu {
 namespace {
@@ -13,19 +13,29 @@ namespace {
 constexpr int64_t kPaddedElements = int64_t{1} << 18;
 // The gradient of images is gathered for about this many positions at a time.
 constexpr int64_t kGatheredPositions = 256;
+// With fewer channels than this, one tap's columns would be a narrow panel.
+constexpr int64_t kLeastTapColumns = 32;
 
-template <class T>
+// Whether `tasks` keep every thread about equally busy. If not, they take turns, and the threads
+// share each one's products.
+bool go_round(int64_t tasks) {
+  const int64_t threads = get_num_threads();
+  return tasks % threads == 0 || tasks >= 8 * threads;
+}
+
+// The arrays are stored as `S`, and sums are kept as `T` until they are whole.
+template <class S>
 class InPlaceConvolution {
  public:
+  using T = opmath_type<S>;
+
   explicit InPlaceConvolution(const ConvolutionProblem& problem) : p_(problem) {}
 
   void solve(ConvolutionUnknown unknown) const {
     if (unknown == ConvolutionUnknown::Images) return find_images();
-    if (unknown == ConvolutionUnknown::Filters) return find_filters({0, p_.batch});
-    // Where the examples go round evenly, each thread pads its own, and finds them in its cache.
-    const int64_t threads = get_num_threads();
-    const bool by_examples = (p_.batch % threads == 0 || p_.batch >= 8 * threads) &&
-                             p_.batch * positions_ >= 256 * threads;
+    if (unknown == ConvolutionUnknown::Filters) return find_filters();
+    // Where the examples go round, each thread pads its own, and finds them in its cache.
+    const bool by_examples = go_round(p_.batch) && p_.batch * positions_ >= 256 * get_num_threads();
     parallel_for(0, p_.batch, by_examples ? 1 + kProductGrain / example_cost() : p_.batch,
                  [&](int64_t begin, int64_t end) { find_responses({begin, end}); });
   }
@@ -33,9 +43,9 @@ class InPlaceConvolution {
  private:
   // [forward]
   void find_responses(Interval examples) const {
-    for_each_slab(examples, [&](Interval some, int64_t group, const T* images) {
-      const T* bias = static_cast<const T*>(p_.bias);
-      contract<T>({.rows = some.length() * positions_,
+    for_each_slab(examples, [&](Interval some, int64_t group, const S* images) {
+      const S* bias = static_cast<const S*>(p_.bias);
+      contract<S>({.rows = some.length() * positions_,
                    .columns = p_.filter_count,
                    .steps = depth_,
                    .a = images,
@@ -47,106 +57,149 @@ class InPlaceConvolution {
                    .c = responses(some.begin, group),
                    .c_rows = response_rows(some.length()),
                    .c_column_stride = responses_.plane,
-                   .bias = bias != nullptr ? bias + group * p_.filter_count : nullptr});
+                   .bias = bias != nullptr ? bias + group * p_.filter_count : nullptr,
+                   .may_cut_sums = false});
     });
   }
   // [forward]
 
-  // The same product of the same images, with the taps and the positions in each other's place.
-  void find_filters(Interval examples) const {
-    for_each_slab(examples, [&](Interval some, int64_t group, const T* images) {
-      contract<T>({.rows = depth_,
-                   .columns = p_.filter_count,
-                   .steps = some.length() * positions_,
-                   .a = images,
-                   .a_rows = taps_in(padded_),
-                   .a_steps = positions_in(padded_, some.length()),
-                   .b = responses(some.begin, group),
-                   .b_steps = response_rows(some.length()),
-                   .b_column_stride = responses_.plane,
-                   .c = filters(group),
-                   .c_rows = 1,
-                   .c_column_stride = depth_,
-                   .beta = some.begin == examples.begin ? T{0} : T{1}});
+  // Every slab adds to the same filters, so those of 16 bits are summed in a wider copy.
+  void find_filters() const {
+    const int64_t count = p_.groups * p_.filter_count;
+    const Scratch<T> wide(NarrowFloat<S> ? count * depth_ : 0);
+    T* const sums = NarrowFloat<S> ? wide.data() : static_cast<T*>(p_.filters);
+    for_each_slab({0, p_.batch}, [&](Interval some, int64_t group, const S* images) {
+      add_to_filters(sums + group * p_.filter_count * depth_, some, group, images);
     });
+    parallel_for(0, NarrowFloat<S> ? count : 0, grain_for(depth_), [&](int64_t begin, int64_t end) {
+      convert_matrix<S, T>({filters(0) + begin * depth_, depth_, 1},
+                           {sums + begin * depth_, depth_, 1}, end - begin, depth_);
+    });
+  }
+
+  // The same product of the same images, with the taps and the positions in each other's place.
+  void add_to_filters(T* sums, Interval some, int64_t group, const S* images) const {
+    const int64_t steps = some.length() * positions_;
+    const Walk positions = positions_in(padded_, some.length());
+    const Walk taps = taps_in(padded_);
+    const T beta = some.begin == 0 ? 0 : 1;
+    // One way packs the responses and transposes the filters. Where those are the larger, as in a
+    // network's last layers, it is cheaper to pack each run of taps and write the filters by rows.
+    const int64_t run = std::min(taps.run_from(0), depth_);
+    if (taps.stride() == 1 && run >= kLeastTapColumns &&
+        3 * steps * depth_ < p_.filter_count * (3 * steps + 8 * depth_)) {
+      for (int64_t first = 0; first < depth_; first += run) {
+        contract<S, T>({.rows = p_.filter_count,
+                        .columns = run,
+                        .steps = steps,
+                        .a = responses(some.begin, group),
+                        .a_rows = responses_.plane,
+                        .a_steps = response_rows(some.length()),
+                        .b = images + taps.offset(first),
+                        .b_steps = positions,
+                        .b_column_stride = 1,
+                        .c = sums + first,
+                        .c_rows = depth_,
+                        .c_column_stride = 1,
+                        .beta = beta});
+      }
+      return;
+    }
+    contract<S, T>({.rows = depth_,
+                    .columns = p_.filter_count,
+                    .steps = steps,
+                    .a = images,
+                    .a_rows = taps,
+                    .a_steps = positions,
+                    .b = responses(some.begin, group),
+                    .b_steps = response_rows(some.length()),
+                    .b_column_stride = responses_.plane,
+                    .c = sums,
+                    .c_rows = 1,
+                    .c_column_stride = depth_,
+                    .beta = beta});
   }
 
   // Each position adds its responses, times the filters, to the pixels that it saw. Those are kept
   // with their channels last, so that a row of taps is one contiguous run.
   void find_images() const {
-    const Scratch<T> reordered(p_.channels_last ? 0 : p_.groups * p_.filter_count * depth_);
-    if (!p_.channels_last) put_channels_last(reordered.data());
-    const T* all_filters = p_.channels_last ? filters(0) : reordered.data();
+    const bool reorders = !p_.channels_last && p_.windows.taps() > 1;
+    const Scratch<S> reordered(reorders ? p_.groups * p_.filter_count * depth_ : 0);
+    if (reorders) put_channels_last(reordered.data());
+    const S* all_filters = reorders ? reordered.data() : filters(0);
 
-    // Overlapping windows add into the same pixels, so threads part by examples or by channels.
-    const int64_t threads = get_num_threads();
-    const int64_t together = std::clamp<int64_t>(kGatheredPositions / positions_, 1,
-                                                 std::max<int64_t>(p_.batch / threads, 1));
+    // With few channels, a row of taps is one product. Neighbouring windows then add into the same
+    // pixels, so one thread must do it, and slabs are smaller so that there are more to go round.
+    const int64_t run =
+        columns_.dilation == 1 && p_.channels < kLeastTapColumns ? columns_.taps : 1;
+    const int64_t most = run > 1 ? divup(p_.batch, 8) : p_.batch;
+    const int64_t together = std::clamp<int64_t>(kGatheredPositions / positions_, 1, most);
     const int64_t slabs = divup(p_.batch, together) * p_.groups;
-    const int64_t bands =
-        std::clamp<int64_t>(threads / slabs, 1, std::max<int64_t>(p_.channels / 16, 1));
-    const int64_t cost = together * example_cost() / p_.groups / bands;
-    parallel_for(0, slabs * bands, 1 + kProductGrain / (cost + 1), [&](int64_t begin, int64_t end) {
-      const Scratch<T> sums(together * height_ * width_ * (p_.channels / bands + 1));
-      for (int64_t task = begin; task < end; ++task) {
-        const int64_t band = task % bands;
-        const int64_t group = task / bands % p_.groups;
-        const int64_t first = task / bands / p_.groups * together;
-        const Interval examples{first, std::min(p_.batch, first + together)};
-        const Interval channels{p_.channels * band / bands, p_.channels * (band + 1) / bands};
-        gather_images(sums.data(), examples, group, channels,
+    const int64_t cost = together * example_cost() / p_.groups;
+    const int64_t grain = run > 1 || go_round(slabs) ? 1 + kProductGrain / cost : slabs;
+    parallel_for(0, slabs, grain, [&](int64_t begin, int64_t end) {
+      const Scratch<T> sums(together * height_ * width_ * p_.channels);
+      for (int64_t slab = begin; slab < end; ++slab) {
+        const int64_t group = slab % p_.groups;
+        const int64_t first = slab / p_.groups * together;
+        gather_images(sums.data(), {first, std::min(p_.batch, first + together)}, group, run,
                       all_filters + group * p_.filter_count * depth_);
       }
     });
   }
 
-  void gather_images(T* sums, Interval examples, int64_t group, Interval channels,
-                     const T* group_filters) const {
-    const int64_t count = channels.length();
+  void gather_images(T* sums, Interval examples, int64_t group, int64_t run,
+                     const S* group_filters) const {
+    const int64_t count = p_.channels;
     const PlaneStrides at(count, height_, width_, /*planes_last=*/true);
-    const int64_t first_plane = group * p_.channels + channels.begin;
-    if (p_.bias == nullptr) {
-      std::fill_n(sums, examples.length() * at.outer, T{0});
-    } else {
-      copy_matrix<T>({sums, count, 1}, {static_cast<const T*>(p_.bias) + first_plane, 0, 1},
-                     examples.length() * height_ * width_, count);
-    }
+    const S* bias = static_cast<const S*>(p_.bias);
+    parallel_for(
+        0, examples.length() * height_, grain_for(at.row), [&](int64_t begin, int64_t end) {
+          if (bias == nullptr) return std::fill(sums + begin * at.row, sums + end * at.row, T{0});
+          convert_matrix<T, S>({sums + begin * at.row, count, 1}, {bias + group * count, 0, 1},
+                               (end - begin) * width_, count);
+        });
 
-    const int64_t run = columns_.dilation == 1 && count == p_.channels ? columns_.taps : 1;
     for (int64_t tap = 0; tap < p_.windows.taps(); tap += run) {
       T* seen = sums + tap / columns_.taps * rows_.dilation * at.row +
                 tap % columns_.taps * columns_.dilation * at.column;
-      contract_alone<T>({.rows = examples.length() * positions_,
-                         .columns = run * count,
-                         .steps = p_.filter_count,
-                         .a = responses(examples.begin, group),
-                         .a_rows = response_rows(examples.length()),
-                         .a_steps = responses_.plane,
-                         .b = group_filters + tap * p_.channels + channels.begin,
-                         .b_steps = depth_,
-                         .b_column_stride = 1,
-                         .c = seen,
-                         .c_rows = positions_in(at, examples.length()),
-                         .c_column_stride = 1,
-                         .beta = 1});
+      (run > 1 ? contract_alone<S, T>
+               : contract<S, T>)({.rows = examples.length() * positions_,
+                                  .columns = run * count,
+                                  .steps = p_.filter_count,
+                                  .a = responses(examples.begin, group),
+                                  .a_rows = response_rows(examples.length()),
+                                  .a_steps = responses_.plane,
+                                  .b = group_filters + tap * count,
+                                  .b_steps = depth_,
+                                  .b_column_stride = 1,
+                                  .c = seen,
+                                  .c_rows = positions_in(at, examples.length()),
+                                  .c_column_stride = 1,
+                                  .beta = 1,
+                                  .may_cut_sums = false});
     }
 
     const T* inside = sums + rows_.padding * at.row + columns_.padding * at.column;
-    for (int64_t example = examples.begin; example < examples.end; ++example, inside += at.outer) {
-      T* image = static_cast<T*>(p_.images) + example * images_.outer + first_plane * images_.plane;
-      for (int64_t y = 0; y < rows_.size; ++y) {
-        copy_matrix<T>({image + y * images_.row, images_.column, images_.plane},
-                       {inside + y * at.row, at.column, 1}, columns_.size, count);
-      }
-    }
+    S* images =
+        static_cast<S*>(p_.images) + examples.begin * images_.outer + group * count * images_.plane;
+    parallel_for(
+        0, examples.length() * rows_.size, grain_for(at.row), [&](int64_t begin, int64_t end) {
+          for (int64_t line = begin; line < end; ++line) {
+            const auto [example, y] = std::div(line, rows_.size);
+            convert_matrix<S, T>(
+                {images + example * images_.outer + y * images_.row, images_.column, images_.plane},
+                {inside + example * at.outer + y * at.row, at.column, 1}, columns_.size, count);
+          }
+        });
   }
 
-  void put_channels_last(T* out) const {
+  void put_channels_last(S* out) const {
     const int64_t taps = p_.windows.taps();
     parallel_for(0, p_.groups * p_.filter_count, grain_for(depth_),
                  [&](int64_t begin, int64_t end) {
                    for (int64_t at = begin * depth_; at < end * depth_; at += depth_) {
-                     copy_matrix<T>({out + at, p_.channels, 1}, {filters(0) + at, 1, taps}, taps,
+                     copy_matrix<S>({out + at, p_.channels, 1}, {filters(0) + at, 1, taps}, taps,
                                     p_.channels);
                    }
                  });
@@ -158,10 +211,10 @@ class InPlaceConvolution {
     const bool pads = height_ != rows_.size || width_ != columns_.size;
     const int64_t wanted = std::max(kPaddedElements / padded_.outer, 1 + 1024 / positions_);
     const int64_t together = pads ? std::min(wanted, examples.length()) : examples.length();
-    const Scratch<T> copies(pads ? together * padded_.outer : 0);
+    const Scratch<S> copies(pads ? together * padded_.outer : 0);
     for (int64_t first = examples.begin; first < examples.end; first += together) {
       const Interval some{first, std::min(examples.end, first + together)};
-      const T* images = static_cast<const T*>(p_.images) + first * images_.outer;
+      const S* images = static_cast<const S*>(p_.images) + first * images_.outer;
       if (pads) pad(copies.data(), images, some.length());
       const int64_t cost = some.length() * example_cost() / p_.groups;
       const bool by_groups = p_.groups >= get_num_threads();
@@ -177,17 +230,19 @@ class InPlaceConvolution {
 
   // With the channels last, an example is one sheet whose pixels are runs. Otherwise each channel
   // is a sheet.
-  void pad(T* out, const T* in, int64_t examples) const {
+  void pad(S* out, const S* in, int64_t examples) const {
     const int64_t sheets = examples * (p_.channels_last ? 1 : planes_);
-    const int64_t sheet = height_ * padded_.row;
-    parallel_for(0, sheets, grain_for(sheet), [&](int64_t begin, int64_t end) {
-      for (int64_t index = begin; index < end; ++index) {
-        T* padded = out + index * sheet;
-        std::fill_n(padded, sheet, T{0});
-        T* inside = padded + rows_.padding * padded_.row + columns_.padding * padded_.column;
-        copy_matrix<T>({inside, padded_.row, 1},
-                       {in + index * rows_.size * images_.row, images_.row, 1}, rows_.size,
-                       images_.row);
+    parallel_for(0, sheets * height_, grain_for(padded_.row), [&](int64_t begin, int64_t end) {
+      std::memset(static_cast<void*>(out + begin * padded_.row), 0,
+                  (end - begin) * padded_.row * sizeof(S));
+      for (int64_t sheet = begin / height_; sheet * height_ < end; ++sheet) {
+        const int64_t top = sheet * height_ + rows_.padding;
+        const Interval lines{std::max(begin, top), std::min(end, top + rows_.size)};
+        if (lines.length() <= 0) continue;
+        copy_matrix<S>(
+            {out + lines.begin * padded_.row + columns_.padding * padded_.column, padded_.row, 1},
+            {in + (sheet * rows_.size + lines.begin - top) * images_.row, images_.row, 1},
+            lines.length(), images_.row);
       }
     });
   }
@@ -210,12 +265,12 @@ class InPlaceConvolution {
   Walk response_rows(int64_t examples) const {
     return {Walk::Level{examples, responses_.outer}, Walk::Level{positions_, responses_.column}};
   }
-  T* responses(int64_t example, int64_t group) const {
-    return static_cast<T*>(p_.responses) + example * responses_.outer +
+  S* responses(int64_t example, int64_t group) const {
+    return static_cast<S*>(p_.responses) + example * responses_.outer +
            group * p_.filter_count * responses_.plane;
   }
-  T* filters(int64_t group) const {
-    return static_cast<T*>(p_.filters) + group * p_.filter_count * depth_;
+  S* filters(int64_t group) const {
+    return static_cast<S*>(p_.filters) + group * p_.filter_count * depth_;
   }
   int64_t example_cost() const { return positions_ * depth_ * p_.groups * p_.filter_count; }
 
@@ -236,8 +291,10 @@ class InPlaceConvolution {
 }  // namespace
 
 void convolve_in_place(ConvolutionUnknown unknown, const ConvolutionProblem& problem) {
-  if (problem.dtype == kFloat) return InPlaceConvolution<float>(problem).solve(unknown);
-  InPlaceConvolution<double>(problem).solve(unknown);
+  c10::impl::visit_dtype(problem.dtype, [&]<class S>() {
+    if constexpr (std::is_floating_point_v<opmath_type<S>>)
+      InPlaceConvolution<S>(problem).solve(unknown);
+  });
 }
 
 }  // namespace at::native::cpu

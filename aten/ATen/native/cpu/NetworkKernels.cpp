@@ -6,6 +6,8 @@ void register_network_kernels() {
   im2col_stub.set_kernel(kCPU, im2col_kernel);
   col2im_stub.set_kernel(kCPU, col2im_kernel);
   convolution_stub.set_kernel(kCPU, convolution_kernel);
+  lstm_stub.set_kernel(kCPU, lstm_kernel);
+  lstm_backward_stub.set_kernel(kCPU, lstm_backward_kernel);
   max_pool_stub.set_kernel(kCPU, max_pool_kernel);
   max_pool_backward_stub.set_kernel(kCPU, max_pool_backward_kernel);
   fractional_pool_stub.set_kernel(kCPU, fractional_pool_kernel);

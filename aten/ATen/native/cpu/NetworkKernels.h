@@ -7,6 +7,7 @@
 #include <ATen/native/stubs/Filter.h>
 #include <ATen/native/stubs/FractionalPool.h>
 #include <ATen/native/stubs/GridSample.h>
+#include <ATen/native/stubs/Lstm.h>
 #include <ATen/native/stubs/Normalization.h>
 #include <ATen/native/stubs/Resample.h>
 #include <ATen/native/stubs/Windows.h>
@@ -19,6 +20,8 @@ void register_network_kernels();
 void im2col_kernel(const PatchProblem& problem);
 void col2im_kernel(const PatchProblem& problem);
 void convolution_kernel(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
+void lstm_kernel(const LstmLayer& layer, const LstmForward& arrays);
+void lstm_backward_kernel(const LstmLayer& layer, const LstmBackward& grads);
 void max_pool_kernel(const MaxPoolProblem& problem);
 void max_pool_backward_kernel(const MaxPoolProblem& problem);
 void fractional_pool_kernel(const FractionalPoolProblem& problem);

@@ -6,6 +6,7 @@
 // a part of one long row.
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/AnyMatrix.h>
+#include <ATen/native/cpu/Contraction.h>
 #include <ATen/native/cpu/Convolutions.h>
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/NetworkKernels.h>
@@ -190,11 +191,13 @@ class Convolution {
   }
 
   // Every example adds to the same filters. So the batch is cut into shares, each with a sum of
-  // its own, and those are added at the end.
+  // its own, and those are added at the end. Their number does not depend on the threads'.
   void find_filters() const {
     const int64_t elements = p_.groups * p_.filter_count * depth_;
-    const int64_t threads = p_.batch > grain_for(slab_cost_) ? get_num_threads() : 1;
-    const int64_t shares = std::clamp<int64_t>(threads / p_.groups, 1, p_.batch);
+    const int64_t shares =
+        std::max<int64_t>(std::min({kMostCuts / p_.groups, p_.batch / grain_for(slab_cost_),
+                                    kMostBandElements / elements}),
+                          1);
     std::vector<T> later_sums((shares - 1) * elements);
     T* total = static_cast<T*>(p_.filters);
     std::fill_n(total, elements, T{0});
@@ -216,9 +219,11 @@ class Convolution {
         }
       }
     });
-    for (int64_t share = 1; share < shares; ++share) {
-      for (int64_t i = 0; i < elements; ++i) total[i] += later_sums[(share - 1) * elements + i];
-    }
+    parallel_for(0, elements, grain_for(shares), [&](int64_t begin, int64_t end) {
+      for (int64_t share = 1; share < shares; ++share) {
+        for (int64_t i = begin; i < end; ++i) total[i] += later_sums[(share - 1) * elements + i];
+      }
+    });
   }
 
   using Buffer = std::unique_ptr<T[]>;

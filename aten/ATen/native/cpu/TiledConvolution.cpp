@@ -1,4 +1,4 @@
-// Convolution of Half, BFloat16 and the narrower integers.
+// Convolution of the narrower integers, and of Half and BFloat16 where no way reads them as stored.
 //
 // The problem is cut into tiles, by examples and then by rows and columns. Each tile is widened to
 // Float or Long, solved as a small convolution of its own, and narrowed into the result. A tile

@@ -1,5 +1,7 @@
 #include <ATen/Parallel.h>
+#include <ATen/native/cpu/Contraction.h>
 #include <ATen/native/cpu/ConvertMatrix.h>
+#include <ATen/native/cpu/ConvertRun.h>
 #include <ATen/native/cpu/Scratch.h>
 #include <ATen/native/cpu/VectorProduct.h>
 
@@ -53,12 +55,21 @@ class Stream {
 
   // Each result is rounded once, here.
   void write(Strided<T> sums, int64_t first, int64_t results) const {
-    const auto [alpha, beta, step] = std::tuple(p_.alpha, p_.beta, p_.c.column_stride);
+    const auto [alpha, beta, bias, step] =
+        std::tuple(p_.alpha, p_.beta, p_.bias, p_.c.column_stride);
     for (int64_t v = 0; v < p_.count; ++v) {
-      const T* in = sums.data + v * sums.row_stride;
+      T* in = sums.data + v * sums.row_stride;
       Out* out = p_.c.data + v * p_.c.row_stride + first * step;
-      for (int64_t i = 0; i < results; ++i, out += step)
-        *out = beta == 0 ? alpha * in[i] : alpha * in[i] + beta * static_cast<T>(*out);
+      for (int64_t i = 0; alpha != 1 && i < results; ++i) in[i] *= alpha;
+      for (int64_t i = 0; beta != 0 && i < results; ++i)
+        in[i] += beta * static_cast<T>(out[i * step]);
+      for (int64_t i = 0; bias.data != nullptr && i < results; ++i)
+        in[i] += static_cast<T>(bias.data[v * bias.row_stride + (first + i) * bias.column_stride]);
+      if (NarrowFloat<Out> && step == 1 && results >= kUnit) {
+        convert_run(out, CppTypeToScalarType<Out>::value, in, kFloat, results);
+      } else {
+        for (int64_t i = 0; i < results; ++i) out[i * step] = in[i];
+      }
     }
   }
 
@@ -88,7 +99,7 @@ class Stream {
   T* vectors_ = sums_ + kMostSums;
 };
 
-// With few results, as in a dot product, each thread sums some of the terms.
+// With few results, as in a dot product, the terms are cut into parts for the threads.
 template <class S, class Out, class In>
 void share_terms(const VectorProduct<S, Out, In>& p, int64_t parts) {
   using T = opmath_type<S>;
@@ -115,9 +126,8 @@ void share_terms(const VectorProduct<S, Out, In>& p, int64_t parts) {
 template <class S, class Out, class In>
 void multiply_by_vectors(const VectorProduct<S, Out, In>& p) {
   if (p.results < 2 * kUnit) {
-    const int64_t parts =
-        std::min<int64_t>(p.results * p.terms / internal::GRAIN_SIZE, get_num_threads());
-    if (parts > 1 && !in_parallel_region()) return share_terms(p, parts);
+    const int64_t parts = std::min<int64_t>(p.results * p.terms / internal::GRAIN_SIZE, kMostCuts);
+    if (parts > 1) return share_terms(p, parts);
   }
   const int64_t grain = 1 + internal::GRAIN_SIZE / (kUnit * p.terms);
   parallel_for(0, divup(p.results, kUnit), grain, [&](int64_t begin, int64_t end) {

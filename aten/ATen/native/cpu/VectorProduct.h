@@ -30,7 +30,8 @@ struct VectorProduct {
   Strided<const In> vectors;
   Strided<Out> c;
   opmath_type<S> alpha;
-  opmath_type<S> beta;  ///< If it is 0, c is not read.
+  opmath_type<S> beta;      ///< If it is 0, c is not read.
+  Strided<const S> bias{};  ///< Is added to c, unless it is null.
 };
 
 /// Works it out for Float, Double, Half or BFloat16, with as many threads as it repays.

@@ -109,15 +109,19 @@ ProductPlan added_product(const Tensor& self, const Tensor& a, const Tensor& b, 
   return plan;
 }
 
-// A linear layer on a GPU: its bias is added as the result is written, which saves a launch and a
-// pass over memory. Returns false if the addend is not one contiguous row, or cuBLASLt declines.
-bool multiply_with_bias(const ProductPlan& plan) {
+// Whether the addend is a linear layer's bias: one contiguous row, which a kernel can add as it
+// writes the result. That saves a pass over memory, and on a GPU a launch.
+bool adds_bias(const ProductPlan& plan) {
   const Tensor& result = *plan.result;
-  const Tensor& bias = *plan.addend;
-  if (result.dim() != 2 || !result.is_floating_point() || !plan.beta.equal(1) ||
-      plan.a->size(1) == 0 || bias.dim() == 0 || bias.numel() != result.size(1) ||
-      bias.size(-1) != result.size(1) || !bias.is_contiguous() || bias.is_same(result))
-    return false;
+  const Tensor* bias = plan.addend;
+  return bias != nullptr && result.dim() == 2 && result.is_floating_point() && plan.beta.equal(1) &&
+         plan.a->size(1) > 0 && bias->dim() > 0 && bias->numel() == result.size(1) &&
+         bias->size(-1) == result.size(1) && bias->is_contiguous() && !bias->is_alias_of(result);
+}
+
+// Returns false if cuBLASLt declines.
+bool multiply_with_bias_on_gpu(const ProductPlan& plan) {
+  const Tensor& result = *plan.result;
   Tensor a_copy;
   Tensor b_copy;
   bool is_queued = false;
@@ -133,7 +137,7 @@ bool multiply_with_bias(const ProductPlan& plan) {
        stack_of(*plan.a, Side::Row, a_copy),
        stack_of(*plan.b, Side::Column, b_copy),
        {result.data_ptr(), 0, Matrices(result, Side::Column).leading_stride(false), false}},
-      bias.data_ptr(), &is_queued);
+      plan.addend->data_ptr(), &is_queued);
   return is_queued;
 }
 
@@ -156,10 +160,11 @@ void run_product(const ProductPlan& plan) {
     run_product(wide);
     return void(result.copy_(sums));
   }
-  if (plan.addend != nullptr && result.is_cuda() && multiply_with_bias(plan)) return;
+  if (result.is_cuda() && adds_bias(plan) && multiply_with_bias_on_gpu(plan)) return;
+  const bool has_bias = result.is_cpu() && adds_bias(plan);
 
-  // GEMM adds to what its result holds, so the addend is broadcast into that first.
-  if (plan.addend != nullptr && !plan.addend->is_same(result)) {
+  // GEMM adds to what its result holds, so any other addend is broadcast into that first.
+  if (plan.addend != nullptr && !has_bias && !plan.addend->is_same(result)) {
     Tensor target = result;
     native::copy_(target, *plan.addend, false);
   }
@@ -182,11 +187,12 @@ void run_product(const ProductPlan& plan) {
                         c.columns.size,
                         terms,
                         plan.alpha,
-                        plan.beta,
+                        has_bias ? 0 : plan.beta,
                         stack_of(*plan.a, Side::Row, a_copy),
                         stack_of(*plan.b, Side::Column, b_copy),
                         {result.data_ptr(), c.batch.stride, c.leading_stride(false), false},
-                        result.scalar_type() != dtype});
+                        result.scalar_type() != dtype,
+                        has_bias ? plan.addend->data_ptr() : nullptr});
 }
 
 }  // namespace at::native

@@ -2,8 +2,9 @@
 //
 // What a layer makes of its input does not depend on its state, so that is one large product for
 // all steps. Only the product with the state is left in the loop. Plain sequences run as packed
-// ones whose batch never shrinks. There is no kernel here: each step is products and pointwise
-// operators, in the dtype of the weights. On a GPU, cuDNN runs whole layers: see Cudnn.cpp.
+// ones whose batch never shrinks. Each step is products and pointwise operators, in the dtype of
+// the weights. But the CPU has a kernel for a whole layer of an LSTM (LstmLayer.cpp), and on a GPU
+// cuDNN runs all the layers (Cudnn.cpp).
 //
 // In PyTorch: ATen/native/RNN.h, and RNN.cpp beside it.
 #include <ATen/native/Operands.h>
@@ -13,7 +14,11 @@
 #include <ATen/ops/pointwise.h>
 #include <ATen/ops/products.h>
 #include <ATen/ops/rearrange.h>
+#include <ATen/ops/recurrent.h>
 #include <ATen/ops/recurrent_native.h>
+#include <ATen/transforms/Transform.h>
+#include <c10/core/DualLevel.h>
+#include <c10/core/impl/LocalDispatchKeySet.h>
 
 #include <algorithm>
 
@@ -145,6 +150,22 @@ Sweep sweep_backward(const Cell& cell, const std::vector<Tensor>& steps, const S
   return {outputs, state};
 }
 
+// Whether `_lstm_layer` may stand for the sweep. It packs the weights first, which a few steps
+// repay. Modes, subclasses and transforms get the plain operators, which they know.
+bool suits_kernel(const Cell& cell, const Tensor& driven, const State& state) {
+  constexpr int64_t kLeastSteps = 4;
+  const ScalarType dtype = driven.scalar_type();
+  const auto is_plain = [&](const Tensor& tensor) {
+    return tensor.is_cpu() && tensor.scalar_type() == dtype && tensor.numel() > 0 &&
+           !tensor.key_set().has(DispatchKey::Python);
+  };
+  return cell.kind == Kind::Lstm && !cell.w_hr.defined() && driven.size(0) >= kLeastSteps &&
+         (dtype == kFloat || dtype == kDouble) &&
+         std::ranges::all_of(std::array{driven, cell.w_hh, state.hidden, state.cell}, is_plain) &&
+         !c10::impl::tls_local_dispatch_key_set().included_.has(DispatchKey::Python) &&
+         !c10::impl::is_dual_level_open() && impl::innermost_transform() == nullptr;
+}
+
 // Layers on top of each other, as the operators' arguments describe them.
 struct Stack {
   Kind kind;
@@ -230,6 +251,14 @@ struct Stack {
 
         // One product for all the steps, and then the loop through time.
         const Tensor driven = weights.drive(input);
+        if (!packed && suits_kernel(weights, driven, state)) {
+          const auto [hidden, cells, gates] =
+              at::_lstm_layer(driven, weights.w_hh, state.hidden, state.cell, direction == 1);
+          const int64_t end = direction == 0 ? -1 : 0;
+          outputs.push_back(hidden);
+          last.push_back({hidden[end], cells[end]});
+          continue;
+        }
         const auto steps = packed ? driven.split_with_sizes(batch_sizes) : driven.unbind();
         const Sweep sweep = direction == 0 ? sweep_forward(weights, steps, state)
                                            : sweep_backward(weights, steps, state);

@@ -44,6 +44,22 @@
 - func: lstm_cell(Tensor input, Tensor[] hx, Tensor w_ih, Tensor w_hh, Tensor? b_ih=None, Tensor? b_hh=None) -> (Tensor, Tensor)
   doc: One step of one layer of `lstm`.
 
+- func: _lstm_layer(Tensor driven, Tensor w_hh, Tensor hx, Tensor cx, bool reverse) -> (Tensor hidden, Tensor cells, Tensor gates)
+  doc: >
+    One layer of `lstm` through all its steps, given the input's share of the gates. It returns each
+    step's states, and its gates after their activations. PyTorch has `mkldnn_rnn_layer` for this.
+  module: nn
+  structured: true
+  dispatch:
+    CPU: _lstm_layer_out
+
+- func: _lstm_layer_backward(Tensor? grad_hidden, Tensor? grad_cells, Tensor w_hh, Tensor cx, Tensor cells, Tensor gates, bool reverse) -> (Tensor grad_driven, Tensor grad_hx, Tensor grad_cx)
+  doc: The gradients of `_lstm_layer`, but for that of the weights.
+  module: nn
+  structured: true
+  dispatch:
+    CPU: _lstm_layer_backward_out
+
 - func: _recurrence_with_cudnn(Tensor data, int[] batch_sizes, Tensor weights, Tensor hx, Tensor? cx, int kind, bool has_biases, bool bidirectional, bool keeps_reserve) -> (Tensor output, Tensor hy, Tensor cy, Tensor reserve)
   doc: >
     Any of these layers over packed sequences, as one call of cuDNN, with the parameters in one

@@ -30,6 +30,9 @@ struct GemmProblem {
   MatrixStack b;
   MatrixStack c;                  ///< Never transposed.
   bool keeps_float_sums = false;  ///< Whether c is of Float, though `dtype` has 16 bits.
+  /// A contiguous row of `dtype`, which is added to each row of c as that is written. It is for the
+  /// CPU's products of reals, with a beta of 0.
+  const void* bias = nullptr;
 };
 
 /// For reals, and at least one term in each sum.

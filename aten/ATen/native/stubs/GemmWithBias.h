@@ -1,5 +1,5 @@
 /// \file
-/// The stub for a product that adds a bias as it writes its result. Only CUDA has a kernel.
+/// The stub for a product on a GPU that adds a bias as it writes its result.
 #pragma once
 
 #include <ATen/native/stubs/Gemm.h>

@@ -38,6 +38,19 @@ struct PanelProduct {
 };
 // [panel]
 
+/// The loops for BFloat16 in words of two terms. See Note [Pairs].
+struct PairKernels {
+  /// a and b hold words, and `steps` counts those. The rows of a are contiguous and evenly spaced,
+  /// so `a_steps` is not read. Both may be read as whole tiles, and hold zeros past the last step.
+  /// It is null where the processor has no such instruction, or widening is as quick.
+  void (*multiply)(const PanelProduct<float>& product);
+  /// Makes word i of `first[i]` and `second[i]`.
+  void (*interleave)(void* words, const void* first, const void* second, int64_t count);
+};
+
+/// Those for the instruction set in use. A test may put its own in their place.
+PairKernels& pair_kernels();
+
 /// One convolution for each lane of a vector. Every array is made of whole vectors.
 template <class T>
 struct LaneConvolution {

@@ -2,6 +2,7 @@
 //
 // A processor can multiply faster than it can load. So a block of sums is kept in registers, where
 // each element that is loaded serves a whole row or column of the block.
+#include <ATen/native/cpu/simd/Amx.h>
 #include <ATen/native/cpu/simd/Blocks.h>
 
 #undef HWY_TARGET_INCLUDE
@@ -49,7 +50,21 @@ HWY_NOINLINE void write_sums(const PanelProduct<T>& p, int64_t first, int rows,
   }
 }
 
-template <int kRows, int kVectors, class T>
+// `sum + a * b`, where each lane of a and b is one number, or a pair of BFloat16.
+template <bool kPairs, class V>
+HWY_INLINE V multiply_add(V a, V b, V sum) {
+  if constexpr (kPairs) {
+    auto raw = sum.raw;
+    asm("vdpbf16ps %2, %1, %0"
+        : "+v"(raw)
+        : "v"(a.raw), "v"(b.raw));  // Highway has no such operation.
+    return {raw};
+  } else {
+    return hn::MulAdd(a, b, sum);
+  }
+}
+
+template <int kRows, int kVectors, bool kPairs, class T>
 HWY_NOINLINE void multiply_block(const PanelProduct<T>& p, int64_t first) {
   const T* a[kRows];
   Vec<T> sums[kRows][kVectors];
@@ -66,7 +81,7 @@ HWY_NOINLINE void multiply_block(const PanelProduct<T>& p, int64_t first) {
   // [block]
   const T* b = p.b;
   for (int64_t step = 0; step < p.steps; ++step, b += p.b_stride) {
-    const int64_t offset = p.a_steps[step];
+    const int64_t offset = kPairs ? step : p.a_steps[step];
     Vec<T> right[kVectors];
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) right[v] = load(b + v * kLanes<T>);
@@ -74,7 +89,8 @@ HWY_NOINLINE void multiply_block(const PanelProduct<T>& p, int64_t first) {
     for (int r = 0; r < kRows; ++r) {
       const Vec<T> left = splat(a[r][offset]);
 #pragma GCC unroll 4
-      for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+      for (int v = 0; v < kVectors; ++v)
+        sums[r][v] = multiply_add<kPairs>(left, right[v], sums[r][v]);
     }
   }
   // [block]
@@ -89,17 +105,37 @@ HWY_NOINLINE void multiply_block(const PanelProduct<T>& p, int64_t first) {
   write_sums<kVectors>(p, first, kRows, finished);
 }
 
-template <class T, int kVectors = kPanelVectors>
+template <class T, bool kPairs = false, int kVectors = kPanelVectors>
 void multiply(const PanelProduct<T>& p) {
   if constexpr (kVectors > 1) {
-    if (p.columns <= (kVectors - 1) * kLanes<T>) return multiply<T, kVectors - 1>(p);
+    if (p.columns <= (kVectors - 1) * kLanes<T>) return multiply<T, kPairs, kVectors - 1>(p);
   }
   constexpr int kRows = kVectors == kPanelVectors ? 6 : 8;
   int64_t row = 0;
-  for (; row + kRows <= p.rows; row += kRows) multiply_block<kRows, kVectors>(p, row);
-  for (; row + 4 <= p.rows; row += 4) multiply_block<4, kVectors>(p, row);
-  for (; row + 2 <= p.rows; row += 2) multiply_block<2, kVectors>(p, row);
-  if (row < p.rows) multiply_block<1, kVectors>(p, row);
+  for (; row + kRows <= p.rows; row += kRows) multiply_block<kRows, kVectors, kPairs>(p, row);
+  for (; row + 4 <= p.rows; row += 4) multiply_block<4, kVectors, kPairs>(p, row);
+  for (; row + 2 <= p.rows; row += 2) multiply_block<2, kVectors, kPairs>(p, row);
+  if (row < p.rows) multiply_block<1, kVectors, kPairs>(p, row);
+}
+
+void interleave(void* words, const void* first, const void* second, int64_t count) {
+  const auto* low = static_cast<const uint16_t*>(first);
+  const auto* high = static_cast<const uint16_t*>(second);
+  for (int64_t i = 0; i < count; ++i) {
+    const uint32_t word = low[i] | uint32_t{high[i]} << 16;
+    std::memcpy(static_cast<char*>(words) + i * sizeof(word), &word, sizeof(word));
+  }
+}
+
+// On Intel's processors without AMX, the instruction for pairs does no more work in a cycle than
+// the one for floats.
+PairKernels choose_pair_kernels() {
+#if HWY_TARGET == HWY_AVX3
+  if (has_amx()) return {multiply_with_amx, interleave};
+  if (__builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd"))
+    return {multiply<float, true>, interleave};
+#endif
+  return {nullptr, interleave};
 }
 
 // out[i] = start + the sum over j of pixels[own[i] + other[j]] * factors[j], for `kCount` of i.
@@ -172,6 +208,11 @@ constexpr BlockKernels<T> kKernels = {kLanes<T>,        (kPanelVectors * kLanes<
 
 }  // namespace
 
+PairKernels* pair_blocks() {
+  static PairKernels kernels = choose_pair_kernels();
+  return &kernels;
+}
+
 const BlockKernels<float>* float_blocks() { return &kKernels<float>; }
 const BlockKernels<double>* double_blocks() { return &kKernels<double>; }
 
@@ -183,6 +224,9 @@ namespace at::native::simd {
 
 HWY_EXPORT(float_blocks);
 HWY_EXPORT(double_blocks);
+HWY_EXPORT(pair_blocks);
+
+PairKernels& pair_kernels() { return *HWY_DYNAMIC_DISPATCH(pair_blocks)(); }
 
 template <>
 const BlockKernels<float>& block_kernels() {

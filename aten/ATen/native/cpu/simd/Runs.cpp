@@ -1,7 +1,7 @@
 #include <ATen/Parallel.h>
+#include <ATen/native/cpu/Caches.h>
 #include <ATen/native/cpu/simd/Runs.h>
 #include <hwy/cache_control.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -99,13 +99,8 @@ HWY_EXPORT(runs);
 const RunKernels& run_kernels() { return *HWY_DYNAMIC_DISPATCH(runs)(); }
 
 bool outgrows_caches(int64_t bytes) {
-  // A large shared cache is seldom all ours, and a system may not say what it has. But several
-  // threads may sit under more than one.
-  int64_t cache = int64_t{32} << 20;
-#ifdef _SC_LEVEL3_CACHE_SIZE
-  static const int64_t reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  if (reported > 0) cache = std::min(reported, cache);
-#endif
+  // A large shared cache is seldom all ours. But several threads may sit under more than one.
+  const int64_t cache = std::min(cpu::cache_bytes(3), int64_t{32} << 20);
   return bytes >= 2 * cache || (bytes >= cache && get_num_threads() == 1);
 }
 

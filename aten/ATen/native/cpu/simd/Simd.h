@@ -74,7 +74,7 @@ const ReduceKernel& reduce_kernel(Reduce reduction, ScalarType compute);
 /// Turns each 16 uniform values in [0, 1) into 16 normal ones.
 void box_muller(float* values, int64_t blocks, float mean, float deviation);
 
-/// The instruction set in use: "AVX512", "AVX2", "NEON" or "DEFAULT".
+/// The instruction set in use: "AVX512", "AVX2", "SSE4", "NEON" or "DEFAULT".
 std::string current_target();
 /// Those that this build and this processor both have, the best first.
 std::vector<std::string> available_targets();

@@ -96,10 +96,10 @@ struct ByPairs {
 };
 #endif
 
-// The sums of `kRows` rows from `row`, with `kCount` vectors from `first`. Each load serves a whole
-// row or column of them.
+// The sums of `kRows` rows, `spacing` apart from `row` on, with `kCount` vectors from `first`. Each
+// load serves a whole row or column of them.
 template <class By, int kRows, int kCount, class S, class V>
-HWY_INLINE void dot_block(const ThinProduct<S, V>& p, int64_t row, int64_t first) {
+HWY_INLINE void dot_block(const ThinProduct<S, V>& p, int64_t row, int64_t spacing, int64_t first) {
   constexpr typename By::Sums kTag;
   // An addition waits for the one before it, so a lone row's sum is kept in several parts.
   constexpr int kParts = kRows * kCount == 1 ? 4 : 1;
@@ -116,7 +116,7 @@ HWY_INLINE void dot_block(const ThinProduct<S, V>& p, int64_t row, int64_t first
       factors[v] = By::read(vectors + v * p.vectors_stride + at, rest...);
 #pragma GCC unroll 8
     for (int r = 0; r < kRows; ++r) {
-      const auto elements = By::read(matrix + r * p.stride + at, rest...);
+      const auto elements = By::read(matrix + r * spacing * p.stride + at, rest...);
 #pragma GCC unroll 4
       for (int v = 0; v < kCount; ++v) {
         auto& sum = sums[r * kCount + v + part];
@@ -137,7 +137,7 @@ HWY_INLINE void dot_block(const ThinProduct<S, V>& p, int64_t row, int64_t first
 
 #pragma GCC unroll 24
   for (int i = 0; i < kRows * kCount; ++i) {
-    p.sums[(first + i % kCount) * p.sums_stride + row + i / kCount] =
+    p.sums[(first + i % kCount) * p.sums_stride + row + i / kCount * spacing] =
         hn::GetLane(hn::SumOfLanes(kTag, sums[i]));
   }
 }
@@ -184,13 +184,13 @@ HWY_NOINLINE void all_rows(const ThinProduct<S, V>& product, int64_t first) {
   constexpr int kRows = kBlockRows<kCount>;
   int64_t row = 0;
   if constexpr (kDots) {
-    for (; row + kRows <= p.results; row += kRows) dot_block<By, kRows, kCount>(p, row, first);
-    for (; row < p.results; ++row) dot_block<By, 1, kCount>(p, row, first);
+    // Memory is quickest to give a few long streams. So the rows of a block are not neighbours, but
+    // one from each of a few parts of the matrix.
+    constexpr int kStreams = kCount == 1 ? 4 : kRows;
+    const int64_t spacing = p.results / kStreams;
+    for (; row < spacing; ++row) dot_block<By, kStreams, kCount>(p, row, spacing, first);
+    for (row *= kStreams; row < p.results; ++row) dot_block<By, 1, kCount>(p, row, 1, first);
   } else {
-    for (int64_t v = first; v < first + kCount; ++v) {
-      for (int64_t at = 0; at < p.results; at += kLanes<V>)
-        store(splat(V{0}), p.sums + v * p.sums_stride + at);
-    }
     for (; row + kRows <= p.terms; row += kRows) weigh_block<By, kRows, kCount>(p, row, first);
     for (; row < p.terms; ++row) weigh_block<By, 1, kCount>(p, row, first);
   }
@@ -206,13 +206,26 @@ void all_vectors(const ThinProduct<S, V>& p) {
 
 template <bool kDots, class S, class T = opmath_type<S>>
 void multiply_thin(const ThinProduct<S>& p) {
+  for (int64_t v = 0; !kDots && v < p.count; ++v) {
+    for (int64_t at = 0; at < p.results; at += kLanes<T>)
+      store(splat(T{0}), p.sums + v * p.sums_stride + at);
+  }
   // Very short rows, such as points in space, take a vector no longer than they need.
   if constexpr (!NarrowFloat<S> && sizeof(Vec<T>) > 16) {
     const int64_t length = kDots ? p.terms : p.results;
     if (p.count == 1 && length <= 4) return all_rows<ByLanes<hn::CappedTag<T, 4>>, kDots, 1>(p, 0);
     if (p.count == 1 && length <= 8) return all_rows<ByLanes<hn::CappedTag<T, 8>>, kDots, 1>(p, 0);
   }
-  all_vectors<ByLanes<Tag<T>>, kDots>(p);
+  if (kDots || p.count <= 2) return all_vectors<ByLanes<Tag<T>>, kDots>(p);
+  // All the vectors pass over one strip of rows while it is in the cache.
+  constexpr int64_t kStripRows = 24;
+  for (int64_t first = 0; first < p.terms; first += kStripRows) {
+    ThinProduct<S> strip = p;
+    strip.terms = std::min(kStripRows, p.terms - first);
+    strip.matrix += first * p.stride;
+    strip.vectors += first;
+    all_vectors<ByLanes<Tag<T>>, kDots>(strip);
+  }
 }
 
 template <class S, class T = opmath_type<S>>

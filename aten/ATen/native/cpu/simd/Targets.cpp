@@ -15,6 +15,7 @@ int64_t best_of(int64_t targets) { return targets & -targets; }
 std::string name_of_target(int64_t target) {
   if (target == HWY_AVX3) return "AVX512";
   if (target == HWY_AVX2) return "AVX2";
+  if (target == HWY_SSE4) return "SSE4";
   return target == HWY_NEON ? "NEON" : "DEFAULT";
 }
 

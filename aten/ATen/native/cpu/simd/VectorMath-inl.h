@@ -25,10 +25,10 @@
 #undef AT_VECTOR_FUNCTION
 #define AT_SLEEF(name, T, symbol)                                 \
   extern "C" decltype(Vec<T>::raw) symbol(decltype(Vec<T>::raw)); \
-  HWY_INLINE Vec<T> name(Vec<T> x) { return {symbol(x.raw)}; }
+  HWY_INLINE Vec<T> name(Vec<T> x) { return Vec<T>{symbol(x.raw)}; }
 #define AT_SLEEF_OF_TWO(name, T, symbol)                                                 \
   extern "C" decltype(Vec<T>::raw) symbol(decltype(Vec<T>::raw), decltype(Vec<T>::raw)); \
-  HWY_INLINE Vec<T> name(Vec<T> x, Vec<T> y) { return {symbol(x.raw, y.raw)}; }
+  HWY_INLINE Vec<T> name(Vec<T> x, Vec<T> y) { return Vec<T>{symbol(x.raw, y.raw)}; }
 #if HWY_TARGET == HWY_AVX3 && !defined(__clang__)
 #define AT_VECTOR_FUNCTION(name, accuracy, define)           \
   define(name, float, Sleef_##name##f16_##accuracy##avx512f) \
@@ -37,6 +37,14 @@
 #define AT_VECTOR_FUNCTION(name, accuracy, define)       \
   define(name, float, Sleef_##name##f8_##accuracy##avx2) \
       define(name, double, Sleef_##name##d4_##accuracy##avx2)
+#elif HWY_TARGET == HWY_SSE4
+#define AT_VECTOR_FUNCTION(name, accuracy, define)       \
+  define(name, float, Sleef_##name##f4_##accuracy##sse4) \
+      define(name, double, Sleef_##name##d2_##accuracy##sse4)
+#elif HWY_TARGET == HWY_NEON && HWY_ARCH_ARM_A64
+#define AT_VECTOR_FUNCTION(name, accuracy, define)          \
+  define(name, float, Sleef_##name##f4_##accuracy##advsimd) \
+      define(name, double, Sleef_##name##d2_##accuracy##advsimd)
 #else
 #define AT_VECTOR_FUNCTION(name, accuracy, define)                              \
   template <class... V>                                                         \
