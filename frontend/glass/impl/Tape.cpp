@@ -1,3 +1,4 @@
+#include <c10/trace/Layers.h>
 #include <glass/impl/Decoder.h>
 #include <glass/impl/Tape.h>
 
@@ -11,10 +12,11 @@ using c10::impl::trace::now_ns;
 using c10::impl::trace::Phase;
 using c10::impl::trace::with_listeners_paused;
 
-constexpr const char* kLayerNames[] = {"operator", "dispatch", "kernel", "iterator",
-                                       "tensor",   "memory",   "counts", "autograd",
-                                       "autocast", "data",     "stream", "user"};
-static_assert(std::size(kLayerNames) == static_cast<size_t>(Layer::User) + 1);
+constexpr const char* kLayerNames[] = {"operator", "dispatch", "kernel",   "iterator",   "tensor",
+                                       "memory",   "counts",   "autograd", "autocast",   "data",
+                                       "stream",   "user",     "module",   "distributed"};
+static_assert(std::size(kLayerNames) ==
+              static_cast<size_t>(c10::impl::trace::kDistributedLayer) + 1);
 constexpr LayerMask kAllLayers = (LayerMask{1} << std::size(kLayerNames)) - 1;
 
 constexpr size_t kChunkBytes = size_t{1} << 18;
