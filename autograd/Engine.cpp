@@ -4,6 +4,7 @@
 #include <ATen/transforms/Transform.h>
 #include <autograd/AccumulateGrad.h>
 #include <autograd/AnomalyMode.h>
+#include <autograd/Callbacks.h>
 #include <autograd/Engine.h>
 #include <autograd/Hooks.h>
 #include <autograd/Streams.h>
@@ -131,6 +132,7 @@ class GraphTask {
     }
     compiled_.finish();
     streams_.join(captured_);
+    run_final_callbacks();
     return std::move(captured_);
   }
   // [run]
@@ -143,6 +145,12 @@ class GraphTask {
   bool reaches(const Node& node) const { return numbers_.contains(&node) && wants(node); }
   bool has_targets() const { return !request_.targets.empty(); }
   std::shared_ptr<void>& notes() { return notes_; }
+  bool is_nested() const { return outer_ != nullptr; }
+  void queue_final_callback(std::function<void()> callback) {
+    GraphTask* outermost = this;
+    while (outermost->is_nested()) outermost = outermost->outer_;
+    outermost->final_callbacks_.push_back(std::move(callback));
+  }
 
  private:
   static constexpr uint32_t kNowhere = UINT32_MAX;
@@ -247,10 +255,18 @@ class GraphTask {
       send(node.next_edges()[i], links_of(state)[i], std::move(outputs[i]));
   }
 
+  // A callback may queue another.
+  void run_final_callbacks() {
+    while (!final_callbacks_.empty()) {
+      for (const auto& callback : std::exchange(final_callbacks_, {})) callback();
+    }
+  }
+
   BackwardRequest request_;
   GraphTask* outer_;  // A node may itself call backward.
   variable_list captured_;
   std::shared_ptr<void> notes_;
+  std::vector<std::function<void()>> final_callbacks_;
   PassStreams streams_;
   CompiledSteps compiled_;
   // Indices into states_. Abseil's table would not survive an allocation that fails as it grows.
@@ -276,6 +292,13 @@ bool is_reached_by_current_pass(const Node& node) {
 bool current_pass_has_targets() { return current_task != nullptr && current_task->has_targets(); }
 
 bool is_in_backward() { return current_task != nullptr; }
+
+bool is_current_pass_nested() { return current_task != nullptr && current_task->is_nested(); }
+
+void queue_final_callback(std::function<void()> callback) {
+  TORCH_CHECK(current_task != nullptr, "this thread is not running a backward pass");
+  current_task->queue_final_callback(std::move(callback));
+}
 
 std::shared_ptr<void>& notes_of_current_pass() {
   TORCH_CHECK(current_task != nullptr, "this thread is not running a backward pass");

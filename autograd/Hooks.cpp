@@ -1,6 +1,9 @@
 #include <autograd/AccumulateGrad.h>
+#include <autograd/Callbacks.h>
 #include <autograd/Hooks.h>
 #include <autograd/Variable.h>
+
+#include <algorithm>
 
 namespace torch::autograd::impl {
 namespace {
@@ -81,7 +84,10 @@ variable_list run_with_hooks(Node& node, variable_list&& inputs) {
   if (node.hooks() == nullptr) return node(std::move(inputs));
   const NodeHooks hooks = *node.hooks();
   for (const auto& hook : hooks.before) hook(inputs);
-  variable_list outputs = node(variable_list(inputs));
+  const bool are_inputs_wanted = std::ranges::any_of(
+      hooks.after, [](const auto& hook) { return hook.template target<AfterNode>() == nullptr; });
+  variable_list outputs =
+      node(are_inputs_wanted ? variable_list(inputs) : std::exchange(inputs, {}));
   for (const auto& hook : hooks.after) hook(outputs, inputs);
   return outputs;
 }
