@@ -28,6 +28,12 @@ install(DIRECTORY ${TENSORGLASS_GENERATED}/c10 ${TENSORGLASS_GENERATED}/ATen
 
 set_target_properties(tensorglass PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tensorglass tensorglass_compiler EXPORT shared INCLUDES DESTINATION ${headers})
+if(TARGET tensorglass_distributed)
+  set(pc_distributed -ltensorglass_distributed)
+  install(TARGETS tensorglass_distributed EXPORT shared)
+  install(DIRECTORY distributed DESTINATION ${headers} FILES_MATCHING PATTERN *.h
+          PATTERN impl EXCLUDE)
+endif()
 install(EXPORT shared NAMESPACE TensorGlass:: DESTINATION ${package} FILE TensorGlassShared.cmake)
 install(TARGETS ${TENSORGLASS_FFT_LIBRARIES} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 # Only users of the static library need our dependencies, so it has an export of its own.

@@ -3,7 +3,7 @@
 set(CMAKE_INSTALL_LIBDIR lib)
 
 # A wheel cannot hold the links that a versioned library comes with.
-foreach(library tensorglass tensorglass_compiler tensorglass_cuda)
+foreach(library tensorglass tensorglass_compiler tensorglass_distributed tensorglass_cuda)
   if(TARGET ${library})
     set_property(TARGET ${library} PROPERTY VERSION)
     set_property(TARGET ${library} PROPERTY SOVERSION)

@@ -34,7 +34,7 @@ class DistNetworkError : public DistError {
 
 }  // namespace c10
 
-/// Stores and process groups. See \ref manual_distributed.
+/// Stores and process groups. docs/distributed.md describes them.
 namespace c10d {
 
 /// Stands for the group's own timeout.

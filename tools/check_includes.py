@@ -16,6 +16,7 @@ LAYERS = {
     "torch": "frontend/torch",
     "glass": "frontend/glass",
     "compiler": "compiler",
+    "distributed": "distributed",
     "python": "frontend/python",
 }
 # The layer that the first folder of an included path belongs to.

@@ -16,7 +16,7 @@ from quotes import Sources
 
 ROOT = Path(__file__).resolve().parents[2]
 FIGURES = ROOT / "docs/book/figures"
-LAYERS = ("c10", "aten", "autograd", "frontend", "compiler", "codegen")
+LAYERS = ("c10", "aten", "autograd", "frontend", "compiler", "distributed", "codegen")
 
 
 def refresh(pages: list[Page], sources: Sources) -> None:

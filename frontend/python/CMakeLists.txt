@@ -8,6 +8,9 @@ file(GLOB sources CONFIGURE_DEPENDS csrc/*.cpp)
 Python3_add_library(tensorglass_python MODULE WITH_SOABI ${sources} ${bindings})
 # It loads the compiler at the first call of a compiled function, and does not link it.
 add_dependencies(tensorglass_python tensorglass_codegen tensorglass_compiler)
+if(TARGET tensorglass_distributed)  # Likewise, for the first store.
+  add_dependencies(tensorglass_python tensorglass_distributed)
+endif()
 
 set(package ${PROJECT_BINARY_DIR}/python/tensorglass)
 set_target_properties(tensorglass_python PROPERTIES OUTPUT_NAME _C CXX_EXTENSIONS OFF
