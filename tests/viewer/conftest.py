@@ -1,8 +1,12 @@
 """Opens pages in headless Chromium, and fails a test whose page throws or asks for anything."""
 
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
+
+sys.path.insert(0, str(Path(__file__).parent))
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -28,8 +32,8 @@ def show(browser):
     page.on("console", lambda note: note.type == "error" and problems.append(note.text))
     page.on("request", lambda ask: ask.is_navigation_request() or problems.append(ask.url))
 
-    def load(path):
-        page.goto(path.as_uri())
+    def load(path, fragment=""):
+        page.goto(path.as_uri() + fragment)
         page.wait_for_selector("body[data-ready]")
         return page
 

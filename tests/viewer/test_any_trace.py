@@ -1,35 +1,12 @@
 """The viewer on traces that are odd, partial or full of markup."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import tensorglass as torch
+from viewer_pages import ROOT, VISIT_EVERYTHING, page_from_json
 
 expect = pytest.importorskip("playwright.sync_api").expect
-
-ROOT = Path(__file__).parents[2]
-
-# Draws every panel at some events of each kind, and returns any text that shows a missing value.
-VISIT_EVERYTHING = """() => {
-  const panels = Object.values(panes).flatMap((pane) => pane.panels);
-  const some = (events) => [events[0], events[events.length >> 1], events.at(-1)];
-  const flaws = [];
-  for (const event of new Set([...trace.byKind.values(), trace.roots].flatMap(some))) {
-    select(event);
-    for (const panel of panels) {
-      choosePanel(panel.name);
-      panel.draw(panel.body, html("span"));
-      const words = panel.body.cloneNode(true);
-      words.querySelector(".listing")?.remove();
-      const flaw = words.textContent.match(/.{0,40}(NaN|\\[object|null|(?<!an )undefined).{0,40}/);
-      if (flaw) flaws.push(`${event.kind} in ${panel.name}: ${flaw[0]}`);
-    }
-  }
-  return flaws;
-}"""
 
 
 def varied_program(older):
@@ -84,13 +61,6 @@ def test_an_empty_trace_says_so(show, tmp_path):
     expect(show(tmp_path / "empty.html").locator(".empty")).to_contain_text("Nothing happened")
 
 
-def page_from_json(text, folder):
-    (folder / "it.json").write_text(text)
-    command = [sys.executable, ROOT / "tools/viewer_page.py", "it.html", "--trace", "it.json"]
-    subprocess.check_call(command, cwd=folder)
-    return folder / "it.html"
-
-
 def test_a_kept_trace_of_version_1_still_opens(show, tmp_path):
     text = (ROOT / "tests/python/tracing/version1.json").read_text()
     assert show(page_from_json(text, tmp_path)).evaluate(VISIT_EVERYTHING) == []
@@ -121,9 +91,9 @@ def test_markup_in_a_fused_program_stays_text(show, tmp_path):
 
 
 def test_a_newer_format_is_refused(show, tmp_path):
-    about = {"format": "tensorglass-trace", "version": 2}
+    about = {"format": "tensorglass-trace", "version": 3}
     page = show(page_from_json(json.dumps({"traceEvents": [], "otherData": about}), tmp_path))
-    expect(page.locator(".empty")).to_contain_text("version 2, not 1")
+    expect(page.locator(".empty")).to_contain_text("version 3, not 1 or 2")
 
 
 def test_a_long_trace_has_elements_only_for_what_is_in_sight(show, tmp_path):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 import tensorglass as torch
+from viewer_pages import chosen, panel
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -28,21 +29,12 @@ def page(show, training_step):
     return show(training_step)
 
 
-def panel(page, name):
-    page.get_by_role("tab", name=name, exact=True).click()
-    return page.get_by_role("tabpanel", name=name, exact=True)
-
-
 def go_to(page, query, match=1):
     page.keyboard.press("/")
     page.keyboard.type(query)
     for _ in range(match):
         page.keyboard.press("Enter")
     page.keyboard.press("Escape")
-
-
-def chosen(page):
-    return page.locator(".tree [aria-selected=true]")
 
 
 def test_it_opens_on_questions_and_a_call_that_shows_every_layer(page):

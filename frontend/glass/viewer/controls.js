@@ -29,6 +29,11 @@ function toggleTheme() {
   if (cursor.event) redraw();
 }
 
+function toggleAxis() {
+  axis.measureBy(AXES.find((by) => by !== axis.by));
+  redraw();
+}
+
 // How the help names the keys, what they do, and the action of each.
 const KEYS = [
   ["→ ←", "The next or previous event", { ArrowRight: () => step(1), ArrowLeft: () => step(-1) }],
@@ -56,6 +61,13 @@ const KEYS = [
   ["Backspace", "Close the branch around this event", { Backspace: stepOut }],
   ["Space", "Play or pause", { " ": togglePlay }],
   ["z", "Zoom the timeline to this event, or out again", { z: () => timeline.toggleZoom() }],
+  ["o", "Measure the timeline by time, or by the order of events", { o: toggleAxis }],
+  [
+    "] [",
+    "The next or previous stop of the tour",
+    { "]": () => tour.go(tour.at + 1), "[": () => tour.go(tour.at - 1) },
+  ],
+  ["s", "Share a link or a picture", { s: showSharing }],
   ["/", "Search", { "/": () => search.input.select() }],
   ["t", "Light or dark", { t: toggleTheme }],
   ["?", "This list", { "?": showKeys }],
@@ -84,6 +96,8 @@ function connectControls() {
   byId("next-op").onclick = () => stepToOperator(1);
   byId("play").onclick = togglePlay;
   byId("help").onclick = showKeys;
+  byId("share").onclick = showSharing;
+  onhashchange = followAddress;
   onkeydown = (press) => {
     if (press.ctrlKey || press.metaKey || press.altKey || byId("dialog").open) return;
     if (press.target.matches("input, select")) return;

@@ -8,7 +8,16 @@ let memories; // See model/memory.js.
 const DETAILS = ["Operators", "Inside", "Everything"];
 const OUTLINE = ["thread", "line", "region", "op", "backward", "node_run", "copy", "cast", "race"];
 OUTLINE.push("batch", "batch_wait", "sync", "event_record", "event_wait", "work", "stall");
-const MINUTIAE = ["tensor_new", "tensor_free", "count", "node_free", "unsave", "event_done"];
+OUTLINE.push("step", "module", "optimizer", "note", "collective", "bucket");
+const MINUTIAE = [
+  "tensor_new",
+  "tensor_free",
+  "count",
+  "node_free",
+  "unsave",
+  "event_done",
+  "role",
+];
 const detailOfKind = new Map([...OUTLINE.map((k) => [k, 0]), ...MINUTIAE.map((k) => [k, 2])]);
 const detailOf = (event) => detailOfKind.get(event.kind) ?? 1;
 
@@ -38,8 +47,13 @@ function select(event, tensor) {
   revealInTree(event);
   axis.follow(event);
   if (panes.words.current.name === "Overview") choosePanel("This step");
+  if (event.kind === "note") tour.arriveAt(event);
   redraw();
 }
+
+/** The first of the sorted `events` after the chosen one, or else the first of all. */
+const nextAmong = (events) =>
+  events[countUpTo(events, cursor.event.id, ({ id }) => id)] ?? events[0];
 
 /** The nearest event of the same thread, in that direction, for which `test` holds. */
 function neighbour(direction, test) {
@@ -50,10 +64,10 @@ function neighbour(direction, test) {
   return trace.events[id];
 }
 
-/** The event that is running on the first thread at a time, or the last before it. */
-function eventAtTime(ts) {
-  let id = Math.max(0, countUpTo(trace.events, ts, (event) => event.ts) - 1);
-  const { tid } = trace.events[0];
+/** The event that is running on the first thread at a place on the axis, or the last before it. */
+function eventAtPlace(place) {
+  let id = Math.max(0, axis.begunAt(trace.events, place) - 1);
+  const [{ tid }] = trace.busyThreads;
   while (id > 0 && (trace.events[id].tid !== tid || detailOf(trace.events[id]) > 0)) id--;
   return trace.events[id];
 }

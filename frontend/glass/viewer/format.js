@@ -20,8 +20,15 @@ function timeText(microseconds) {
   return `${threeDigits(microseconds / 1e6)} s`;
 }
 
+/** "1.2 GFLOP", or with no unit "1.2 G". */
+function metricText(number, unit) {
+  const power = clamp(Math.floor(Math.log10(Number(threeDigits(number))) / 3), 0, 5);
+  return `${threeDigits(number / 1000 ** power)} ${["", ..."kMGTP"][power]}${unit}`.trim();
+}
+
 const listText = (numbers) => `[${numbers.join(", ")}]`;
 const shapeText = (tensor) => tensor.dtype + (tensor.sizes ? listText(tensor.sizes) : "");
+const numelOf = (sizes) => sizes.reduce((product, size) => product * size, 1);
 const shortName = (name) => name.replace(/^(aten|torch::autograd)::/, "");
 const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 const clipped = (text, most) =>

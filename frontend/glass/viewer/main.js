@@ -2,13 +2,14 @@
 "use strict";
 
 function notice(...text) {
-  byId("notices").append(html("p", text));
+  return byId("notices").appendChild(html("p", text));
 }
 
 function showNothing(text) {
   byId("transport").remove();
   byId("search").remove();
   byId("help").remove();
+  byId("share").remove();
   document.querySelector("main").replaceWith(nothingToShow(text));
 }
 
@@ -27,14 +28,15 @@ async function main() {
     return showNothing(`This trace cannot be read: ${error.message}.`);
   }
 
-  const { program = "", dropped, failure } = trace.about;
+  const { program = "", dropped, failure, kept, steps } = trace.about;
   byId("program").textContent = program;
   document.title = `${fileName(program) || "Trace"} · TensorGlass`;
   if (failure) notice("The program ended with an error: ", code(failure));
-  if (dropped)
-    notice(
-      `The record was full, so the last ${counted(dropped, "event was", "events were")} dropped.`,
-    );
+  if (dropped) {
+    const last = counted(dropped, "event was", "events were");
+    const text = kept ?? `The record was full, so the last ${last} dropped.`;
+    notice(text).classList.toggle("plain", steps?.some(({ whole }) => whole) ?? false);
+  }
   if (!trace.events.length) return showNothing("Nothing happened while the trace was on.");
 
   objects = new Objects(trace);
@@ -48,12 +50,10 @@ async function main() {
 
   cursor.event = showcase();
   cursor.detail = Math.max(cursor.detail, detailOf(cursor.event));
-  openBranches(cursor.event);
-  revealInTree(cursor.event);
-  redraw();
+  followAddress();
 
   await library.unpack();
   redraw();
 }
 
-main().finally(() => (document.body.dataset.ready = ""));
+const opening = main().finally(() => (document.body.dataset.ready = ""));

@@ -43,7 +43,9 @@ function buildPanes() {
   }
 }
 
-function choosePanel(name, among = Object.values(panes).flatMap((pane) => pane.panels)) {
+const allPanels = () => Object.values(panes).flatMap((pane) => pane.panels);
+
+function choosePanel(name, among = allPanels()) {
   const chosen = among.find((panel) => panel.name === name);
   const pane = panes[chosen.pane];
   pane.current = chosen;
@@ -59,6 +61,7 @@ function showPanel(name) {
 }
 
 function redraw() {
+  tour.draw();
   timeline.draw();
   for (const { current, tools } of Object.values(panes)) {
     tools.replaceChildren();

@@ -4,7 +4,7 @@
 // happened yet?" is a comparison, and any panel can draw any moment without replaying the trace.
 "use strict";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSIONS = [1, 2];
 
 class TraceEvent {
   constructor(id, kind, name, layer, ts, dur, tid, args) {
@@ -48,9 +48,11 @@ class Trace {
     this.about = json?.otherData;
     if (this.about?.format !== "tensorglass-trace")
       throw new Error("it is not a TensorGlass trace");
-    if (this.about.version !== FORMAT_VERSION) {
-      throw new Error(`its format is version ${this.about.version}, not ${FORMAT_VERSION}`);
+    if (!FORMAT_VERSIONS.includes(this.about.version)) {
+      const known = FORMAT_VERSIONS.join(" or ");
+      throw new Error(`its format is version ${this.about.version}, not ${known}`);
     }
+    this.answers = json.answers ?? [];
     this.events = [];
     this.byKind = new Map();
     this.threads = new Map();
@@ -82,58 +84,40 @@ class Trace {
     if (parent) parent.adopt(event);
     else this.#thread(tid).top.push(event);
     if (args.site !== undefined) event.site = this.about.sites[args.site];
-    else if (parent && parent.kind !== "region") event.site = parent.site;
+    else if (parent && !SCOPES.has(parent.kind)) event.site = parent.site;
     this.events.push(event);
     entryOf(this.byKind, event.kind, () => []).push(event);
     if (ts < this.start) this.start = ts;
     if (ts + dur > this.end) this.end = ts + dur;
   }
 
-  // The first thread's lines are the roots, and each other thread is one more root.
+  // The first thread's rows are the roots, and each other thread is one more root.
   #plant() {
-    for (const region of this.ofKind("region")) {
-      region.children = underLines(region.children ?? []);
-      for (const child of region.children) child.parent = region;
+    const outline = new Outline();
+    const holdsSteps = ({ kind, args, last }) =>
+      kind === "region" && args.step !== this.events[last].args.step;
+    for (const scope of [...SCOPES, "backward"].flatMap((kind) => this.ofKind(kind))) {
+      const [inside, path] = [scope.children ?? [], scope.args.module ?? ""];
+      if (holdsSteps(scope)) scope.children = outline.underSteps(inside, path, holdsSteps);
+      else scope.children = outline.underModules(inside, path, scope.kind !== "backward");
+      for (const child of scope.children) child.parent = scope;
     }
-    const [first, ...others] = [...this.threads.values()].filter((thread) => thread.top.length);
+    const rowsOf = (thread) => outline.underSteps(thread?.top ?? [], "", holdsSteps);
+    const threads = [...this.threads.values()].sort((a, b) => a.tid - b.tid);
+    const [first, ...others] = (this.busyThreads = threads.filter(({ top }) => top.length));
     this.roots = [
-      ...underLines(first?.top ?? []),
-      ...others.map((thread) => groupOf("thread", thread.name, underLines(thread.top))),
+      ...rowsOf(first),
+      ...others.map((thread) => outline.group("thread", thread.name, rowsOf(thread))),
     ];
+    for (const [kind, groups] of groupedBy(outline.groups, (group) => group.kind)) {
+      this.byKind.set(
+        kind,
+        this.ofKind(kind)
+          .concat(groups)
+          .sort((a, b) => a.id - b.id),
+      );
+    }
   }
-}
-
-/** A row of the tree that stands for no event of its own. */
-function groupOf(kind, name, members) {
-  const { id, ts, tid } = members[0];
-  const group = new TraceEvent(id, kind, name, "user", ts, 0, tid, {});
-  for (const member of members) {
-    group.adopt(member);
-    group.last = Math.max(group.last, member.last);
-    group.dur = Math.max(group.dur, member.ts + member.dur - ts);
-  }
-  return group;
-}
-
-/**
- * Gathers neighbours that came from one line. Of the moments that have no line, a free belongs to
- * the call before it, and a birth, such as that of a wrapped number, to the call after it.
- */
-function underLines(events) {
-  const siteOf = ({ kind, site }) => (kind === "region" ? undefined : site);
-  const isPrelude = (event) => !event.site && /_new$|^copy$/.test(event.kind);
-  const runs = [];
-  let next = 0; // The first event from here on that is no prelude.
-  events.forEach((event, i) => {
-    for (next = Math.max(next, i); next < events.length - 1 && isPrelude(events[next]); ) next++;
-    const run = runs.at(-1);
-    const site = siteOf(events[next]) ?? (event.dur === 0 ? run?.site : undefined);
-    if (run && site === run.site) run.members.push(event);
-    else runs.push({ site, members: [event] });
-  });
-  return runs.flatMap(({ site, members }) =>
-    site ? Object.assign(groupOf("line", siteText(site), members), { site }) : members,
-  );
 }
 
 /** Calls `visit(tensor, role)` for each TENSOR among an event's fields. */
@@ -146,6 +130,7 @@ function forEachTensor(event, visit) {
   if (event.kind === "op") {
     for (const name in args.inputs) walk(args.inputs[name], name);
     walk(args.outputs, "result");
+    walk(args.written, "written");
   } else if (event.kind === "node") {
     walk(args.result, "result");
     for (const edge of args.edges) walk(edge?.leaf, "leaf");
@@ -163,4 +148,7 @@ const TENSOR_FIELDS = new Map([
   ["grad", ["leaf", "grad"]],
   ["cast", ["source"]],
   ["label", ["target"]],
+  ["role", ["target"]],
+  ["note", ["target"]],
+  ["tangent", ["result", "tangent"]],
 ]);

@@ -61,3 +61,33 @@ function placeNodes(inner) {
   }
   return places;
 }
+
+/**
+ * A graph as a list of boxes {nodes, module, next}. The modules on the way to `open` are shown
+ * inside, and each call of any other is one box, which hides its parameters. Only neighbours in the
+ * order of recording are joined, so a module that is called twice makes no cycle.
+ */
+function foldGraph(graph, open) {
+  const foldOf = (node) => {
+    const path = node.event?.args.module;
+    if (open === undefined || !path) return node;
+    let outer = pathBelow("", path);
+    while (outer && isWithin(open, outer)) outer = pathBelow(outer, path);
+    return outer ?? node;
+  };
+  const boxOf = new Map();
+  const boxes = runsOf(graph, foldOf).map(({ key, members: nodes }) => {
+    const box = { nodes, module: typeof key === "string" ? key : undefined };
+    for (const node of nodes) boxOf.set(node, box);
+    return box;
+  });
+  const leafBox = (node) => ({ nodes: [node], leaf: node.leaf, next: [] });
+  for (const box of boxes) {
+    const isShown = (node) => (node.leaf ? !(box.module && node.leaf.module) : boxOf.has(node));
+    const targets = box.nodes.flatMap((node) => node.next).filter(isShown);
+    box.next = [...new Set(targets.map((node) => entryOf(boxOf, node, leafBox)))].filter(
+      (next) => next !== box,
+    );
+  }
+  return boxes;
+}

@@ -4,13 +4,21 @@
 const PURPOSES = [
   ["parameter", "parameters"],
   ["gradient", "gradients"],
+  ["state", "optimizer state"],
   ["saved", "saved for backward"],
   ["other", "other"],
 ];
-const [PARAMETER, GRADIENT, SAVED, OTHER] = PURPOSES.keys();
+const [PARAMETER, GRADIENT, STATE, SAVED, OTHER] = PURPOSES.keys();
+const ROLES = {
+  parameter: PARAMETER,
+  buffer: PARAMETER,
+  gradient: GRADIENT,
+  optimizer_state: STATE,
+};
 
 /** What a storage is for throughout its life. Whether it is saved changes with time. */
 function standingPurpose(storage) {
+  if (storage.role in ROLES) return ROLES[storage.role];
   if (storage.tensors.some((tensor) => tensor.isParameter)) return PARAMETER;
   return storage.tensors.some((tensor) => tensor.gradientOf) ? GRADIENT : OTHER;
 }
@@ -50,14 +58,14 @@ function changesBy(storage) {
 }
 
 class MemoryHistory {
-  /** `levels` holds {at, ts, parts, total} for each event that changed anything. */
+  /** `levels` holds {id, ts, parts, total} for each event that changed anything. */
   constructor(device, storages, trace) {
     Object.assign(this, { device, storages });
-    let level = { at: -1, ts: trace.start, parts: PURPOSES.map(() => 0), total: 0 };
+    let level = { id: -1, ts: trace.start, parts: PURPOSES.map(() => 0), total: 0 };
     this.levels = [level];
     for (const [at, purpose, bytes] of storages.flatMap(changesBy).sort((a, b) => a[0] - b[0])) {
-      if (at !== level.at) {
-        level = { at, ts: trace.events[at].ts, parts: level.parts.slice(), total: level.total };
+      if (at !== level.id) {
+        level = { id: at, ts: trace.events[at].ts, parts: level.parts.slice(), total: level.total };
         this.levels.push(level);
       }
       level.parts[purpose] += bytes;
@@ -67,7 +75,7 @@ class MemoryHistory {
   }
 
   levelAt(now) {
-    return this.levels[countUpTo(this.levels, now, (level) => level.at) - 1];
+    return this.levels[countUpTo(this.levels, now, (level) => level.id) - 1];
   }
 
   holdersAt(now) {

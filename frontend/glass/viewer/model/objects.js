@@ -25,6 +25,7 @@ class TensorRecord extends Lifetime {
   gradientOf = undefined;
   gradientHold = undefined; // Of a leaf, on its latest gradient.
   isParameter = false;
+  module = undefined; // The path of the one that owns it.
   sightings = []; // {at, event, tensor}: each TENSOR that describes it.
   counts = undefined; // Its `count` events.
   holds = []; // {kind, owner, from, until, name}: references that the library keeps to it.
@@ -57,6 +58,7 @@ class TensorRecord extends Lifetime {
 class StorageRecord extends Lifetime {
   bytes = 0; // At first.
   device = "cpu";
+  role = undefined;
   tensors = [];
   growth = undefined; // Its `storage_grow` events.
 
@@ -109,7 +111,7 @@ class Objects {
 
   #see(tensor, event, role) {
     const record = this.tensor(tensor.tensor);
-    const isResult = event.kind === "op" && role === "result";
+    const isResult = event.kind === "op" && (role === "result" || role === "written");
     record.sightings.push({ at: isResult ? event.last : event.id, event, tensor });
     record.dtype = tensor.dtype;
     this.#attach(record, tensor.storage);
@@ -153,6 +155,15 @@ class Objects {
     leaf.gradientHold = this.#hold(gradient, "grad", leaf, event);
   }
 
+  /** A parameter or a buffer goes by its path, unless the program labels it. */
+  #recordRole({ name }, { target, role, of, key, module }) {
+    const record = Object.assign(this.tensor(target.tensor), { module });
+    if (record.storage) record.storage.role = role;
+    if (role === "gradient") record.gradientOf ??= this.tensor(of);
+    else if (role === "optimizer_state") record.label ??= `${this.tensor(of).name}.${key}`;
+    else if (name.includes(".")) record.label ??= name.slice(name.indexOf(".") + 1);
+  }
+
   #apply(event, args) {
     const { id } = event;
     switch (event.kind) {
@@ -164,8 +175,8 @@ class Objects {
       case "tensor_free":
         return (this.tensor(args.tensor).died = id);
       case "storage_new": {
-        const { bytes, device } = args;
-        return Object.assign(this.storage(args.storage), { born: id, bytes, device });
+        const { bytes, device, role } = args;
+        return Object.assign(this.storage(args.storage), { born: id, bytes, device, role });
       }
       case "storage_grow": {
         const storage = this.storage(args.storage);
@@ -185,6 +196,8 @@ class Objects {
       }
       case "label":
         return args.target && (this.tensor(args.target.tensor).label = event.name);
+      case "role":
+        return args.target && this.#recordRole(event, args);
       case "node":
         return this.#recordNode(event, args);
       case "save": {

@@ -15,7 +15,7 @@ const ITEM_SIZES = {
 class Geometry {
   constructor({ sizes, strides, offset = 0, dtype, bytes }) {
     Object.assign(this, { sizes, strides, offset });
-    this.numel = sizes.reduce((product, size) => product * size, 1);
+    this.numel = numelOf(sizes);
     this.storageLength = Math.floor(bytes / (ITEM_SIZES[dtype] ?? 4));
     this.repeats = sizes.some((size, d) => size > 1 && strides[d] === 0);
     // The dimensions that move, the longest stride first, and how far the later ones can reach.

@@ -68,7 +68,7 @@ function drawSegment({ event, address, bytes, blocks }, magnifies) {
   );
 }
 
-definePanel("lower", "Allocator", {
+definePanel("upper", "Allocator", {
   isWanted: () => trace.ofKind("block_new").length > 0,
   scale: "Used part",
 

@@ -5,13 +5,11 @@ const CHART = { height: 130, top: 18, bottom: 16 };
 
 /** For each column of pixels, the fullest level in it, so that no peak is lost. */
 function levelsAcross({ levels }, width) {
-  let next = Math.max(
-    1,
-    countUpTo(levels, axis.from, ({ ts }) => ts),
-  );
+  let next = Math.max(1, axis.begunAt(levels, axis.from));
   return Array.from({ length: width }, (_, x) => {
+    const end = axis.place(x + 1, width);
     let fullest = levels[next - 1];
-    for (const end = axis.time(x + 1, width); levels[next]?.ts <= end; next++) {
+    for (; levels[next] && axis.startOf(levels[next]) <= end; next++) {
       if (levels[next].total > fullest.total) fullest = levels[next];
     }
     return fullest;
@@ -31,7 +29,7 @@ function drawMemoryChart(canvas, history, width) {
   });
   axis.drawTicks(pen, width, floor + 9);
   axis.drawCursor(pen, width, floor);
-  const x = axis.x(history.peak.ts, width);
+  const x = axis.x(axis.startOf(history.peak), width);
   pen.fillStyle = pen.colour("text");
   pen.textAlign = x > width / 2 ? "right" : "left";
   const text = `peak ${byteText(history.peak.total)}`;
@@ -44,7 +42,8 @@ function drawMemoryChart(canvas, history, width) {
 
 function whyAlive(storage, now) {
   const purpose = purposeAt(storage, now);
-  if (purpose === PARAMETER) return "a parameter";
+  if (purpose === PARAMETER) return storage.role === "buffer" ? "a buffer" : "a parameter";
+  if (purpose === STATE) return "the optimizer's state";
   if (purpose === GRADIENT) return "a gradient";
   const savers = [...new Set(savesOf(storage, now).map(({ owner }) => owner))];
   if (savers.length)
@@ -106,11 +105,11 @@ definePanel("lower", "Memory", {
       );
     if (!body.firstChild) {
       body.append(html("canvas", { "aria-label": "Memory over time" }), html("div"));
-      axis.attach(body.firstChild, eventAtTime);
+      axis.attach(body.firstChild, eventAtPlace);
     }
     drawMemoryChart(body.firstChild, history, body.clientWidth - 24);
 
-    const now = this.moment === "Now" ? cursor.now : history.peak.at;
+    const now = this.moment === "Now" ? cursor.now : history.peak.id;
     const level = history.levelAt(now);
     const holders = history.holdersAt(now);
     const rest = holders.slice(12);

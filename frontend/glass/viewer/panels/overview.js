@@ -40,12 +40,13 @@ function timeFinding() {
 }
 
 function memoryFinding() {
-  if (!memories[0]?.peak.total) return null;
+  const isAnswered = trace.answers.some(({ question }) => question === "memory");
+  if (isAnswered || !memories[0]?.peak.total) return null;
   const { peak, device } = memories[0];
   const saved =
     peak.parts[SAVED] > 0 && `, and ${byteText(peak.parts[SAVED])} of that is saved for backward`;
   const answer = say`The peak on ${code(device)} is ${byteText(peak.total)}${saved}.`;
-  return finding("Who holds the memory?", answer, trace.events[Math.max(0, peak.at)], "Memory");
+  return finding("Who holds the memory?", answer, trace.events[Math.max(0, peak.id)], "Memory");
 }
 
 function savedFinding() {
@@ -55,12 +56,12 @@ function savedFinding() {
     next.parts[SAVED] > best.parts[SAVED] ? next : best,
   );
   const largest = history
-    .holdersAt(most.at)
-    .find((storage) => purposeAt(storage, most.at) === SAVED);
+    .holdersAt(most.id)
+    .find((storage) => purposeAt(storage, most.id) === SAVED);
   if (!largest) return null;
-  const [{ owner, name, from }] = savesOf(largest, most.at);
+  const [{ owner, name, from }] = savesOf(largest, most.id);
   const answer = say`Up to ${byteText(most.parts[SAVED])} at once. The largest is ${code(name)} of
-    ${code(shortName(owner.name))}, with ${byteText(largest.bytesAt(most.at))}.`;
+    ${code(shortName(owner.name))}, with ${byteText(largest.bytesAt(most.id))}.`;
   return finding("What is saved for backward?", answer, trace.events[from], "Objects");
 }
 
@@ -122,10 +123,10 @@ definePanel("words", "Overview", {
     if (body.firstChild) return;
     const figure = (value, caption) => html("div", html("b", value), caption);
     const start = showcase();
-    const tour = say`Follow ${code(shortName(start.name))} from your line down to its kernel.`;
+    const first = say`Follow ${code(shortName(start.name))} from your line down to its kernel.`;
     const findings = [
-      failureFinding,
       backwardFinding,
+      moduleFinding,
       memoryFinding,
       savedFinding,
       copyFinding,
@@ -146,9 +147,13 @@ definePanel("words", "Overview", {
         figure(timeText(trace.end - trace.start), "in all"),
         figure(byteText(memories[0]?.peak.total ?? 0), "at the peak"),
       ),
-      finding("What happens in one call?", tour, start),
+      trace.about.steps && !trace.about.dropped && html("p.faint", trace.about.kept),
+      failureFinding(),
+      trace.answers.map(answerFinding),
+      finding("What happens in one call?", first, start),
       [...findings, timeFinding, streamFinding].map((find) => find()),
       legend([
+        ["module", "modules"],
         ["operator", "operators"],
         ["dispatch", "dispatch keys"],
         ["kernel", "kernels"],

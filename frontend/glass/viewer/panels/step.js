@@ -4,11 +4,21 @@
 function breadcrumbs(event) {
   const path = [];
   for (let { parent } = event; parent; parent = parent.parent) {
-    if (parent.kind !== "line" && parent.kind !== "key") path.unshift(parent);
+    const isOuterModule =
+      parent.kind === "module" && [event, ...path].some(({ kind }) => kind === "module");
+    if (parent.kind !== "line" && parent.kind !== "key" && !isOuterModule) path.unshift(parent);
   }
   return html(
     "nav",
-    path.slice(-4).map((step) => [eventLink(step, clipped(rowWords(step)[0], 28)), " › "]),
+    path
+      .slice(-4)
+      .map((step) => [
+        eventLink(
+          step,
+          step.kind === "module" ? pathEnd(step.name, 28) : clipped(rowWords(step)[0], 28),
+        ),
+        " › ",
+      ]),
   );
 }
 
@@ -56,13 +66,18 @@ definePanel("words", "This step", {
       breadcrumbs(event),
       html(
         "h2",
-        html("span.badge", colour, event.kind === "line" ? "your code" : event.layer),
-        html("span.title", event.kind === "line" ? event.name : rowWords(event)[0]),
+        html(
+          "span.badge",
+          colour,
+          event.kind === "line" ? "your code" : event.layer === "module" ? event.kind : event.layer,
+        ),
+        html("span.title", /^(line|module)$/.test(event.kind) ? event.name : rowWords(event)[0]),
         event.dur > 0 &&
           html("small", timeText(event.dur), event.args.unfinished && ", unfinished"),
       ),
       description && html("p.description", description),
       html("p.sentence", sentenceFor(event)),
+      /^(op|kernel)$/.test(event.kind) && costSentence(primitiveAround(event)),
       chapter && html("p.chapter", "Read the chapter: ", chapterLink(chapter)),
       detailsFor(event),
       library.files && this.sourceSection(event),

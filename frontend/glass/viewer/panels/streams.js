@@ -60,10 +60,11 @@ definePanel("upper", "Streams", {
       legend(colours),
       html("p.faint", hint),
     );
-    const pick = (ts, y) => {
+    const pick = (place, y) => {
       const lane = this.lanes[Math.floor((y - STREAMS.top) / STREAMS.pitch)];
       return (
-        lane && (axis.boxAt(lane.work, ts, this.width) ?? axis.boxAt(lane.stalls, ts, this.width))
+        lane &&
+        (axis.boxAt(lane.work, place, this.width) ?? axis.boxAt(lane.stalls, place, this.width))
       );
     };
     axis.attach(body.firstChild, pick, STREAMS.left);
@@ -77,21 +78,21 @@ definePanel("upper", "Streams", {
     return STREAMS.top + (lane + 0.5) * STREAMS.pitch;
   },
 
-  join(pen, from, fromTime, to, toTime) {
+  join(pen, from, start, to, end) {
     const [y1, y2] = [this.middleOf(from), this.middleOf(to)];
     const edge = (Math.sign(y2 - y1) * STREAMS.box) / 2;
-    drawArrow(pen, axis.x(fromTime, this.width), y1 + edge, axis.x(toTime, this.width), y2 - edge);
+    drawArrow(pen, axis.x(start, this.width), y1 + edge, axis.x(end, this.width), y2 - edge);
   },
 
   drawArrows(pen) {
     pen.strokeStyle = pen.fillStyle = pen.colour("alarm");
     pen.lineWidth = 1.25;
     const inSight = this.arrows.filter(
-      ({ from, to }) => from.ts <= axis.to && to.ts + to.dur >= axis.from,
+      ({ from, to }) => axis.startOf(from) <= axis.to && axis.endOf(to) >= axis.from,
     );
     const every = Math.ceil(inSight.length / 200);
     for (const { from, to } of inSight.filter((_, i) => i % every === 0)) {
-      this.join(pen, from, from.ts, to, to.ts + to.dur);
+      this.join(pen, from, axis.startOf(from), to, axis.endOf(to));
     }
     // The chosen call is joined to the work that it queued.
     const { event } = cursor;
@@ -105,7 +106,7 @@ definePanel("upper", "Streams", {
     pen.setLineDash([3, 3]);
     for (const enqueue of queued.slice(0, 8)) {
       const work = enqueue && runOf(enqueue);
-      if (work) this.join(pen, enqueue, enqueue.ts, work, work.ts);
+      if (work) this.join(pen, enqueue, axis.startOf(enqueue), work, axis.startOf(work));
     }
   },
 

@@ -23,7 +23,7 @@ definePanel("lower", "Time", {
   isWanted: () => trace.ofKind("op").length > 0,
 
   row({ name, calls, own, total }) {
-    const next = () => select(calls[countUpTo(calls, cursor.event.id, ({ id }) => id)] ?? calls[0]);
+    const next = () => select(nextAmong(calls));
     const share = (100 * Math.max(0, own)) / (operatorTimes()[0].own || 1);
     return html(
       "tr.pick",

@@ -1,4 +1,4 @@
-// Which parts of our source, and which chapter, go with an event.
+// Which parts of our source go with an event.
 "use strict";
 
 const OPERATORS = /native_functions\.yaml$/;
@@ -109,45 +109,4 @@ function excerptsFor(event) {
     trace.about.sources?.[event.args.src],
   ]);
   return pieces.filter(([, place]) => place && library.files.has(place.file));
-}
-
-// By kind, or else by layer.
-const CHAPTERS = new Map([
-  ["line", "dispatcher"],
-  ["operator", "dispatcher"],
-  ["dispatch", "dispatcher"],
-  ["kernel", "dispatcher"],
-  ["segment", "compile"],
-  ["program", "fusion"],
-  ["iterator", "scalar"],
-  ["tensor_new", "tensor"],
-  ["tensor_free", "tensor"],
-  ["tensor", "tensorimpl"],
-  ["counts", "tensor"],
-  ["memory", "tensorimpl"],
-  ["node", "graph"],
-  ["save", "graph"],
-  ["node_free", "graph"],
-  ["autograd", "engine"],
-  ["view", "views"],
-  ["write", "views"],
-  ["autocast", "autocast"],
-  ["data", "dataloader"],
-  ["stream", "streams"],
-]);
-
-// By kind and name, for the events that the table above would send to too general a chapter.
-const SPECIAL_CHAPTERS = [
-  [/^(block|segment)_/, "allocator"],
-  [/^(kernel|compile) fused /, "fusion"],
-  [/^key Autograd/, "graph"],
-  [/^copy gradient$/, "engine"],
-  [/^(key Conjugate|key Negative|copy conjugate|copy negative)$/, "complex"],
-  [/^(key ADInplaceOrView|copy overwrite)$/, "views"],
-];
-
-function chapterFor({ kind, layer, name: title }) {
-  const special = SPECIAL_CHAPTERS.find(([pattern]) => pattern.test(`${kind} ${title}`));
-  const name = special?.[1] ?? CHAPTERS.get(kind) ?? CHAPTERS.get(layer);
-  return library.files.has(`${BOOK}${name}.md`) ? `${BOOK}${name}.md` : undefined;
 }

@@ -13,10 +13,12 @@ const LAYER_COLOURS = new Map([
   ["autograd", "autograd"],
   ["stream", "stream"],
   ["data", "stream"],
+  ["module", "module"],
 ]);
 
 function colourOf(event) {
   if (event.args.failed || event.kind === "copy" || event.kind === "race") return "alarm";
+  if (event.kind === "step") return "user";
   if (event.kind === "sync" || event.kind === "batch_wait") return "idle";
   return LAYER_COLOURS.get(event.layer) ?? "user";
 }

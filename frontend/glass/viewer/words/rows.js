@@ -21,10 +21,38 @@ function callText({ inputs, positional, outputs = [] }) {
 const nameOfTensor = (tensor) => (tensor ? objects.tensor(tensor.tensor ?? tensor).name : "None");
 const streamText = ({ device, stream }) => `${device} stream ${stream}`;
 
+/** A module's path from the module around it. */
+function moduleName({ name, parent }) {
+  const outer = parent?.enclosing("module")?.name;
+  return outer && pathBelow(outer, name) ? name.slice(outer.length + 1) : name;
+}
+
+/** As much of the end of a path as fits, since the end tells most. */
+function pathEnd(path, room) {
+  while (path.length > room && path.includes(".")) path = path.slice(path.indexOf(".") + 1);
+  return clipped(path, room);
+}
+
+/** What an event's box on the timeline says, in at most `room` letters. */
+function boxText({ kind, name, args }, room) {
+  if (kind === "module") return pathEnd(name, room);
+  const text = { sync: "synchronize", step: `step ${name}`, collective: args.label }[kind];
+  return clipped(text ?? shortName(name), room);
+}
+
 // For each kind, a title and a remark.
 const ROW_WORDS = new Map(
   Object.entries({
     line: (a, { site }) => [site.text?.trim() || siteText(site), site.text ? siteText(site) : ""],
+    step: (a, { name }) => [`step ${name}`, ""],
+    module: (a, event) => [moduleName(event), a.type ?? ""],
+    optimizer: (a, { name }) => [`${name}.step`, ""],
+    role: (a, { name }) => [a.role.replace("_", " "), a.key ? `${name}, ${a.key}` : name],
+    note: (a, { name }) => ["note", name],
+    collective: (a, { name }) => [
+      name,
+      [a.label, a.bytes && byteText(a.bytes)].filter(Boolean).join(", "),
+    ],
     op: (a, { name }) => [shortName(name), callText(a)],
     fallback: (a, { name }) => ["on the CPU instead", name],
     transform: (a, { name }) => [name, `level ${a.level}`],

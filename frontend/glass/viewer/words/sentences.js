@@ -82,6 +82,27 @@ const SENTENCES = new Map(
     },
     region: (a, e) =>
       say`Your program named this stretch ${code(e.name)}. It called ${sumOfOps(e)}.`,
+    step: (a, e) => say`A step runs from one return of the optimizer to the next. Step ${e.name}
+      called ${sumOfOps(e)}.`,
+    module: (a, e) => {
+      const nodes = e.own("node_run").length;
+      if (nodes) return say`Backward ran ${counted(nodes, "node")} that belong to ${code(e.name)}.`;
+      return say`The module ${code(e.name)} and those inside it called ${sumOfOps(e)}.`;
+    },
+    optimizer: (a, e) => say`${code(e.name)} updated the parameters from their gradients, with
+      ${sumOfOps(e)}.`,
+    role: (a, e) => {
+      const what = { gradient: "the gradient of", optimizer_state: `the optimizer's ${a.key} for` };
+      return say`${tensorPhrase(a.target)} is ${what[a.role] ?? `the ${a.role}`} ${code(e.name)}.`;
+    },
+    note: (
+      a,
+    ) => say`Your program left a note here${a.target && say`, about ${tensorPhrase(a.target)}`}.
+      It is a stop of the tour above.`,
+    library_plan: (a, e) => say`${e.name} ${a.reused ? "had" : "needed"} a plan for this
+      problem.${a.declined && ` It declined: ${a.declined}.`}`,
+    engine_timed: (a, e) => say`To choose the quickest, ${e.name} timed its engine
+      ${String(a.engine)}, which took ${timeText(a.milliseconds * 1e3)}.`,
     label: (a, e) => say`Your program named a ${valueOrNothing(a.target)} ${code(e.name)}.`,
     op: (a, e) => say`${callerOf(e)} called ${code(e.name)}. ${outcomeOf(e)}`,
     key: (a, e) => say`The highest key ${e.parent?.kind === "key" ? "left" : "of the call"} is
@@ -225,12 +246,6 @@ const SENTENCES = new Map(
 );
 
 const valueOrNothing = (tensor) => (tensor ? shapeText(tensor) : "tensor");
-const sameWork = (kind, { args }) =>
-  trace
-    .ofKind(kind)
-    .find((other) => other.args.work === args.work && other.args.device === args.device);
-const runOf = (event) => sameWork("work", event);
-const queuingOf = (event) => sameWork("enqueue", event);
 
 function sentenceFor(event) {
   const sentence = SENTENCES.get(event.kind)?.(event.args, event);

@@ -114,9 +114,15 @@ function callsInside(event) {
 
 function detailsFor(event) {
   const { kind, args } = event;
-  if (kind === "op") return [argumentTable(args), keyArithmetic(event)];
+  if (kind === "op") {
+    const recorded = event.own("node").map((node) => mathematicsOf(objects.node(node.args.node)));
+    return [argumentTable(args), recorded[0], keyArithmetic(event)];
+  }
   if (kind === "key" && event.enclosing("op")) return keyArithmetic(event.enclosing("op"), event);
   if (kind === "plan") return planTable(args);
-  if (kind === "node" || kind === "node_run") return nodeFacts(objects.node(args.node));
-  return kind === "line" || kind === "region" ? callsInside(event) : [];
+  if (kind === "node" || kind === "node_run") {
+    return [mathematicsOf(objects.node(args.node)), nodeFacts(objects.node(args.node))];
+  }
+  if (kind === "save") return mathematicsOf(objects.node(args.node));
+  return kind === "line" || SCOPES.has(kind) ? callsInside(event) : [];
 }
