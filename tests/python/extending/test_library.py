@@ -222,6 +222,18 @@ def test_a_kernel_s_exception_and_a_wrong_result_reach_the_caller():
             torch.ops.tests.odd(torch.ones(0))
 
 
+def test_opcheck_compares_the_strides_that_matter():
+    @torch.library.custom_op("opcheck_strides::doubled", mutates_args=())
+    def doubled(x: torch.Tensor) -> torch.Tensor:
+        return x * 2
+
+    doubled.register_fake(lambda x: x.new_empty(x.shape))
+    for sample in (torch.ones(2, 3), torch.ones(3, 1).t(), torch.ones(3, 0).t()):
+        torch.library.opcheck(doubled, (sample,), test_utils="test_faketensor")
+    with pytest.raises(Exception, match="sizes, strides and dtypes"):
+        torch.library.opcheck(doubled, (torch.ones(3, 2).t(),), test_utils="test_faketensor")
+
+
 def test_opcheck_finds_a_hidden_write_and_a_wrong_fake():
     @custom_op("tests::sloppy", mutates_args=())
     def sloppy(x: Tensor) -> Tensor:

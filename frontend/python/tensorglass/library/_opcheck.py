@@ -39,14 +39,21 @@ def _test_autograd_registration(op: OpOverload, args: Any, kwargs: Any) -> None:
         raise OpCheckError("an argument requires a gradient, and it has no autograd kernel")
 
 
+def _layout(x: Tensor) -> tuple[Any, ...]:
+    """The stride of a dimension that is never stepped along makes no difference."""
+    if x.is_sparse or x.numel() == 0:
+        return ()
+    return tuple(step if size > 1 else None for size, step in zip(x.shape, x.stride(), strict=True))
+
+
 def _test_faketensor(op: OpOverload, args: Any, kwargs: Any) -> None:
     def described(convert: Callable[[Tensor], Tensor]) -> list[Any]:
         given, named = tree_map_only(Tensor, convert, (args, kwargs))
-        return [(tuple(x.shape), x.dtype) for x in _tensors(op(*given, **named))]
+        return [(tuple(x.shape), _layout(x), x.dtype) for x in _tensors(op(*given, **named))]
 
     real, fake = described(lambda x: x.detach().clone()), described(lambda x: x.detach().to("meta"))
     if real != fake:
-        raise OpCheckError(f"it gives {real}, and its fake kernel {fake}")
+        raise OpCheckError(f"it gives the sizes, strides and dtypes {real}, and its fake {fake}")
 
 
 _TESTS = {
