@@ -10,23 +10,31 @@ import figures
 import links
 import search
 from doxygen import Doxygen
+from measurements import measured, roofline
 from pages import Page, Stage, find_book, find_manual
 from problems import SiteError, fail_if_any
 from quotes import Sources
+from repeats import repeated_listings
 
 ROOT = Path(__file__).resolve().parents[2]
 FIGURES = ROOT / "docs/book/figures"
+ROOFLINE_CHAPTER = ROOT / "docs/book/kernels.md"
 LAYERS = ("c10", "aten", "autograd", "frontend", "compiler", "distributed", "codegen")
 
 
+def filled(page: Page, sources: Sources) -> str:
+    return measured(sources.fill(page.path), sources, keeps_numbers=True)
+
+
 def refresh(pages: list[Page], sources: Sources) -> None:
-    for page, text in [(page, sources.fill(page.path)) for page in pages]:
+    for page, text in [(page, filled(page, sources)) for page in pages]:
         if text != page.path.read_text():
             page.path.write_text(text)
             print(f"Refreshed {page.path}")
     for figure in filter(figures.is_stale, FIGURES.glob("*.dot")):
         figures.draw(figure)
         print(f"Drew {figure}")
+    (FIGURES / "roofline.svg").write_text(roofline(ROOFLINE_CHAPTER.read_text()))
 
 
 def stale_copies(pages: list[Page], sources: Sources) -> list[str]:
@@ -34,7 +42,7 @@ def stale_copies(pages: list[Page], sources: Sources) -> list[str]:
         f"{f}: its SVG is out of date" for f in FIGURES.glob("*.dot") if figures.is_stale(f)
     ]
     for page in pages:
-        kept, fresh = page.path.read_text().splitlines(), sources.fill(page.path).splitlines()
+        kept, fresh = page.path.read_text().splitlines(), filled(page, sources).splitlines()
         problems += difflib.unified_diff(kept, fresh, str(page.path), "today", lineterm="", n=1)
     if problems:
         problems.append(
@@ -54,10 +62,13 @@ def build(stage: Stage, doxygen: Doxygen, output: Path) -> None:
     site = doxygen.work / "html"
     for image in stage.images:
         shutil.copy(image, site)
+    timings = measured(ROOFLINE_CHAPTER.read_text(), stage.sources)
+    (site / "roofline.svg").write_text(roofline(timings))
     for program, viewer in stage.traces.items():
         stage.sources.record(program, site / viewer)
     links.join_to_source(site, stage.pages, stage.quoted_in)
     search.add_pages(site, stage.book + stage.manual)
+    problems += repeated_listings([page.path for page in stage.book])
     problems += links.dead_links(site, stage.pages)
     code = [
         path

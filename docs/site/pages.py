@@ -9,6 +9,7 @@ import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from measurements import measured
 from problems import SiteError
 from quotes import DIRECTIVE, Sources
 
@@ -109,7 +110,7 @@ class Stage:
         (folder / "manual.md").write_text(f"# Manual {{#manual}}\n\n{entries}")
 
     def convert(self, page: Page) -> str:
-        pieces = FENCE.split(page.path.read_text().partition("\n")[2])
+        pieces = FENCE.split(measured(page.path.read_text(), self.sources).partition("\n")[2])
         label = "mainpage" if page.label == "index" else page.label
         text = f"# {page.title} {{#{label}}}\n" + self.prose(page, pieces[0])
         for i in range(1, len(pieces), 4):
