@@ -13,9 +13,12 @@ target_include_directories(book_deploy SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE
 target_compile_definitions(book_deploy PRIVATE
   COMPILER_FIXTURES="${PROJECT_SOURCE_DIR}/tests/compiler/fixtures")
 # The chapter on CUDA kernels runs its own under the tests' emulation.
-target_sources(book_cuda_kernels PRIVATE ${PROJECT_SOURCE_DIR}/tests/emulation/device/Emulator.cpp
-               ${PROJECT_SOURCE_DIR}/tests/emulation/device/Runtime.cpp)
+target_sources(book_cuda_kernels PRIVATE ${PROJECT_SOURCE_DIR}/tests/emulation/device/Emulator.cpp)
 target_compile_options(book_cuda_kernels PRIVATE -Wno-unknown-pragmas)
+# This one is timed. It uses the vectors of the machine that builds it, so no cache may keep it, and
+# the compiler must add none of its own.
+target_compile_options(book_roofline PRIVATE -O2 -march=native -fno-tree-vectorize)
+set_target_properties(book_roofline PROPERTIES CXX_COMPILER_LAUNCHER "")
 
 find_program(TENSORGLASS_DOXYGEN doxygen)
 find_program(TENSORGLASS_DOT dot)

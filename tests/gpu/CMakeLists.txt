@@ -101,6 +101,9 @@ set_tests_properties(Demo.TrainsOnTheStandIn PROPERTIES LABELS cuda
   PASS_REGULAR_EXPRESSION "key CUDA.*Test accuracy: [5-9][0-9]\\..* on cuda:0"
   FAIL_REGULAR_EXPRESSION "ran on the CPU")
 
+# The book runs its teaching kernels under the emulation. This shows that they are CUDA too.
+add_library(book_lessons OBJECT ${PROJECT_SOURCE_DIR}/docs/book/programs/lessons.cu)
+
 get_directory_property(everything_above BUILDSYSTEM_TARGETS)
 add_custom_target(cuda_tests)
 add_dependencies(cuda_tests ${everything_above})

@@ -59,6 +59,25 @@ def fragments() -> None:
     torch.sim.set_per_process_memory_fraction(1.0)
 
 
+def emptied_first() -> None:
+    torch.sim.set_per_process_memory_fraction(64 * MIB / torch.sim.mem_get_info()[1])
+    # [emptied_first]
+    for empties in (False, True):
+        mebibytes(60)  # Freed at once, and cached.
+        if empties:
+            torch.sim.empty_cache()
+        kept = mebibytes(12)
+        show("emptied" if empties else "not emptied")
+        try:
+            mebibytes(50)
+            print("  50 MiB more fit")
+        except torch.OutOfMemoryError:
+            print("  50 MiB more do not fit")
+        del kept
+    # [emptied_first]
+    torch.sim.set_per_process_memory_fraction(1.0)
+
+
 # [reuse]
 def total_on_side(*, records: bool) -> float:
     x = torch.ones(1000, device="sim")
@@ -105,7 +124,7 @@ def two_streams() -> None:
     # [two_streams]
 
 
-for part in (cached, blocks, fragments, reuse, caught, tiny, two_streams):
+for part in (cached, blocks, fragments, emptied_first, reuse, caught, tiny, two_streams):
     print("==", part.__name__)
     part()
     torch.sim.synchronize()

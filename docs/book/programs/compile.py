@@ -1,4 +1,4 @@
-"""The programs of the chapter "Putting operators off"."""
+"""The programs of the chapter "torch.compile and graph breaks"."""
 
 import contextlib
 import os

@@ -1,10 +1,10 @@
-"""The programs of the chapter "Extending it from Python". They run on PyTorch too."""
+"""The programs of the chapter "Modes, subclasses and custom operators". They run on PyTorch too."""
 
 # mypy: ignore-errors
 import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_map_only
+from torch.utils._pytree import tree_leaves, tree_map_only
 from torch.utils.flop_counter import FlopCounterMode
 
 print("== two_modes")
@@ -27,6 +27,50 @@ x, weight = torch.ones(2, 3), torch.ones(4, 3, requires_grad=True)
 with Functions(), Operators():
     torch.nn.functional.linear(x, weight).sum().backward()
 # [two_modes]
+
+print("== subclass")
+
+
+# [subclass]
+class Tagged(torch.Tensor):
+    """An ordinary tensor that hands a tag on to whatever is computed from it."""
+
+    @classmethod
+    def __torch_function__(cls, func, types, args=(), kwargs=None):
+        result = super().__torch_function__(func, types, args, kwargs)
+        if isinstance(result, cls):
+            result.tag = next(each.tag for each in tree_leaves(args) if isinstance(each, cls))
+        return result
+
+
+class Plain(torch.Tensor):
+    pass
+
+
+for kind in (Plain, Tagged):
+    image = torch.ones(2).as_subclass(kind)
+    image.tag = "cat"
+    brighter = torch.cat([image * 2, torch.ones(1)])
+    print(type(brighter).__name__, getattr(brighter, "tag", "has lost its tag"))
+# [subclass]
+
+print("== nested")
+
+
+# [nested]
+class Named(TorchDispatchMode):
+    def __init__(self, name):
+        super().__init__()
+        self.name = name
+
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        print(self.name, "sees", func)
+        return func(*args, **kwargs or {})
+
+
+with Named("outer"), Named("inner"):
+    x.neg()
+# [nested]
 
 print("== wrapper")
 

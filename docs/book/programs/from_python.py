@@ -7,25 +7,11 @@ x = torch.ones(3, requires_grad=True)
 y = torch.ones(3)
 # [setup]
 
-print("== plus")
-# [plus]
-z = x + y
-print(z.grad_fn.name())
-# [plus]
-
 print("== classes")
 # [classes]
 print([cls.__name__ for cls in type(x).__mro__])
 print("add" in vars(torch.Tensor), "add" in vars(torch._C.TensorBase))
 # [classes]
-
-print("== no_overload")
-# [no_overload]
-try:
-    x.add("one")
-except TypeError as error:
-    print(error)
-# [no_overload]
 
 print("== number")
 # [number]
@@ -48,7 +34,7 @@ print("== identity")
 # [identity]
 print(y.contiguous() is y, y.view(3) is y)
 
-z.sum().backward()
+(x + y).sum().backward()
 x.grad.note = "written on an object that nobody kept"
 print(x.grad.note)
 # [identity]

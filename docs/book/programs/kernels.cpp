@@ -1,6 +1,4 @@
 // The programs of the chapter "CPU kernels".
-#include <limits>
-
 #include "book.h"
 
 namespace {
@@ -37,32 +35,8 @@ void windows() {
   // [windows]
 }
 
-void running_softmax() {
-  // [running_softmax]
-  const torch::Tensor scores = torch::tensor({1.0, 3.0, 2.0, 90.0, 89.0, 0.0});
-  const torch::Tensor values = torch::arange(6.0);
-
-  torch::Tensor largest = torch::full({}, -std::numeric_limits<float>::infinity());
-  torch::Tensor total = torch::zeros({});
-  torch::Tensor output = torch::zeros({});
-  for (int64_t first = 0; first < 6; first += 3) {
-    const torch::Tensor tile = scores.narrow(0, first, 3);
-    const torch::Tensor now = torch::maximum(largest, tile.max());
-    const torch::Tensor shrink = (largest - now).exp();
-    const torch::Tensor weights = (tile - now).exp();
-    total = total * shrink + weights.sum();
-    output = output * shrink + weights.dot(values.narrow(0, first, 3));
-    largest = now;
-  }
-  print(output / total, scores.softmax(0).dot(values));
-  // [running_softmax]
-}
-
 }  // namespace
 
 int main() {
-  return run_parts({{"one_kernel", one_kernel},
-                    {"long_sum", long_sum},
-                    {"windows", windows},
-                    {"running_softmax", running_softmax}});
+  return run_parts({{"one_kernel", one_kernel}, {"long_sum", long_sum}, {"windows", windows}});
 }

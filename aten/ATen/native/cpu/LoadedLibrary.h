@@ -2,7 +2,7 @@
 /// A shared library that is opened when something first needs it, and not when the program starts.
 ///
 /// A program that never factorises a matrix or takes an FFT then does not map those libraries,
-/// start them or need them. See \ref book_kernels. In PyTorch: ATen/DynamicLibrary.h.
+/// start them or need them. In PyTorch: ATen/DynamicLibrary.h.
 #pragma once
 
 #include <string>
