@@ -93,7 +93,7 @@ target_compile_options(traced_program PRIVATE ${test_options} -g1)
 target_link_libraries(traced_program PRIVATE tensorglass)
 add_dependencies(trace_test traced_program)
 if(TENSORGLASS_BACKTRACE)
-  set_source_files_properties(trace/FilesTest.cpp PROPERTIES
+  set_source_files_properties(trace/FilesTest.cpp trace/TrainingTest.cpp PROPERTIES
                               COMPILE_DEFINITIONS TENSORGLASS_HAS_BACKTRACE)
 endif()
 

@@ -27,6 +27,7 @@ FLOORS = {
         "_levels",
         "_limits",
         "_missing",
+        "_module_paths",
         "_numpy",
         "_operators",
         "_ops",

@@ -21,4 +21,11 @@ bool add_interpreter_site(Entry& entry);
 /// Whether a Span that was marked with Entry::as_call() is open on this thread.
 bool is_inside_call();
 
+/// Marks the innermost open call as a primitive: one that does work, and not only other calls.
+void mark_primitive();
+/// Whether a call with that mark is open on this thread.
+bool is_inside_primitive();
+/// Whether it is the innermost call.
+bool is_innermost_call_primitive();
+
 }  // namespace c10::impl::trace

@@ -5,12 +5,17 @@
 #include <c10/util/ForkSafeMutex.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <chrono>
 #include <set>
 #include <vector>
 
 namespace c10::impl::trace {
 namespace {
+
+constinit std::atomic<bool> any_listener = false;
+constinit std::atomic<uint64_t> sessions = 0;
+constinit std::atomic<uint64_t> rounds = 0;
 
 struct Recorder {
   Recorder();
@@ -32,6 +37,7 @@ Recorder::Recorder() {
   pthread_atfork(nullptr, nullptr, [] {
     recorder().listeners.clear();
     wanted_layers = 0;
+    any_listener = false;
   });
 }
 
@@ -39,15 +45,21 @@ struct ThreadState {
   const char* name = nullptr;
   uint32_t number = 0;
   uint16_t open_calls = 0;
+  uint16_t primitive_depth = 0;  // How many calls were open when one was marked; 0 if none is.
   uint16_t uncounted_scopes = 0;
+  uint16_t muted_scopes = 0;
 };
 C10_FAST_TLS ThreadState this_thread;
 
+// [wanted]
 void update_wanted_layers() {
   LayerMask layers = 0;
-  for (const Listener* listener : recorder().listeners) layers |= listener->layers;
+  for (const Listener* listener : recorder().listeners)
+    layers |= listener->is_awake() ? listener->layers : 0;
   wanted_layers = layers;
+  any_listener = !recorder().listeners.empty();
 }
+// [wanted]
 
 }  // namespace
 
@@ -64,6 +76,7 @@ struct Sender {
 
   // The clock is read under the lock, so that the order of the records is the order of their times.
   void send_now() {
+    if (this_thread.muted_scopes > 0) return;
     Recorder& all = recorder();
     const std::lock_guard lock(all.mutex);
     if (this_thread.number == 0) this_thread.number = ++all.threads_seen;
@@ -76,7 +89,8 @@ struct Sender {
 
   void deliver(const Recorder& all) const {
     for (Listener* listener : all.listeners) {
-      if (header.changes_identity || (listener->layers & bit_of(header.layer)) != 0)
+      const bool is_wanted = (listener->layers & bit_of(header.layer)) != 0;
+      if ((is_wanted || header.changes_identity) && listener->is_awake())
         listener->on_record(header, {entry.bytes_, header.size});
     }
   }
@@ -96,6 +110,8 @@ int64_t now_ns() {
 
 void add_listener(Listener* listener) {
   const std::lock_guard lock(recorder().mutex);
+  sessions += recorder().listeners.empty();
+  ++rounds;
   recorder().listeners.push_back(listener);
   update_wanted_layers();
 }
@@ -111,7 +127,34 @@ void with_listeners_paused(function_ref<void()> body) {
   body();
 }
 
+bool has_listeners() { return any_listener.load(std::memory_order_relaxed); }
+
+bool is_last_step_of_a_listener() {
+  const std::lock_guard lock(recorder().mutex);
+  return std::ranges::any_of(recorder().listeners, &Listener::is_in_last_step);
+}
+
+void tell_step_end() {
+  const std::lock_guard lock(recorder().mutex);
+  const int64_t time_ns = now_ns();
+  for (Listener* listener : recorder().listeners) listener->on_step_end(time_ns);
+  ++rounds;
+  update_wanted_layers();
+}
+
+uint64_t session_number() { return sessions; }
+
+uint64_t round_number() { return rounds; }
+
 bool is_inside_call() { return this_thread.open_calls > 0; }
+
+void mark_primitive() { this_thread.primitive_depth = this_thread.open_calls; }
+
+bool is_inside_primitive() { return this_thread.primitive_depth > 0; }
+
+bool is_innermost_call_primitive() {
+  return is_inside_primitive() && this_thread.primitive_depth == this_thread.open_calls;
+}
 
 void record(const Entry& entry) { Sender(entry, Phase::Instant).send_now(); }
 
@@ -134,13 +177,14 @@ void Span::open(const Entry& entry) {
   serial_ = sender.header.span;
   exceptions_ = std::uncaught_exceptions();
   layer_ = sender.header.layer;
-  is_call_ = sender.is_call();
+  is_call_ = is_open() && sender.is_call();
   this_thread.open_calls += is_call_;
 }
 
 void Span::finish(const Entry& more_fields) {
   if (!is_open()) return;
   this_thread.open_calls -= is_call_;
+  if (this_thread.open_calls < this_thread.primitive_depth) this_thread.primitive_depth = 0;
   Sender sender(more_fields, Phase::End);
   sender.header.layer = layer_;
   sender.header.span = std::exchange(serial_, 0);
@@ -161,6 +205,10 @@ const char* intern(std::string_view text) {
   const auto found = known.find(text);
   return (found != known.end() ? found : known.emplace(text).first)->c_str();
 }
+
+MutedScope::MutedScope() { ++this_thread.muted_scopes; }
+
+MutedScope::~MutedScope() { --this_thread.muted_scopes; }
 
 UncountedScope::UncountedScope() { ++this_thread.uncounted_scopes; }
 

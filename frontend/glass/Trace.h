@@ -29,12 +29,18 @@ struct TraceOptions {
   /// A file that is written when the trace stops. Its ending picks the form: `.txt`, `.json` or
   /// `.html`. With none, nothing is written.
   std::string path{};
-  /// The layers to record, such as "operator" and "memory". With none, all but "counts".
+  /// The layers to record, such as "operator" and "memory". With none, all but "counts" and
+  /// "values".
   std::vector<std::string> layers{};
   /// Whether to add the layer "counts": each change of a tensor's or storage's reference count.
   bool counts = false;
-  /// Events past this many are counted and dropped.
+  /// It keeps no more events than this, and counts those that it drops.
   size_t most_events = 200'000;
+  /// The steps of training to keep, from 1: "3", "3-5", "3-", "last", "last:3", or "nan" for the
+  /// first with a NaN and the one before. With none, all while they fit, and then the latest.
+  std::string steps{};
+  /// Whether to add the layer "values": the elements of small tensors, and statistics of all.
+  bool values = false;
 };
 
 /// How much of a trace its text shows.
@@ -48,11 +54,11 @@ class Trace {
  public:
   /// Starts recording.
   Trace();
-  /// Starts recording. Throws at once if the path cannot be written, or a layer is unknown.
+  /// Starts recording. Throws at once if the path cannot be written, or an option is wrong.
   explicit Trace(const TraceOptions& options);
   /// Starts recording, for the file `path`.
   explicit Trace(std::string_view path);
-  /// Starts recording, and keeps the first `most_events`.
+  /// Starts recording, and keeps no more than `most_events`.
   explicit Trace(size_t most_events);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
@@ -64,8 +70,10 @@ class Trace {
 
   /// The events so far, in order.
   std::vector<Event> events() const;
-  /// How many did not fit.
+  /// How many were recorded and not kept.
   size_t dropped() const;
+  /// A sentence that says which steps were kept, and what was dropped.
+  std::string kept() const;
 
   /// The events so far as an indented tree, a line for each.
   std::string text(Detail detail = Detail::Outline) const;
@@ -75,6 +83,10 @@ class Trace {
   std::string html() const;
   /// Writes one of those three, by the ending of `path`. The file is whole or not there.
   void save(const std::string& path) const;
+
+  /// A table of the time, FLOPs, bytes and memory of each module, down to `depth` levels below the
+  /// outermost, or with -1 all.
+  std::string modules(int depth = -1) const;
 
   /// Which calls copied a tensor, and why.
   std::string copies() const;
@@ -103,6 +115,15 @@ class Trace {
 
 /// Gives `tensor` a name in the traces that are recording.
 void label(const at::Tensor& tensor, std::string_view name);
+
+/// Adds a stop to the tour of the traces that are recording. The viewer shows `text` there, and
+/// brings forward the `panel` of that name, such as "Graph".
+void note(std::string_view text, std::string_view panel = "");
+/// The same, about a tensor.
+void note(std::string_view text, const at::Tensor& about, std::string_view panel = "");
+
+/// Ends a step, in a loop that has no optimizer. From then on, optimizers end none.
+void end_step();
 
 /// Names a stretch of the program, such as "forward", for as long as it lives.
 class Region {

@@ -113,6 +113,12 @@ TEST_F(TraceFiles, UncaughtExceptionLeavesEveryTrace) {
   EXPECT_HOLDS(read("errors"), "terminate called");
 }
 
+TEST_F(TraceFiles, AbortLeavesTheTraceOfAWholeProgram) {
+  EXPECT_FALSE(succeeds("TENSORGLASS_TRACE=all.txt", "abort"));
+  EXPECT_HOLDS(read("all.txt"), "aten::exp", "the signal SIGABRT");
+  EXPECT_HOLDS(read("errors"), "the trace in all.txt kept every event");
+}
+
 TEST_F(TraceFiles, CallOfExitLeavesTheTrace) {
   EXPECT_FALSE(succeeds("", "exit own.txt"));
   EXPECT_HOLDS(read("own.txt"), "aten::exp");

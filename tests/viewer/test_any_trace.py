@@ -52,7 +52,7 @@ def test_it_says_that_events_were_dropped(show, tmp_path):
     with torch.trace(tmp_path / "full.html", most_events=5) as trace:
         torch.ones(2).exp()
     notice = show(tmp_path / "full.html").get_by_role("alert")
-    expect(notice).to_contain_text(f"the last {trace.dropped()} events were dropped")
+    expect(notice).to_contain_text(f"dropped {trace.dropped()} events")
 
 
 def test_an_empty_trace_says_so(show, tmp_path):

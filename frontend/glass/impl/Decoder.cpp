@@ -1,4 +1,7 @@
+#include <ATen/TraceValues.h>
+#include <c10/trace/Layers.h>
 #include <glass/impl/Decoder.h>
+#include <glass/impl/Fields.h>
 #include <glass/impl/Tape.h>
 
 namespace glass::impl {
@@ -44,9 +47,9 @@ std::optional<Event> Decoder::read_event(const Header& header, std::string_view 
   event.kind = cursor.take_text();
   event.name = cursor.take_text();
   says_nothing_new_ = false;
+  callers_.clear();
   std::vector<Field> fields = read_fields(cursor);
-  if (says_nothing_new_ || (layers_ & c10::impl::trace::bit_of(header.layer)) == 0)
-    return std::nullopt;
+  if (says_nothing_new_ || !has(header.layer)) return std::nullopt;
 
   if (const auto site = std::ranges::find(fields, "site", &Field::key); site != fields.end()) {
     event.site = {site->value["file"].text(), static_cast<int>(site->value["line"].integer()),
@@ -56,6 +59,7 @@ std::optional<Event> Decoder::read_event(const Header& header, std::string_view 
   if (finds_places_ && header.file != nullptr)
     event.source = places_.find_source({header.file, header.line});
   event.fields.held = std::move(fields);
+  if (asides_.take(event)) return std::nullopt;
   event.id = events_++;
   event.layer = name_of(header.layer);
   event.time_ns = std::max<int64_t>(header.time_ns - start_ns_, 0);
@@ -90,7 +94,13 @@ std::vector<Field> Decoder::read_fields(Cursor& cursor) {
     const auto tag = cursor.take<Tag>();
     std::string key = cursor.take_text();
     if (tag == Tag::Close) break;
-    fields.push_back({std::move(key), read_value(tag, cursor)});
+    Value value = read_value(tag, cursor);
+    if (tag != Tag::Object || key != at::impl::kMoreOfTensor) {
+      fields.push_back({std::move(key), std::move(value)});
+    } else if (has(c10::impl::trace::kValuesLayer)) {
+      for (Field& more : fields_of(value))
+        fields_of(fields.back().value).push_back(std::move(more));
+    }
   }
   return fields;
 }
@@ -125,6 +135,7 @@ Value Decoder::read_value(Tag tag, Cursor& cursor) {
       std::vector<uintptr_t> addresses(cursor.take<uint32_t>());
       for (uintptr_t& address : addresses) address = cursor.take<uintptr_t>();
       if (!finds_places_) return {};
+      if (has(c10::impl::trace::kModuleLayer)) callers_ = places_.find_callers(addresses);
       const Place site = places_.find_site(addresses);
       return {std::vector<Field>{
           {"file", {site.file}}, {"line", {int64_t{site.line}}}, {"function", {site.function}}}};

@@ -7,6 +7,7 @@
 
 #include <c10/trace/Wire.h>
 #include <glass/Event.h>
+#include <glass/impl/Asides.h>
 #include <glass/impl/Places.h>
 
 #include <map>
@@ -30,10 +31,14 @@ class Decoder {
   Decoder(c10::impl::trace::LayerMask layers, int64_t start_ns, bool finds_places)
       : layers_(layers), start_ns_(start_ns), finds_places_(finds_places) {}
 
-  /// Nothing if the record serves only the numbering.
+  /// Nothing if the record serves only the numbering, or is an aside.
   std::optional<Event> read_event(const Header& header, std::string_view bytes);
   /// Nothing if the beginning was not seen.
   std::optional<Ending> read_ending(const Header& header, std::string_view bytes);
+
+  /// Those of the event that was last read, if it has a site in C++ and modules are recorded.
+  const std::vector<Caller>& callers() const { return callers_; }
+  const Asides& asides() const { return asides_; }
 
   /// The number of the object that is alive at `address` after the records so far, or 0.
   int64_t find(Identity::Of of, const void* address) const;
@@ -53,6 +58,7 @@ class Decoder {
     uint32_t thread;
   };
 
+  bool has(c10::impl::trace::Layer layer) const { return (layers_ & bit_of(layer)) != 0; }
   std::vector<Field> read_fields(Cursor& cursor);
   Value read_value(c10::impl::trace::Tag tag, Cursor& cursor);
   Value read_tensor(Cursor& cursor);
@@ -63,6 +69,8 @@ class Decoder {
   int64_t start_ns_;
   bool finds_places_;
   PlaceFinder places_;
+  std::vector<Caller> callers_;
+  Asides asides_;
 
   size_t events_ = 0;
   bool says_nothing_new_ = false;  // Of the record that is being read.

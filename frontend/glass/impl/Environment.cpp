@@ -1,5 +1,8 @@
+#include <c10/trace/Layers.h>
 #include <glass/impl/Decoder.h>
 #include <glass/impl/Environment.h>
+#include <glass/impl/Fields.h>
+#include <glass/impl/Paths.h>
 #include <glass/impl/TextWriter.h>
 #include <glass/impl/TraceFile.h>
 
@@ -17,8 +20,9 @@ using trace::Header;
 // Each line is written as it happens, so that a program that crashes still shows how far it got.
 class StderrListener final : public trace::Listener {
  public:
-  explicit StderrListener(LayerMask wanted)
+  StderrListener(LayerMask wanted, StepChoice choice)
       : Listener(wanted),
+        choice_(choice),
         decoder_(wanted, 0, /*finds_places=*/false),
         writer_(Detail::Outline, wanted) {}
 
@@ -26,11 +30,17 @@ class StderrListener final : public trace::Listener {
   void on_record(const Header& header, std::string_view fields) override {
     if (header.phase == trace::Phase::End) {
       decoder_.read_ending(header, fields);
-    } else if (const std::optional<Event> event = decoder_.read_event(header, fields)) {
+    } else if (std::optional<Event> event = decoder_.read_event(header, fields)) {
+      set_field(event->fields, "step", {step_});
       std::fputs(writer_.lines(*event).c_str(), stderr);
     }
   }
 
+  void on_step_end(int64_t /*time_ns*/) override { ++step_; }
+  bool is_awake() const override { return choice_.covers(step_); }
+
+  StepChoice choice_;
+  int64_t step_ = 1;
   Decoder decoder_;
   TextWriter writer_;
 };
@@ -42,11 +52,14 @@ std::string_view setting(const char* name) {
 
 TraceOptions options_from_environment() {
   TraceOptions options{.path = std::string(setting("TENSORGLASS_TRACE"))};
+  options.steps = setting("TENSORGLASS_TRACE_STEPS");
   for (std::string_view rest = setting("TENSORGLASS_TRACE_LAYERS"); !rest.empty();) {
     const std::string_view name = rest.substr(0, rest.find(','));
     rest.remove_prefix(std::min(name.size() + 1, rest.size()));
     if (name == "+counts") {
       options.counts = true;
+    } else if (name == "+values") {
+      options.values = true;
     } else {
       options.layers.emplace_back(name);
     }
@@ -63,14 +76,29 @@ TraceOptions options_from_environment() {
 }  // namespace
 
 LayerMask layers_of(const TraceOptions& options) {
-  const LayerMask counts = trace::bit_of(trace::Layer::Counts);
-  return layers_named(options.layers) | (options.counts ? counts : 0);
+  LayerMask layers = layers_named(options.layers);
+  if (options.counts) layers |= bit_of(trace::Layer::Counts);
+  if (options.values || StepChoice::parse(options.steps).kind == StepChoice::Kind::NaN)
+    layers |= bit_of(trace::kValuesLayer);
+  // Values are measured as operators run.
+  if ((layers & bit_of(trace::kValuesLayer)) != 0) layers |= bit_of(trace::Layer::Operator);
+  return layers;
 }
 
 void trace_until_exit(const TraceOptions& options) {
-  if (options.path == "-") return add_listener(new StderrListener(layers_of(options)));
-  auto tape = std::make_unique<Tape>(layers_of(options), options.most_events);
-  start_tape(*tape, options.path);
+  const LayerMask layers = layers_of(options);
+  const StepChoice choice = StepChoice::parse(options.steps);
+  if (options.path == "-") {
+    TORCH_CHECK_VALUE(
+        choice.kind == StepChoice::Kind::All || choice.kind == StepChoice::Kind::Range,
+        "the steps \"", options.steps, "\" are known only afterwards, so they need a file");
+    TORCH_CHECK_VALUE((layers & bit_of(trace::kValuesLayer)) == 0,
+                      "a line on stderr comes before its call has a result, so values need a file");
+    note_working_folder();
+    return add_listener(new StderrListener(layers, choice));
+  }
+  auto tape = std::make_unique<Tape>(layers, options.most_events, choice);
+  start_tape(*tape, options.path, Reach::Whole);
   static auto* const tapes = new std::vector<std::unique_ptr<Tape>>;
   tapes->push_back(std::move(tape));
 }

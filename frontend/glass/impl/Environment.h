@@ -9,7 +9,7 @@ namespace glass::impl {
 /// Records from now until the program ends. The path `-` prints each line on stderr as it happens.
 void trace_until_exit(const TraceOptions& options);
 
-/// Acts on `TENSORGLASS_TRACE`, `TENSORGLASS_TRACE_LAYERS` and `TENSORGLASS_TRACE_EVENTS`.
+/// Acts on `TENSORGLASS_TRACE`, and the variables whose names go on `_LAYERS`, `_EVENTS`, `_STEPS`.
 void start_trace_from_environment();
 
 /// The layers that `options` ask for.

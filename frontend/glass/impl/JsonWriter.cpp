@@ -4,10 +4,15 @@
 #include <glass/impl/Decoder.h>
 #include <glass/impl/Escape.h>
 #include <glass/impl/JsonWriter.h>
+#include <glass/impl/ModuleTotals.h>
+#include <glass/impl/Paths.h>
+#include <glass/impl/Rank.h>
+#include <glass/impl/Roofline.h>
 #include <sys/stat.h>
 
 #include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 #include <fstream>
 
@@ -63,6 +68,30 @@ void append_value(std::string& out, const Value& value) {
   } else {
     out += value.is_null() ? "null" : value.truth() ? "true" : "false";
   }
+}
+
+void make_shareable(std::string& text) {
+  if (text.find('/') != std::string::npos) text = shareable(text);
+}
+
+void make_shareable(Value& value) {
+  if (auto* text = std::get_if<std::string>(&value.held)) {
+    make_shareable(*text);
+  } else if (auto* items = std::get_if<std::vector<Value>>(&value.held)) {
+    for (Value& item : *items) make_shareable(item);
+  } else if (auto* fields = std::get_if<std::vector<Field>>(&value.held)) {
+    for (Field& field : *fields) make_shareable(field.value);
+  }
+}
+
+Value in_microseconds(int64_t ns) { return {static_cast<double>(ns) / 1000}; }
+
+Value clock_at(int64_t start_ns) {
+  using std::chrono::nanoseconds;
+  const nanoseconds unix_now = std::chrono::system_clock::now().time_since_epoch();
+  const int64_t ago = c10::impl::trace::now_ns() - start_ns;
+  return {std::vector<Field>{{"steady_us", in_microseconds(start_ns)},
+                             {"unix_us", {(unix_now.count() - ago) / 1000}}}};
 }
 
 // The lines of the user's files, read when the trace is written.
@@ -121,7 +150,16 @@ class PlaceTable {
 
 class JsonWriter {
  public:
-  std::string_view event_text(const Event& event) {
+  explicit JsonWriter(Audience audience) : audience_(audience) {}
+
+  std::string_view event_text(Event& event) {
+    modules_.add(event);
+    steps_.insert(event["step"].integer());
+    has_roofline_ |= !event["roofline"].is_null();
+    if (audience_ == Audience::Anyone) {
+      make_shareable(event.name);
+      make_shareable(event.fields);
+    }
     out_.clear();
     if (event.thread == threads_) name_thread(event);
     start_event(event.name, event.duration_ns ? R"(,"ph":"X")" : R"(,"ph":"i")", event.thread);
@@ -140,7 +178,7 @@ class JsonWriter {
     return out_.append("}}");
   }
 
-  std::string_view other_data(const Tape& tape) {
+  std::string_view other_data(const Tape& tape, const Extent& extent) {
     std::vector<Value> layers;
     for (std::string& name : names_of(tape.layers)) layers.push_back({std::move(name)});
     const char* program = program_name.load();
@@ -150,20 +188,46 @@ class JsonWriter {
         {"library", {std::string(TENSORGLASS_VERSION)}},
         {"program", {std::string(program != nullptr ? program : program_invocation_short_name)}},
         {"layers", {std::move(layers)}},
-        {"dropped", {static_cast<int64_t>(tape.dropped())}},
+        {"dropped", {static_cast<int64_t>(extent.dropped)}},
+        {"kept", {extent.sentence()}},
+        {"steps_seen", {extent.steps_seen}},
+        {"clock", clock_at(extent.start_ns)},
         {"sources", sources_.to_value(/*with_text=*/false)},
         {"sites", sites_.to_value(/*with_text=*/true)}};
     if (!tape.failure().empty()) fields.push_back({"failure", {tape.failure()}});
+    if (extent.steps_seen > 0) fields.push_back({"steps", steps_in(extent)});
+    if (Value rows = modules_.rows(); !rows.is_null())
+      fields.push_back({"modules", std::move(rows)});
+    if (Value roofs = known_roofs(); has_roofline_) fields.push_back({"machine", std::move(roofs)});
+    if (rank_) {
+      fields.push_back({"rank", {rank_->number}});
+      fields.push_back({"world_size", {rank_->world_size}});
+    }
+    Value all{std::move(fields)};
+    if (audience_ == Audience::Anyone) make_shareable(all);
     out_.clear();
-    append_value(out_, {std::move(fields)});
+    append_value(out_, all);
     return out_;
   }
 
  private:
+  Value steps_in(const Extent& extent) const {
+    std::vector<Value> rows;
+    for (const Stretch::Step& step : extent.steps) {
+      if (!steps_.contains(step.number)) continue;
+      rows.push_back({std::vector<Field>{{"step", {step.number}},
+                                         {"ts", in_microseconds(step.start_ns - extent.start_ns)},
+                                         {"dur", in_microseconds(step.end_ns - step.start_ns)},
+                                         {"whole", {step.is_whole}}}});
+    }
+    return {std::move(rows)};
+  }
+
   void start_event(std::string_view name, const char* phase, uint32_t thread) {
     out_ += std::exchange(separator_, ",\n");
     append_json_string(out_.append(R"({"name":)"), name);
-    append_digits(out_.append(phase).append(R"(,"pid":1,"tid":)"), thread);
+    append_digits(out_.append(phase).append(R"(,"pid":)"), rank_ ? rank_->number + 1 : 1);
+    append_digits(out_.append(R"(,"tid":)"), thread);
   }
 
   void name_thread(const Event& first) {
@@ -175,6 +239,11 @@ class JsonWriter {
     out_ += "}}";
   }
 
+  const Audience audience_;
+  const std::optional<Rank> rank_ = Rank::of_this_process();
+  ModuleTotals modules_;
+  std::set<int64_t> steps_;
+  bool has_roofline_ = false;
   std::string out_;
   const char* separator_ = "\n";
   uint32_t threads_ = 0;
@@ -184,12 +253,14 @@ class JsonWriter {
 
 }  // namespace
 
-void write_json(const Tape& tape, c10::function_ref<void(std::string_view)> write) {
-  JsonWriter writer;
+void write_json(const Tape& tape, c10::function_ref<void(std::string_view)> write,
+                Measuring measuring, Audience audience) {
+  JsonWriter writer(audience);
+  Extent extent;
   write(R"({"traceEvents":[)");
-  tape.play([&](const Event& event) { write(writer.event_text(event)); });
+  tape.play([&](Event& event) { write(writer.event_text(event)); }, measuring, &extent);
   write("\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":");
-  write(writer.other_data(tape));
+  write(writer.other_data(tape, extent));
   write("}\n");
 }
 

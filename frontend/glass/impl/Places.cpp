@@ -70,14 +70,14 @@ bool is_library_code(const Place& frame) {
                              [&](const char* scope) { return name.starts_with(scope); });
 }
 
-std::optional<Place> users_code_at(uintptr_t address) {
+Frames users_code_at(uintptr_t address) {
   Dl_info loaded{};
   dladdr(reinterpret_cast<void*>(address), &loaded);  // NOLINT(performance-no-int-to-ptr)
   const std::string_view binary = loaded.dli_fname != nullptr ? loaded.dli_fname : "";
   const std::string_view binary_name = binary.substr(binary.rfind('/') + 1);
   if (binary_name.starts_with("libtensorglass.") ||
       binary_name.starts_with("libtensorglass_compiler."))
-    return std::nullopt;
+    return {};
 
   Frames frames = read_debug_information(address);
   if (frames.empty()) {
@@ -86,12 +86,11 @@ std::optional<Place> users_code_at(uintptr_t address) {
         loaded.dli_sname != nullptr ? loaded.dli_sname : c10::str(binary_name, "+", offset);
     frames.push_back({"", 0, name});
   }
+  std::erase_if(frames, is_library_code);
   for (Place& frame : frames) {
-    if (is_library_code(frame)) continue;
     if (frame.function.starts_with("_Z")) frame.function = c10::demangle(frame.function.c_str());
-    return frame;
   }
-  return std::nullopt;
+  return frames;
 }
 
 // The compiler may have been given the path from a build folder, such as "../../c10/core/x.cpp".
@@ -104,14 +103,29 @@ std::string_view from_root(std::string_view file) {
 
 }  // namespace
 
+const std::vector<Place>& PlaceFinder::users_code(uintptr_t address) {
+  const auto [known, is_new] = users_code_.try_emplace(address);
+  // A return address is that of the instruction after the call, which may be on the next line.
+  if (is_new) known->second = users_code_at(address - 1);
+  return known->second;
+}
+
 Place PlaceFinder::find_site(const std::vector<uintptr_t>& addresses) {
   for (const uintptr_t address : addresses) {
-    const auto [known, is_new] = users_code_.try_emplace(address);
-    // A return address is that of the instruction after the call, which may be on the next line.
-    if (is_new) known->second = users_code_at(address - 1);
-    if (known->second) return *known->second;
+    if (const Frames& frames = users_code(address); !frames.empty()) return frames.front();
   }
   return {};
+}
+
+std::vector<Caller> PlaceFinder::find_callers(const std::vector<uintptr_t>& addresses) {
+  std::vector<Caller> callers;
+  for (const uintptr_t address : addresses) {
+    for (const Place& frame : users_code(address)) {
+      callers.push_back({&frame.function, address});
+      if (frame.function == "main") return callers;  // The C library's tables are slow to read.
+    }
+  }
+  return callers;
 }
 
 Place PlaceFinder::find_source(c10::impl::trace::Source source) {

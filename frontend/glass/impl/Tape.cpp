@@ -1,38 +1,32 @@
+#include <ATen/TraceValues.h>
 #include <c10/trace/Layers.h>
-#include <glass/impl/Decoder.h>
 #include <glass/impl/Tape.h>
+
+#include <algorithm>
 
 namespace glass::impl {
 namespace {
 
 using c10::impl::trace::bit_of;
-using c10::impl::trace::Header;
+using c10::impl::trace::kValuesLayer;
 using c10::impl::trace::Layer;
 using c10::impl::trace::now_ns;
 using c10::impl::trace::Phase;
 using c10::impl::trace::with_listeners_paused;
+using Kind = StepChoice::Kind;
 
-constexpr const char* kLayerNames[] = {"operator", "dispatch", "kernel",   "iterator",   "tensor",
-                                       "memory",   "counts",   "autograd", "autocast",   "data",
-                                       "stream",   "user",     "module",   "distributed"};
-static_assert(std::size(kLayerNames) ==
-              static_cast<size_t>(c10::impl::trace::kDistributedLayer) + 1);
+constexpr const char* kLayerNames[] = {"operator", "dispatch", "kernel",   "iterator",    "tensor",
+                                       "memory",   "counts",   "autograd", "autocast",    "data",
+                                       "stream",   "user",     "module",   "distributed", "values"};
+static_assert(std::size(kLayerNames) == static_cast<size_t>(kValuesLayer) + 1);
 constexpr LayerMask kAllLayers = (LayerMask{1} << std::size(kLayerNames)) - 1;
 
-constexpr size_t kChunkBytes = size_t{1} << 18;
 // An event takes about 150 bytes. This bound is for the rare ones, such as a cat() of thousands.
 constexpr size_t kMostBytesPerEvent = 1024;
+constexpr size_t kSpareBytes = size_t{1} << 20;
 
-void for_each_record(const std::vector<std::string>& chunks,
-                     c10::function_ref<void(const Header&, std::string_view)> visit) {
-  for (std::string_view rest : chunks) {
-    while (!rest.empty()) {
-      Header header;
-      rest.copy(reinterpret_cast<char*>(&header), sizeof header);
-      visit(header, rest.substr(sizeof header, header.size));
-      rest.remove_prefix(sizeof header + header.size);
-    }
-  }
+bool has_whole_step(const Stretch& stretch) {
+  return !stretch.pieces.empty() && stretch.pieces.front().ends_step;
 }
 
 }  // namespace
@@ -40,7 +34,7 @@ void for_each_record(const std::vector<std::string>& chunks,
 const char* name_of(Layer layer) { return kLayerNames[static_cast<size_t>(layer)]; }
 
 LayerMask layers_named(const std::vector<std::string>& names) {
-  if (names.empty()) return kAllLayers & ~bit_of(Layer::Counts);
+  if (names.empty()) return kAllLayers & ~bit_of(Layer::Counts) & ~bit_of(kValuesLayer);
   LayerMask layers = 0;
   for (const std::string& name : names) {
     const auto* found = std::ranges::find(kLayerNames, name);
@@ -59,12 +53,14 @@ std::vector<std::string> names_of(LayerMask layers) {
   return names;
 }
 
-Tape::Tape(LayerMask wanted, size_t most_events)
+Tape::Tape(LayerMask wanted, size_t most_events, StepChoice choice)
     : Listener(wanted),
       most_events_(most_events),
       most_bytes_(std::min(most_events, SIZE_MAX / 2 / kMostBytesPerEvent) * kMostBytesPerEvent +
-                  4 * kChunkBytes),
-      start_ns_(now_ns()) {}
+                  kSpareBytes),
+      earlier_nans_(at::impl::nan_results()),
+      choice_(choice),
+      piece_start_ns_(now_ns()) {}
 
 // Destructors report too, and they cannot throw. So a tape that gets no more memory is simply full.
 void Tape::on_record(const Header& header, std::string_view fields) {
@@ -72,80 +68,137 @@ void Tape::on_record(const Header& header, std::string_view fields) {
     keep(header, fields);
   } catch (const std::bad_alloc&) {
     is_full_ = true;
-    dropped_ += (layers & bit_of(header.layer)) != 0;
+    close_piece(header.time_ns, /*ends_step=*/false);
   }
 }
 
 void Tape::keep(const Header& header, std::string_view fields) {
-  // A span whose beginning is on the tape gets its end, even when the tape is full.
+  // A span whose beginning was kept gets its end, even when the tape is full.
   if (header.phase == Phase::End) {
     const auto open = std::find(open_spans_.rbegin(), open_spans_.rend(), header.span);
     if (open == open_spans_.rend()) return;
     open_spans_.erase(std::next(open).base());
-    return append(header, fields);
-  }
-
-  const bool is_wanted = (layers & bit_of(header.layer)) != 0;
-  is_full_ |= events_ == most_events_ || bytes_ + fields.size() > most_bytes_;
-  if (is_full_) {
-    dropped_ += is_wanted;
+    if (!is_full_) open_piece();
+    if (!stretch_.pieces.empty()) stretch_.append(header, fields, /*is_event=*/false);
     return;
   }
-  append(header, fields);
-  events_ += is_wanted;
+
+  const bool is_event = (layers & bit_of(header.layer)) != 0;
+  seen_ += is_event;
+  if (is_full_) return;
+  // To keep the very end of a step that does not fit, it must be dropped a part at a time.
+  const bool keeps_the_end = choice_.kind == Kind::Last || choice_.kind == Kind::NaN;
+  if (keeps_the_end && is_piece_open_ &&
+      (stretch_.pieces.back().events > most_events_ / 8 ||
+       stretch_.pieces.back().bytes > most_bytes_ / 8))
+    close_piece(header.time_ns, /*ends_step=*/false);
+  open_piece();
+  if (!make_room(fields.size())) {
+    is_full_ = true;
+    return close_piece(header.time_ns, /*ends_step=*/false);
+  }
+  stretch_.append(header, fields, is_event);
   if (header.phase == Phase::Begin) open_spans_.push_back(header.span);
 }
 
-void Tape::append(const Header& header, std::string_view fields) {
-  const size_t size = sizeof header + fields.size();
-  if (chunks_.empty() || chunks_.back().capacity() - chunks_.back().size() < size)
-    chunks_.emplace_back().reserve(std::max(size, kChunkBytes));
-  chunks_.back().append(reinterpret_cast<const char*>(&header), sizeof header).append(fields);
-  bytes_ += size;
+// [make_room]
+bool Tape::make_room(size_t bytes) {
+  // A range keeps its start. Left to choose, a tape keeps one whole step beside the present one,
+  // so that a long evaluation cannot push out the training.
+  const size_t fewest_pieces = choice_.kind == Kind::All ? 2 : 1;
+  while (stretch_.events >= most_events_ || stretch_.bytes + bytes > most_bytes_) {
+    if (choice_.kind == Kind::Range || stretch_.pieces.size() <= fewest_pieces ||
+        &stretch_.pieces.front() == first_nan_)
+      return false;
+    stretch_.drop_first();
+  }
+  return true;
+}
+// [make_room]
+
+void Tape::open_piece() {
+  if (is_piece_open_) return;
+  stretch_.pieces.push_back({step_, piece_start_ns_, is_at_step_start_});
+  is_piece_open_ = true;
 }
 
-// An event is shown with its duration and results, which come later on the tape. So a first reading
-// collects the ends, and a second shows the events, and only the ends are ever held all at once.
-Decoder Tape::play(c10::function_ref<void(Event&)> visit) const {
-  std::vector<std::string> chunks;
-  int64_t end_ns = 0;
-  with_listeners_paused([&] {
-    chunks = chunks_;
-    end_ns = end_ns_.value_or(now_ns());
-  });
+void Tape::close_piece(int64_t time_ns, bool ends_step) {
+  // An event that was timed elsewhere may be older than the piece.
+  piece_start_ns_ = std::max(piece_start_ns_, time_ns);
+  is_at_step_start_ = ends_step;
+  if (!std::exchange(is_piece_open_, false)) return;
+  stretch_.pieces.back().end_ns = piece_start_ns_;
+  stretch_.pieces.back().ends_step = ends_step;
+  look_for_nan();
+}
 
-  std::unordered_map<size_t, Ending> endings;
-  Decoder first(layers, start_ns_, /*finds_places=*/false);
-  for_each_record(chunks, [&](const Header& header, std::string_view fields) {
-    if (header.phase != Phase::End) {
-      first.read_event(header, fields);
-    } else if (std::optional<Ending> ending = first.read_ending(header, fields)) {
-      endings.emplace(ending->event, std::move(*ending));
-    }
-  });
+// Once there is one, this step is the last, and the piece that has it is never dropped.
+void Tape::look_for_nan() {
+  if (choice_.kind != Kind::NaN || first_nan_ != nullptr || stretch_.pieces.empty() ||
+      at::impl::nan_results() == earlier_nans_)
+    return;
+  first_nan_ = &stretch_.pieces.back();
+  choice_.last = step_;
+}
 
-  Decoder second(layers, start_ns_, /*finds_places=*/true);
-  for_each_record(chunks, [&](const Header& header, std::string_view fields) {
-    if (header.phase == Phase::End) return void(second.read_ending(header, fields));
-    std::optional<Event> event = second.read_event(header, fields);
-    if (!event) return;
-    if (header.phase == Phase::Begin) {
-      auto known = endings.extract(event->id);
-      Ending ending = known ? std::move(known.mapped())
-                            : Ending{event->id, end_ns - start_ns_, {{"unfinished", {true}}}};
-      event->duration_ns = std::max<int64_t>(ending.time_ns - event->time_ns, 0);
-      for (Field& field : ending.fields)
-        std::get<std::vector<Field>>(event->fields.held).push_back(std::move(field));
+void Tape::on_step_end(int64_t time_ns) {
+  const bool was_awake = is_awake();
+  close_piece(time_ns, /*ends_step=*/true);
+  if (was_awake && first_nan_ == nullptr) {
+    while (!stretch_.pieces.empty() && step_ - stretch_.pieces.front().step >= choice_.count)
+      stretch_.drop_first();
+    if (is_full_ && choice_.kind != Kind::Range) {
+      start_afresh();
+    } else if (has_whole_step(stretch_)) {
+      while (!spare_.pieces.empty()) spare_.drop_first();
     }
-    visit(*event);
-  });
-  return second;
+  }
+  ++step_;
+}
+
+// A step did not fit, so what follows cannot be joined to what was kept. See Note [No gaps].
+void Tape::start_afresh() {
+  if (has_whole_step(stretch_) || !has_whole_step(spare_)) std::swap(stretch_, spare_);
+  while (!stretch_.pieces.empty()) stretch_.drop_first();
+  open_spans_.clear();
+  is_full_ = false;
+}
+
+// After a failure, the end is what matters.
+const Stretch& Tape::kept() const {
+  const bool wants_the_end =
+      (!failure_.empty() || choice_.kind != Kind::All) && stretch_.events > 0;
+  return spare_.pieces.empty() || wants_the_end ? stretch_ : spare_;
+}
+
+Extent Tape::extent_unlocked() const {
+  Extent extent{choice_, kept().steps(), step_ - 1};
+  const int64_t end_ns = end_ns_.value_or(now_ns());
+  if (!extent.steps.empty() && extent.steps.back().end_ns == 0) extent.steps.back().end_ns = end_ns;
+  extent.start_ns = extent.steps.empty() ? piece_start_ns_ : extent.steps.front().start_ns;
+  extent.end_ns = extent.steps.empty() ? end_ns : extent.steps.back().end_ns;
+  extent.most_events = most_events_;
+  extent.dropped = seen_ - kept().events;
+  extent.has_nan = first_nan_ != nullptr;
+  return extent;
+}
+
+Extent Tape::extent() const {
+  Extent extent;
+  with_listeners_paused([&] { extent = extent_unlocked(); });
+  return extent;
 }
 
 size_t Tape::dropped() const {
   size_t count = 0;
-  with_listeners_paused([&] { count = dropped_; });
+  with_listeners_paused([&] { count = seen_ - kept().events; });
   return count;
+}
+
+bool Tape::is_complete() const {
+  bool is_over = false;
+  with_listeners_paused([&] { is_over = step_ > choice_.last; });
+  return is_over;
 }
 
 void Tape::mark_end(std::string failure) {
@@ -153,6 +206,7 @@ void Tape::mark_end(std::string failure) {
     if (end_ns_) return;
     end_ns_ = now_ns();
     failure_ = std::move(failure);
+    look_for_nan();
   });
 }
 

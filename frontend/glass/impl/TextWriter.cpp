@@ -1,5 +1,7 @@
+#include <c10/trace/Layers.h>
 #include <glass/impl/Decoder.h>
 #include <glass/impl/Describe.h>
+#include <glass/impl/Paths.h>
 #include <glass/impl/Tape.h>
 #include <glass/impl/TextWriter.h>
 
@@ -8,9 +10,9 @@ namespace {
 
 using c10::str;
 
-constexpr std::string_view kFinerKinds[] = {"tensor_new", "tensor_free", "view", "write",
-                                            "plan",       "parallel",    "save", "unsave",
-                                            "node_free",  "grad",        "label"};
+constexpr std::string_view kFinerKinds[] = {"tensor_new", "tensor_free", "view",  "write",
+                                            "plan",       "parallel",    "save",  "unsave",
+                                            "node_free",  "grad",        "label", "role"};
 
 std::string microseconds(int64_t ns) { return str(ns / 1000, ".", ns / 100 % 10, " us"); }
 
@@ -75,12 +77,37 @@ std::string describe_autograd(const Event& event, bool in_full) {
              ": ", value_text(event["grad"], in_full));
 }
 
+// What a measured TENSOR holds, or nothing.
+std::string describe_contents(const Value& tensor) {
+  const Value& stats = tensor["stats"];
+  if (!tensor["values"].is_null()) return list_text(tensor["values"]);
+  std::string text;
+  for (const char* key : {"nan", "inf", "neg_inf", "min", "max", "mean"}) {
+    if (!stats[key].is_null())
+      text += str(text.empty() ? "{" : ", ", key, " ", value_text(stats[key]));
+  }
+  return text.empty() ? "" : text + "}";
+}
+
+// The same for the TENSORs that an event is about, after an equals sign.
+std::string describe_values(const Event& event) {
+  std::string text;
+  for (const char* key : {"outputs", "grads", "grad", "target"}) {
+    for_each_tensor(event[key], [&](const Value& tensor) {
+      const std::string contents = describe_contents(tensor);
+      if (!contents.empty()) text += (text.empty() ? " = " : ", ") + contents;
+    });
+  }
+  return text;
+}
+
 // Serves every kind that has no sentence of its own.
 std::string describe_plainly(const Event& event, bool in_full) {
   std::string text = event.kind + " " + value_text({event.name});
   const char* separator = ": ";
   for (const Field& field : event.fields.fields()) {
     // Addresses differ from run to run, and the line says in its own way how the event ended.
+    if (field.key == "step" || field.key == "module" || field.key == "phase") continue;
     if (field.key == "failed" || field.key == "unfinished" || (field.key == "address" && !in_full))
       continue;
     text += str(std::exchange(separator, ", "), field.key, " ", value_text(field.value, in_full));
@@ -91,7 +118,9 @@ std::string describe_plainly(const Event& event, bool in_full) {
 }  // namespace
 
 TextWriter::TextWriter(Detail detail, LayerMask layers)
-    : in_full_(detail == Detail::Full), shows_all_kinds_(in_full_ || layers != layers_named({})) {}
+    : in_full_(detail == Detail::Full),
+      shows_all_kinds_(in_full_ ||
+                       (layers & ~bit_of(c10::impl::trace::kValuesLayer)) != layers_named({})) {}
 
 bool TextWriter::is_shown(const Event& event) const {
   if (shows_all_kinds_) return true;
@@ -110,12 +139,18 @@ std::string TextWriter::lines(const Event& event) {
   }
 
   std::string text;
-  if (const std::string site = event.site.str(); in_full_ && !site.empty() && site != last_site_) {
-    last_site_ = site;
-    text += margin + "# " + printable(site) + "\n";
+  if (const int64_t step = event["step"].integer(); step > last_step_) {
+    // A trace that starts with the first step needs no heading until the second.
+    if (step > 1) text += str("== step ", step, "\n");
+    last_step_ = step;
   }
-  text += margin + describe(event);
-  if (!in_full_) return text + "\n";
+  if (std::string site = event.site.str(); in_full_ && !site.empty()) {
+    if (event.kind == "op" && !event["module"].is_null()) site += " in " + event["module"].text();
+    if (site != last_site_) text += margin + "# " + printable(site) + "\n";
+    last_site_ = site;
+  }
+  text += margin + describe(event) + describe_values(event);
+  if (!in_full_) return shareable(text + "\n");
 
   if (event["failed"].truth()) text += " FAILED";
   if (event["unfinished"].truth()) text += " UNFINISHED";
@@ -126,7 +161,7 @@ std::string TextWriter::lines(const Event& event) {
                 keys_text(event["included"]), " - ", keys_text(event["excluded"]),
                 " - fallthroughs = ", keys_text(event["keys"]), "\n");
   }
-  return text;
+  return shareable(text);
 }
 
 std::string TextWriter::describe(const Event& event) {
@@ -156,6 +191,20 @@ std::string TextWriter::describe(const Event& event) {
     text = describe_plan(event);
   } else if (event.kind == "region") {
     text = "region " + in_quotes(event.name);
+  } else if (event.kind == "module") {
+    text = "module " + printable(event.name);
+    if (event["type"].text() != event.name) text += " (" + printable(event["type"].text()) + ")";
+  } else if (event.kind == "optimizer") {
+    text = "optimizer " + printable(event.name);
+  } else if (event.kind == "role") {
+    const std::string& role = event["role"].text();
+    const bool is_member = role == "parameter" || role == "buffer";
+    text = str(event["key"].is_null() ? role : printable(event["key"].text()),
+               is_member ? " " : " of ", in_quotes(event.name), ": ",
+               value_text(event["target"], true));
+  } else if (event.kind == "note") {
+    text = "note " + in_quotes(event.name);
+    if (!event["target"].is_null()) text += ": " + value_text(event["target"], in_full_);
   } else if (event.kind == "label") {
     text = str("label ", in_quotes(event.name), ": ", value_text(event["target"], true));
   } else if (event.kind.starts_with("storage_")) {
@@ -181,10 +230,16 @@ std::string TextWriter::describe_memory(const Event& event) {
 
 void write_text(const Tape& tape, Detail detail, c10::function_ref<void(std::string_view)> write) {
   TextWriter writer(detail, tape.layers);
-  tape.play([&](const Event& event) { write(writer.lines(event)); });
-  if (tape.dropped() > 0) write(str("(", tape.dropped(), " more events were dropped)\n"));
+  Extent extent;
+  tape.play([&](const Event& event) { write(writer.lines(event)); }, Measuring::Never, &extent);
+  if (extent.choice.kind != StepChoice::Kind::All ||
+      (extent.dropped > 0 && extent.steps_seen > 0)) {
+    write("(the trace " + extent.sentence() + ")\n");
+  } else if (extent.dropped > 0) {
+    write(str("(", extent.dropped, " more events were dropped)\n"));
+  }
   if (!tape.failure().empty())
-    write("(the program ended with " + in_quotes(tape.failure()) + ")\n");
+    write("(the program ended with " + in_quotes(shareable(tape.failure())) + ")\n");
 }
 
 }  // namespace glass::impl

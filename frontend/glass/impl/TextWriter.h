@@ -25,6 +25,7 @@ class TextWriter {
   bool in_full_;
   bool shows_all_kinds_;
   std::string last_site_;
+  int64_t last_step_ = 0;
   std::unordered_set<int64_t> storages_made_;
 };
 

@@ -3,6 +3,8 @@
 #include <glass/Trace.h>
 #include <glass/impl/Environment.h>
 #include <glass/impl/JsonWriter.h>
+#include <glass/impl/Paths.h>
+#include <glass/impl/Signals.h>
 #include <glass/impl/TraceFile.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/Tracing.h>
@@ -20,14 +22,6 @@ using trace::Span;
 // Frames from files in this folder are ours, and not the user's.
 constinit const char* package_folder = "";
 
-std::string_view text_of(PyObject* text) {
-  Py_ssize_t size = 0;
-  const char* bytes = PyUnicode_AsUTF8AndSize(text, &size);
-  if (bytes != nullptr) return {bytes, static_cast<size_t>(size)};
-  PyErr_Clear();
-  return "?";
-}
-
 bool add_python_site(Entry& entry) {
   // A thread that Python did not start has its site in C++.
   if (Py_IsInitialized() == 0 || PyGILState_GetThisThreadState() == nullptr) return false;
@@ -36,31 +30,15 @@ bool add_python_site(Entry& entry) {
     const Ref held = Ref::steal(reinterpret_cast<PyObject*>(frame));
     PyCodeObject* code = PyFrame_GetCode(frame);
     const Ref held_code = Ref::steal(reinterpret_cast<PyObject*>(code));
-    const std::string_view file = text_of(code->co_filename);
+    const std::string_view file = lenient_text(code->co_filename);
     if (!file.starts_with(package_folder)) {
       entry.open_object("site").add("file", file).add("line", PyFrame_GetLineNumber(frame));
-      entry.add("function", text_of(code->co_name)).close();
+      entry.add("function", lenient_text(code->co_name)).close();
       break;
     }
     frame = PyFrame_GetBack(frame);
   }
   return true;
-}
-
-template <class T>
-Ref into_capsule(std::unique_ptr<T> object) {
-  Ref capsule = Ref::steal(PyCapsule_New(object.get(), typeid(T).name(), [](PyObject* self) {
-    delete static_cast<T*>(PyCapsule_GetPointer(self, typeid(T).name()));
-  }));
-  static_cast<void>(object.release());
-  return capsule;
-}
-
-template <class T>
-T& inside(PyObject* capsule) {
-  void* object = PyCapsule_GetPointer(capsule, typeid(T).name());
-  if (object == nullptr) throw PythonError();
-  return *static_cast<T*>(object);
 }
 
 // A path comes as the bytes of os.fsencode().
@@ -77,9 +55,11 @@ const at::Tensor& tensor_in(PyObject* object) {
   return unwrap(object);
 }
 
-TraceOptions options_from(PyObject* path, PyObject* layers, bool counts, int64_t most_events) {
+TraceOptions options_from(PyObject* path, PyObject* layers, bool counts, int64_t most_events,
+                          const std::string& steps, bool values) {
   TORCH_CHECK_VALUE(most_events >= 0, "a trace cannot keep ", most_events, " events");
-  TraceOptions options{path_from(path), {}, counts, static_cast<size_t>(most_events)};
+  TraceOptions options{path_from(path), {},    counts, static_cast<size_t>(most_events),
+                       steps,           values};
   for (PyObject* layer : Items(layers)) options.layers.push_back(from_python<std::string>(layer));
   return options;
 }
@@ -91,7 +71,7 @@ Entry entry_from(PyObject* description) {
   TORCH_CHECK_TYPE(parts.size() == 4 && PyDict_Check(parts[3]), "that describes no event");
   const impl::LayerMask layer = impl::layers_named({from_python<std::string>(parts[0])});
   Entry entry(static_cast<trace::Layer>(std::countr_zero(layer)),
-              from_python<std::string>(parts[1]), from_python<std::string>(parts[2]), {});
+              from_python<std::string>(parts[1]), lenient_text(parts[2]), {});
   PyObject* key = nullptr;
   PyObject* value = nullptr;
   for (Py_ssize_t position = 0; PyDict_Next(parts[3], &position, &key, &value) != 0;) {
@@ -122,26 +102,36 @@ std::string who_holds(const Trace& trace, PyObject* subject) {
 PyMethodDef* recording_functions() {
   static PyMethodDef functions[] = {
       function("_trace_set_program", nullptr,
-               [](const std::string& folder, const std::string& program) {
+               [](const std::string& folder, const std::string& program, PyObject* program_folder) {
+                 impl::note_program_folder(path_from(program_folder));
                  package_folder = trace::intern(folder);
                  impl::set_program_name(program);
                  trace::set_interpreter_site_capture(add_python_site);
                }),
       function("_trace_enabled", nullptr, [] { return trace::enabled(); }),
       function("_trace_start", nullptr,
-               [](PyObject* path, PyObject* layers, bool counts, int64_t most) {
-                 return into_capsule(
-                     std::make_unique<Trace>(options_from(path, layers, counts, most)));
+               [](PyObject* path, PyObject* layers, bool counts, int64_t most,
+                  const std::string& steps, bool values) {
+                 return into_capsule(std::make_unique<Trace>(
+                     options_from(path, layers, counts, most, steps, values)));
                }),
       function("_trace_until_exit", nullptr,
-               [](PyObject* path, PyObject* layers, bool counts, int64_t most) {
-                 impl::trace_until_exit(options_from(path, layers, counts, most));
+               [](PyObject* path, PyObject* layers, bool counts, int64_t most,
+                  const std::string& steps, bool values) {
+                 impl::trace_until_exit(options_from(path, layers, counts, most, steps, values));
                }),
       function("_trace_stop", nullptr, [](PyObject* trace) { inside<Trace>(trace).stop(); }),
       function("_trace_finish_all", nullptr,
-               [](const std::string& failure) { impl::finish_all_tapes(failure); }),
+               [](const std::string& failure) {
+                 impl::yield_to_signal();
+                 impl::finish_all_tapes(failure, impl::Measuring::IfNeeded);
+               }),
       function("_trace_label", nullptr,
                [](PyObject* tensor, const std::string& name) { label(tensor_in(tensor), name); }),
+      function("_trace_note", nullptr,
+               [](const std::string& text, PyObject* about, const std::string& panel) {
+                 about == Py_None ? note(text, panel) : note(text, tensor_in(about), panel);
+               }),
       function("_trace_open", nullptr,
                [](PyObject* description) {
                  auto span = std::make_unique<Span>();
@@ -169,6 +159,20 @@ PyMethodDef* reading_functions() {
                  return inside<Trace>(t).text(in_full ? Detail::Full : Detail::Outline);
                }),
       function("_trace_json", nullptr, [](PyObject* t) { return inside<Trace>(t).json(); }),
+      function("_trace_own_json", nullptr,
+               [](PyObject* t) {
+                 std::string text;
+                 impl::write_json(
+                     inside<Trace>(t).tape(), [&](std::string_view piece) { text += piece; },
+                     impl::Measuring::IfNeeded, impl::Audience::ThisProgram);
+                 return text;
+               }),
+      function("_trace_kept", nullptr, [](PyObject* t) { return inside<Trace>(t).kept(); }),
+      function("_trace_modules", nullptr,
+               [](PyObject* t, int64_t depth) {
+                 return inside<Trace>(t).modules(
+                     static_cast<int>(std::min<int64_t>(depth, INT_MAX)));
+               }),
       function("_trace_html", nullptr, [](PyObject* t) { return inside<Trace>(t).html(); }),
       function("_trace_save", nullptr,
                [](PyObject* t, PyObject* path) { inside<Trace>(t).save(path_from(path)); }),
@@ -199,7 +203,16 @@ PyMethodDef* reading_functions() {
 
 }  // namespace
 
+std::string_view lenient_text(PyObject* text) {
+  Py_ssize_t size = 0;
+  const char* bytes = PyUnicode_AsUTF8AndSize(text, &size);
+  if (bytes != nullptr) return {bytes, static_cast<size_t>(size)};
+  PyErr_Clear();
+  return "?";
+}
+
 void add_tracing(PyObject* module) {
+  add_trace_reports(module);
   check(PyModule_AddFunctions(module, recording_functions()));
   check(PyModule_AddFunctions(module, reading_functions()));
 }

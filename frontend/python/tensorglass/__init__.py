@@ -55,7 +55,7 @@ from tensorglass._ops import Tag, ops
 from tensorglass.torch_version import __version__
 from tensorglass.serialization import load, save
 from tensorglass._explain import explain, graph
-from tensorglass._tracing import Trace, label, region, trace
+from tensorglass._tracing import Trace, end_step, label, note, region, trace
 from tensorglass.functional import *
 from tensorglass._lowrank import *
 

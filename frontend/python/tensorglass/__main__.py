@@ -25,11 +25,12 @@ def _report_lacking(script: str) -> int:
     return 1 if lacking else 0
 
 
-def _start_trace(path: str, layers: list[str], most_events: int) -> None:
+def _start_trace(path: str, layers: list[str], most_events: int, steps: str) -> None:
     if not path:
         raise ValueError("--trace needs the name of a file")
-    named = [layer for layer in layers if layer not in ("", "+counts")]
-    _C._trace_until_exit(os.fsencode(path), named, "+counts" in layers, most_events)
+    named = [layer for layer in layers if layer not in ("", "+counts", "+values")]
+    counts, values = "+counts" in layers, "+values" in layers
+    _C._trace_until_exit(os.fsencode(path), named, counts, most_events, steps, values)
 
 
 def _run(kind: str, program: str, arguments: list[str]) -> int:
@@ -94,14 +95,22 @@ def _parser() -> argparse.ArgumentParser:
         "--trace-layers",
         metavar="A,B",
         default="",
-        help="record only these layers, such as operator,memory; +counts adds reference counts",
+        help="record only these layers, such as operator,memory; +counts adds reference counts,"
+        " and +values what tensors hold",
+    )
+    parser.add_argument(
+        "--trace-steps",
+        metavar="STEPS",
+        default="",
+        help="keep these steps of the optimizer, from 1: 3-5, 3-, last, last:3, or nan for the"
+        " first with a NaN (default: all while they fit, and then the latest)",
     )
     parser.add_argument(
         "--trace-events",
         metavar="N",
         type=int,
         default=_tracing.MOST_EVENTS,
-        help="keep the first N events (default: %(default)s)",
+        help="keep at most N events (default: %(default)s)",
     )
     parser.add_argument("program", nargs=argparse.REMAINDER, help="a script and its arguments")
     return parser
@@ -127,9 +136,12 @@ def main() -> int:
         parser.error(f"cannot read {program}: {error.strerror}")
     if args.check:
         return _report_lacking(program)
+    if args.trace is None and args.trace_steps:
+        parser.error("--trace-steps needs --trace FILE")
     if args.trace is not None:
         try:
-            _start_trace(args.trace, args.trace_layers.split(","), args.trace_events)
+            layers = args.trace_layers.split(",")
+            _start_trace(args.trace, layers, args.trace_events, args.trace_steps)
         except (RuntimeError, ValueError, OverflowError) as error:
             parser.error(str(error))
     return _run(kind, program, arguments)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 _Path = str | os.PathLike[str]
+_Steps = str | int | range | None
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 MOST_EVENTS = 200_000
 
@@ -81,12 +82,24 @@ def _events_in(document: dict[str, Any]) -> list[Event]:
     return events
 
 
+def _spelled(steps: _Steps) -> str:
+    if isinstance(steps, range):
+        if steps.step != 1 or not steps:
+            raise ValueError(f"a trace keeps steps that follow one another, and not {steps}")
+        return f"{steps[0]}-{steps[-1]}"
+    if isinstance(steps, bool) or not isinstance(steps, str | int | None):
+        raise TypeError(f"`steps` should be a str, an int or a range, not {type(steps).__name__}")
+    return "" if steps is None else clean(str(steps))
+
+
 class Trace:
     """Records the events of every thread, inside a `with` or between `start` and `stop`.
 
     `path` is written when it stops, and its ending picks the form: `.txt`, `.json` or `.html`.
-    `layers` are those to record, by default all but "counts", which `counts` adds. Events past
-    `most_events` are counted and dropped. In a notebook, a trace shows as the viewer.
+    `layers` are those to record, by default all but "counts" and "values", which the keywords of
+    those names add. `steps` are those of training to keep, from 1: "3-5", "3-", "last", "last:3",
+    or "nan" for the first with a NaN and the one before. It keeps no more than `most_events`, and
+    counts those that it drops. In a notebook, a trace shows as the viewer.
     """
 
     def __init__(
@@ -96,13 +109,16 @@ class Trace:
         layers: Iterable[str] | None = None,
         counts: bool = False,
         most_events: int = MOST_EVENTS,
+        steps: _Steps = None,
+        values: bool = False,
     ) -> None:
         names = [layers] if isinstance(layers, str) else list(layers or ())
-        self._options = (b"" if path is None else os.fsencode(path), names, counts, most_events)
+        file = b"" if path is None else os.fsencode(path)
+        self._options = (file, names, counts, most_events, _spelled(steps), values)
         self._record: object = None
 
     def start(self) -> "Self":
-        """Starts recording. Raises at once if the path cannot be written, or a layer is unknown."""
+        """Starts recording. Raises at once if the path cannot be written, or an option is wrong."""
         if self._record is not None:
             raise RuntimeError("a trace records only once; make another")
         self._record = _C._trace_start(*self._options)
@@ -127,11 +143,15 @@ class Trace:
         """The events so far, in order."""
         import json
 
-        return _events_in(json.loads(self.json()))
+        return _events_in(json.loads(_C._trace_own_json(self._started())))
 
     def dropped(self) -> int:
-        """How many events did not fit."""
+        """How many events were recorded and not kept."""
         return _C._trace_dropped(self._started())
+
+    def kept(self) -> Answer:
+        """A sentence that says which steps were kept, and what was dropped."""
+        return Answer(_C._trace_kept(self._started()))
 
     def text(self, *, full: bool = False) -> Answer:
         """The events as a tree. `full` adds the finer ones, sites, strides, keys and times."""
@@ -148,6 +168,12 @@ class Trace:
     def save(self, path: _Path) -> None:
         """Writes one of those three, by the ending of `path`. The file is whole or not there."""
         _C._trace_save(self._started(), os.fsencode(path))
+
+    def modules(self, depth: int | None = None) -> Answer:
+        """The time, FLOPs, bytes and memory of each module, to `depth` below the outermost."""
+        if depth is not None and depth < 0:
+            raise ValueError(f"a depth cannot be {depth}; leave it out for every level")
+        return Answer(_C._trace_modules(self._started(), -1 if depth is None else depth))
 
     def copies(self) -> Answer:
         """Which calls copied a tensor, and why."""
@@ -191,6 +217,8 @@ def trace(
     layers: Iterable[str] | None = None,
     counts: bool = False,
     most_events: int = MOST_EVENTS,
+    steps: _Steps = None,
+    values: bool = False,
 ) -> Trace: ...
 def trace(*args: Any, **kwargs: Any) -> Tensor | Trace:
     """A `Trace` for a `with` statement; or given a matrix, the sum of its diagonal, as in torch."""
@@ -213,6 +241,20 @@ def label(subject: Any, name: str = "") -> Any:
         for own_name, tensor in (*subject.named_parameters(name), *subject.named_buffers(name)):
             _C._trace_label(tensor, clean(own_name))
     return subject
+
+
+def note(text: str, about: Tensor | None = None, *, panel: str = "") -> None:
+    """Adds a stop to the tour of the traces that are recording.
+
+    The viewer shows `text` there, with the tensor that it is `about`, and brings forward the
+    `panel` of that name, such as "Graph".
+    """
+    _C._trace_note(clean(text), about, clean(panel))
+
+
+def end_step() -> None:
+    """Ends a traced step, in a loop that has no optimizer. From then on, optimizers end none."""
+    _C._trace_end_step()
 
 
 class span:
@@ -255,7 +297,9 @@ def interval(
 
 def set_program(name: str) -> None:
     """Says which script is running, and that call sites lie outside this package."""
-    _C._trace_set_program(clean(os.path.dirname(__file__) + os.sep), clean(os.path.basename(name)))
+    folder = os.path.dirname(os.path.abspath(name)) if os.path.isfile(name) else ""
+    package = os.path.dirname(__file__) + os.sep
+    _C._trace_set_program(clean(package), clean(os.path.basename(name)), os.fsencode(folder))
 
 
 @atexit.register

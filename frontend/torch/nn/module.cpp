@@ -1,4 +1,5 @@
 #include <c10/util/Demangle.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/module.h>
 
 #include <algorithm>
@@ -25,9 +26,22 @@ Module::Module(std::string name)
       buffers_("buffer"),
       children_("submodule"),
       name_(std::move(name)) {}
-Module::Module(const Module&) = default;
-Module& Module::operator=(const Module&) = default;
-Module::~Module() = default;
+
+Module::Module(const Module& other) : Module() { *this = other; }
+
+Module& Module::operator=(const Module& other) {
+  if (this == &other) return *this;
+  parameters_ = other.parameters_;
+  buffers_ = other.buffers_;
+  children_ = other.children_;
+  hooks_ = other.hooks_;
+  name_ = other.name_;
+  is_training_ = other.is_training_;
+  for (const auto& child : children_) impl::note_child(*this, **child);
+  return *this;
+}
+
+Module::~Module() { impl::forget_module(*this); }
 
 Module::ForwardDefaults Module::forward_defaults() const { return {}; }
 
@@ -62,11 +76,13 @@ void Module::check_child(const std::string& name, const Module* module) const {
 
 void Module::add_child(std::string name, std::shared_ptr<Module> module) {
   check_child(name, module.get());
+  impl::note_child(*this, *module);
   children_.insert(checked_name(std::move(name), "submodule"), std::move(module));
 }
 
 void Module::replace_child(const std::string& name, std::shared_ptr<Module> module) {
   check_child(name, module.get());
+  impl::note_child(*this, *module);
   children_[name] = std::move(module);
 }
 

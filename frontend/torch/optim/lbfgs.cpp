@@ -2,6 +2,7 @@
 #include <ATen/ops/rearrange.h>
 #include <torch/optim/impl/BuiltIn.h>
 #include <torch/optim/impl/LineSearch.h>
+#include <torch/optim/impl/TracedStep.h>
 #include <torch/optim/lbfgs.h>
 
 #include <algorithm>
@@ -155,6 +156,7 @@ LBFGS::LBFGS(std::vector<Tensor> params, const LBFGSOptions& defaults)
     : LBFGS(std::vector{OptimizerParamGroup(std::move(params))}, defaults) {}
 
 Tensor LBFGS::step(LossClosure closure) {
+  impl::TracedStep traced(*this);
   TORCH_CHECK(closure, "LBFGS: step() needs a closure that works out the loss and its gradients");
   const LBFGSOptions options = checked_options(param_groups_);
   TORCH_CHECK(size() > 0, "LBFGS: there are no parameters");
@@ -193,6 +195,7 @@ Tensor LBFGS::step(LossClosure closure) {
         std::abs(here.loss - state.prev_loss()) < options.tolerance_change();
     if (has_stalled || state.func_evals() - earlier_evaluations >= most_evaluations(options)) break;
   }
+  traced.finish();
   return first_loss;
 }
 

@@ -1,4 +1,5 @@
 #include <c10/util/Demangle.h>
+#include <torch/optim/impl/TracedStep.h>
 #include <torch/optim/serialize.h>
 
 #include <unordered_set>
@@ -99,6 +100,7 @@ size_t Optimizer::size() const noexcept {
 }
 
 void Optimizer::zero_grad(bool set_to_none) {
+  impl::trace_zero_grad(*this);
   for (const OptimizerParamGroup& group : param_groups_) {
     for (const Tensor& parameter : group.params()) {
       if (!parameter.grad().defined()) continue;

@@ -223,6 +223,17 @@ def test_trace_shows_each_batch_on_its_workers_thread():
     assert sum(event.kind == "batch_wait" for event in trace.events()) == 3
 
 
+def test_two_loaders_that_run_together_have_lanes_of_their_own():
+    with torch.trace(layers="data") as trace:
+        list(zip(loader_of(2, int), loader_of(2, int), strict=True))
+        list(loader_of(2, int))
+    lanes = [event.thread_name for event in trace.events() if event.kind == "batch"]
+    assert lanes == [
+        *("loader worker 0", "loader 2 worker 0", "loader worker 1", "loader 2 worker 1"),
+        *("loader worker 0", "loader worker 1"),
+    ]
+
+
 def start_script(tmp_path, source):
     (tmp_path / "script.py").write_text(textwrap.dedent(source))
     return subprocess.Popen(

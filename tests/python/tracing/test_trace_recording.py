@@ -2,6 +2,7 @@ import html
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -18,8 +19,8 @@ def test_call_site_is_the_users_line_even_through_a_module():
     layer, x = torch.nn.Linear(2, 2), torch.ones(2)
     with torch.trace() as trace:
         layer(x).sum().backward()
-    outermost = [e for e in trace.events() if e.depth == 0 and e.duration_ns is not None]
-    assert {e.kind for e in outermost} == {"op", "backward"}
+    outermost = [e for e in trace.events() if e.site is not None]
+    assert {e.kind for e in outermost} == {"module", "op", "backward"}
     assert {(e.site.file, e.site.text) for e in outermost} == {
         (__file__, "layer(x).sum().backward()")
     }
@@ -157,6 +158,86 @@ def test_variable_leaves_a_trace_after_an_interrupt(tmp_path):
     assert 'ended with "KeyboardInterrupt' in text
 
 
+SCRIPT = """
+import ctypes, os, signal, time, torch
+weight = torch.ones(2, requires_grad=True)
+optimizer = torch.optim.SGD([weight])
+for step in range(1, 9):
+    weight.sum().backward()
+    if step == 6:
+        {}
+        time.sleep(60)
+    optimizer.step()
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "status", "failure"),
+    [
+        ("raise KeyError", 1, "KeyError: "),
+        ("os.abort()", -signal.SIGABRT, "the signal SIGABRT"),
+        ("ctypes.string_at(0)", -signal.SIGSEGV, "the signal SIGSEGV"),
+        ("os.kill(os.getpid(), signal.SIGTERM)", -signal.SIGTERM, "the signal SIGTERM"),
+    ],
+)
+def test_last_step_before_a_crash_is_written(tmp_path, ending, status, failure):
+    source = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))" + SCRIPT
+    done = run(
+        tmp_path,
+        source.format(ending),
+        "-m",
+        "tensorglass",
+        "--trace",
+        "t.json",
+        "--trace-steps",
+        "last",
+    )
+    about = json.loads((tmp_path / "t.json").read_text())["otherData"]
+    assert about["failure"] == failure
+    assert done.returncode == status or "Sanitizer" in done.stderr
+    assert [(row["step"], row["whole"]) for row in about["steps"]] == [(5, True), (6, False)]
+    assert "the trace in t.json kept step 5 of 5 and what came after; dropped" in done.stderr
+
+
+def test_range_is_written_as_soon_as_it_is_over_and_each_rank_has_its_file(tmp_path):
+    source = SCRIPT.format("os.kill(os.getpid(), signal.SIGKILL)")
+    variables = {
+        "TENSORGLASS_TRACE": "t.json",
+        "TENSORGLASS_TRACE_STEPS": "2-3",
+        "RANK": "1",
+        "WORLD_SIZE": "2",
+    }
+    run(tmp_path, source, "-m", "tensorglass", **variables)
+    document = json.loads((tmp_path / "t.rank1.json").read_text())
+    assert [row["step"] for row in document["otherData"]["steps"]] == [2, 3]
+    assert (document["otherData"]["rank"], document["traceEvents"][0]["pid"]) == (1, 2)
+
+
+def test_what_is_shared_names_no_home_folder(tmp_path):
+    home = tmp_path / "ada lovelace"
+    project, packages = home / "project", home / "venv/site-packages"
+    for folder in (project / ".git", project / "runs", packages):
+        folder.mkdir(parents=True)
+    (packages / "library.py").write_text("import tensorglass\ntensorglass.ones(1)")
+    (home / "helper.py").write_text("import tensorglass\ntensorglass.ones(1)")
+    source = f"""import sys, tensorglass as torch
+sys.path += [{str(packages)!r}, {str(home)!r}]
+import library, helper
+with torch.trace("t.txt"), torch.region("/home/grace/data and a/b / c"):
+    torch.ones(1)
+open({str(home / "missing")!r})
+"""
+    run(project / "runs", source, TENSORGLASS_TRACE="t.json", HOME=str(home))
+    about = json.loads((project / "runs/t.json").read_text())["otherData"]
+    files = {site["file"] for site in about["sites"]}
+    assert files == {"site-packages/library.py", "~/helper.py", "runs/script.py"}
+    assert about["failure"].endswith("'~/missing'")
+    for name in ("t.json", "t.txt"):
+        text = (project / "runs" / name).read_text()
+        assert "~/data and a/b / c" in text
+        assert not any(word in text for word in ("lovelace", "grace", str(tmp_path)))
+
+
 def shape_of(events):
     """The fields that each kind always has."""
     fields = {}
@@ -170,7 +251,7 @@ def test_todays_traces_have_all_that_version_1_had(tmp_path):
     source = (HERE / "version1_program.py").read_text()
     run(tmp_path, source, "-m", "tensorglass", "--trace", "t.json", "--trace-layers", "+counts")
     new = json.loads((tmp_path / "t.json").read_text())
-    assert new["otherData"]["version"] == old["otherData"]["version"] == 1
+    assert (old["otherData"]["version"], new["otherData"]["version"]) == (1, 2)
     assert old["otherData"].keys() <= new["otherData"].keys()
     before, now = shape_of(_tracing._events_in(old)), shape_of(_tracing._events_in(new))
     assert len(before) >= 20
@@ -180,4 +261,4 @@ def test_todays_traces_have_all_that_version_1_had(tmp_path):
 
     manual = (HERE.parents[2] / "docs/trace-format.md").read_text()
     names = {name for kind, fields in now.items() for name in (kind, *fields)}
-    assert {name for name in names if f"`{name}`" not in manual} == set()
+    assert {name for name in names if not re.search(rf"`(args\.)?{name}`", manual)} == set()

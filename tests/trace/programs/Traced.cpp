@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   const torch::Tensor y = x.exp();
   if (ending == "throw") x.matmul(y);
   if (ending == "exit") std::exit(3);
+  if (ending == "abort") std::abort();
   if (ending == "chdir" && chdir("/") != 0) return 1;
   if (ending == "fork") {
     if (fork() == 0) {

@@ -7,7 +7,9 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from tensorglass import _C
 from tensorglass._tensor import Tensor
+from tensorglass.optim import _traced
 from tensorglass.utils.hooks import RemovableHandle, Table, _add_hook
 
 ParamsT = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple[str, Tensor]]
@@ -107,7 +109,10 @@ class Optimizer:
             before = *_global_optimizer_pre_hooks.values(), *self._optimizer_step_pre_hooks.values()
             for hook in before:
                 args, kwargs = hook(self, args, kwargs) or (args, kwargs)
-            loss = func(*args, **kwargs)
+            if _C._trace_follows_steps():
+                loss = _traced.step(self, functools.partial(func, *args, **kwargs))
+            else:
+                loss = func(*args, **kwargs)
             after = (
                 *self._optimizer_step_post_hooks.values(),
                 *_global_optimizer_post_hooks.values(),
@@ -124,6 +129,7 @@ class Optimizer:
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         """Forgets the gradients, or sets them to zero."""
+        _traced.report_tensors(self)
         for group in self.param_groups:
             for parameter in group["params"]:
                 if set_to_none:

@@ -78,7 +78,8 @@ class profile:
     def _begin_step(self) -> None:
         if self.current_action in _RECORDING and not self._is_recording:
             kept = self._traces if self.acc_events else []
-            self._traces = [*kept, Trace(layers=self._layers, most_events=_MOST_EVENTS).start()]
+            trace = Trace(layers=self._layers, most_events=_MOST_EVENTS, steps="1-")
+            self._traces = [*kept, trace.start()]
             self._is_recording = True
         if self.record_steps and self._is_recording:
             self._step = region(f"ProfilerStep#{self.step_num}")

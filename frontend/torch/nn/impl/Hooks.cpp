@@ -1,3 +1,4 @@
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/module.h>
 
 #include <algorithm>
@@ -41,7 +42,10 @@ void Slots::add(std::vector<Tensor>& tensors) {
   for (Tensor& tensor : tensors) add(tensor);
 }
 
-bool has_forward_hooks(const Module& module) { return HookAccess::any(module); }
+bool has_forward_hooks(const Module& module) {
+  report_tree_of(module);  // It may have no child that would.
+  return HookAccess::any(module);
+}
 
 std::vector<Tensor> run_pre_hooks(Module& module, const Slots& inputs) {
   std::vector<Tensor> tensors = read(inputs);

@@ -2,6 +2,7 @@
 #include <ATen/ops/factories.h>
 #include <ATen/ops/softmax.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/activation.h>
 
 namespace torch::nn {
@@ -121,12 +122,25 @@ void PReLUImpl::reset() {
   weight = register_parameter("weight", torch::full(options.num_parameters(), options.init()));
 }
 
-Tensor PReLUImpl::forward(const Tensor& input) { return at::prelu(input, weight); }
-Tensor SoftmaxImpl::forward(const Tensor& input) { return input.softmax(options.dim()); }
-Tensor SoftminImpl::forward(const Tensor& input) { return (-input).softmax(options.dim()); }
-Tensor LogSoftmaxImpl::forward(const Tensor& input) { return input.log_softmax(options.dim()); }
+Tensor PReLUImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
+  return at::prelu(input, weight);
+}
+Tensor SoftmaxImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
+  return input.softmax(options.dim());
+}
+Tensor SoftminImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
+  return (-input).softmax(options.dim());
+}
+Tensor LogSoftmaxImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
+  return input.log_softmax(options.dim());
+}
 
 Tensor Softmax2dImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   TORCH_CHECK(input.dim() == 3 || input.dim() == 4,
               "Softmax2d takes an image or a batch of them, not sizes ", input.sizes());
   return input.softmax(-3);
@@ -151,6 +165,7 @@ void LeakyReLUImpl::pretty_print(std::ostream& out) const {
 }
 
 Tensor RReLUImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return functional::rrelu(input, functional::RReLUFuncOptions()
                                       .lower(options.lower())
                                       .upper(options.upper())

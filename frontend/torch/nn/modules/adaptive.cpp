@@ -1,5 +1,6 @@
 #include <ATen/ops/rearrange.h>
 #include <ATen/ops/views.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/adaptive.h>
 #include <torch/nn/modules/container/sequential.h>
 
@@ -62,6 +63,7 @@ void AdaptiveLogSoftmaxWithLossImpl::reset_parameters() {
 }
 
 ASMoutput AdaptiveLogSoftmaxWithLossImpl::forward(const Tensor& input, const Tensor& target) {
+  const impl::TracedCall call(*this);
   TORCH_CHECK(target.dim() <= 1 && input.dim() == target.dim() + 1 &&
                   input.sizes().slice(0, target.dim()) == target.sizes(),
               "AdaptiveLogSoftmaxWithLoss: expected [batch, features] and [batch], or one example, "

@@ -1,5 +1,6 @@
 #include <ATen/ops/pooling.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/adaptive_max_pooling.h>
 
 namespace torch::nn {
@@ -62,6 +63,7 @@ AdaptiveMaxPool<Size>::AdaptiveMaxPool(AdaptiveAvgPoolOptions<Size> settings)
 
 template <class Size>
 Tensor AdaptiveMaxPool<Size>::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return std::get<0>(forward_with_indices(input));
 }
 

@@ -1,4 +1,5 @@
 #include <ATen/ops/attention.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/attention.h>
 
@@ -77,6 +78,7 @@ void MultiheadAttentionImpl::_reset_parameters() {
 std::tuple<Tensor, Tensor> MultiheadAttentionImpl::forward(
     const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& key_padding_mask,
     bool need_weights, const Tensor& attn_mask, bool average_attn_weights) {
+  const impl::TracedCall call(*this);
   return at::_multi_head_attention_forward(
       query, key, value, options.embed_dim(), options.num_heads(), in_proj_weight, in_proj_bias,
       bias_k, bias_v, options.add_zero_attn(), options.dropout(), out_proj->weight, out_proj->bias,

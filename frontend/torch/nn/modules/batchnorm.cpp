@@ -1,6 +1,7 @@
 #include <ATen/ops/factories.h>
 #include <ATen/ops/normalization.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/batchnorm.h>
 
@@ -75,6 +76,7 @@ void RunningNorm<Options>::pretty_print(std::ostream& out) const {
 // [batch_norm]
 template <int64_t Axes>
 Tensor BatchNorm<Axes>::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   TORCH_CHECK(input.dim() == Axes + 2 || (Axes == 1 && input.dim() == 2), name(),
               " takes a batch, channels and ", Axes, " more dimensions, not sizes ", input.sizes());
   const bool tracks = options.track_running_stats() && running_mean.defined();
@@ -96,6 +98,7 @@ Tensor BatchNorm<Axes>::forward(const Tensor& input) {
 
 template <int64_t Axes>
 Tensor InstanceNorm<Axes>::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   if (input.dim() == Axes + 1) return forward(input.unsqueeze(0)).squeeze(0);
   TORCH_CHECK(input.dim() == Axes + 2, name(), " takes perhaps a batch, then channels and ", Axes,
               " more dimensions, not sizes ", input.sizes());

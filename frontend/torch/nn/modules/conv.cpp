@@ -2,6 +2,7 @@
 #include <ATen/ops/factories.h>
 #include <ATen/ops/resampling.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/conv.h>
 
@@ -155,6 +156,7 @@ Conv<D>::Conv(ConvOptions<D> settings) : Filters<D>(settings.transposed(false).o
 
 template <size_t D>
 Tensor Conv<D>::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return _conv_forward(input, this->weight);
 }
 
@@ -181,6 +183,7 @@ ConvTranspose<D>::ConvTranspose(const ConvTransposeOptions<D>& settings)
 template <size_t D>
 Tensor ConvTranspose<D>::forward(const Tensor& input,
                                  const std::optional<IntArrayRef>& output_size) {
+  const impl::TracedCall call(*this);
   const ConvOptions<D>& settings = this->options;
   const auto* padding = std::get_if<ExpandingArray<D>>(&settings.padding());
   TORCH_CHECK(padding != nullptr, "a transposed convolution needs its padding in numbers");

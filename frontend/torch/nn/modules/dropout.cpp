@@ -1,5 +1,6 @@
 #include <ATen/ops/dropout.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/dropout.h>
 
 namespace torch::nn {
@@ -64,22 +65,27 @@ void impl::Dropping::pretty_print(std::ostream& out) const {
 }
 
 Tensor DropoutImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return functional::dropout(input, for_mode<functional::DropoutFuncOptions>(*this));
 }
 
 Tensor Dropout2dImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return functional::dropout2d(input, for_mode<functional::Dropout2dFuncOptions>(*this));
 }
 
 Tensor Dropout3dImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return functional::dropout3d(input, for_mode<functional::Dropout3dFuncOptions>(*this));
 }
 
 Tensor AlphaDropoutImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return functional::alpha_dropout(input, for_mode<functional::AlphaDropoutFuncOptions>(*this));
 }
 
 Tensor FeatureAlphaDropoutImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return functional::feature_alpha_dropout(
       input, for_mode<functional::FeatureAlphaDropoutFuncOptions>(*this));
 }

@@ -1,5 +1,6 @@
 #include <ATen/ops/embedding.h>
 #include <torch/nn/impl/Table.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/embedding.h>
 
 namespace torch::nn {
@@ -39,7 +40,10 @@ void EmbeddingImpl::reset_parameters() {
   if (const auto padding = options.padding_idx()) weight.detach()[*padding].zero_();
 }
 
-Tensor EmbeddingImpl::forward(const Tensor& indices) { return look_up(indices, weight, options); }
+Tensor EmbeddingImpl::forward(const Tensor& indices) {
+  const impl::TracedCall call(*this);
+  return look_up(indices, weight, options);
+}
 
 void EmbeddingImpl::pretty_print(std::ostream& out) const {
   impl::Printer call(out, *this);

@@ -1,6 +1,7 @@
 #include <ATen/ops/embedding.h>
 #include <ATen/ops/factories.h>
 #include <torch/nn/impl/Table.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/embedding_bag.h>
 
 namespace torch::nn {
@@ -52,6 +53,7 @@ void EmbeddingBagImpl::reset_parameters() { init::normal_(weight); }
 
 Tensor EmbeddingBagImpl::forward(const Tensor& input, const Tensor& offsets,
                                  const Tensor& per_sample_weights) {
+  const impl::TracedCall call(*this);
   return look_up(input, offsets, per_sample_weights, weight, options);
 }
 

@@ -1,6 +1,7 @@
 #include <ATen/ops/pooling.h>
 #include <ATen/ops/random.h>
 #include <torch/nn/impl/Buffers.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/fractional_pooling.h>
 
 namespace torch::nn {
@@ -84,6 +85,7 @@ void FractionalMaxPool<D>::reset() {
 
 template <size_t D>
 Tensor FractionalMaxPool<D>::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return std::get<0>(forward_with_indices(input));
 }
 

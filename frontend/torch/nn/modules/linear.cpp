@@ -1,6 +1,7 @@
 #include <ATen/ops/factories.h>
 #include <ATen/ops/products.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/linear.h>
 
@@ -30,7 +31,10 @@ void LinearImpl::reset() {
 
 void LinearImpl::reset_parameters() { impl::draw_for_fan(options.in_features(), {weight, bias}); }
 
-Tensor LinearImpl::forward(const Tensor& input) { return at::linear(input, weight, bias); }
+Tensor LinearImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
+  return at::linear(input, weight, bias);
+}
 // [linear]
 
 void LinearImpl::pretty_print(std::ostream& out) const {
@@ -60,6 +64,7 @@ void BilinearImpl::reset_parameters() {
 }
 
 Tensor BilinearImpl::forward(const Tensor& input1, const Tensor& input2) {
+  const impl::TracedCall call(*this);
   return at::bilinear(input1, input2, weight, bias);
 }
 
@@ -71,9 +76,13 @@ void BilinearImpl::pretty_print(std::ostream& out) const {
       .add("bias", options.bias());
 }
 
-Tensor IdentityImpl::forward(const Tensor& input) { return input; }
+Tensor IdentityImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
+  return input;
+}
 
 Tensor FlattenImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return input.flatten(options.start_dim(), options.end_dim());
 }
 
@@ -85,6 +94,7 @@ UnflattenImpl::UnflattenImpl(int64_t dim, std::vector<int64_t> sizes)
     : Cloneable(UnflattenOptions(dim, std::move(sizes))) {}
 
 Tensor UnflattenImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return input.unflatten(options.dim(), options.sizes());
 }
 

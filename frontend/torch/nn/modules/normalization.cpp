@@ -3,6 +3,7 @@
 #include <ATen/ops/pooling.h>
 #include <ATen/ops/rearrange.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/normalization.h>
 
@@ -67,6 +68,7 @@ void LayerNormImpl::reset_parameters() {
 }
 
 Tensor LayerNormImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return at::layer_norm(input, options.normalized_shape(), weight, bias, options.eps());
 }
 
@@ -95,6 +97,7 @@ void RMSNormImpl::reset_parameters() {
 }
 
 Tensor RMSNormImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return at::rms_norm(input, options.normalized_shape(), weight, options.eps());
 }
 
@@ -124,6 +127,7 @@ void GroupNormImpl::reset_parameters() {
 }
 
 Tensor GroupNormImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return at::group_norm(input, options.num_groups(), weight, bias, options.eps());
 }
 
@@ -144,6 +148,7 @@ void LocalResponseNormImpl::pretty_print(std::ostream& out) const {
 }
 
 Tensor CrossMapLRN2dImpl::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   TORCH_CHECK(input.dim() == 4, "CrossMapLRN2d takes a batch of images, not sizes ", input.sizes());
   return functional::local_response_norm(input, options);
 }

@@ -1,6 +1,7 @@
 #include <ATen/ops/rearrange.h>
 #include <ATen/ops/resampling.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/padding.h>
 
 namespace torch::nn {
@@ -25,6 +26,7 @@ Pad<D, Mode>::Pad(const ZeroPadOptions<D>& settings) : options(settings) {}
 
 template <size_t D, class Mode>
 Tensor Pad<D, Mode>::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return functional::pad(
       input, functional::PadFuncOptions(IntArrayRef(options.padding()).vec()).mode(Mode()));
 }
@@ -43,6 +45,7 @@ ConstantPad<D>::ConstantPad(const ConstantPadOptions<D>& settings) : options(set
 
 template <size_t D>
 Tensor ConstantPad<D>::forward(const Tensor& input) {
+  const impl::TracedCall call(*this);
   return at::constant_pad_nd(input, options.padding(), options.value());
 }
 

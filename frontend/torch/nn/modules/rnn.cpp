@@ -1,6 +1,7 @@
 #include <ATen/ops/factories.h>
 #include <ATen/ops/recurrent.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/rnn.h>
 
@@ -150,6 +151,7 @@ PackedSequence Recurrent::run(const PackedSequence& input, std::vector<Tensor>& 
 }
 
 Pair OneStateRecurrent::forward(const Tensor& input, Tensor hx) {
+  const impl::TracedCall call(*this);
   std::vector<Tensor> states{std::move(hx)};
   const Tensor output = run(input, states);
   return {output, states[0]};
@@ -190,6 +192,7 @@ LSTMImpl::LSTMImpl(const LSTMOptions& settings)
     : Cloneable(Kind::Lstm, settings), options(settings) {}
 
 std::tuple<Tensor, Pair> LSTMImpl::forward(const Tensor& input, const std::optional<Pair>& hx) {
+  const impl::TracedCall call(*this);
   std::vector<Tensor> states = as_list(hx);
   const Tensor output = run(input, states);
   return {output, Pair(states[0], states[1])};

@@ -1,6 +1,7 @@
 #include <ATen/ops/factories.h>
 #include <ATen/ops/recurrent.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/impl/Weights.h>
 #include <torch/nn/modules/rnncell.h>
 
@@ -75,6 +76,7 @@ template class RecurrentCell<LSTMCellOptions, 4>;
 }  // namespace impl
 
 Tensor RNNCellImpl::forward(const Tensor& input, const Tensor& hx) {
+  const impl::TracedCall call(*this);
   const Batch batch(input, options.hidden_size());
   const auto step = std::holds_alternative<enumtype::kTanh>(options.nonlinearity())
                         ? at::rnn_tanh_cell
@@ -83,12 +85,14 @@ Tensor RNNCellImpl::forward(const Tensor& input, const Tensor& hx) {
 }
 
 Tensor GRUCellImpl::forward(const Tensor& input, const Tensor& hx) {
+  const impl::TracedCall call(*this);
   const Batch batch(input, options.hidden_size());
   return batch.leave(
       at::gru_cell(batch.input, batch.state(hx), weight_ih, weight_hh, bias_ih, bias_hh));
 }
 
 Pair LSTMCellImpl::forward(const Tensor& input, const std::optional<Pair>& hx) {
+  const impl::TracedCall call(*this);
   const Batch batch(input, options.hidden_size());
   const auto [hidden, cell] = hx.value_or(Pair());
   const Pair next = at::lstm_cell(batch.input, {batch.state(hidden), batch.state(cell)}, weight_ih,

@@ -1,4 +1,5 @@
 #include <ATen/ops/factories.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/init.h>
 #include <torch/nn/modules/transformer.h>
 
@@ -58,6 +59,7 @@ void TransformerEncoderImpl::reset_parameters() {
 
 Tensor TransformerEncoderImpl::forward(const Tensor& src, const Tensor& src_mask,
                                        const Tensor& src_key_padding_mask) {
+  const impl::TracedCall call(*this);
   return run_stack<TransformerEncoderLayerImpl>(*this, src, src_mask, src_key_padding_mask);
 }
 
@@ -92,6 +94,7 @@ Tensor TransformerDecoderImpl::forward(const Tensor& tgt, const Tensor& memory,
                                        const Tensor& tgt_mask, const Tensor& memory_mask,
                                        const Tensor& tgt_key_padding_mask,
                                        const Tensor& memory_key_padding_mask) {
+  const impl::TracedCall call(*this);
   return run_stack<TransformerDecoderLayerImpl>(*this, tgt, memory, tgt_mask, memory_mask,
                                                 tgt_key_padding_mask, memory_key_padding_mask);
 }
@@ -145,6 +148,7 @@ Tensor TransformerImpl::forward(const Tensor& src, const Tensor& tgt, const Tens
                                 const Tensor& src_key_padding_mask,
                                 const Tensor& tgt_key_padding_mask,
                                 const Tensor& memory_key_padding_mask) {
+  const impl::TracedCall call(*this);
   const Tensor memory = encoder.forward(src, src_mask, src_key_padding_mask);
   return decoder.forward(tgt, memory, tgt_mask, memory_mask, tgt_key_padding_mask,
                          memory_key_padding_mask);

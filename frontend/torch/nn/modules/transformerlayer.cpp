@@ -1,4 +1,5 @@
 #include <ATen/ops/activation.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/transformerlayer.h>
 
 namespace torch::nn {
@@ -85,6 +86,7 @@ void TransformerEncoderLayerImpl::reset_parameters() {
 
 Tensor TransformerEncoderLayerImpl::forward(const Tensor& src, const Tensor& src_mask,
                                             const Tensor& src_key_padding_mask) {
+  const impl::TracedCall call(*this);
   const Tensor x =
       norm1(src + dropout1(attend(self_attn, src, src, src_mask, src_key_padding_mask)));
   return norm2(x + dropout2(feed_forward(x)));
@@ -125,6 +127,7 @@ Tensor TransformerDecoderLayerImpl::forward(const Tensor& tgt, const Tensor& mem
                                             const Tensor& tgt_mask, const Tensor& memory_mask,
                                             const Tensor& tgt_key_padding_mask,
                                             const Tensor& memory_key_padding_mask) {
+  const impl::TracedCall call(*this);
   Tensor x = norm1(tgt + dropout1(attend(self_attn, tgt, tgt, tgt_mask, tgt_key_padding_mask)));
   x = norm2(x + dropout2(attend(multihead_attn, x, memory, memory_mask, memory_key_padding_mask)));
   return norm3(x + dropout3(feed_forward(x)));

@@ -1,5 +1,6 @@
 #include <ATen/ops/pooling.h>
 #include <torch/nn/impl/Printer.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/unpooling.h>
 
 namespace torch::nn {
@@ -71,6 +72,7 @@ MaxUnpool<D>::MaxUnpool(MaxUnpoolOptions<D> settings)
 template <size_t D>
 Tensor MaxUnpool<D>::forward(const Tensor& input, const Tensor& indices,
                              const std::optional<std::vector<int64_t>>& output_size) {
+  const impl::TracedCall call(*this);
   MaxUnpoolOptions<D> settings = this->options;
   if (output_size) settings.output_size(output_size);
   return unpool(input, indices, settings);

@@ -1,5 +1,6 @@
 #include <ATen/ops/factories.h>
 #include <torch/optim/impl/BuiltIn.h>
+#include <torch/optim/impl/TracedStep.h>
 
 namespace torch::optim::impl {
 
@@ -12,6 +13,7 @@ BuiltInOptimizer::BuiltInOptimizer(const std::vector<OptimizerParamGroup>& group
 
 // [step]
 Tensor BuiltInOptimizer::step(LossClosure closure) {
+  TracedStep traced(*this);
   Tensor loss;
   if (closure) {
     const AutoGradMode recording(true);
@@ -31,6 +33,7 @@ Tensor BuiltInOptimizer::step(LossClosure closure) {
     }
     if (!parameters.empty()) update(parameters, grads, group.options());
   }
+  traced.finish();
   return loss;
 }
 // [step]

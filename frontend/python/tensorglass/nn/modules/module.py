@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from tensorglass import _C, _compiled, _constants, _types
+from tensorglass import _C, _compiled, _constants, _module_paths, _types
 from tensorglass._tensor import Tensor
 from tensorglass.autograd.grad_mode import inference_mode, no_grad
 from tensorglass.nn.modules import _hooks, _state
@@ -31,6 +31,7 @@ __all__ = [
 ]
 
 _Self = TypeVar("_Self", bound="Module")
+_is_traced = _C._trace_wants_modules
 
 # Programs reach into these, and pickles of whole models hold them, so they have PyTorch's names.
 _HOOK_TABLES = (
@@ -91,6 +92,7 @@ class Module(Tree):
         if (args or kwargs) and not self.call_super_init:
             raise TypeError(f"{type(self).__name__}() takes no arguments")
         self.__dict__.update(_empty_module())
+        _module_paths.note(self)
         if self.call_super_init:
             super().__init__(*args, **kwargs)
 
@@ -99,25 +101,35 @@ class Module(Tree):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(_empty_module(), **state)
+        _module_paths.note(self)
 
     forward: Callable[..., Any] = _forward_unimplemented
 
     def _call_impl(self, *args: Any, **kwargs: Any) -> Any:
-        if (
-            self._forward_hooks
-            or self._forward_pre_hooks
-            or self._backward_hooks
-            or self._backward_pre_hooks
-            or _global_forward_hooks
-            or _global_forward_pre_hooks
-            or _global_backward_hooks
-            or _global_backward_pre_hooks
-            or self._compiled_call_impl
-        ):
-            if self._compiled_call_impl:
-                return self._compiled_call_impl(self, args, kwargs)
-            return _hooks.call(self, args, kwargs)
-        return self.forward(*args, **kwargs)
+        call = _module_paths.enter(self) if _is_traced() else None
+        failed = False
+        try:
+            if (
+                self._forward_hooks
+                or self._forward_pre_hooks
+                or self._backward_hooks
+                or self._backward_pre_hooks
+                or _global_forward_hooks
+                or _global_forward_pre_hooks
+                or _global_backward_hooks
+                or _global_backward_pre_hooks
+                or self._compiled_call_impl
+            ):
+                if self._compiled_call_impl:
+                    return self._compiled_call_impl(self, args, kwargs)
+                return _hooks.call(self, args, kwargs)
+            return self.forward(*args, **kwargs)
+        except BaseException:
+            failed = True
+            raise
+        finally:
+            if call is not None:
+                _module_paths.leave(call, failed)
 
     __call__ = _call_impl
 
@@ -195,6 +207,7 @@ class Module(Tree):
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         """Drops the gradient of every parameter, or fills it with zeros."""
+        _module_paths.report_tree(self)
         for parameter in self.parameters():
             if set_to_none:
                 parameter.grad = None

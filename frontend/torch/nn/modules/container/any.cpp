@@ -1,4 +1,5 @@
 #include <c10/util/Demangle.h>
+#include <torch/nn/impl/TracedCall.h>
 #include <torch/nn/modules/container/any.h>
 
 namespace torch::nn {
@@ -48,6 +49,7 @@ AnyModule AnyModule::clone(std::optional<Device> device) const {
 
 AnyValue AnyModule::call(std::span<AnyValue> arguments) {
   TORCH_CHECK(!is_empty(), "this AnyModule is empty");
+  const impl::TracedCall traced(*module_);
   if (arguments.size() == signature_.arity) return signature_.invoke(*module_, arguments.data());
 
   std::vector<AnyValue> all(arguments.begin(), arguments.end());

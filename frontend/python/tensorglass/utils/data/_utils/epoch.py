@@ -3,6 +3,7 @@
 import collections
 import itertools
 import warnings
+import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -82,6 +83,10 @@ class EpochInCaller(Epoch):
             return self._fetcher.fetch(request)
 
 
+# Those whose workers run at the same time need different lanes in a trace.
+_with_workers: "weakref.WeakSet[EpochInWorkers]" = weakref.WeakSet()
+
+
 class EpochInWorkers(Epoch):
     """Keeps each worker a few requests ahead of the caller.
 
@@ -109,6 +114,10 @@ class EpochInWorkers(Epoch):
             loader.worker_init_fn,
             loader.multiprocessing_context,
         )
+        taken = {epoch._lanes for epoch in list(_with_workers) if epoch.has_workers}
+        names = ("loader" if n == 1 else f"loader {n}" for n in itertools.count(1))
+        self._lanes: str = next(name for name in names if name not in taken)
+        _with_workers.add(self)
         self.start()
 
     @property
@@ -151,7 +160,7 @@ class EpochInWorkers(Epoch):
             self._pool.abort()
             raise
         if times:  # A worker records nothing itself, but its clock is ours.
-            lane, (start, end) = f"loader worker {number}", times
+            lane, (start, end) = f"{self._lanes} worker {number}", times
             _tracing.interval(
                 lane, start, end, "data", "batch", "load batch", batch=self._given, worker=number
             )
