@@ -10,7 +10,7 @@ model = nn.Sequential(nn.Linear(8, 16), nn.Tanh(), nn.Linear(16, 1))
 optimizer = torch.optim.Adam(model.parameters())
 
 with torch.trace(steps="3") as trace:
-    for _ in range(1000):
+    for _ in range(100):
         optimizer.zero_grad()
         model(torch.randn(4, 8)).sum().backward()
         optimizer.step()

@@ -4,6 +4,7 @@
 #include <glass/impl/Fields.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace glass::impl {
