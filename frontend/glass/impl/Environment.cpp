@@ -3,8 +3,10 @@
 #include <glass/impl/Environment.h>
 #include <glass/impl/Fields.h>
 #include <glass/impl/Paths.h>
+#include <glass/impl/Rank.h>
 #include <glass/impl/TextWriter.h>
 #include <glass/impl/TraceFile.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <cstdio>
@@ -73,6 +75,19 @@ TraceOptions options_from_environment() {
   return options;
 }
 
+// A process that this one starts, such as a loader's worker, inherits the variables. It must not
+// write over this one's file, so one more variable says who has that.
+bool claim_file(const std::string& path) {
+  constexpr const char* kVariable = "TENSORGLASS_TRACE_WRITER";
+  if (path == "-") return true;
+  const std::string file = ":" + path_for_rank(path, /*must_differ=*/true);
+  const std::string own = std::to_string(getpid()) + file;
+  if (const std::string_view writer = setting(kVariable); writer.ends_with(file) && writer != own)
+    return false;
+  setenv(kVariable, own.c_str(), /*replace=*/1);
+  return true;
+}
+
 }  // namespace
 
 LayerMask layers_of(const TraceOptions& options) {
@@ -107,7 +122,8 @@ void start_trace_from_environment() {
   if (setting("TENSORGLASS_TRACE").empty()) return;
   // This runs before main, where nobody could catch an exception.
   try {
-    trace_until_exit(options_from_environment());
+    const TraceOptions options = options_from_environment();
+    if (claim_file(options.path)) trace_until_exit(options);
   } catch (const c10::Error& error) {
     std::fprintf(stderr, "TensorGlass: TENSORGLASS_TRACE is ignored: %s\n", error.what());
   }

@@ -23,12 +23,16 @@ void Stretch::append(const Header& header, std::string_view fields, bool is_even
   bytes += size;
 }
 
-size_t Stretch::drop_first() {
-  const size_t count = pieces.front().events;
-  events -= count;
+void Stretch::drop_first() {
+  events -= pieces.front().events;
   bytes -= pieces.front().bytes;
   pieces.pop_front();
-  return count;
+}
+
+void Stretch::swap(Stretch& other) noexcept {
+  pieces.swap(other.pieces);
+  std::swap(events, other.events);
+  std::swap(bytes, other.bytes);
 }
 
 void Stretch::for_each_record(

@@ -40,8 +40,10 @@ struct Stretch {
 
   /// Adds a record to the last piece. One that is not an event serves the numbering, or ends one.
   void append(const Header& header, std::string_view fields, bool is_event);
-  /// Drops the first piece, and says how many events it had.
-  size_t drop_first();
+  /// Drops the first piece.
+  void drop_first();
+  /// Unlike std::swap, this allocates nothing.
+  void swap(Stretch& other) noexcept;
 
   void for_each_record(
       c10::function_ref<void(const Header&, std::string_view, int64_t step)> visit) const;

@@ -158,7 +158,7 @@ void Tape::on_step_end(int64_t time_ns) {
 
 // A step did not fit, so what follows cannot be joined to what was kept. See Note [No gaps].
 void Tape::start_afresh() {
-  if (has_whole_step(stretch_) || !has_whole_step(spare_)) std::swap(stretch_, spare_);
+  if (has_whole_step(stretch_) || !has_whole_step(spare_)) stretch_.swap(spare_);
   while (!stretch_.pieces.empty()) stretch_.drop_first();
   open_spans_.clear();
   is_full_ = false;
@@ -197,7 +197,7 @@ size_t Tape::dropped() const {
 
 bool Tape::is_complete() const {
   bool is_over = false;
-  with_listeners_paused([&] { is_over = step_ > choice_.last; });
+  with_listeners_paused([&] { is_over = step_ - 1 > choice_.last; });
   return is_over;
 }
 

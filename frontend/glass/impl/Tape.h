@@ -49,7 +49,7 @@ class Tape final : public c10::impl::trace::Listener {
                Extent* extent = nullptr) const;
   Extent extent() const;
   size_t dropped() const;
-  /// Whether the last of its chosen steps is over.
+  /// Whether its chosen steps are over, and so is the one after them.
   bool is_complete() const;
 
   /// Notes when recording ended, and the uncaught exception or signal that ended it, if one did.

@@ -147,7 +147,8 @@ void pay_or_warn(const Debt& debt, const std::string& failure, Measuring measuri
   }
 }
 
-// A long run need not end before its trace can be read, and may be killed with no warning.
+// A long run need not end before its trace can be read, and may be killed with no warning. The
+// file waits for one more step, so that a program that times the chosen ones does not time that.
 void after_step() {
   constexpr int64_t kLongRunNs = 1'000'000'000;
   std::vector<const Tape*> complete;
@@ -159,7 +160,7 @@ void after_step() {
     is_long |= has_kernels && trace::now_ns() - one.start_ns > kLongRunNs;
   });
   // No operator can be run at a crash or in `exit`, so the roofline is measured while it can be.
-  if (is_long && trace::enabled()) roofs_of("cpu", "Float", Measuring::IfNeeded);
+  if (is_long) roofs_of("cpu", "Float", Measuring::IfNeeded);
   for (const Tape* tape : complete) {
     if (const auto debt = take_debt([&](const Debt& one) { return one.tape == tape; }))
       pay_or_warn(*debt, "", Measuring::IfNeeded);

@@ -208,6 +208,7 @@ void Module::train(bool on) {
 // [train]
 
 void Module::zero_grad(bool set_to_none) {
+  impl::report_tree_of(*this);
   for (const auto& child : children_) child.value()->zero_grad(set_to_none);
   impl::clear_gradients(parameters(/*recurse=*/false), set_to_none);
 }

@@ -199,7 +199,7 @@ def test_last_step_before_a_crash_is_written(tmp_path, ending, status, failure):
     assert "the trace in t.json kept step 5 of 5 and what came after; dropped" in done.stderr
 
 
-def test_range_is_written_as_soon_as_it_is_over_and_each_rank_has_its_file(tmp_path):
+def test_range_is_written_while_the_run_goes_on_and_each_rank_has_its_file(tmp_path):
     source = SCRIPT.format("os.kill(os.getpid(), signal.SIGKILL)")
     variables = {
         "TENSORGLASS_TRACE": "t.json",
@@ -211,6 +211,16 @@ def test_range_is_written_as_soon_as_it_is_over_and_each_rank_has_its_file(tmp_p
     document = json.loads((tmp_path / "t.rank1.json").read_text())
     assert [row["step"] for row in document["otherData"]["steps"]] == [2, 3]
     assert (document["otherData"]["rank"], document["traceEvents"][0]["pid"]) == (1, 2)
+
+
+def test_process_that_inherits_the_variable_leaves_the_file_alone(tmp_path):
+    source = SCRIPT.format(
+        "subprocess.run([sys.executable, '-c', 'import tensorglass'], check=True); os._exit(0)"
+    )
+    variables = {"TENSORGLASS_TRACE": "t.json", "TENSORGLASS_TRACE_STEPS": "2"}
+    done = run(tmp_path, "import subprocess, sys" + source, "-m", "tensorglass", **variables)
+    assert (done.returncode, done.stderr.count("the trace in")) == (0, 1)
+    assert json.loads((tmp_path / "t.json").read_text())["otherData"]["steps"][0]["step"] == 2
 
 
 def test_what_is_shared_names_no_home_folder(tmp_path):
@@ -246,12 +256,13 @@ def shape_of(events):
     return fields
 
 
-def test_todays_traces_have_all_that_version_1_had(tmp_path):
-    old = json.loads((HERE / "version1.json").read_text())
-    source = (HERE / "version1_program.py").read_text()
-    run(tmp_path, source, "-m", "tensorglass", "--trace", "t.json", "--trace-layers", "+counts")
+@pytest.mark.parametrize(("version", "layers"), [(1, "+counts"), (2, "+values")])
+def test_todays_traces_have_all_that_each_version_had(tmp_path, version, layers):
+    old = json.loads((HERE / f"version{version}.json").read_text())
+    source = (HERE / f"version{version}_program.py").read_text()
+    run(tmp_path, source, "-m", "tensorglass", "--trace", "t.json", "--trace-layers", layers)
     new = json.loads((tmp_path / "t.json").read_text())
-    assert (old["otherData"]["version"], new["otherData"]["version"]) == (1, 2)
+    assert (old["otherData"]["version"], new["otherData"]["version"]) == (version, 2)
     assert old["otherData"].keys() <= new["otherData"].keys()
     before, now = shape_of(_tracing._events_in(old)), shape_of(_tracing._events_in(new))
     assert len(before) >= 20
