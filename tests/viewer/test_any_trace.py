@@ -61,8 +61,9 @@ def test_an_empty_trace_says_so(show, tmp_path):
     expect(show(tmp_path / "empty.html").locator(".empty")).to_contain_text("Nothing happened")
 
 
-def test_a_kept_trace_of_version_1_still_opens(show, tmp_path):
-    text = (ROOT / "tests/python/tracing/version1.json").read_text()
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_kept_trace_of_each_version_still_opens(show, tmp_path, version):
+    text = (ROOT / f"tests/python/tracing/version{version}.json").read_text()
     assert show(page_from_json(text, tmp_path)).evaluate(VISIT_EVERYTHING) == []
 
 
