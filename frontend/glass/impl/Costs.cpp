@@ -119,12 +119,13 @@ Cost cost_of(const Event& op) {
 
   // Each operand is read once and each result is written once, unless it is a view of an operand.
   int64_t read = 0, written = 0, elements = 0;
-  bool is_floating = false, is_on_meta = false;
+  bool is_floating = false, is_unknown = false;
   std::set<int64_t> tensors, storages;
   const auto count = [&](const Value& tensor) {
     const std::optional<c10::ScalarType> dtype = dtype_of(tensor);
     is_floating |= dtype && (c10::isFloatingType(*dtype) || c10::isComplexType(*dtype));
-    is_on_meta |= tensor["device"].text() == "meta";
+    // The sizes of a meta or a sparse tensor say nothing of the work.
+    is_unknown |= tensor["device"].text() == "meta" || tensor["storage"].integer() == 0;
     return bytes_of(tensor);
   };
   const bool overwrites = is_one_of(name, {"copy_", "fill_", "zero_", "uniform_", "normal_"});
@@ -150,7 +151,7 @@ Cost cost_of(const Event& op) {
     written += is_new ? count(tensor) : 0;
     elements = std::max(elements, elements_of(tensor));
   });
-  if (is_on_meta || (is_view && written == 0)) return {};
+  if (is_unknown || (is_view && written == 0)) return {};
 
   // These read only the elements that they pick.
   if (is_one_of(name, {"embedding", "index", "index_select", "gather", "take"}))

@@ -31,6 +31,9 @@ class Decoder {
   Decoder(c10::impl::trace::LayerMask layers, int64_t start_ns, bool finds_places)
       : layers_(layers), start_ns_(start_ns), finds_places_(finds_places) {}
 
+  /// Takes over the places that another has looked up, whose callers() are then no longer valid.
+  void take_places_from(Decoder& other) { places_ = std::move(other.places_); }
+
   /// Nothing if the record serves only the numbering, or is an aside.
   std::optional<Event> read_event(const Header& header, std::string_view bytes);
   /// Nothing if the beginning was not seen.

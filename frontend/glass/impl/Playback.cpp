@@ -36,6 +36,7 @@ Decoder Tape::play(c10::function_ref<void(Event&)> visit, Measuring measuring,
   annotator.conclude(first.asides(), measuring);
 
   Decoder second(layers, known.start_ns, /*finds_places=*/true);
+  second.take_places_from(first);
   records.for_each_record([&](const Header& header, std::string_view fields, int64_t step) {
     if (header.phase == Phase::End) return void(second.read_ending(header, fields));
     std::optional<Event> event = second.read_event(header, fields);

@@ -174,6 +174,8 @@ def test_costs_count_each_operand_once():
     assert costs_of(lambda: a + row) == [(12, 48 + 16 + 48)]
     assert costs_of(lambda: a.mul_(a)) == [(12, 48 + 48)]
     assert costs_of(lambda: a.t()) == costs_of(lambda: torch.empty(9)) == [(None, None)]
+    sparse, column = a.to_sparse(), torch.ones(4, 1)
+    assert set(costs_of(lambda: sparse.mm(column))) == {(None, None)}
     assert costs_of(lambda: a.copy_(row)) == [(None, 16 + 48)]
     assert costs_of(lambda: torch.zeros_like(a)) == [(None, 48)]
 
