@@ -4,10 +4,12 @@ import argparse
 import difflib
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import figures
 import links
+import notebooks
 import search
 from doxygen import Doxygen
 from pages import Page, Stage, find_book, find_manual
@@ -49,16 +51,36 @@ def build(stage: Stage, doxygen: Doxygen, output: Path) -> None:
     fail_if_any(stale_copies(stage.pages, stage.sources))
     shutil.rmtree(doxygen.work, ignore_errors=True)
     stage.write(doxygen.work / "pages")
-    problems = stage.problems + doxygen.undocumented() + doxygen.write_site()
-
     site = doxygen.work / "html"
+    site.mkdir()
+    with ThreadPoolExecutor(1) as meanwhile:  # Doxygen keeps only one core busy.
+        runs = [
+            meanwhile.submit(notebooks.run, cells, site / name, stage.sources)
+            for name, cells in stage.notebooks.items()
+        ]
+        problems = stage.problems + doxygen.undocumented() + doxygen.write_site()
+    problems += [str(error) for run in runs if (error := run.exception())]
+
     for image in stage.images:
         shutil.copy(image, site)
-    for program, viewer in stage.traces.items():
-        stage.sources.record(program, site / viewer)
-    links.join_to_source(site, stage.pages, stage.quoted_in)
-    search.add_pages(site, stage.book + stage.manual)
-    problems += links.dead_links(site, stage.pages)
+    stage.traces.write(site)
+    listings = links.find_listings(site)
+    links.join_to_source(site, stage.pages, stage.quoted_in, listings)
+    targets = links.Targets(site)
+    problems += links.mend_and_check(site, targets)
+
+    found = search.page_entries(stage.pages)
+    problems += [
+        f"the search leads to {e[2]}, which is dead" for e in found if not targets.has(e[2])
+    ]
+    groups = {
+        "Book, course and manual": found,
+        "Names": [e for e in search.names(doxygen.work / "tags.xml") if targets.has(e[2])],
+        "Files and their comments": [
+            e for e in search.comments(ROOT, listings) if targets.has(e[2])
+        ],
+    }
+    search.write(site, groups)
     code = [
         path
         for layer in LAYERS

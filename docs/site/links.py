@@ -12,6 +12,10 @@ CODE_SPAN = re.compile(r"<code>.*?</code>", re.S)
 GUESS_IN_SPAN = re.compile(r'<a class="el" href="(?!(?:class|struct)[^"#]*")[^>]*>(.*?)</a>')
 GUESS_IN_BLOCK = re.compile(r'<a class="code[^"]*" href="(?!class|struct)[^>]*>([a-z0-9]+)</a>')
 INCLUDE_LINE = re.compile(r'<p><code>#include &lt;<a class="el" href="([^"]+)">.*?</p>')
+ANCHOR = re.compile(r' (?:id|name)="([^"]+)"')
+LINK = re.compile(r' (?:href|src)="([^":]+)"')
+TREE_LINK = re.compile(r'"([\w-]+\.html(?:#[^"]*)?)"')
+DOXYGENS_ANCHOR = re.compile(r"#(?:(?:a[0-9a-f]{32})+|nested-classes)$")
 NOTE = re.compile(r"Note\s+\[([^]]+)\]")
 NOTE_TITLE = re.compile(r"^\s*(?:///?|#)? ?Note \[([^]]+)\]$", re.M)
 
@@ -23,13 +27,18 @@ def without_guesses(page: str) -> str:
     return GUESS_IN_BLOCK.sub(r"\1", page)
 
 
-def join_to_source(site: Path, pages: list[Page], quoted_in: dict[str, list[Mention]]) -> None:
-    listings = {
+def find_listings(site: Path) -> dict[str, Path]:
+    """The source browser's page for each file."""
+    return {
         html.unescape(title[1]): path
         for path in site.glob("*_source.html")
         if (title := SOURCE_TITLE.search(path.read_text()))
     }
 
+
+def join_to_source(
+    site: Path, pages: list[Page], quoted_in: dict[str, list[Mention]], listings: dict[str, Path]
+) -> None:
     def resolved(link: re.Match[str]) -> str:
         # A file that the site does not show, such as the licence, is known to exist by now.
         if link[1] not in listings:
@@ -65,19 +74,43 @@ def with_links_back(listing: str, mentions: list[Mention]) -> str:
     return listing
 
 
-def dead_links(site: Path, pages: list[Page]) -> list[str]:
-    """Looks at the links that we wrote. Doxygen warns about those that it makes."""
+class Targets:
+    """The files of a site, and the anchors in its pages."""
+
+    def __init__(self, site: Path) -> None:
+        self.anchors = {
+            path.name: set(ANCHOR.findall(path.read_text())) if path.suffix == ".html" else set()
+            for path in site.iterdir()
+        }
+
+    def has(self, link: str, own: str = "") -> bool:
+        file, _, anchor = link.partition("#")
+        anchors = self.anchors.get(file or own)
+        # After the address of a trace come the viewer's settings, and not an anchor.
+        return anchors is not None and (not anchor or anchor in anchors or "=" in anchor)
+
+
+def mend_and_check(site: Path, targets: Targets) -> list[str]:
+    """Looks at every link of every page, and of the navigation tree.
+
+    Doxygen itself links to members that it does not list, and to a page for `std` that it may not
+    write. Those go to the top of their page, or are dropped. Any other dead link is a problem.
+    """
     problems = []
-    anchors: dict[str, set[str]] = {}
-    for page in pages:
-        own = f"{page.label}.html"
-        for link in re.findall(r'(?:href|src)="([^":]+)"', (site / own).read_text()):
-            file, _, anchor = link.partition("#")
-            file = file or own
-            if anchor and file not in anchors and (site / file).is_file():
-                anchors[file] = set(re.findall(r'(?:id|name)="([^"]+)"', (site / file).read_text()))
-            if not (site / file).is_file() or (anchor and anchor not in anchors[file]):
-                problems.append(f"{page.path}: the link to {link} is dead")
+    for path in sorted([*site.glob("*.html"), *site.glob("navtree*.js")]):
+        text = before = path.read_text()
+        for link in sorted(set((LINK if path.suffix == ".html" else TREE_LINK).findall(text))):
+            if targets.has(link, path.name):
+                continue
+            file = link.partition("#")[0] or path.name
+            if DOXYGENS_ANCHOR.search(link) and targets.has(file):
+                text = text.replace(f'"{link}"', f'"{file}"') if path.suffix == ".html" else text
+            elif file == "namespacestd.html" and path.suffix == ".html":
+                text = re.sub(rf'<a [^>]*href="{re.escape(link)}"[^>]*>(.*?)</a>', r"\1", text)
+            else:
+                problems.append(f"{path.name}: the link to {link} is dead")
+        if text != before:
+            path.write_text(text)
     return problems
 
 

@@ -9,8 +9,11 @@ import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import notebooks
+import tabs
 from problems import SiteError
 from quotes import DIRECTIVE, Sources
+from traces import Traces
 
 FENCE = re.compile(r"^( *)```(\S*)\n(.*?)^ *```$", re.M | re.S)
 HEADING = re.compile(r"^(#{1,4}) (.+)$", re.M)
@@ -19,6 +22,15 @@ LINK = re.compile(r"`[^`]*`|(?P<image>!?)\[(?P<text>(?:`[^`]*`|[^][`])*)\]\((?P<
 FIGURE = re.compile(r"^<!-- figure: (\S+) -->$", re.M)
 # Doxygen does not see bold text that starts with a code span.
 BOLD = re.compile(r"`[^`]*`|\*\*((?:`[^`]*`|[^*`])+)\*\*")
+
+# On the site's front page, the viewer itself takes the place of its picture.
+SCREENSHOT = re.compile(r"^!\[.*\]\(docs/images/viewer\.png\)\n", re.M)
+
+LIVE_TRACE = """<figure class="live">
+<figcaption>This is one step of training, stopped in its backward pass. Press <b>Step</b> to go on, \
+click any call, or <a href="{link}">give it the whole window</a>.</figcaption>
+<iframe src="{link}" title="The trace of one step of training"></iframe>
+</figure>"""
 
 # Only Doxygen knows what it will call a file's page. links.py replaces this afterwards.
 SOURCE_LINK = "https://source.invalid/"
@@ -49,6 +61,8 @@ class Page:
         """Whether `other` stands under this page in the navigation tree."""
         if self.label == "book":
             return other.label.startswith("book_") or other.label == "labs"
+        if self.label == "course":
+            return other.label.startswith("course_")
         return self.label == "labs" and other.label.startswith("lab_")
 
     def link(self, text: str = "{}", attributes: str = "") -> str:
@@ -77,7 +91,8 @@ def find_listed(index: Path, label: str, prefix: str) -> list[Page]:
 
 def find_book(root: Path) -> list[Page]:
     chapters = find_listed(root / "docs/book/README.md", "book", "book_")
-    return chapters + find_listed(root / "docs/book/labs/README.md", "labs", "lab_")
+    labs = find_listed(root / "docs/book/labs/README.md", "labs", "lab_")
+    return chapters + labs + find_listed(root / "docs/course/README.md", "course", "course_")
 
 
 def find_manual(root: Path) -> list[Page]:
@@ -94,8 +109,13 @@ class Stage:
     manual: list[Page]
     problems: list[str] = field(default_factory=list)
     images: set[Path] = field(default_factory=set)  # And the scripts of the figures that move.
-    traces: dict[str, str] = field(default_factory=dict)  # For each program, its viewer's page.
     quoted_in: dict[str, list[Mention]] = field(default_factory=dict)
+    notebooks: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # The cells of each.
+    last_quoted: dict[str, range] = field(default_factory=dict)  # Lines, by the file's name.
+    traces: Traces = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.traces = Traces(self.sources)
 
     @property
     def pages(self) -> list[Page]:
@@ -109,9 +129,10 @@ class Stage:
         (folder / "manual.md").write_text(f"# Manual {{#manual}}\n\n{entries}")
 
     def convert(self, page: Page) -> str:
-        pieces = FENCE.split(page.path.read_text().partition("\n")[2])
+        body = tabs.add(page.path.read_text().partition("\n")[2], self.sources)
+        pieces = FENCE.split(SCREENSHOT.sub("", body) if page.label == "index" else body)
         label = "mainpage" if page.label == "index" else page.label
-        text = f"# {page.title} {{#{label}}}\n" + self.prose(page, pieces[0])
+        text = f"# {page.title} {{#{label}}}\n" + self.opening(page) + self.prose(page, pieces[0])
         for i in range(1, len(pieces), 4):
             indent, language, code, after = pieces[i : i + 4]
             if language in ("cpp", "python"):
@@ -122,18 +143,35 @@ class Stage:
             text += self.prose(page, after)
         return text + self.turn(page)
 
+    def opening(self, page: Page) -> str:
+        """What stands above the text: the front page's trace, or the links to notebooks."""
+        if page.label == "index":
+            link = html.escape(self.traces.link("front_page.py", "step", page.label) or "")
+            return "\n" + raw(LIVE_TRACE.format(link=link)) + "\n"
+        links, text = [], page.path.read_text()
+        shown = (each["file"] for each in DIRECTIVE.finditer(text) if each["verb"] != "quote")
+        for program in dict.fromkeys(file for file in shown if file.endswith(".py")):
+            path = self.sources.root / tabs.PROGRAMS / program
+            name = f"{path.stem}.ipynb"
+            if cells := self.notebooks.get(name) or notebooks.cells_of(page.title, text, path):
+                self.notebooks[name] = cells
+                links.append(f'<a href="{name}" download>{name}</a>')
+        note = f'<div class="notebook">Run the examples in Jupyter: {", ".join(links)}</div>'
+        return "\n" + raw(note) + "\n" if links else ""
+
     def prose(self, page: Page, text: str) -> str:
         text = LINK.sub(lambda match: self.link(page, match), text)
         text = BOLD.sub(lambda match: f"<b>{match[1]}</b>" if match[1] else match[0], text)
         text = DIRECTIVE.sub(lambda match: self.caption(page, match), text)
         text = FIGURE.sub(lambda match: self.figure(page, match[1]), text)
+        text = tabs.MARK.sub(lambda match: raw(tabs.markup(match[1])), text)
         text = re.sub(r"^</?details>.*$", lambda match: raw(match[0]), text, flags=re.M)
         return HEADING.sub(lambda match: self.heading(page, match), text)
 
     def heading(self, page: Page, match: re.Match[str]) -> str:
         level = max(len(match[1]) - 1, 1)
         title, anchor = match[2].replace("`", ""), f"{page.label}-{slug(match[2])}"
-        if page.label in ("index", "book", "labs"):
+        if page.label in ("index", "book", "labs", "course"):
             # In the navigation tree, their sections would stand among the pages below them.
             return raw(f'<h{level} id="{anchor}">{html.escape(title)}</h{level}>')
         return f"{'#' * level} {title} {{#{anchor}}}"
@@ -141,12 +179,15 @@ class Stage:
     def caption(self, page: Page, directive: re.Match[str]) -> str:
         if directive["verb"] != "quote":
             how = ", with TENSORGLASS_TRACE=-" if directive["verb"] == "trace" else ""
-            program = directive["file"]
-            viewer = self.traces.setdefault(program, f"trace_{program.replace('.', '_')}.html")
-            link = f'<a class="trace" href="{viewer}">See {program} in the viewer</a>'
+            program, part = directive["file"], directive["part"]
+            lines = self.last_quoted.pop(program, range(0))
+            address = self.traces.link(program, part, page.label, lines)
+            link = f'<a class="trace" href="{html.escape(address or "")}">See it in the viewer</a>'
+            link = link if address else ""
             return raw(f'<div class="caption-above output">Output{how}{link}</div>')
         quote = self.sources.quote(directive["file"], directive["part"])
         file, line = quote.file, quote.line
+        self.last_quoted[Path(file).name] = range(line, quote.last_line + 1)
         anchor = f"quote-{slug(file)}-{line}"
         back = f'<a href="{page.label}.html#{anchor}">{html.escape(page.title)}</a>'
         self.quoted_in.setdefault(file, []).append(Mention(page, line, back))
@@ -155,7 +196,7 @@ class Stage:
 
     def figure(self, page: Page, name: str) -> str:
         """A figure that moves. Its script draws it, just where the script stands."""
-        script = page.path.parent / "figures" / name
+        script = self.sources.root / "docs/book/figures" / name
         if not script.is_file():
             self.problems.append(f"{page.path}: there is no figure {name}")
             return ""

@@ -20,7 +20,7 @@ MARKER = re.compile(r"\s*(?://|#) \[(\w+)\]")
 NAMESPACE_END = re.compile(r"\n+\}  // namespace.*")
 # The one thing in a trace that differs from machine to machine.
 SIMD_TARGET = re.compile(r"^( *kernel .*) \(.*\)$", re.M)
-# Keeps the trace of a program that loops small enough to open at once.
+# Keeps the trace of an example that loops small enough to open at once.
 MOST_EVENTS = 20_000
 LANGUAGES = dict.fromkeys((".h", ".cpp", ".cuh", ".cu"), "cpp") | {".py": "python", ".yaml": "yaml"}
 
@@ -30,6 +30,7 @@ class Quote:
     text: str
     file: str
     line: int
+    last_line: int
 
 
 def marked_region(lines: list[str], name: str) -> range:
@@ -79,46 +80,44 @@ class Sources:
         if not re.search(r"^namespace ", text, re.M):
             text = NAMESPACE_END.sub("", text)
         text = textwrap.dedent(text).strip("\n")
-        return Quote(text, str(path.relative_to(base)), span.start + 1)
+        return Quote(text, str(path.relative_to(base)), span.start + 1, span.stop)
 
-    def output(self, program: str, part: str, *, traced: bool = False) -> str:
-        """What `program` prints between the line `== part` and the next such line."""
+    def parts(self, program: str, *, traced: bool = False) -> dict[str, str]:
+        """What `program` prints between each line `== part` and the next such line."""
         if (program, traced) not in self.outputs:
             pieces = re.split(r"^== (\w+)\n", self.run(program, "-" if traced else ""), flags=re.M)
             self.outputs[program, traced] = dict(zip(pieces[1::2], pieces[2::2], strict=True))
-        parts = self.outputs[program, traced]
+        return self.outputs[program, traced]
+
+    def output(self, program: str, part: str, *, traced: bool = False) -> str:
+        parts = self.parts(program, traced=traced)
         if part not in parts:
             raise SiteError(f'it prints no line "== {part}"')
         return "\n".join(line.rstrip() for line in SIMD_TARGET.sub(r"\1", parts[part]).splitlines())
 
-    def record(self, program: str, viewer: Path) -> None:
-        """Writes the viewer's page for a run of `program`."""
-        try:
-            self.run(program, str(viewer))
-        except SiteError as error:
-            raise SiteError(f"{program}, when traced: {error}") from error
-        if not viewer.is_file():
-            raise SiteError(f"{program}: it wrote no trace")
+    def environment(self) -> dict[str, str]:
+        kept = {k: v for k, v in os.environ.items() if not k.startswith(("TENSORGLASS_", "BOOK_"))}
+        return kept | {"PYTHONPATH": str(self.python_package)}
 
-    def run(self, program: str, trace: str) -> str:
+    def run(self, program: str, trace: str, *, parts_into: Path | None = None) -> str:
+        """With `parts_into`, each part also writes the viewer's page for itself in that folder."""
         source = self.root / "docs/book/programs" / program
         if not source.is_file():
             raise SiteError("there is no such program")
         if source.suffix == ".py":
-            command = [sys.executable, "-B", "-u", "-m", "tensorglass", str(source)]
+            recorder = [str(Path(__file__).with_name("record_parts.py"))] if parts_into else []
+            command = [sys.executable, "-B", "-u", "-m", "tensorglass", *recorder, str(source)]
         else:
             command = [str(self.programs / f"book_{source.stem}")]
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("TENSORGLASS_")}
-        environment["PYTHONPATH"] = str(self.python_package)
-        environment["TENSORGLASS_TRACE"] = trace
-        if trace.endswith(".html"):
-            environment["TENSORGLASS_TRACE_EVENTS"] = str(MOST_EVENTS)
+        environment = self.environment() | {"TENSORGLASS_TRACE": trace}
+        if parts_into:
+            environment |= {"BOOK_TRACES": str(parts_into), "BOOK_TRACE_EVENTS": str(MOST_EVENTS)}
         try:
             done = subprocess.run(
                 command,
                 env=environment,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT if trace else subprocess.PIPE,
+                stderr=subprocess.STDOUT if trace or parts_into else subprocess.PIPE,
                 text=True,
                 timeout=300,
                 check=False,

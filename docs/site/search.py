@@ -1,65 +1,79 @@
-"""Puts the book into Doxygen's search, which finds only names and the starts of titles."""
+"""Writes what the site's search looks through: every page's text, the API's names, and the source's
+comments. Each is a script, since a page that is opened from disk may load nothing else."""
 
-import html
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from xml.etree import ElementTree
 
 from pages import FENCE, HEADING, Page, slug
-from problems import SiteError
 
-QUESTION = re.compile(r"^\| (.+\?) \| \[.+\]\((\w+)\.md(?:#(.+))?\) \|$", re.M)
-# A chapter puts a word in italics where it explains it.
-TERM = re.compile(r"(?<![*\w])\*([A-Za-z][a-z -]+)\*(?![*\w])")
-IN_EVERY_CHAPTER = ("Exercises", "In PyTorch", "Next", "Steps", "Afterwards")
-FILLER = frozenset(
-    ("and", "are", "can", "does", "for", "from", "has", "how", "its", "not", "that", "the", "this")
-)
-# Sorts as Doxygen does, by a row's id less the number at its end.
-MERGE = """
-searchData = searchData.concat(%s).sort((a, b) => {
-  const [x, y] = [a, b].map((row) => row[0].replace(/_\\d+$/, ""));
-  return (x > y) - (x < y);
-});
-"""
+# A heading, where that is, an address and the text. search.js reads them in this order.
+Entry = tuple[str, str, str, str]
+QUESTION = re.compile(r"^\| (.+\?) \| \[[^|]+?\]\(([\w./-]+\.md)(?:#([\w-]+))?\)[^|]*\|$", re.M)
+MARKUP = re.compile(r"<!--.*?-->|</?(?:details|summary)>|\]\([^)\s]+\)|^\|[-| ]+\|$|[`*|[]", re.M)
+COMMENT = re.compile(r"(?:^ *(?://|#(?= )).*\n)+", re.M)
+SHORTEST_COMMENT = 120  # A shorter one says little apart from its code.
 
 
 def address(page: Page, anchor: str = "") -> str:
     return f"{page.label}.html" + (f"#{page.label}-{anchor}" if anchor else "")
 
 
-def entries(pages: list[Page]) -> Iterator[tuple[str, str, str]]:
-    """The text, address and chapter of each title, heading, explained term and question."""
+def sections(page: Page) -> Iterator[Entry]:
+    heading, anchor, words = page.title, "", []
+    pieces = FENCE.split(page.path.read_text().partition("\n")[2])
+    for prose, code in zip(pieces[::4], [*pieces[3::4], ""], strict=True):
+        parts = HEADING.split(QUESTION.sub("", prose))
+        words += MARKUP.sub("", parts[0]).split()
+        for title, text in zip(parts[2::3], parts[3::3], strict=True):
+            yield heading, page.title, address(page, anchor), " ".join(words)
+            heading, anchor = title.replace("`", ""), slug(title)
+            words = MARKUP.sub("", text).split()
+        words += code.split()
+    yield heading, page.title, address(page, anchor), " ".join(words)
+
+
+def questions(pages: list[Page]) -> Iterator[Entry]:
+    """A row of an index of questions leads straight to its answer."""
     by_path = {page.path: page for page in pages}
     for page in pages:
-        text = FENCE.sub("", page.path.read_text())
-        pieces = HEADING.split(text)
-        yield page.title, address(page), ""
-        yield from ((term, address(page), page.title) for term in TERM.findall(pieces[3]))
-        for heading, body in zip(pieces[5::3], pieces[6::3], strict=True):
-            if heading not in IN_EVERY_CHAPTER:
-                for found in dict.fromkeys([heading, *TERM.findall(body)]):
-                    yield found, address(page, slug(heading)), page.title
-        for question, name, anchor in QUESTION.findall(text):
-            if answer := by_path.get(page.path.with_name(f"{name}.md")):
-                yield question, address(answer, anchor), answer.title
+        for question, file, anchor in QUESTION.findall(page.path.read_text()):
+            if answer := by_path.get((page.path.parent / file).resolve()):
+                yield question.replace("`", ""), answer.title, address(answer, anchor), ""
 
 
-def add_pages(site: Path, pages: list[Page]) -> None:
-    """Doxygen matches the start of a row's id, so an entry gets a row for each of its words."""
-    listed = re.search(r'0: "(.*)"', (site / "search/searchdata.js").read_text())
-    if not listed:
-        raise SiteError("this Doxygen writes its search index in a form that search.py cannot read")
-    rows: dict[int, list[object]] = {}
-    for marked, url, chapter in entries(pages):
-        text = marked.replace("`", "")
-        for word in re.finditer(r"\w{3,}", text.lower()):
-            if word[0] in FILLER or word[0][0] not in listed[1]:
-                continue
-            key = re.sub(r"[^a-z0-9]", lambda c: f"_{ord(c[0]):02x}", word.string[word.start() :])
-            shown = [html.escape(text), [f"../{url}", 1, html.escape(chapter)]]
-            rows.setdefault(listed[1].index(word[0][0]), []).append([f"{key}_0", shown])
-    for number, added in rows.items():
-        with (site / f"search/all_{number:x}.js").open("a") as index:
-            index.write(MERGE % json.dumps(added))
+def names(tags: Path) -> Iterator[Entry]:
+    """From Doxygen's tag file. Of a name's overloads, the first stands for all."""
+    found: dict[str, Entry] = {}
+    for compound in ElementTree.parse(tags).iter("compound"):
+        kind, scope = compound.get("kind", ""), compound.findtext("name", "")
+        if kind in ("class", "struct", "namespace"):
+            found[scope] = scope, kind, compound.findtext("filename", ""), ""
+        for member in compound.iter("member"):
+            if kind in ("class", "struct", "namespace") or member.get("kind") == "define":
+                name = ("" if kind == "file" else f"{scope}::") + member.findtext("name", "")
+                place = f"{member.findtext('anchorfile')}#{member.findtext('anchor')}"
+                found.setdefault(name, (name, member.get("kind", ""), place, ""))
+    yield from found.values()
+
+
+def comments(root: Path, listings: dict[str, Path]) -> Iterator[Entry]:
+    for file, listing in sorted(listings.items()):
+        yield file, "file", listing.name, ""
+        text = (root / file).read_text() if (root / file).is_file() else ""
+        for comment in COMMENT.finditer(text):
+            words = " ".join(re.sub(r"^ *(?:/+<?|#)|\\file", "", comment[0], flags=re.M).split())
+            if len(words) >= SHORTEST_COMMENT:
+                line = text.count("\n", 0, comment.start()) + 1
+                yield file, f"line {line}", f"{listing.name}#l{line:05}", words
+
+
+def write(site: Path, groups: dict[str, list[Entry]]) -> None:
+    index = json.dumps(groups, separators=(",", ":"))
+    (site / "search_index.js").write_text(f"var searchIndex = {index};\n")
+
+
+def page_entries(pages: list[Page]) -> list[Entry]:
+    return [*questions(pages), *(section for page in pages for section in sections(page))]

@@ -1,5 +1,5 @@
 // The figure with sliders in the chapter on TensorImpl: a matrix, over the storage that it looks at.
-// Its looks are in docs/site/site.css.
+// Its looks are in docs/site/figures.css.
 (() => {
   const STORED = 24;
   // A name, the least value and the greatest.

@@ -4,8 +4,11 @@
 #include <glass/Trace.h>
 #include <torch/torch.h>
 
+#include <cstdlib>
 #include <initializer_list>
 #include <iostream>
+#include <optional>
+#include <string>
 #include <utility>
 
 // Prints its arguments on one line, with spaces between them. Were it a function, `print(tensor)`
@@ -38,9 +41,17 @@ void print_error(const Body& body) {
 // Runs each part under the heading by which a chapter asks for its output.
 inline int run_parts(std::initializer_list<std::pair<const char*, void (*)()>> parts) {
   std::cout << std::unitbuf;  // Keeps the output in step with a trace on stderr.
+  // The site's build sets these, to get a trace of each part.
+  const char* folder = std::getenv("BOOK_TRACES");
+  const char* most_events = std::getenv("BOOK_TRACE_EVENTS");
   try {
     for (const auto& [name, part] : parts) {
       print("==", name);
+      std::optional<glass::Trace> trace;
+      if (folder != nullptr && most_events != nullptr) {
+        trace.emplace(glass::TraceOptions{.path = c10::str(folder, '/', name, ".html"),
+                                          .most_events = std::stoul(most_events)});
+      }
       part();
     }
     return 0;

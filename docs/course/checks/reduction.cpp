@@ -39,8 +39,11 @@ void twice() {
     const float first = block_sum(value);
     return first + block_sum(2 * value);
   };
-  expect_values("block_sum(x) + block_sum(2 * x), in each thread", in_each_thread(kThreads, both),
-                {2, kThreads}, totals(kThreads, 3),
+  has_slow_warps = true;
+  const Tensor got = in_each_thread(kThreads, both);
+  has_slow_warps = false;
+  expect_values("block_sum(x) + block_sum(2 * x), in each thread", got, {2, kThreads},
+                totals(kThreads, 3),
                 "A quick warp wrote for the second call while a slow one had yet to read for the "
                 "first. That needs another barrier.");
 }

@@ -11,6 +11,17 @@ inline float __shfl_xor_sync(unsigned lanes, float value, int gap) {
 
 namespace tiny {
 
+// While a check sets this, a block's first warp gets well ahead of the others after each barrier.
+inline bool has_slow_warps = false;
+
+inline void barrier() {
+  __syncthreads();
+  for (int turn = 0; has_slow_warps && threadIdx.x >= 32 && turn < 16; ++turn) {
+    emulation::exchange(0, 0);  // A shuffle lets other threads run.
+  }
+}
+#define __syncthreads tiny::barrier
+
 struct Access {
   const float* array;
   int64_t index;

@@ -1,0 +1,78 @@
+"""Gives an example a tab for each language.
+
+A block of Python and one of C++ become tabs if nothing stands between them. And where a chapter
+quotes one of its programs, the same part of that program's twin in the other language is added.
+"""
+
+import re
+from pathlib import PurePath
+
+from quotes import DIRECTIVE, LANGUAGES, Sources
+
+BLOCK = re.compile(rf"(?:{DIRECTIVE.pattern}\n)?^```(?P<language>\w*)\n(?s:.*?)^```$", re.M)
+MARK = re.compile(r"^<!-- tabs?: (\S+) -->$", re.M)
+NAMES = {"python": "Python", "cpp": "C++"}
+PROGRAMS = "docs/book/programs/"
+
+
+def markup(mark: str) -> str:
+    """The HTML for what MARK matched. tabs.js adds the buttons."""
+    return {"start": '<div class="languages"><div>', "end": "</div></div>"}.get(
+        mark, f'</div><div data-language="{mark}">'
+    )
+
+
+def tabbed(blocks: dict[str, str]) -> str:
+    panes = "".join(f"<!-- tab: {NAMES[each]} -->\n\n{blocks[each]}\n\n" for each in NAMES)
+    return f"<!-- tabs: start -->\n\n{panes}<!-- tabs: end -->"
+
+
+def twin_of(file: str) -> str:
+    path = PurePath(file)
+    return str(path.with_suffix(".cpp" if path.suffix == ".py" else ".py"))
+
+
+def language_of(file: str) -> str:
+    return LANGUAGES[PurePath(file).suffix]
+
+
+def add(text: str, sources: Sources) -> str:
+    pieces, done = [], 0
+    twinned = ""  # The twin of the last example's program, if that example has tabs.
+    blocks = list(BLOCK.finditer(text))
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if block.start() < done:
+            continue
+        pieces.append(text[done : block.start()])
+        done = block.end()
+        verb, file, part = block["verb"], block["file"] or "", block["part"]
+        panes = {block["language"]: block[0]}
+
+        if verb in ("output", "trace"):
+            twin = twin_of(file)
+            if twinned in (file, twin) and part in sources.parts(twin, traced=verb == "trace"):
+                said = sources.output(twin, part, traced=verb == "trace")
+                added = f"<!-- {verb}: {twin} {part} -->\n```text\n{said}\n```"
+                panes = {language_of(file): block[0], language_of(twin): added}
+        elif (
+            following
+            and not text[done : following.start()].strip()
+            and {block["language"], following["language"]} == NAMES.keys()
+            # Two quotes of the library are two different things, and not one in two languages.
+            and (not file and not following["file"] or file and twin_of(file) == following["file"])
+        ):
+            panes[following["language"]] = following[0]
+            done, twinned = following.end(), PurePath(file).name
+        elif file.startswith(PROGRAMS):
+            twin, twinned = twin_of(file), ""
+            path = sources.root / twin
+            if (
+                f"quote: {twin} " not in text
+                and path.is_file()
+                and f"[{part}]\n" in path.read_text()
+            ):
+                language, code = language_of(twin), sources.quote(twin, part).text
+                panes[language] = f"<!-- quote: {twin} {part} -->\n```{language}\n{code}\n```"
+                twinned = path.name
+        pieces.append(tabbed(panes) if len(panes) == 2 else block[0])
+    return "".join(pieces) + text[done:]
