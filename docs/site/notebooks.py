@@ -93,9 +93,10 @@ def prose_round(chapter: str, program: str) -> dict[str, tuple[str, str, str]]:
             after = "" if following.rstrip().endswith((":", "?")) else plain(following)
             found[shown[1]] = heading, before, after
             before = ""
-        elif plain(following) == "" and following.startswith("<") and plain(paragraph):
-            if not before or "docs/book/programs/" in following:
-                before = plain(paragraph)
+        elif following.startswith(f"<quote docs/book/programs/{program}") or (
+            not before and following.startswith(("<output", "<trace"))
+        ):
+            before = plain(paragraph) or before
     return found
 
 

@@ -27,7 +27,7 @@ BOLD = re.compile(r"`[^`]*`|\*\*((?:`[^`]*`|[^*`])+)\*\*")
 SCREENSHOT = re.compile(r"^!\[.*\]\(docs/images/viewer\.png\)\n", re.M)
 
 LIVE_TRACE = """<figure class="live">
-<figcaption>This is one step of training, stopped in its backward pass. Press <b>Step</b> to go on, \
+<figcaption>One step of training, stopped in its backward pass. Press <b>Step</b> to go on,
 click any call, or <a href="{link}">give it the whole window</a>.</figcaption>
 <iframe src="{link}" title="The trace of one step of training"></iframe>
 </figure>"""

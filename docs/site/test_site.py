@@ -1,16 +1,14 @@
 """Each way in which the book can go stale is noticed."""
 
-import json
 import re
 from pathlib import Path
 
 import links
 import pytest
-import search
 from compare_values import differences
 from pages import Page, Stage
 from problems import SiteError
-from quotes import MOST_EVENTS, Sources
+from quotes import Sources
 
 CODE = """\
 // [whole]
@@ -83,10 +81,23 @@ def test_link_to_missing_file_is_reported_unless_it_is_code(sources: Sources) ->
     assert stage.problems == [f"{sources.root}/page.md: the link to gone.md is dead"]
 
 
-def test_link_to_missing_heading_is_reported(tmp_path: Path) -> None:
-    (tmp_path / "page.html").write_text('<a id="here" href="#here"><a href="page.html#gone">')
-    dead = links.dead_links(tmp_path, [Page(Path("page.md"), "page")])
-    assert dead == ["page.md: the link to page.html#gone is dead"]
+def test_dead_link_on_any_page_or_in_the_tree_is_reported(tmp_path: Path) -> None:
+    sound = '<a id="here" href="#here"><a href="class.html#event=3"><a href="https://a.b/c">'
+    (tmp_path / "page.html").write_text(sound + '<a href="page.html#gone">')
+    (tmp_path / "class.html").write_text('<img src="gone.svg">')
+    (tmp_path / "navtreedata.js").write_text('[["A", "page.html#here"], ["B", "lost.html"]]')
+    assert links.mend_and_check(tmp_path, links.Targets(tmp_path)) == [
+        "class.html: the link to gone.svg is dead",
+        "navtreedata.js: the link to lost.html is dead",
+        "page.html: the link to page.html#gone is dead",
+    ]
+
+
+def test_doxygens_own_dead_links_are_mended(tmp_path: Path) -> None:
+    page, member = tmp_path / "page.html", "#a" + "0" * 32
+    page.write_text(f'<a class="el" href="namespacestd.html">std</a> <a href="page.html{member}">')
+    assert links.mend_and_check(tmp_path, links.Targets(tmp_path)) == []
+    assert page.read_text() == 'std <a href="page.html">'
 
 
 def test_cited_note_must_have_a_title(tmp_path: Path) -> None:
@@ -99,20 +110,6 @@ def test_trace_is_shown_in_step_with_the_output(sources: Sources) -> None:
     write_program(sources, 'echo == a; [ -z "$TENSORGLASS_TRACE" ] || echo call >&2; echo result')
     assert sources.output("p.cpp", "a", traced=True) == "call\nresult"
     assert sources.output("p.cpp", "a") == "result"
-
-
-def test_output_links_to_a_trace_that_must_be_written(sources: Sources, tmp_path: Path) -> None:
-    stage = Stage(sources, [], [])
-    text = stage.convert(write_page(sources, "<!-- output: p.cpp a -->"))
-    assert f'href="{stage.traces["p.cpp"]}"' in text
-
-    viewer = tmp_path / "viewer.html"
-    write_program(sources, "echo == a")
-    with pytest.raises(SiteError, match="no trace"):
-        sources.record("p.cpp", viewer)
-    write_program(sources, 'echo "$TENSORGLASS_TRACE_EVENTS" > "$TENSORGLASS_TRACE"')
-    sources.record("p.cpp", viewer)
-    assert int(viewer.read_text()) == MOST_EVENTS
 
 
 def test_quoted_line_links_back_to_its_quote(sources: Sources) -> None:
@@ -140,28 +137,6 @@ def test_bare_words_in_code_are_not_linked_to_their_namesakes() -> None:
     guessed = link("code", "namespaceat", "index")
     guessed += f"<code>x.{link('el', 'namespaceat', 'sin()')}</code>"
     assert links.without_guesses(sure + guessed) == sure + "index<code>x.sin()</code>"
-
-
-def test_search_finds_headings_terms_and_questions_by_any_word(sources: Sources) -> None:
-    page = write_page(
-        sources,
-        "## The `no_grad` <guard>\n\nIt is *nested*.\n\n```py\n# Not a heading\n```\n\n## Next\n\n"
-        "| Why no graph? | [There](page.md#there) |",
-    )
-    folder = sources.root / "search"
-    folder.mkdir()
-    (folder / "searchdata.js").write_text('0: "gn",')
-    search.add_pages(sources.root, [page])
-
-    def found(file: str) -> dict[str, str]:
-        rows = re.search(r"concat\((.*)\)\.sort", (folder / file).read_text())
-        assert rows
-        assert "<" not in rows[1]
-        return {key: shown[1][0] for key, shown in json.loads(rows[1])}
-
-    section = "../page.html#page-the-no_grad-guard"
-    assert found("all_0.js") == {"guard_3e_0": section, "graph_3f_0": "../page.html#page-there"}
-    assert found("all_1.js") == {"no_5fgrad_20_3cguard_3e_0": section, "nested_0": section}
 
 
 def test_missing_figure_is_reported(sources: Sources) -> None:

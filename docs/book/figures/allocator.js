@@ -1,5 +1,5 @@
 // The figure of the caching allocator: the segments and blocks of a small device, on one stream.
-// Its looks are in docs/site/figures.css, and docs/site/test_figures.py holds it to the library.
+// Its looks are in docs/site/figures.css, and tests/viewer/test_figures.py checks it.
 (() => {
   const MIB = 2 ** 20;
   const CAPACITY = 64 * MIB;

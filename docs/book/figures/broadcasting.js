@@ -1,5 +1,5 @@
 // The figure of broadcasting: two shapes, lined up, and which elements meet in the result.
-// Its looks are in docs/site/figures.css, and docs/site/test_figures.py holds it to the library.
+// Its looks are in docs/site/figures.css, and tests/viewer/test_figures.py checks it.
 (() => {
   const MOST_DIMS = 3;
   const LARGEST = 6;

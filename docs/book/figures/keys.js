@@ -1,5 +1,5 @@
 // The figure of key sets: how a call's tensors and its thread decide which kernels run.
-// Its looks are in docs/site/figures.css, and docs/site/test_figures.py holds it to the library.
+// Its looks are in docs/site/figures.css, and tests/viewer/test_figures.py checks it.
 (() => {
   // From the first to run to the last, with what a kernel of each is for.
   const KEYS = {

@@ -1,5 +1,5 @@
 // The figure of the engine: a program's backward graph, run one node at a time.
-// Its looks are in docs/site/figures.css, and docs/site/test_figures.py holds it to the library.
+// Its looks are in docs/site/figures.css, and tests/viewer/test_figures.py checks it.
 (() => {
   const MOST_LINES = 12;
   const EXAMPLES = {
