@@ -3,36 +3,38 @@
 It does what run_parts in docs/book/programs/book.h does for C++, and reads the same variables.
 """
 
-import builtins
 import contextlib
+import io
 import os
 import re
 import runpy
 import sys
 from pathlib import Path
-from typing import Any
 
 import tensorglass
 
 
-def main(program: Path) -> None:
-    folder, most_events = Path(os.environ["BOOK_TRACES"]), int(os.environ["BOOK_TRACE_EVENTS"])
-    plain_print = builtins.print
-    with contextlib.ExitStack() as recording:
+class Listener(io.TextIOWrapper):
+    """Standard output, which starts a new trace at each announcement."""
 
-        def watched_print(*words: object, **options: Any) -> None:
-            if words and isinstance(words[0], str) and words[0].startswith("=="):
-                heading = re.fullmatch(r"== (\w+)", " ".join(map(str, words)))
-                if heading:
-                    recording.close()
-                    page = folder / f"{heading[1]}.html"
-                    recording.enter_context(tensorglass.trace(page, most_events=most_events))
-            plain_print(*words, **options)
+    def __init__(self, recording: contextlib.ExitStack) -> None:
+        super().__init__(io.FileIO(sys.stdout.fileno(), "w", closefd=False), write_through=True)
+        self.recording = recording
+        self.unfinished_line = ""
 
-        builtins.print = watched_print
-        sys.argv, sys.path[0] = [str(program)], str(program.parent)
-        runpy.run_path(str(program), run_name="__main__")
+    def write(self, text: str) -> int:
+        *lines, self.unfinished_line = (self.unfinished_line + text).split("\n")
+        for line in lines:
+            if heading := re.fullmatch(r"== (\w+)", line):
+                self.recording.close()
+                page = Path(os.environ["BOOK_TRACES"], f"{heading[1]}.html")
+                most_events = int(os.environ["BOOK_TRACE_EVENTS"])
+                self.recording.enter_context(tensorglass.trace(page, most_events=most_events))
+        return super().write(text)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    program = Path(sys.argv[1])
+    sys.argv, sys.path[0] = [str(program)], str(program.parent)
+    with contextlib.ExitStack() as stack, contextlib.redirect_stdout(Listener(stack)):
+        runpy.run_path(str(program), run_name="__main__")

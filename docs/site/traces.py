@@ -65,11 +65,11 @@ def opening_event(trace: Event, kinds: tuple[str, ...], lines: range) -> Event |
         call = calls[event["id"]]
         is_quoted = "site" in call and sites[call["site"]].get("line") in lines
         is_factory = call["kind"] == "op" and '"tensor"' not in json.dumps(call.get("inputs"))
-        return not is_quoted, (*kinds, "op", event["kind"]).index(event["kind"]), is_factory
+        return not is_quoted, (*kinds, "op").index(event["kind"]), is_factory
 
     # A chapter's own subject is worth showing even if it happens in a helper that is not quoted.
     subjects = [event for event in events if event["kind"] in kinds]
-    return min(subjects or events, key=rank, default=None)
+    return min(subjects or [e for e in events if e["kind"] == "op"], key=rank, default=None)
 
 
 @dataclass
@@ -95,7 +95,7 @@ class Traces:
         return found
 
     def link(self, program: str, part: str, chapter: str, lines: range = range(0)) -> str | None:
-        """The address of the example's trace, or None if nothing happened in it."""
+        """The address of the example's trace, or None if it called no operator."""
         if program not in self.recorded:
             self.recorded[program] = self.record(program)
         if (trace := self.recorded[program].get(part)) is None:

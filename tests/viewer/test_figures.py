@@ -134,7 +134,8 @@ def test_queue_runs_nodes_in_the_engines_order_with_its_gradients(play):
       const ran = [];
       while (!button("Run a node").disabled) {
         const label = texts(".ready")[0].match(/: (\\w+)/)[1];
-        const lines = all("g").map((g) => texts("text", g)).find((x) => x[1].match(/for (\\w+)/)[1] === label);
+        const boxes = all("g").map((box) => texts("text", box));
+        const lines = boxes.find((box) => box[1].match(/for (\\w+)/)[1] === label);
         ran.push([label, lines[0], Number(lines[2].split(" ")[1])]);
         button("Run a node").click();
       }
@@ -195,8 +196,9 @@ def test_allocator_keeps_the_segments_and_blocks_that_the_real_one_does(play):
         field.value = number;
         field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
       }
-      const blocks = (segment) => all("button", segment).map((b) => [Number(b.textContent), b.disabled]);
-      return [action === "allocate" && texts(".verdict")[0].startsWith("Out"), all(".segment").map(blocks)];
+      const blocks = (bar) => all("button", bar).map((b) => [Number(b.textContent), b.disabled]);
+      const failed = action === "allocate" && texts(".verdict")[0].startsWith("Out of memory");
+      return [failed, all(".segment").map(blocks)];
     }"""
     real = json.loads(
         subprocess.check_output([sys.executable, "-c", ALLOCATE, json.dumps(actions)])
