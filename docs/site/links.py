@@ -15,7 +15,7 @@ INCLUDE_LINE = re.compile(r'<p><code>#include &lt;<a class="el" href="([^"]+)">.
 ANCHOR = re.compile(r' (?:id|name)="([^"]+)"')
 LINK = re.compile(r' (?:href|src)="([^":]+)"')
 TREE_LINK = re.compile(r'"([\w-]+\.html(?:#[^"]*)?)"')
-DOXYGENS_ANCHOR = re.compile(r"#(?:(?:a[0-9a-f]{32})+|nested-classes)$")
+MEMBER = re.compile(r"#(?:a[0-9a-f]{32})+$")
 NOTE = re.compile(r"Note\s+\[([^]]+)\]")
 NOTE_TITLE = re.compile(r"^\s*(?:///?|#)? ?Note \[([^]]+)\]$", re.M)
 
@@ -90,20 +90,22 @@ class Targets:
         return anchors is not None and (not anchor or anchor in anchors or "=" in anchor)
 
 
-def mend_and_check(site: Path, targets: Targets) -> list[str]:
+def mend_and_check(site: Path, targets: Targets, pages: list[Page]) -> list[str]:
     """Looks at every link of every page, and of the navigation tree.
 
     Doxygen itself links to members that it does not list, and to a page for `std` that it may not
     write. Those go to the top of their page, or are dropped. Any other dead link is a problem.
     """
     problems = []
+    written = {f"{page.label}.html" for page in pages}
     for path in sorted([*site.glob("*.html"), *site.glob("navtree*.js")]):
         text = before = path.read_text()
         for link in sorted(set((LINK if path.suffix == ".html" else TREE_LINK).findall(text))):
             if targets.has(link, path.name):
                 continue
             file = link.partition("#")[0] or path.name
-            if DOXYGENS_ANCHOR.search(link) and targets.has(file):
+            is_doxygens = path.name not in written or MEMBER.search(link)
+            if is_doxygens and file not in written and targets.has(file):
                 text = text.replace(f'"{link}"', f'"{file}"') if path.suffix == ".html" else text
             elif file == "namespacestd.html" and path.suffix == ".html":
                 text = re.sub(rf'<a [^>]*href="{re.escape(link)}"[^>]*>(.*?)</a>', r"\1", text)

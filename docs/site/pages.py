@@ -11,6 +11,7 @@ from pathlib import Path
 
 import notebooks
 import tabs
+from measurements import measured
 from problems import SiteError
 from quotes import DIRECTIVE, Sources
 from traces import Traces
@@ -27,7 +28,7 @@ BOLD = re.compile(r"`[^`]*`|\*\*((?:`[^`]*`|[^*`])+)\*\*")
 SCREENSHOT = re.compile(r"^!\[.*\]\(docs/images/viewer\.png\)\n", re.M)
 
 LIVE_TRACE = """<figure class="live">
-<figcaption>One step of training, stopped in its backward pass. Press <b>Step</b> to go on,
+<figcaption>One step of training, as TensorGlass ran it. Press <b>Step</b>,
 click any call, or <a href="{link}">give it the whole window</a>.</figcaption>
 <iframe src="{link}" title="The trace of one step of training"></iframe>
 </figure>"""
@@ -129,8 +130,9 @@ class Stage:
         (folder / "manual.md").write_text(f"# Manual {{#manual}}\n\n{entries}")
 
     def convert(self, page: Page) -> str:
-        body = tabs.add(page.path.read_text().partition("\n")[2], self.sources)
-        pieces = FENCE.split(SCREENSHOT.sub("", body) if page.label == "index" else body)
+        body = measured(page.path.read_text(), self.sources).partition("\n")[2]
+        body = tabs.add(SCREENSHOT.sub("", body) if page.label == "index" else body, self.sources)
+        pieces = FENCE.split(body)
         label = "mainpage" if page.label == "index" else page.label
         text = f"# {page.title} {{#{label}}}\n" + self.opening(page) + self.prose(page, pieces[0])
         for i in range(1, len(pieces), 4):
@@ -146,7 +148,8 @@ class Stage:
     def opening(self, page: Page) -> str:
         """What stands above the text: the front page's trace, or the links to notebooks."""
         if page.label == "index":
-            link = html.escape(self.traces.link("front_page.py", "step", page.label) or "")
+            # With no event named, the viewer opens on its overview.
+            link = (self.traces.link("front_page.py", "step", page.label) or "").partition("#")[0]
             return "\n" + raw(LIVE_TRACE.format(link=link)) + "\n"
         links, text = [], page.path.read_text()
         shown = (each["file"] for each in DIRECTIVE.finditer(text) if each["verb"] != "quote")

@@ -68,7 +68,8 @@ addEventListener("DOMContentLoaded", () => {
     const at = [phrase, ...words].map((word) => lower[2].indexOf(word)).find((i) => i >= 0) ?? 0;
     const start = at < 60 ? 0 : text.indexOf(" ", at - 60) + 1;
     const from = Math.min(start, at);
-    const excerpt = (from ? "… " : "") + text.slice(from, at + 140) + (at + 140 < text.length ? " …" : "");
+    const to = text.indexOf(" ", at + 130);
+    const excerpt = (from ? "… " : "") + (to < 0 ? text.slice(from) : `${text.slice(from, to)} …`);
     if (text) addMarked(add(link, "div"), excerpt, words);
   }
 

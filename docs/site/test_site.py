@@ -86,7 +86,8 @@ def test_dead_link_on_any_page_or_in_the_tree_is_reported(tmp_path: Path) -> Non
     (tmp_path / "page.html").write_text(sound + '<a href="page.html#gone">')
     (tmp_path / "class.html").write_text('<img src="gone.svg">')
     (tmp_path / "navtreedata.js").write_text('[["A", "page.html#here"], ["B", "lost.html"]]')
-    assert links.mend_and_check(tmp_path, links.Targets(tmp_path)) == [
+    ours = [Page(Path("page.md"), "page")]
+    assert links.mend_and_check(tmp_path, links.Targets(tmp_path), ours) == [
         "class.html: the link to gone.svg is dead",
         "navtreedata.js: the link to lost.html is dead",
         "page.html: the link to page.html#gone is dead",
@@ -96,7 +97,7 @@ def test_dead_link_on_any_page_or_in_the_tree_is_reported(tmp_path: Path) -> Non
 def test_doxygens_own_dead_links_are_mended(tmp_path: Path) -> None:
     page, member = tmp_path / "page.html", "#a" + "0" * 32
     page.write_text(f'<a class="el" href="namespacestd.html">std</a> <a href="page.html{member}">')
-    assert links.mend_and_check(tmp_path, links.Targets(tmp_path)) == []
+    assert links.mend_and_check(tmp_path, links.Targets(tmp_path), []) == []
     assert page.read_text() == 'std <a href="page.html">'
 
 

@@ -40,7 +40,6 @@ SUBJECTS = {
     "book_tensorimpl": (("copy", "op"), "Elements"),
     "book_views": (("write",), "Graph"),
     "book_vmap": (("rule",), ""),
-    "index": (("node_run",), "Graph"),
 }
 # The viewer leaves these panels out of a trace that has no such event.
 PANEL_NEEDS = {

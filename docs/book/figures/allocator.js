@@ -15,7 +15,7 @@
   add(figure, "figcaption", {
     textContent:
       "A device of 64 MiB. Allocate, and click a coloured block to free it. " +
-      "Try this: allocate 60, free it, allocate 2, and ask for 60 again.",
+      "Start again, and try this: allocate 60, free it, allocate 2, and ask for 60 again.",
   });
   const sizes = add(figure, "div", { className: "row" });
   add(sizes, "span", { textContent: "Allocate MiB:" });
