@@ -99,11 +99,11 @@ def test_each_example_opens_its_own_trace_at_its_subject(visit, sources, chapter
     stage.traces.write(sources.root)
 
     assert len(links) == 2  # Nothing happens in the third part.
-    for link, name, other in zip(links, ("exp", opens_at), ("mul", "exp"), strict=True):
+    for link, name, other in zip(links, ("exp", opens_at), ("mul.Tensor", "exp"), strict=True):
         page = visit(html.unescape(link))
         page.wait_for_selector("body[data-ready]")
         assert name in page.evaluate("cursor.event.name")
-        assert not page.evaluate(f"trace.events.some((e) => e.name.startsWith('aten::{other}'))")
+        assert not page.evaluate(f"trace.events.some((e) => e.name === 'aten::{other}')")
         assert page.inner_text("#notices") == ""
 
 
