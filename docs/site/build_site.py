@@ -4,10 +4,12 @@ import argparse
 import difflib
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import figures
 import links
+import notebooks
 import search
 from doxygen import Doxygen
 from measurements import measured, roofline
@@ -52,24 +54,47 @@ def stale_copies(pages: list[Page], sources: Sources) -> list[str]:
     return problems
 
 
+def add_search(
+    stage: Stage, doxygen: Doxygen, listings: dict[str, Path], targets: links.Targets
+) -> list[str]:
+    """Writes the index, and returns those of the pages' entries that lead nowhere."""
+    pages = search.page_entries(stage.pages)
+    groups = {
+        "Book, course and manual": pages,
+        "Names": search.names(doxygen.work / "tags.xml"),
+        "Files and their comments": search.comments(ROOT, listings),
+    }
+    sound = {name: [e for e in entries if targets.has(e[2])] for name, entries in groups.items()}
+    search.write(doxygen.work / "html", sound)
+    return [f"the search leads to {e[2]}, which is dead" for e in pages if not targets.has(e[2])]
+
+
 def build(stage: Stage, doxygen: Doxygen, output: Path) -> None:
     """Leaves the site that is in `output` alone unless the new one is sound."""
     fail_if_any(stale_copies(stage.pages, stage.sources))
     shutil.rmtree(doxygen.work, ignore_errors=True)
     stage.write(doxygen.work / "pages")
-    problems = stage.problems + doxygen.undocumented() + doxygen.write_site()
-
     site = doxygen.work / "html"
+    site.mkdir()
+    with ThreadPoolExecutor(1) as meanwhile:  # Doxygen keeps only one core busy.
+        runs = [
+            meanwhile.submit(notebooks.run, cells, site / name, stage.sources)
+            for name, cells in stage.notebooks.items()
+        ]
+        problems = stage.problems + doxygen.undocumented() + doxygen.write_site()
+    problems += [str(error) for run in runs if (error := run.exception())]
+
     for image in stage.images:
         shutil.copy(image, site)
     timings = measured(ROOFLINE_CHAPTER.read_text(), stage.sources)
     (site / "roofline.svg").write_text(roofline(timings))
-    for program, viewer in stage.traces.items():
-        stage.sources.record(program, site / viewer)
-    links.join_to_source(site, stage.pages, stage.quoted_in)
-    search.add_pages(site, stage.book + stage.manual)
+    stage.traces.write(site)
+    listings = links.find_listings(site)
+    links.join_to_source(site, stage.pages, stage.quoted_in, listings)
+    targets = links.Targets(site)
+    problems += links.mend_and_check(site, targets, stage.pages)
+    problems += add_search(stage, doxygen, listings, targets)
     problems += repeated_listings([page.path for page in stage.book])
-    problems += links.dead_links(site, stage.pages)
     code = [
         path
         for layer in LAYERS
