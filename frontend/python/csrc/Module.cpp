@@ -3,6 +3,7 @@
 #include <python/csrc/Autocast.h>
 #include <python/csrc/Autograd.h>
 #include <python/csrc/Compile.h>
+#include <python/csrc/DataParallel.h>
 #include <python/csrc/Devices.h>
 #include <python/csrc/DispatchMode.h>
 #include <python/csrc/Expose.h>
@@ -120,6 +121,7 @@ Ref make_module() {
   add_autograd(module);
   add_modes(module);
   add_transforms(module);
+  add_data_parallel(module);
   add_compile(module);
   add_devices(module);
   add_custom_functions(module);

@@ -29,6 +29,7 @@ vars(_C)["__getattr__"] = _more_of_the_extension
 _registered.load_python_dispatch = lambda: importlib.import_module(
     "tensorglass.utils._python_dispatch"
 )
+_registered.distributed = lambda part="": importlib.import_module(f"tensorglass.distributed{part}")
 _C._set_package(
     {
         "tensor": Tensor,

@@ -17,6 +17,8 @@ backward: Callable[..., None]
 reduce_tensor: Callable[[Any], tuple[Any, ...]]
 #: Fills the Python column of the dispatcher, for a subclass that has a `__torch_dispatch__`.
 load_python_dispatch: Callable[[], object]
+#: Imports `torch.distributed`, or a module in it, for the layers of `nn` that communicate.
+distributed: Callable[..., Any]
 #: `serialization.load`, for a storage that was pickled as a checkpoint of its own.
 load: Callable[..., Any]
 #: Makes a tensor of Python's data. Capture, which must see that, replaces it when it loads.

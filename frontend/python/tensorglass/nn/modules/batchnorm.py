@@ -5,7 +5,7 @@ from typing import Any
 from tensorglass import _C, _constants
 from tensorglass._tensor import Tensor
 from tensorglass.nn import functional as F
-from tensorglass.nn.modules import _state
+from tensorglass.nn.modules import _state, _sync_batch_norm
 from tensorglass.nn.modules._layer import (
     Device,
     DType,
@@ -119,16 +119,50 @@ class BatchNorm3d(_BatchNorm):
 
 
 class SyncBatchNorm(_BatchNorm):
-    """Batch normalisation over all the processes of a group, of which there is only ever one."""
+    """Batch normalisation by the batches of all the ranks of a group, as if they were one.
 
-    def __init__(self, *args: Any, process_group: None = None, **kwargs: Any) -> None:
-        super().__init__(*args[:5], *args[6:], **kwargs)  # The sixth is the group.
+    Every rank must call it in training. In evaluation, or with one rank, it communicates nothing.
+    """
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        process_group: Any = None,
+        device: Device = None,
+        dtype: DType = None,
+        *,
+        bias: bool = True,
+    ) -> None:
+        super().__init__(
+            num_features, eps, momentum, affine, track_running_stats, device, dtype, bias=bias
+        )
         self.process_group = process_group
 
+    def _check_input_dim(self, input: Tensor) -> None:
+        if input.dim() < 2:
+            raise ValueError(f"SyncBatchNorm: expected 2 dimensions or more, not {input.dim()}")
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training or not _sync_batch_norm.has_peers(self.process_group):
+            return super().forward(input)
+        self._check_input_dim(input)
+        return _sync_batch_norm.normalize(self, input)
+
     @classmethod
-    def convert_sync_batchnorm(cls, module: Module, process_group: None = None) -> Module:
-        """Turns each batch normalisation in `module` into one of these, and returns `module`."""
-        for each in module.modules():
-            if isinstance(each, _BatchNorm):
-                each.__class__, each.process_group = cls, process_group
-        return module
+    def convert_sync_batchnorm(cls, module: Module, process_group: Any = None) -> Module:
+        """`module` with one of these for each batch normalisation, over the same parameters."""
+        converted = module
+        if isinstance(module, _BatchNorm):
+            options = module.eps, module.momentum, module.affine, module.track_running_stats
+            converted = cls(module.num_features, *options, process_group, device="meta")
+            converted._parameters.update(module._parameters)
+            converted._buffers.update(module._buffers)
+            converted.training = module.training
+        for name, child in list(module._modules.items()):
+            if child is not None:
+                converted._modules[name] = cls.convert_sync_batchnorm(child, process_group)
+        return converted

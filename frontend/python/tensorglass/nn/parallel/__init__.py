@@ -1,4 +1,4 @@
-"""The wrappers that spread a batch over GPUs. Here a model runs whole, on the first of them."""
+"""The wrappers that spread a batch over devices. `DataParallel` runs a model on the first."""
 
 from typing import Any
 

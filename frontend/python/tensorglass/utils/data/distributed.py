@@ -14,7 +14,8 @@ class DistributedSampler(Sampler[_Index]):
     """Every `num_replicas`-th index of an order that all the processes work out alike.
 
     The shares are equally long: the order wraps round, or with `drop_last` is cut short. Call
-    `set_epoch` before each epoch, or each is shuffled in the same way.
+    `set_epoch` before each epoch, or each is shuffled in the same way. `num_replicas` and `rank`
+    are by default those of the default process group.
     """
 
     def __init__(
@@ -27,10 +28,10 @@ class DistributedSampler(Sampler[_Index]):
         drop_last: bool = False,
     ) -> None:
         if num_replicas is None or rank is None:
-            raise RuntimeError(
-                "DistributedSampler: give num_replicas and rank, since TensorGlass has no "
-                "torch.distributed to ask"
-            )
+            from tensorglass import distributed
+
+            num_replicas = distributed.get_world_size() if num_replicas is None else num_replicas
+            rank = distributed.get_rank() if rank is None else rank
         if not 0 <= rank < num_replicas:
             raise ValueError(f"DistributedSampler: there is no rank {rank} among {num_replicas}")
         self.dataset = dataset
