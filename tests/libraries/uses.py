@@ -1,6 +1,13 @@
 """A short, seeded use of each of several other libraries."""
 
+import functools
+import json
+import os
+import socket
+import subprocess
+import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -159,6 +166,26 @@ def torchvision():
     return summary(model, model(image[None]))
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def on_two_processes(library):
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+        command += ["--master-addr=127.0.0.1", f"--master-port={free_port()}"]
+        command += [Path(__file__).with_name("two_processes.py")]
+        environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+        done = subprocess.run([*command, library, folder], env=environment, capture_output=True)
+        assert done.returncode == 0, done.stderr.decode()
+        return json.loads(Path(folder, "losses.json").read_text())
+
+
 _USES = [einops, gpytorch, ignite, kornia, lightning, sentence_transformers, skorch]
 _USES += [stable_baselines3, torch_geometric, torchdiffeq, torchvision]
 WORKLOADS = {f"{use.__name__}/use": use for use in _USES}
+WORKLOADS |= {
+    f"{library}/two_processes": functools.partial(on_two_processes, library)
+    for library in ("accelerate", "lightning")
+}

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 import tensorglass as torch
+from tensorglass import _C
 from tensorglass._tensor import Tensor
 from tensorglass.distributed.checkpoint.api import _Ranks
 from tensorglass.distributed.checkpoint.default_planner import (
@@ -111,7 +112,7 @@ def load(
         _, container, key = entries[name]
         if isinstance(target := container[key], Tensor):
             _own_chunk(name, target)[0].copy_(values.pop(name))
-            torch.autograd.graph.increment_version(target)
+            _C._bump_version(target)
         else:
             container[key] = values.pop(name)
     for key in sorted(state, key=str):
