@@ -27,7 +27,7 @@ def mlp(torch: Any) -> tuple[Any, Any, Any]:
 
 
 def gpt(torch: Any) -> tuple[Any, Any, Any]:
-    """4 layers of width 256, with 4.2 million parameters, and 4 runs of 128 tokens for each rank."""
+    """4 layers of width 256, 4.2 million parameters, and 4 runs of 128 tokens for each rank."""
     nn, width, heads, words, length = torch.nn, 256, 4, 2048, 128
 
     class Block(nn.Module):  # type: ignore[name-defined, misc]

@@ -128,7 +128,9 @@ def main() -> None:
     for ranks, measured in runs.items():
         forward = BLOCKS * FORWARD
         for name, predicted in {
-            "DDP, 1 bucket": model["ddp_step"](link, ranks, forward, [(BLOCKS * BACKWARD, BLOCKS * BYTES)]),
+            "DDP, 1 bucket": model["ddp_step"](
+                link, ranks, forward, [(BLOCKS * BACKWARD, BLOCKS * BYTES)]
+            ),
             "DDP, 6 buckets": model["ddp_step"](link, ranks, forward, [(BACKWARD, BYTES)] * BLOCKS),
             "sharded": model["sharded_step"](link, ranks, BLOCKS, FORWARD, BACKWARD, BYTES),
         }.items():

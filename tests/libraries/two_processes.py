@@ -61,7 +61,9 @@ def lightning(folder):
             return loss
 
         def validation_step(self, batch, _):
-            self.log("loss", nn.functional.mse_loss(self.network(batch[0]), batch[1]), sync_dist=True)
+            self.log(
+                "loss", nn.functional.mse_loss(self.network(batch[0]), batch[1]), sync_dist=True
+            )
 
         def configure_optimizers(self):
             return torch.optim.SGD(self.parameters(), 0.05, momentum=0.9)

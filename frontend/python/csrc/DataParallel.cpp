@@ -1,6 +1,6 @@
 #include <autograd/Callbacks.h>
 #include <c10/core/impl/Deferred.h>
-#include <distributed/reducer/Reducer.h>
+#include <distributed/impl/reducer/Reducer.h>
 #include <glass/viewer/Page.h>
 #include <python/csrc/Capsule.h>
 #include <python/csrc/DataParallel.h>
@@ -38,9 +38,9 @@ c10d::impl::CommHook comm_hook_from(PyObject* start) {
 
 // Note [A parameter without its bytes]
 // Backward has saved a gathered parameter, and views of it, all of which share one storage. To free
-// the parameter in between, `fully_shard` takes the bytes out of that storage, and later puts others
-// in. PyTorch resizes the storage to 0. Here the storage keeps its size and gets a watcher, so that
-// a use in between is an error and not a read through a null pointer.
+// the parameter in between, `fully_shard` takes the bytes out of that storage, and later puts
+// others in. PyTorch resizes the storage to 0. Here the storage keeps its size and gets a watcher,
+// so that a use in between is an error and not a read through a null pointer.
 struct Absent final : c10::impl::StorageWatcher {
   void settle(const c10::StorageImpl& /*storage*/) override {
     AT_ERROR(
@@ -86,25 +86,25 @@ Tensor without_bytes(const Tensor& model) {
 
 void add_data_parallel(PyObject* module) {
   static PyMethodDef functions[] = {
-      function("_new_reducer", nullptr,
-               [](PyObject* group, std::vector<Tensor> parameters, PyObject* names,
-                  PyObject* is_sparse, PyObject* caps, bool find_unused, bool as_views,
-                  bool is_static) {
-                 const auto make = reinterpret_cast<decltype(&tensorglass_make_reducer)>(
-                     distributed_function("tensorglass_make_reducer"));
-                 std::shared_ptr<Reducer> reducer;
-                 make(reducer, backend_in(group),
-                      {std::move(parameters), list_from<std::string>(names),
-                       list_from<bool>(is_sparse), list_from<int64_t>(caps), find_unused, as_views,
-                       is_static});
-                 return boxed(std::move(reducer));
-               }),
+      function(
+          "_new_reducer", nullptr,
+          [](PyObject* group, std::vector<Tensor> parameters, PyObject* names, PyObject* is_sparse,
+             PyObject* caps, bool find_unused, bool as_views, bool is_static) {
+            const auto make = reinterpret_cast<decltype(&tensorglass_make_reducer)>(
+                distributed_function("tensorglass_make_reducer"));
+            std::shared_ptr<Reducer> reducer;
+            make(reducer, backend_in(group),
+                 {std::move(parameters), list_from<std::string>(names), list_from<bool>(is_sparse),
+                  list_from<int64_t>(caps), find_unused, as_views, is_static});
+            return boxed(std::move(reducer));
+          }),
       function("_reducer_prepare_for_forward", nullptr,
                [](PyObject* reducer) { reducer_in(reducer).prepare_for_forward(); }),
       function("_reducer_prepare_for_backward", nullptr,
                [](PyObject* reducer) { reducer_in(reducer).prepare_for_backward(); }),
-      function("_reducer_set_divisor", nullptr,
-               [](PyObject* reducer, int64_t divisor) { reducer_in(reducer).set_divisor(divisor); }),
+      function(
+          "_reducer_set_divisor", nullptr,
+          [](PyObject* reducer, int64_t divisor) { reducer_in(reducer).set_divisor(divisor); }),
       function("_reducer_set_comm_hook", nullptr,
                [](PyObject* reducer, PyObject* start) {
                  reducer_in(reducer).set_comm_hook(comm_hook_from(start));

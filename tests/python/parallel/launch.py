@@ -27,7 +27,9 @@ def main(file, name, count, arguments):
                 torch.set_num_threads(1)
                 torch.manual_seed(0)
                 patience = datetime.timedelta(minutes=4)
-                dist.init_process_group("gloo", f"file://{folder}/store", patience, int(count), rank)
+                dist.init_process_group(
+                    "gloo", f"file://{folder}/store", patience, int(count), rank
+                )
                 function(**ast.literal_eval(arguments))
                 dist.barrier()
                 status = 0

@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
 import tensorglass as torch
 import tensorglass.distributed as dist
 import tensorglass.distributed.checkpoint as dcp
@@ -135,12 +134,13 @@ def test_a_fault_on_one_rank_is_raised_on_all_and_loses_nothing():
 
 KILLED = """
 import os, sys, tensorglass as torch, tensorglass.distributed.checkpoint as dcp
+CALLS = "open write fsync replace unlink".split()
 for fatal in range(1, 99):
     dcp.save({"x": torch.zeros(3), "n": 0}, checkpoint_id="saved")
     if os.fork() == 0:
         calls = []
         def die(frame, event, function):
-            if event == "c_return" and function.__name__ in "open write fsync replace unlink".split():
+            if event == "c_return" and function.__name__ in CALLS:
                 calls.append(function)
                 if len(calls) == fatal:
                     os._exit(1)

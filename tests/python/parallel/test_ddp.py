@@ -5,7 +5,6 @@ import gc
 import weakref
 
 import pytest
-
 import tensorglass as torch
 import tensorglass.distributed as dist
 from tensorglass import nn
@@ -234,7 +233,10 @@ def test_models_that_differ_are_refused_on_every_rank():
     rank = dist.get_rank()
     for make, message in [
         (lambda: DDP(nn.Linear(2, 2 + rank)), r"rank 1 has weight as torch.float32\[3, 2\], where"),
-        (lambda: DDP(nn.Linear(2, 2, bias=not rank)), "rank 1 has nothing more, where rank 0 has b"),
+        (
+            lambda: DDP(nn.Linear(2, 2, bias=not rank)),
+            "rank 1 has nothing more, where rank 0 has b",
+        ),
         (lambda: DDP(nn.Linear(2, 2).to([torch.float, torch.double][rank])), "float64"),
         (lambda: DDP(nn.Linear(2, 2), bucket_cap_mb=1 + rank), "bucket"),
         (lambda: DDP(nn.ReLU()), "no parameter"),

@@ -3,7 +3,6 @@
 import copy
 
 import pytest
-
 import tensorglass as torch
 import tensorglass.distributed as dist
 from tensorglass.distributed.device_mesh import init_device_mesh
@@ -29,7 +28,9 @@ def test_calls_give_what_they_give_on_whole_tensors():
     for placements in [*pairs, (Partial(), Replicate())]:
         for call in CALLS.strip().replace("\n", ";").split(";"):
             wholes = [torch.randn(2, 4) for _ in placements]  # One rank has no row.
-            spread = [distribute_tensor(t, mesh, [p]) for t, p in zip(wholes, placements, strict=True)]
+            spread = [
+                distribute_tensor(t, mesh, [p]) for t, p in zip(wholes, placements, strict=True)
+            ]
             results = []
             for x, y in (spread, wholes):
                 torch.manual_seed(len(call))

@@ -3,7 +3,6 @@
 import copy
 
 import pytest
-
 import tensorglass as torch
 import tensorglass.distributed as dist
 from tensorglass import nn

@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 import pytest
-
 import tensorglass as torch
 import tensorglass.distributed as dist
 from tensorglass import nn
@@ -66,11 +65,17 @@ def trace_of(rank, unix_us, *spans):
 @pytest.mark.parametrize("error_us", [0, 5e6, -3600e6])
 def test_a_wrong_clock_is_put_right_by_the_collectives(error_us):
     # Rank 1 began 400 after rank 0, and is 300 late for the first and 100 early for the second.
-    given = [trace_of(1, 400 + error_us, (900, 10), (1500, 110)), trace_of(0, 0, (1000, 310), (2000, 10))]
+    given = [
+        trace_of(1, 400 + error_us, (900, 10), (1500, 110)),
+        trace_of(0, 0, (1000, 310), (2000, 10)),
+    ]
     untouched = copy.deepcopy(given)
     merged = traces.merge(given)
     assert given == untouched
-    assert merged["otherData"]["ranks"] == [{"rank": 0, "offset_us": 0}, {"rank": 1, "offset_us": 400}]
+    assert merged["otherData"]["ranks"] == [
+        {"rank": 0, "offset_us": 0},
+        {"rank": 1, "offset_us": 400},
+    ]
     waits = [(e["pid"], e["args"].get("waited_us")) for e in events_of(merged, "collective")]
     assert waits == [(1, 300), (2, None), (2, 100), (1, None)]
 

@@ -83,7 +83,9 @@ def _placed_like(model: Any, value: Any) -> Any:
     is_whole = isinstance(value, Tensor) and not isinstance(value, DTensor)
     if not (is_whole and isinstance(model, DTensor) and value.shape == model.shape):
         return value
-    return distribute_tensor(value.detach(), model.device_mesh, model.placements, src_data_rank=None)
+    return distribute_tensor(
+        value.detach(), model.device_mesh, model.placements, src_data_rank=None
+    )
 
 
 def _received(
@@ -229,7 +231,9 @@ def set_optimizer_state_dict(
     options, names = options or StateDictOptions(), _parameter_names(model)
     flat = _by_parameter(optim_state_dict)
     parameters = {name: parameter for parameter, name in names.items()}
-    flat = _received(flat, lambda key: parameters.get(key[1]) if key[0] == "state" else None, options)
+    flat = _received(
+        flat, lambda key: parameters.get(key[1]) if key[0] == "state" else None, options
+    )
     saved: dict[tuple[str, str], _State] = {}
     for (kind, name, key), value in flat.items():
         saved.setdefault((kind, name), {})[key] = value

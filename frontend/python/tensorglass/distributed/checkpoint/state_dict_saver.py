@@ -80,7 +80,9 @@ def _share_out(metadata: Metadata, offers_by_rank: list[Any]) -> list[list[Metad
         if isinstance(entry, TensorStorageMetadata) and (
             sum(chunk.sizes.numel() for chunk in entry.chunks) != entry.size.numel()
         ):
-            raise ValueError(f"the shards of {name} on the ranks that save do not make up the whole")
+            raise ValueError(
+                f"the shards of {name} on the ranks that save do not make up the whole"
+            )
     return shares
 
 

@@ -40,7 +40,11 @@ class ShardedParameter:
     """
 
     def __init__(
-        self, name: str, sharded: DTensor, places: list[tuple[Any, str]], policy: MixedPrecisionPolicy
+        self,
+        name: str,
+        sharded: DTensor,
+        places: list[tuple[Any, str]],
+        policy: MixedPrecisionPolicy,
     ) -> None:
         self.name, self.sharded, self._places, self._policy = name, sharded, places, policy
         #: The same object at each step, since graphs hold it. Between uses it has no bytes.
@@ -143,7 +147,9 @@ class ShardedParameter:
         else:
             rows = self._rows(self.unreduced)
             full, left = divmod(len(rows), longest)
-            torch.div(rows[: full * longest].unflatten(0, (full, longest)), divisor, out=runs[:full])
+            torch.div(
+                rows[: full * longest].unflatten(0, (full, longest)), divisor, out=runs[:full]
+            )
             runs[full:].zero_()
             if left:
                 torch.div(rows[full * longest :], divisor, out=runs[full, :left])

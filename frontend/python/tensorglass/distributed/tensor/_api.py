@@ -65,7 +65,7 @@ class DTensor(Tensor):
 
     @property
     def data(self) -> Tensor:
-        """The same elements, hidden from autograd. `Module.to` converts a parameter by setting it."""
+        """The same elements, hidden from autograd. `Module.to` converts by setting it."""
         return DTensor(self._local_tensor.data, self._spec, self.stride())
 
     @data.setter
@@ -171,7 +171,9 @@ class _ToLocal(Function):
     @staticmethod
     def forward(ctx: Any, tensor: DTensor, placement: Placement) -> Any:
         is_own = placement == tensor._spec.placement
-        ctx.spec = tensor._spec._replace(placement=_for_gradient(placement) if is_own else placement)
+        ctx.spec = tensor._spec._replace(
+            placement=_for_gradient(placement) if is_own else placement
+        )
         return tensor._local_tensor.detach()
 
     @staticmethod

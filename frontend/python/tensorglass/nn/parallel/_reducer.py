@@ -1,4 +1,4 @@
-"""Python's handle on the gradient reducer, which is in distributed/reducer/Reducer.h."""
+"""Python's handle on the gradient reducer, which is in distributed/impl/reducer/Reducer.h."""
 
 import functools
 import weakref

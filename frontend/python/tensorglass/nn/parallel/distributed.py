@@ -1,6 +1,6 @@
 """Trains one model in several processes, each of which takes a share of every batch.
 
-This file has what happens around forward. What happens in backward is in distributed/reducer.
+This file has what happens around forward. What happens in backward is in distributed/impl/reducer.
 """
 
 import contextlib
@@ -123,7 +123,9 @@ class DistributedDataParallel(Module):
         self.device_ids: list[int] | None = None
         self.output_device: int | None = None
         if device_ids and len(device_ids) > 1:
-            raise ValueError("DistributedDataParallel: a process has one device; start one for each")
+            raise ValueError(
+                "DistributedDataParallel: a process has one device; start one for each"
+            )
         if self.device_type == "cpu" or self.is_multi_device_module or not device_ids:
             if device_ids or output_device:
                 raise ValueError(

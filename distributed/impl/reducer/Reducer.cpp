@@ -6,9 +6,9 @@
 #include <c10/core/GradMode.h>
 #include <c10/trace/Layers.h>
 #include <c10/trace/Recorder.h>
-#include <distributed/reducer/Bucket.h>
-#include <distributed/reducer/Reducer.h>
-#include <distributed/reducer/Sparse.h>
+#include <distributed/impl/reducer/Bucket.h>
+#include <distributed/impl/reducer/Reducer.h>
+#include <distributed/impl/reducer/Sparse.h>
 
 #include <algorithm>
 #include <numeric>
@@ -243,7 +243,8 @@ class BucketReducer final : public Reducer, public std::enable_shared_from_this<
       if (options_.static_graph && slot.arrivals != slot.expected) {
         forget_pass();
         AT_ERROR("DistributedDataParallel: static_graph=True, but the first step used ",
-                 options_.names[number], " more often than this one; if the graph changes, pass "
+                 options_.names[number],
+                 " more often than this one; if the graph changes, pass "
                  "find_unused_parameters=True instead");
       }
       mark_ready(number);
@@ -271,7 +272,8 @@ class BucketReducer final : public Reducer, public std::enable_shared_from_this<
       bucket.deliver(is_used_anywhere_);
     }
     for (size_t number = 0; number < slots_.size(); ++number) {
-      if (options_.is_sparse[number] && is_used_anywhere_[number]) average_sparse(number, is_shadow);
+      if (options_.is_sparse[number] && is_used_anywhere_[number])
+        average_sparse(number, is_shadow);
     }
     if (averages_++ == 0 && learns_order()) adopt_order_of_rank_0();
   }

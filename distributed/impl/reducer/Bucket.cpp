@@ -2,7 +2,7 @@
 #include <ATen/ops/factories.h>
 #include <ATen/ops/pointwise.h>
 #include <autograd/AccumulateGrad.h>
-#include <distributed/reducer/Bucket.h>
+#include <distributed/impl/reducer/Bucket.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include <ATen/ops/factories.h>
 #include <ATen/ops/sparse.h>
-#include <distributed/reducer/Sparse.h>
+#include <distributed/impl/reducer/Sparse.h>
 
 namespace c10d::impl {
 namespace {
