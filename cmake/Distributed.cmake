@@ -15,7 +15,7 @@ target_include_directories(tensorglass_distributed_objects SYSTEM PRIVATE
                            ${TENSORGLASS_GLOO_INCLUDE_DIR})
 add_dependencies(tensorglass_distributed_objects tensorglass_codegen)
 # Its loops add up what other ranks send.
-set_source_files_properties(${root}/distributed/gloo/Reductions.cpp
+set_source_files_properties(${root}/distributed/gloo/impl/Reductions.cpp
   PROPERTIES COMPILE_OPTIONS "-fwrapv;$<$<NOT:$<CONFIG:Debug>>:-O3>")
 
 add_library(tensorglass_distributed SHARED $<TARGET_OBJECTS:tensorglass_distributed_objects>)

@@ -49,8 +49,6 @@ class Backend : public c10::intrusive_ptr_target {
   virtual void abort() = 0;
   /// Internal: all the functions below come here.
   virtual Started start(impl::Collective collective) = 0;
-  /// Internal: starts sends and receives that may wait for each other.
-  virtual std::vector<Started> start_together(std::vector<impl::Collective> transfers) = 0;
 
   /// Overwrites one tensor with the combination of every rank's.
   Started allreduce(const Tensors& tensors, const AllreduceOptions& options = {}) {

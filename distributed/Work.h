@@ -21,14 +21,15 @@ namespace c10d {
 class Work : public c10::intrusive_ptr_target {
  public:
   /// Makes the results safe to use on the current stream, or throws the collective's error. Gloo
-  /// blocks the caller for that. NCCL does so only for a barrier, or if `timeout` is given. Returns
-  /// true; running out of `timeout` throws, and leaves the collective running.
+  /// blocks the caller until it has finished. NCCL does so only for a barrier or if `timeout` is
+  /// given, and otherwise until it is queued. Returns true; running out of `timeout` throws, and
+  /// leaves the collective running.
   virtual bool wait(std::chrono::milliseconds timeout = kNoTimeout) = 0;
   /// Whether it has finished or failed.
   virtual bool isCompleted() = 0;
   /// Its error, if it has failed.
   virtual std::exception_ptr exception() const = 0;
-  /// The tensors that it writes.
+  /// Its outputs, or if it has none, its inputs.
   virtual std::vector<at::Tensor> result() = 0;
   /// The rank, in the group, that a finished receive heard from.
   virtual int sourceRank() const = 0;
