@@ -130,9 +130,11 @@ class Backend : public c10::intrusive_ptr_target {
     return recv(tensors, impl::kAnyRank, tag);
   }
 
- private:
+ protected:
+  /// Internal: shortens the kinds' names.
   using Kind = impl::Kind;
 
+ private:
   // libtorch takes lists where there was once a tensor for each of a process's devices.
   template <class T>
   static const T& only(const std::vector<T>& list) {

@@ -119,14 +119,14 @@ def test_what_is_lacking_is_absent_and_hints_return_their_argument(run):
         """
         import importlib.util, pytest, torch, torch.onnx, torch.distributed as dist
         from torch.distributed.tensor import DTensor
-        assert not (dist.is_available() or torch.jit.is_scripting())
+        assert not (dist.rpc.is_available() or torch.jit.is_scripting())
         assert torch.backends.cuda.is_built() or not torch.cuda.is_available()
         with pytest.raises(AttributeError, match="TensorGlass lacks torch.no_such_name"):
             torch.no_such_name
         with pytest.raises(ImportError, match="torch.distributed.no_such_module"):
             import torch.distributed.no_such_module
         assert importlib.util.find_spec("torch.no_such_module") is None
-        assert not hasattr(torch.jit, "nonsense") and not hasattr(dist, "all_reduce")
+        assert not hasattr(torch.jit, "nonsense") and not hasattr(dist, "nonsense")
         layer = torch.nn.ReLU()
         assert not isinstance(layer, (DTensor, torch.jit.ScriptModule))
         for unusable in (torch.jit.script, torch.onnx.export, DTensor):

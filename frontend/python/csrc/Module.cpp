@@ -4,6 +4,7 @@
 #include <python/csrc/Autograd.h>
 #include <python/csrc/Compile.h>
 #include <python/csrc/Devices.h>
+#include <python/csrc/Distributed.h>
 #include <python/csrc/DispatchMode.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/ExtensionApi.h>
@@ -121,6 +122,7 @@ Ref make_module() {
   add_modes(module);
   add_transforms(module);
   add_compile(module);
+  add_distributed(module);
   add_devices(module);
   add_custom_functions(module);
   add_forward_mode(module);

@@ -31,8 +31,6 @@ _QUESTIONS = {
     "torch.jit": "is_scripting is_tracing",
     "torch._dynamo.utils": "is_compile_supported",
     "torch.onnx": "is_in_onnx_export",
-    "torch.distributed": "is_available is_initialized is_gloo_available is_mpi_available"
-    " is_nccl_available is_torchelastic_launched",
     "torch.distributed.rpc": "is_available",
     "torch.mtia": "is_available",
     "torch.backends.opt_einsum": "is_available",
@@ -40,9 +38,7 @@ _QUESTIONS = {
 _CLASSES = {
     "torch": "PyTorchFileReader ScriptModule ScriptFunction",
     "torch.jit": "ScriptModule ScriptFunction",
-    "torch.futures": "Future",
     "torch.autograd.profiler": "emit_nvtx",
-    "torch.distributed": "ProcessGroup",
     "torch.distributed.device_mesh": "DeviceMesh",
     "torch.distributed.tensor": "DTensor",
     "torch.distributed.optim": "ZeroRedundancyOptimizer",
@@ -54,7 +50,6 @@ _REFUSED = {
     "torch._custom_ops": "get_ctx",
     "torch._higher_order_ops.associative_scan": "associative_scan",
     "torch.onnx": "export",
-    "torch.distributed": "init_process_group",
     "torch.quantization": "quantize_dynamic",
     "torch.ao.quantization": "quantize_dynamic",
 }
