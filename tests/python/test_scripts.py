@@ -118,7 +118,7 @@ def test_what_is_lacking_is_absent_and_hints_return_their_argument(run):
     done = run(
         """
         import importlib.util, pytest, torch, torch.onnx, torch.distributed as dist
-        from torch.distributed.tensor import DTensor
+        from torch.distributed.fsdp import FullyShardedDataParallel as FSDP
         assert not (dist.rpc.is_available() or torch.jit.is_scripting())
         assert torch.backends.cuda.is_built() or not torch.cuda.is_available()
         with pytest.raises(AttributeError, match="TensorGlass lacks torch.no_such_name"):
@@ -128,8 +128,8 @@ def test_what_is_lacking_is_absent_and_hints_return_their_argument(run):
         assert importlib.util.find_spec("torch.no_such_module") is None
         assert not hasattr(torch.jit, "nonsense") and not hasattr(dist, "nonsense")
         layer = torch.nn.ReLU()
-        assert not isinstance(layer, (DTensor, torch.jit.ScriptModule))
-        for unusable in (torch.jit.script, torch.onnx.export, DTensor):
+        assert not isinstance(layer, (FSDP, torch.jit.ScriptModule))
+        for unusable in (torch.jit.script, torch.onnx.export, FSDP):
             with pytest.raises(NotImplementedError, match="TensorGlass lacks"):
                 unusable(layer)
         for hint in (torch.jit.unused, torch.jit.ignore(drop=True), torch.fx.wrap,

@@ -15,4 +15,8 @@ from tensorglass.distributed.distributed_c10d import *
 def __getattr__(name: str) -> _Any:
     if name in ("DeviceMesh", "init_device_mesh"):
         return getattr(_missing.submodule_or_error(__name__, "device_mesh"), name)
+    if name == "GradBucket":
+        from tensorglass.nn.parallel._reducer import GradBucket
+
+        return GradBucket
     return _missing.submodule_or_error(__name__, name)

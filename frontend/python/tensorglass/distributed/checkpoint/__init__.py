@@ -3,6 +3,9 @@
 They are folders in PyTorch's format. See docs/formats.md.
 """
 
+from typing import Any
+
+from tensorglass import _missing
 from tensorglass.distributed.checkpoint import state_dict as state_dict
 from tensorglass.distributed.checkpoint.api import CheckpointException
 from tensorglass.distributed.checkpoint.default_planner import (
@@ -33,3 +36,7 @@ __all__ = [
     "load",
     "save",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    return _missing.submodule_or_error(__name__, name)

@@ -64,13 +64,11 @@ def _entries(state: Mapping[str, Any]) -> dict[str, tuple[_Path, Any, Any]]:
 
 def _own_chunk(name: str, tensor: Tensor) -> tuple[Tensor, ChunkStorageMetadata]:
     """What this rank holds of a tensor, and where that lies in the whole."""
-    offsets = [0] * tensor.dim()
+    offsets = (0,) * tensor.dim()
     if tensor.is_meta or tensor.is_sparse:
         raise ValueError(f"{name} is {'sparse' if tensor.is_sparse else 'on the meta device'}")
     if isinstance(tensor, DTensor):
         if tensor._spec.placement.is_partial():
             raise ValueError(f"{name} is a Partial DTensor; redistribute() it first")
-        if tensor._spec.placement.is_shard():
-            dim, offsets[dim], _ = tensor._spec.run()
-        tensor = tensor._local_tensor
+        offsets, tensor = tensor._spec.offsets(), tensor._local_tensor
     return tensor.detach(), ChunkStorageMetadata(torch.Size(offsets), tensor.shape)

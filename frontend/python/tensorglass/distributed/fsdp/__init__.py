@@ -4,6 +4,9 @@ A module's parameters are gathered just before it runs, and freed after. Each ra
 part of the mean gradient, so the optimizer's state is sharded too.
 """
 
+from typing import Any
+
+from tensorglass import _missing
 from tensorglass.distributed.fsdp._api import (
     FSDPModule,
     UnshardHandle,
@@ -25,3 +28,7 @@ __all__ = [
     "fully_shard",
     "register_fsdp_forward_method",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    return _missing.submodule_or_error(__name__, name)

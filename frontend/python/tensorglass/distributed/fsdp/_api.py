@@ -38,6 +38,7 @@ class FSDPModule:
     """A base that `fully_shard` adds to the class of a module."""
 
     _fsdp_state: State
+    _is_fsdp_managed_module = True  # Libraries ask.
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         # A container makes its slices by its own class, and those are not sharded themselves.

@@ -26,6 +26,11 @@ class Spec(NamedTuple):
         length, start = Shard.local_shard_size_and_offset(self.shape[dim], self.mesh.size(), rank)
         return dim, start, length
 
+    def offsets(self) -> tuple[int, ...]:
+        """Where this rank's part starts in the whole."""
+        dim, start, _ = self.run() if isinstance(self.placement, Shard) else (None, 0, 0)
+        return tuple(start if each == dim else 0 for each in range(len(self.shape)))
+
     def local_shape(self) -> tuple[int, ...]:
         """The shape of what this rank holds."""
         if not isinstance(self.placement, Shard):

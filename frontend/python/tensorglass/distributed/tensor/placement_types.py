@@ -1,6 +1,9 @@
 """How the tensors that the ranks hold make up a whole one."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from tensorglass import _missing
 
 __all__ = ["Partial", "Placement", "Replicate", "Shard"]
 
@@ -66,3 +69,7 @@ class Partial(Placement):
 
     def __str__(self) -> str:
         return f"P({self.reduce_op})"
+
+
+def __getattr__(name: str) -> Any:
+    return _missing.submodule_or_error(__name__, name)

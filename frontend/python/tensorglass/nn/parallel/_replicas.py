@@ -7,9 +7,6 @@ from typing import Any
 from tensorglass import _C, _registered
 from tensorglass._tensor import Tensor
 
-# Tensors go in one message until it is this large, which bounds the copy that it needs.
-_MESSAGE_BYTES = 64 << 20
-
 
 def _form(tensor: Tensor) -> str:
     """All that must be equal for two ranks' elements to mean the same."""
@@ -39,7 +36,7 @@ def check_alike(named: list[tuple[str, Tensor]], settings: dict[str, Any], group
         )
 
 
-def _messages(tensors: Iterable[Tensor]) -> Iterator[list[Tensor]]:
+def _messages(tensors: Iterable[Tensor], most_bytes: int) -> Iterator[list[Tensor]]:
     kinds: dict[object, list[Tensor]] = {}
     for tensor in tensors:
         kinds.setdefault((tensor.dtype, tensor.device), []).append(tensor)
@@ -47,7 +44,7 @@ def _messages(tensors: Iterable[Tensor]) -> Iterator[list[Tensor]]:
         message: list[Tensor] = []
         size = 0
         for tensor in kind:
-            if message and size + tensor.nbytes > _MESSAGE_BYTES:
+            if message and size + tensor.nbytes > most_bytes:
                 yield message
                 message, size = [], 0
             message.append(tensor)
@@ -55,13 +52,14 @@ def _messages(tensors: Iterable[Tensor]) -> Iterator[list[Tensor]]:
         yield message
 
 
-def broadcast(tensors: Iterable[Tensor], source: int, group: Any, label: str) -> None:
+def broadcast(tensors: Iterable[Tensor], source: int, group: Any, label: str, most_bytes: int = 64 << 20) -> None:
     """Overwrites the tensors with those of the rank `source`, which is counted in `group`.
 
-    Autograd does not see the write, so a graph that has saved a buffer can still run.
+    Autograd does not see the write, so a graph that has saved a buffer can still run. Small
+    tensors are copied into one message, of at most `most_bytes`.
     """
     dist = _registered.distributed()
-    for message in _messages(tensor.data for tensor in tensors):
+    for message in _messages((tensor.data for tensor in tensors), most_bytes):
         flat = message[0]
         if len(message) > 1:
             flat = _C._functions.cat([tensor.reshape(-1) for tensor in message])
