@@ -167,8 +167,9 @@ def test_checkpoints_go_with_unused_parameters_and_a_static_graph_may_share_them
     model.module.times = 1
     with pytest.raises(RuntimeError, match="static_graph=True, but"):
         model(batch(0)).sum().backward()
+    model = DDP(Recomputed(2, True), **finds)
     with pytest.raises(RuntimeError, match="reentrant checkpoints share"):
-        DDP(Recomputed(2, True), **finds)(batch(0)).sum().backward()
+        model(batch(0)).sum().backward()
 
 
 @on_two
