@@ -35,6 +35,12 @@ class _AliasImporter:
         loader: Any = self
         return importlib.machinery.ModuleSpec(name, loader, loader_state=module)
 
+    def get_code(self, name: str) -> Any:
+        """For `python -m torch.distributed.run`."""
+        module = importlib.import_module(_missing.own_name(name) or name)
+        loader: Any = module.__spec__ and module.__spec__.loader
+        return loader.get_code(module.__name__) if hasattr(loader, "get_code") else None
+
     def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
         return None
 

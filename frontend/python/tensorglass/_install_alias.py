@@ -1,12 +1,14 @@
 """`--install-alias`: makes plain `import torch` give TensorGlass in this environment.
 
-It installs a distribution called `torch`, of one small file, with the metadata that pip writes. So
-pip takes a library's need of PyTorch as met, and `pip uninstall torch` removes it too.
+It installs a distribution called `torch`, of one small file and the command `torchrun`, with the
+metadata that pip writes. So pip takes a library's need of PyTorch as met, and `pip uninstall torch`
+removes it too.
 """
 
 import importlib.machinery
 import importlib.metadata
 import os
+import shlex
 import shutil
 import sys
 import sysconfig
@@ -22,6 +24,10 @@ from tensorglass import _alias
 _alias.stand_in_for(__name__)
 '''
 
+_TORCHRUN = f"""#!/bin/sh
+exec {shlex.quote(sys.executable)} -m tensorglass.distributed.run "$@"
+"""
+
 _METADATA = f"""Metadata-Version: 2.1
 Name: torch
 Version: {__version__}
@@ -34,6 +40,10 @@ _METADATA += "".join(f"Requires-Dist: {name}\n" for name in _BROUGHT)
 
 def _is_alias(package: Path) -> bool:
     return (package / MARK).is_file()
+
+
+def _torchrun() -> Path:
+    return Path(sysconfig.get_path("scripts"), "torchrun")
 
 
 def _refuse_beside_pytorch(site: Path) -> None:
@@ -61,6 +71,8 @@ def _remove(site: Path) -> bool:
             (package / MARK).unlink()
         else:
             records.append(package)
+    if _torchrun().is_file() and b"tensorglass.distributed" in _torchrun().read_bytes():
+        _torchrun().unlink()
     for folder in records:
         shutil.rmtree(folder)
     return bool(records)
@@ -75,6 +87,7 @@ def install() -> str:
     files = {
         f"torch/{MARK}": "",
         "torch/__init__.py": _SOURCE,
+        os.path.relpath(_torchrun(), site): _TORCHRUN,
         f"{record}/METADATA": _METADATA,
         f"{record}/INSTALLER": "tensorglass\n",
         f"{record}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
@@ -84,6 +97,7 @@ def install() -> str:
     for name, text in files.items():
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_text(text)
+    _torchrun().chmod(0o755)
     return f"`import torch` now gives TensorGlass, in {site}"
 
 

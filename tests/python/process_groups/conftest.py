@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
 import tensorglass.distributed as dist
 
 collect_ignore_glob = [] if dist.is_available() else ["*"]

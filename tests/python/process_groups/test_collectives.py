@@ -10,7 +10,6 @@ import weakref
 from datetime import timedelta
 
 import pytest
-
 import tensorglass as torch
 import tensorglass.distributed as dist
 from tensorglass.distributed import ReduceOp
@@ -42,8 +41,15 @@ def same(actual, expected):
 def reductions(rank):
     size = dist.get_world_size()
     for dtype in [*REALS, *INTEGERS, torch.complex64]:
-        inputs = [values(r, size, 7, dtype=dtype) * (1j if dtype.is_complex else True) for r in range(size)]
-        ops = {ReduceOp.SUM: torch.add} if dtype.is_complex else OPS | (BIT_OPS if dtype in INTEGERS else {})
+        inputs = [
+            values(r, size, 7, dtype=dtype) * (1j if dtype.is_complex else True)
+            for r in range(size)
+        ]
+        ops = (
+            {ReduceOp.SUM: torch.add}
+            if dtype.is_complex
+            else OPS | (BIT_OPS if dtype in INTEGERS else {})
+        )
         results = {op: functools.reduce(function, inputs) for op, function in ops.items()}
         if dtype not in INTEGERS:
             results[ReduceOp.AVG] = results[ReduceOp.SUM] / size

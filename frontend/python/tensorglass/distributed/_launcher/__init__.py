@@ -1,0 +1,1 @@
+"""The parts of `torchrun`: the machines meet, and each supervises its own ranks."""
