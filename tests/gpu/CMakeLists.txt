@@ -25,6 +25,18 @@ target_link_options(fake_gpu_library PRIVATE LINKER:-Bsymbolic-functions,-z,defs
 add_library(fake_nvml SHARED fake/nvml/Nvml.cpp)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY nvml)
+# Likewise NCCL, which calls back into the stand-in runtime that loads it.
+find_path(TENSORGLASS_NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(TENSORGLASS_NCCL_INCLUDE_DIR)
+  add_library(fake_nccl SHARED fake/nccl/Nccl.cpp)
+  set_target_properties(fake_nccl PROPERTIES OUTPUT_NAME nccl SOVERSION 2
+                        LIBRARY_OUTPUT_DIRECTORY nccl)
+  target_compile_options(fake_nccl PRIVATE ${test_options})
+  target_include_directories(fake_nccl SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
+                             ${TENSORGLASS_NCCL_INCLUDE_DIR})
+  target_link_libraries(fake_nccl PRIVATE tensorglass)
+  target_link_libraries(fake_gpu_library PRIVATE fake_nccl)
+endif()
 
 add_library(gpu_suites OBJECT ${shared_sources})
 add_executable(gpu_test real/WithoutGpuTest.cpp $<TARGET_OBJECTS:gpu_suites>)
@@ -112,7 +124,7 @@ add_dependencies(cuda_tests ${everything_above})
 if(TENSORGLASS_PYTHON)
   set(folder ${PROJECT_SOURCE_DIR}/tests/python)
   set(pytest ${Python3_EXECUTABLE} -m pytest -q -p no:cacheprovider ${folder}/gpu
-      ${folder}/test_cuda.py ${folder}/test_devices.py)
+      ${folder}/test_cuda.py ${folder}/test_devices.py ${folder}/process_groups/test_nccl.py)
   add_test(NAME Python.WithTheBackend COMMAND ${pytest})
   add_test(NAME Python.OnTheStandIn COMMAND ${pytest})
   add_test(NAME Python.BenchmarkRunsOnTheStandIn
