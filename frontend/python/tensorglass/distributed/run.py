@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 import tensorglass
+from tensorglass.distributed import traces
 from tensorglass.distributed._errors import DistError
 from tensorglass.distributed._launcher import agent, meeting, workers
 from tensorglass.distributed.elastic.multiprocessing.api import SignalException
@@ -45,6 +46,8 @@ def get_args_parser() -> argparse.ArgumentParser:
     option("log-dir", "where redirected output goes; by default a new temporary folder", None)
     option("redirects", "send to files: 1 stdout, 2 stderr, 3 both, or as in 0:1,1:3", "0", "-r")
     option("tee", "the same, and show it too", "0", "-t")
+    option("trace", "write one trace of all the ranks to this .html or .json file", None)
+    option("trace-steps", "the steps that it keeps, such as 3-5 or last", None)
     option("module", "the script is a module's name", False, "-m", kind=bool)
     option("no-python", "the script is a program of any kind", False, kind=bool)
     parser.add_argument("training_script", help="what each rank runs")
@@ -63,26 +66,33 @@ def _count_of(text: str) -> int:
     return int(text)
 
 
-def _command_of(args: argparse.Namespace) -> list[str]:
+def _command_of(args: argparse.Namespace, trace: str | None) -> list[str]:
     if args.no_python:
-        if args.module:
-            raise ValueError("--no-python and --module exclude each other")
+        if args.module or trace:
+            raise ValueError("--no-python goes with neither --module nor --trace")
         return [args.training_script]
     if not args.module and not os.path.isfile(args.training_script):
         raise ValueError(f"there is no file {args.training_script}")
     runner = [sys.executable, "-u", "-m", "tensorglass.distributed._launcher.rank"]
+    runner += [f"--trace={trace}"] if trace else []
+    runner += [f"--trace-steps={args.trace_steps}"] if args.trace_steps else []
     return [*runner, *(["-m"] if args.module else []), args.training_script]
 
 
 def run(args: argparse.Namespace, *, _passes_local_rank: bool = False) -> None:
     """Runs the job that parsed arguments describe. Raises ChildFailedError if a rank fails."""
+    with traces._gathering(args.trace, is_whole_job=str(args.nnodes) in ("1", "1:1")) as trace:
+        _run(args, trace, _passes_local_rank)
+
+
+def _run(args: argparse.Namespace, trace: str | None, passes_local_rank: bool) -> None:
     count = _count_of(str(args.nproc_per_node))
     if min(args.max_restarts, args.shutdown_timeout) < 0 or not args.monitor_interval > 0:
         raise ValueError("restarts and timeouts cannot be negative, nor the interval zero")
     program = workers.Program(
-        command=_command_of(args),
+        command=_command_of(args, trace),
         arguments=list(args.training_script_args),
-        passes_local_rank=_passes_local_rank,
+        passes_local_rank=passes_local_rank,
         role=args.role,
         log_dir=args.log_dir,
         redirects=workers.streams_of(str(args.redirects), count),

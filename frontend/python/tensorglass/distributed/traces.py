@@ -11,6 +11,7 @@ import contextlib
 import heapq
 import json
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -159,6 +160,26 @@ def trace_ranks(path: _Path, **options: Any) -> Iterator[Trace]:
     dist.gather_object(document, documents, 0)
     if rank == 0:
         save_merged(path, documents)
+
+
+@contextlib.contextmanager
+def _gathering(path: str | None, is_whole_job: bool) -> Iterator[str | None]:
+    """For `torchrun --trace`: gives the ranks a name to write to, and merges what they wrote.
+
+    A job that fails leaves a trace too. On several machines, each rank's own file is left.
+    """
+    if path is None:
+        yield None
+    elif not is_whole_job:
+        yield str(_check_path(path).absolute().with_suffix(".rank{rank}.json"))
+    else:
+        _check_path(path)
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                yield os.path.join(folder, "rank{rank}.json")
+            finally:
+                if files := list(Path(folder).glob("rank*.json")):
+                    save_merged(path, [json.loads(each.read_bytes()) for each in files])
 
 
 def _main() -> None:
