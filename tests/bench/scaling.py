@@ -2,7 +2,7 @@
 
 sudo python tests/bench/scaling.py
 
-Each rank gets a network namespace, and a link to a bridge that `tc` limits to 200 Mbit/s. Layers
+Each rank gets a network namespace, and a link to a bridge that `tc` limits to 20 Mbit/s. Layers
 sleep where they would compute, so eight ranks fit on two cores. The model's latency and bandwidth
 come from all-reduces between two ranks, and everything else is predicted. It needs `unshare`,
 `nsenter`, `ip` and `tc`, and changes nothing outside the namespaces that it makes.
@@ -11,7 +11,6 @@ come from all-reduces between two ranks, and everything else is predicted. It ne
 import json
 import os
 import runpy
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -24,8 +23,8 @@ import tensorglass as torch
 import tensorglass.distributed as dist
 from tensorglass.distributed.fsdp import fully_shard
 
-BLOCKS, BYTES = 6, 1 << 20
-FORWARD, BACKWARD = 0.03, 0.06  # The seconds of one block.
+BLOCKS, BYTES = 6, 1 << 19
+FORWARD, BACKWARD = 0.15, 0.3  # The seconds of one block.
 
 
 class Sleep(torch.autograd.Function):
@@ -53,15 +52,15 @@ class Block(torch.nn.Module):
         return Sleep.apply(x, self.weight)
 
 
-def timed(work: Callable[[], object], repeats: int = 3) -> float:
-    """The median seconds of `work`, after a first call."""
+def timed(work: Callable[[], object], repeats: int = 2) -> float:
+    """The least seconds of `work`, after a first call."""
     times = []
     for _ in range(1 + repeats):
         dist.barrier()
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    return statistics.median(times[1:])
+    return min(times[1:])
 
 
 def run_rank(rank: int, ranks: int, store: str) -> None:
@@ -71,7 +70,7 @@ def run_rank(rank: int, ranks: int, store: str) -> None:
     plain = [torch.nn.Sequential(*(Block() for _ in range(BLOCKS))) for _ in range(3)]
     models = {
         "DDP, 1 bucket": torch.nn.parallel.DistributedDataParallel(plain[0], bucket_cap_mb=99),
-        "DDP, 6 buckets": torch.nn.parallel.DistributedDataParallel(plain[1], bucket_cap_mb=1),
+        "DDP, 6 buckets": torch.nn.parallel.DistributedDataParallel(plain[1], bucket_cap_mb=0),
         "sharded": [fully_shard(part) for part in (*plain[2], plain[2])][-1],
     }
     x, small, large = torch.ones((), requires_grad=True), torch.zeros(64), torch.zeros(BYTES)
@@ -107,7 +106,7 @@ def run_job(ranks: int) -> dict[str, float]:
                 f"{inside} ip address add 10.0.{ranks}.{rank + 1}/24 dev eth0",
                 f"{inside} ip link set eth0 up",
                 f"{inside} ip link set lo up",
-                f"{inside} tc qdisc add dev eth0 root tbf rate 200mbit burst 32k limit 8m",
+                f"{inside} tc qdisc add dev eth0 root tbf rate 20mbit burst 8k limit 8m",
             ):
                 subprocess.run(line.split(), check=True)
             process.stdin.write(b"\n")
