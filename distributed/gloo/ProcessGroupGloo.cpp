@@ -1,9 +1,9 @@
 #include <c10/core/StreamGuard.h>
 #include <distributed/gloo/ProcessGroupGloo.h>
 #include <distributed/gloo/impl/Collectives.h>
+#include <distributed/gloo/impl/Device.h>
 #include <distributed/gloo/impl/MeshEngine.h>
 #include <distributed/impl/Checks.h>
-#include <gloo/transport/tcp/device.h>
 
 namespace c10d {
 namespace impl {
@@ -68,13 +68,11 @@ c10::intrusive_ptr<ProcessGroupGloo::Options> ProcessGroupGloo::Options::create(
 }
 
 ProcessGroupGloo::Device ProcessGroupGloo::createDeviceForInterface(const std::string& interface) {
-  gloo::transport::tcp::attr place;
-  place.iface = interface;
-  return gloo::transport::tcp::CreateDevice(place);
+  return impl::make_device(interface, "");
 }
 
 ProcessGroupGloo::Device ProcessGroupGloo::createDeviceForHostname(const std::string& hostname) {
-  return gloo::transport::tcp::CreateDevice(hostname.c_str());
+  return impl::make_device("", hostname);
 }
 
 ProcessGroupGloo::ProcessGroupGloo(c10::intrusive_ptr<Store> store, int rank, int size,

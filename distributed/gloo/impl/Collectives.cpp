@@ -20,6 +20,12 @@ namespace {
 
 using Use = Flat::Use;
 
+// Gloo's ring takes 4(n - 1) messages in turn, and its other algorithm about 2 log n. That one needs
+// a second buffer of the whole size, so it is for all-reduces whose time is latency.
+constexpr size_t kSmallBytes = size_t{512} << 10;
+// Each segment of the ring costs a round trip and several wake-ups, which are dear on busy cores.
+constexpr size_t kSegmentBytes = size_t{8} << 20;
+
 // Calls `visit` with an unsigned type of that size, which is all that Gloo wants of an element.
 template <class Visit>
 void visit_size(size_t bytes, const Visit& visit) {
@@ -53,6 +59,7 @@ class Run {
     if (is_empty(values)) return;
     gloo::AllreduceOptions options(mesh_.context_for(call_));
     set_up_reduction(options, values);
+    if (values.nbytes() <= kSmallBytes) options.setAlgorithm(gloo::AllreduceOptions::Algorithm::BCUBE);
     gloo::allreduce(options);
     finish_reduction(values);
   }
@@ -188,9 +195,7 @@ class Run {
       options.setOutput(reinterpret_cast<T*>(values.data()), reals_in(values));
     });
     options.setReduceFunction(combiner());
-    if (const char* s = std::getenv("SEG")) options.setMaxSegmentSize(std::atoll(s));
-    if constexpr (requires { options.setAlgorithm(gloo::AllreduceOptions::Algorithm::BCUBE); })
-      if (std::getenv("BCUBE")) options.setAlgorithm(gloo::AllreduceOptions::Algorithm::BCUBE);
+    options.setMaxSegmentSize(kSegmentBytes);
   }
   void finish_reduction(const Flat& values) const {
     if (divides_afterwards()) divide(values.data(), reals_in(values), real_, roster_.size);

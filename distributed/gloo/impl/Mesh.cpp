@@ -1,3 +1,4 @@
+#include <distributed/gloo/impl/Device.h>
 #include <distributed/gloo/impl/Mesh.h>
 #include <distributed/impl/Engine.h>
 #include <gloo/barrier.h>
@@ -5,7 +6,6 @@
 #include <gloo/common/logging.h>
 #include <gloo/rendezvous/context.h>
 #include <gloo/transport/context.h>
-#include <gloo/transport/tcp/device.h>
 #include <gloo/transport/unbound_buffer.h>
 
 #include <cstring>
@@ -55,14 +55,10 @@ class StoreForGloo final : public gloo::rendezvous::Store {
 };
 
 std::shared_ptr<gloo::transport::Device> default_device(const Store& store, bool is_one_machine) {
-  gloo::transport::tcp::attr place;
   const char* const interfaces = std::getenv("GLOO_SOCKET_IFNAME");
-  if (interfaces != nullptr && *interfaces != '\0') {
-    place.iface = std::string(interfaces, std::strcspn(interfaces, ","));
-  } else {
-    place.hostname = is_one_machine ? "127.0.0.1" : outward_address(store);
-  }
-  return gloo::transport::tcp::CreateDevice(place);
+  if (interfaces != nullptr && *interfaces != '\0')
+    return make_device(std::string(interfaces, std::strcspn(interfaces, ",")), "");
+  return make_device("", is_one_machine ? "127.0.0.1" : outward_address(store));
 }
 
 [[noreturn]] void fail_to_connect(const Roster& roster, const std::exception& error) {

@@ -73,7 +73,7 @@ def reductions(rank):
         assert x.isnan().all()
 
 
-@pytest.mark.parametrize("size", [1, 2, 3])
+@pytest.mark.parametrize("size", [1, 2, 3, 6])
 def test_every_reduction_in_every_dtype(on_ranks, size):
     on_ranks(size, reductions)
 
