@@ -33,6 +33,7 @@ if(TARGET tensorglass_distributed)
   install(TARGETS tensorglass_distributed EXPORT shared)
   install(DIRECTORY distributed DESTINATION ${headers} FILES_MATCHING PATTERN *.h
           PATTERN impl EXCLUDE)
+  install(DIRECTORY ${TENSORGLASS_GENERATED}/torch/csrc/distributed DESTINATION ${headers}/torch/csrc)
 endif()
 install(EXPORT shared NAMESPACE TensorGlass:: DESTINATION ${package} FILE TensorGlassShared.cmake)
 install(TARGETS ${TENSORGLASS_FFT_LIBRARIES} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

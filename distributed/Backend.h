@@ -110,8 +110,15 @@ class Backend : public c10::intrusive_ptr_target {
                         const std::vector<int64_t>& output_splits,
                         const std::vector<int64_t>& input_splits,
                         const AllToAllOptions& options = {}) {
-    return start(
-        {Kind::AllToAll, {input}, {output}, options.timeout, {}, 0, 0, input_splits, output_splits});
+    return start({Kind::AllToAll,
+                  {input},
+                  {output},
+                  options.timeout,
+                  {},
+                  0,
+                  0,
+                  input_splits,
+                  output_splits});
   }
   /// Finishes once every rank has called it.
   Started barrier(const BarrierOptions& options = {}) {

@@ -75,7 +75,8 @@ Backend::Started Group::State::start(Collective collective) {
   call->description = describe(collective, roster);
   call->signature = signature_of(collective, roster);
   call->timeout = collective.timeout == kUnsetTimeout ? roster.timeout : collective.timeout;
-  std::vector<at::Tensor> results = collective.outputs.empty() ? collective.inputs : collective.outputs;
+  std::vector<at::Tensor> results =
+      collective.outputs.empty() ? collective.inputs : collective.outputs;
   make_private(collective.inputs);
   make_private(collective.outputs);
 
@@ -84,7 +85,8 @@ Backend::Started Group::State::start(Collective collective) {
 
   // The lock makes the order of the numbers that of the lane.
   const std::lock_guard lock(mutex_);
-  TORCH_CHECK_WITH(DistBackendError, !is_leaving_, "process group ", roster.name, " has been shut down");
+  TORCH_CHECK_WITH(DistBackendError, !is_leaving_, "process group ", roster.name,
+                   " has been shut down");
   engine_->admit(ordered);
   // On a device the inputs may not have been computed yet.
   if (const at::Tensor* tensor = any_tensor(ordered); tensor && !tensor->device().is_cpu()) {
@@ -93,7 +95,8 @@ Backend::Started Group::State::start(Collective collective) {
   }
   Lanes::Key lane{kCollectives, 0, 0};
   if (is_transfer(kind)) {
-    lane = {kind == Kind::Send ? kSends : kReceives, ordered.root, engine_->has_tags() ? ordered.tag : 0};
+    lane = {kind == Kind::Send ? kSends : kReceives, ordered.root,
+            engine_->has_tags() ? ordered.tag : 0};
     call->peer = ordered.root;
     call->only_reads = kind == Kind::Receive;
     call->meeting_keys = [this, lane] { return keys_of_next_message(lane); };
@@ -101,10 +104,13 @@ Backend::Started Group::State::start(Collective collective) {
     call->sequence = ++sequence_;
     call->meeting_keys = [number = sequence_] { return std::vector{c10::str("call/", number)}; };
   }
-  auto job = c10::make_intrusive<Job>(call, Facts(ordered, roster, call->sequence), std::move(results));
+  auto job =
+      c10::make_intrusive<Job>(call, Facts(ordered, roster, call->sequence), std::move(results));
   if (trace::enabled()) trace::record(job->facts().entry("collective_issue").add_call_site());
   watchdog_.watch(call);
-  lanes_->submit(lane, [self = shared_from_this(), order, job, lane] { return self->run(*order, *job, lane); });
+  lanes_->submit(lane, [self = shared_from_this(), order, job, lane] {
+    return self->run(*order, *job, lane);
+  });
   return job;
 }
 // [start]
@@ -202,6 +208,8 @@ int Group::getSize() const { return state_->roster.size; }
 std::string Group::getBackendName() const { return state_->name; }
 void Group::shutdown() { state_->leave(/*is_orderly=*/true); }
 void Group::abort() { state_->leave(/*is_orderly=*/false); }
-Backend::Started Group::start(Collective collective) { return state_->start(std::move(collective)); }
+Backend::Started Group::start(Collective collective) {
+  return state_->start(std::move(collective));
+}
 
 }  // namespace c10d::impl

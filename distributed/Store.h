@@ -73,7 +73,8 @@ class Store : public c10::intrusive_ptr_target {
   /// Adds to a counter, which starts at zero, and returns the sum.
   int64_t add(const std::string& key, int64_t amount) {
     const auto sum = ask({Verb::Add, key, std::to_string(amount)}, timeout_);
-    if (!sum) C10_THROW_ERROR(DistStoreError, "cannot add ", amount, " to the value of '", key, "'");
+    if (!sum)
+      C10_THROW_ERROR(DistStoreError, "cannot add ", amount, " to the value of '", key, "'");
     return std::stoll(*sum);
   }
   /// Lengthens a value.

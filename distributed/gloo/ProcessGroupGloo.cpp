@@ -1,9 +1,9 @@
 #include <c10/core/StreamGuard.h>
 #include <distributed/gloo/ProcessGroupGloo.h>
 #include <distributed/gloo/impl/Collectives.h>
-#include <distributed/gloo/impl/Device.h>
 #include <distributed/gloo/impl/MeshEngine.h>
 #include <distributed/impl/Checks.h>
+#include <gloo/transport/tcp/device.h>
 
 namespace c10d {
 namespace impl {
@@ -51,7 +51,8 @@ class GlooEngine final : public MeshEngine {
 
 namespace {
 
-const ProcessGroupGloo::Options& checked(const c10::intrusive_ptr<ProcessGroupGloo::Options>& options) {
+const ProcessGroupGloo::Options& checked(
+    const c10::intrusive_ptr<ProcessGroupGloo::Options>& options) {
   TORCH_CHECK_VALUE(options, "a process group's options cannot be null");
   TORCH_CHECK_VALUE(options->devices.size() <= 1, "a Gloo group uses one interface, not ",
                     options->devices.size());
@@ -68,18 +69,21 @@ c10::intrusive_ptr<ProcessGroupGloo::Options> ProcessGroupGloo::Options::create(
 }
 
 ProcessGroupGloo::Device ProcessGroupGloo::createDeviceForInterface(const std::string& interface) {
-  return impl::make_device(interface, "");
+  gloo::transport::tcp::attr place;
+  place.iface = interface;
+  return gloo::transport::tcp::CreateDevice(place);
 }
 
 ProcessGroupGloo::Device ProcessGroupGloo::createDeviceForHostname(const std::string& hostname) {
-  return impl::make_device("", hostname);
+  return gloo::transport::tcp::CreateDevice(hostname.c_str());
 }
 
 ProcessGroupGloo::ProcessGroupGloo(c10::intrusive_ptr<Store> store, int rank, int size,
                                    const c10::intrusive_ptr<Options>& options)
-    : Group(std::move(store), rank, size, checked(options), [&](Store& keys, const impl::Roster& roster) {
-        const Device device = options->devices.empty() ? nullptr : options->devices[0];
-        return std::make_unique<impl::GlooEngine>(keys, roster, device);
-      }) {}
+    : Group(std::move(store), rank, size, checked(options),
+            [&](Store& keys, const impl::Roster& roster) {
+              const Device device = options->devices.empty() ? nullptr : options->devices[0];
+              return std::make_unique<impl::GlooEngine>(keys, roster, device);
+            }) {}
 
 }  // namespace c10d

@@ -52,7 +52,8 @@ Verdict blame_for_timeout(const Call& call, const std::vector<std::optional<Repo
   for (int rank = 0; rank < roster.size; ++rank)
     if (!reports[rank]) silent.push_back(rank);
   if (!silent.empty()) {
-    return {roster.named(silent) + by_count(silent, " does not answer: it is", " do not answer: they are") +
+    return {roster.named(silent) +
+                by_count(silent, " does not answer: it is", " do not answer: they are") +
                 " dead, stopped or cut off",
             silent.size()};
   }
@@ -65,7 +66,8 @@ Verdict blame_for_timeout(const Call& call, const std::vector<std::optional<Repo
     if (is_awaited && rank != roster.rank) late.push_back(rank);
   }
   if (late.empty()) return {"every rank has called it, so the network or a device is too slow"};
-  std::string cause = roster.named(late) + by_count(late, " is alive, but has", " are alive, but have") +
+  std::string cause = roster.named(late) +
+                      by_count(late, " is alive, but has", " are alive, but have") +
                       " not made the matching call";
   const auto is_busy = [&](int rank) { return !reports[rank]->doing.empty(); };
   if (const auto busy = std::ranges::find_if(late, is_busy); busy != late.end())

@@ -35,7 +35,8 @@ void check_tensor(const char* name, const Tensor& tensor, const Tensor& first) {
       tensor.layout() == c10::kStrided && !tensor.device().is_meta() &&
           !keys.has(DispatchKey::Python) && !keys.has(DispatchKey::Functionalize) &&
           !keys.has(DispatchKey::FuncTorchBatched) && !keys.has(DispatchKey::FuncTorchGradWrapper),
-      name, ": only a dense tensor with memory of its own can be sent, and not a sparse or meta "
+      name,
+      ": only a dense tensor with memory of its own can be sent, and not a sparse or meta "
       "tensor, a subclass that has __torch_dispatch__, or a transform's wrapper");
   TORCH_CHECK_VALUE(tensor.scalar_type() == first.scalar_type(), name,
                     ": the tensors must have one dtype, not ", first.scalar_type(), " and ",
@@ -58,9 +59,9 @@ void check_op(const char* name, ReduceOp op, c10::ScalarType dtype) {
                       "SUM and AVG, and not ", op_name);
     return;
   }
-  const bool suits =
-      c10::isFloatingType(dtype) ? op < ReduceOp::BAND : op != ReduceOp::AVG;
-  TORCH_CHECK(c10::impl::is_basic(dtype) && suits, name, ": cannot reduce ", dtype, " by ", op_name);
+  const bool suits = c10::isFloatingType(dtype) ? op < ReduceOp::BAND : op != ReduceOp::AVG;
+  TORCH_CHECK(c10::impl::is_basic(dtype) && suits, name, ": cannot reduce ", dtype, " by ",
+              op_name);
 }
 
 // `whole` has a share for each rank, and `own` is this rank's.
@@ -89,7 +90,8 @@ void check_splits(const Tensors& tensors, const std::vector<int64_t>& splits, in
   TORCH_CHECK(tensors[0].dim() > 0, "all_to_all: a 0-dim tensor has no rows to share out");
   const int64_t rows = tensors[0].size(0);
   if (splits.empty()) {
-    TORCH_CHECK(rows % size == 0, "all_to_all: ", size, " ranks cannot share ", rows, " rows equally");
+    TORCH_CHECK(rows % size == 0, "all_to_all: ", size, " ranks cannot share ", rows,
+                " rows equally");
     return;
   }
   const auto fits = [&](int64_t split) { return split >= 0 && split <= rows; };
@@ -102,7 +104,8 @@ void check_splits(const Tensors& tensors, const std::vector<int64_t>& splits, in
 // The tensors whose shapes all ranks know.
 const Tensors& common_tensors(const Collective& call) {
   const auto are_even = [](const Tensors& list) {
-    return std::ranges::all_of(list, [&](const Tensor& one) { return have_one_shape(one, list[0]); });
+    return std::ranges::all_of(list,
+                               [&](const Tensor& one) { return have_one_shape(one, list[0]); });
   };
   switch (call.kind) {
     case Kind::AllGather: return are_even(call.outputs) ? call.inputs : call.outputs;
@@ -114,7 +117,8 @@ const Tensors& common_tensors(const Collective& call) {
 
 std::string spell(const Collective& call, const Roster& roster, bool keeps_ones) {
   std::string text = std::string(name_of(call.kind)) + '(';
-  if (const Tensor* tensor = any_tensor(call)) text += c10::impl::python_name(tensor->scalar_type());
+  if (const Tensor* tensor = any_tensor(call))
+    text += c10::impl::python_name(tensor->scalar_type());
   for (const Tensor& tensor : common_tensors(call)) text += shape_of(tensor, keeps_ones);
   if (reduces(call.kind)) text.append(", op=").append(kOpNames[call.op.op_]);
   if (has_root(call.kind) || (is_transfer(call.kind) && call.root != kAnyRank)) {
@@ -129,9 +133,9 @@ std::string spell(const Collective& call, const Roster& roster, bool keeps_ones)
 }  // namespace
 
 const char* name_of(Kind kind) {
-  constexpr const char* kNames[] = {"all_reduce", "reduce",  "broadcast",      "all_gather",
-                                    "gather",     "scatter", "reduce_scatter", "all_to_all",
-                                    "barrier",    "send",    "recv"};
+  constexpr const char* kNames[] = {
+      "all_reduce",     "reduce",     "broadcast", "all_gather", "gather", "scatter",
+      "reduce_scatter", "all_to_all", "barrier",   "send",       "recv"};
   return kNames[static_cast<size_t>(kind)];
 }
 

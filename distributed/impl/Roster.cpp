@@ -25,7 +25,7 @@ std::string host_name() {
 std::string machine() {
   std::string boot;
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
-  struct stat network {};
+  struct stat network{};
   stat("/proc/self/ns/net", &network);
   return c10::str(boot.empty() ? host_name() : boot, " ", network.st_ino);
 }
@@ -52,8 +52,10 @@ std::string Roster::named(const std::vector<int>& places) const {
   std::string text;
   for (size_t i = 0; i < places.size(); ++i) {
     if (i == kMostNamed) return c10::str(text, " and ", places.size() - i, " more");
-    text += c10::str(i == 0 ? "" : i + 1 == places.size() ? " and " : ", ", "rank ",
-                     global(places[i]));
+    text += c10::str(i == 0                   ? ""
+                     : i + 1 == places.size() ? " and "
+                                              : ", ",
+                     "rank ", global(places[i]));
   }
   return text;
 }
@@ -68,8 +70,9 @@ bool meet(Store& store, const Roster& roster) {
   bool is_one_machine = true;
   std::vector<int> missing;
   for (int rank = 0; rank < roster.size; ++rank) {
-    const auto theirs = missing.empty() ? store.ask({Verb::Await, key_of(rank)}, left_until(deadline))
-                                        : store.ask({Verb::Find, key_of(rank)}, store.getTimeout());
+    const auto theirs = missing.empty()
+                            ? store.ask({Verb::Await, key_of(rank)}, left_until(deadline))
+                            : store.ask({Verb::Find, key_of(rank)}, store.getTimeout());
     if (!theirs) missing.push_back(rank);
     TORCH_CHECK_WITH(DistStoreError, !theirs || theirs->starts_with(size),
                      roster.named({roster.rank}), " expects ", size, "ranks in group ", roster.name,
@@ -77,7 +80,8 @@ bool meet(Store& store, const Roster& roster) {
     is_one_machine = is_one_machine && theirs == mine;
   }
   TORCH_CHECK_WITH(DistStoreError, missing.empty(), roster.named(missing), " did not join group ",
-                   roster.name, " at ", store.location(), " within ", roster.timeout.count(), " ms");
+                   roster.name, " at ", store.location(), " within ", roster.timeout.count(),
+                   " ms");
   return is_one_machine;
 }
 
@@ -97,8 +101,10 @@ std::string outward_address(const Store& store) {
     if ((one->ifa_flags & IFF_UP) != 0 && is_outward(text)) candidates.emplace_back(text);
   }
   freeifaddrs(interfaces);
-  TORCH_CHECK_WITH(DistNetworkError, !candidates.empty(), "other ranks are on other machines, and "
-                   "this one has no IPv4 address but loopback; name an interface in GLOO_SOCKET_IFNAME");
+  TORCH_CHECK_WITH(
+      DistNetworkError, !candidates.empty(),
+      "other ranks are on other machines, and "
+      "this one has no IPv4 address but loopback; name an interface in GLOO_SOCKET_IFNAME");
   if (candidates.size() == 1) return candidates[0];
   const auto named = std::ranges::find_first_of(candidates, addresses_of(host_name()));
   return named != candidates.end() ? *named : candidates[0];

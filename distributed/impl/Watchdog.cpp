@@ -152,7 +152,8 @@ std::optional<Verdict> Watchdog::compare_with_partners(Watched& watched) {
   const std::string mine = c10::str(roster_.rank, "\n", call.signature, "\n", call.description);
   for (const std::string& key : call.meeting_keys()) {
     if (call.has_ended) break;  // The key may be the next message's.
-    const auto first = call.only_reads ? ask({Verb::Find, key}) : ask({Verb::CompareSet, key, mine});
+    const auto first =
+        call.only_reads ? ask({Verb::Find, key}) : ask({Verb::CompareSet, key, mine});
     if (!first) continue;
     watched.has_offered = !call.only_reads;
     if (*first == mine) watched.offered_under = key;
@@ -163,7 +164,8 @@ std::optional<Verdict> Watchdog::compare_with_partners(Watched& watched) {
     std::string description;
     std::getline(std::getline((lines >> rank).ignore(), signature), description, '\0');
     if (signature == call.signature || rank < 0 || rank >= roster_.size) continue;
-    const std::string place = call.sequence == 0 ? "" : c10::str("at collective ", call.sequence, ", ");
+    const std::string place =
+        call.sequence == 0 ? "" : c10::str("at collective ", call.sequence, ", ");
     return Verdict{place + show_both(roster_.rank, call.description, rank, description, roster_)};
   }
   return std::nullopt;
@@ -206,9 +208,10 @@ std::optional<Verdict> Watchdog::check_deadline(const Call& call, const std::str
 
   Verdict verdict = judge_timeout(call);
   if (call.has_ended) return std::nullopt;
-  const std::string number = call.sequence == 0 ? "" : c10::str(", collective ", call.sequence, ",");
-  verdict.cause += c10::str(". So ", call.description, number, " timed out after ",
-                            call.timeout.count(), " ms");
+  const std::string number =
+      call.sequence == 0 ? "" : c10::str(", collective ", call.sequence, ",");
+  verdict.cause +=
+      c10::str(". So ", call.description, number, " timed out after ", call.timeout.count(), " ms");
   return verdict;
 }
 

@@ -144,7 +144,8 @@ class NcclEngine final : public MeshEngine {
     const std::lock_guard lock(mutex_);
     if (const auto found = channels_.find(key); found != channels_.end()) return found->second;
     const auto* const runtime = c10::impl::getDeviceGuardImpl(c10::kCUDA);
-    return channels_.emplace(key, Channel{runtime->getNewStream(device, /*priority=*/-1)}).first->second;
+    return channels_.emplace(key, Channel{runtime->getNewStream(device, /*priority=*/-1)})
+        .first->second;
   }
 
   // Returns once the partners have made the same call. The first time, they also pass on the id by
@@ -178,7 +179,8 @@ class NcclEngine final : public MeshEngine {
   Outcome barrier(const Call& call) {
     std::unique_lock lock(mutex_);
     const auto found = channels_.find({Kind::AllReduce, 0});
-    const auto stream = found == channels_.end() ? std::nullopt : std::optional(found->second.stream);
+    const auto stream =
+        found == channels_.end() ? std::nullopt : std::optional(found->second.stream);
     lock.unlock();
     if (stream) stream->synchronize();
     mesh_.barrier(call);
@@ -212,8 +214,9 @@ c10::intrusive_ptr<ProcessGroupNCCL::Options> ProcessGroupNCCL::Options::create(
 
 ProcessGroupNCCL::ProcessGroupNCCL(c10::intrusive_ptr<Store> store, int rank, int size,
                                    const c10::intrusive_ptr<Options>& options)
-    : Group(std::move(store), rank, size, impl::checked(options), [](Store& keys, const impl::Roster& roster) {
-        return std::make_unique<impl::NcclEngine>(keys, roster);
-      }) {}
+    : Group(std::move(store), rank, size, impl::checked(options),
+            [](Store& keys, const impl::Roster& roster) {
+              return std::make_unique<impl::NcclEngine>(keys, roster);
+            }) {}
 
 }  // namespace c10d

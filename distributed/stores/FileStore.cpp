@@ -94,12 +94,12 @@ class FileStore::Log {
                      impl::last_error());
   }
   struct stat status() const {
-    struct stat result {};
+    struct stat result{};
     check(fstat(file_.get(), &result) == 0, "read");
     return result;
   }
   bool set_lock(off_t byte, short type) noexcept {
-    struct flock lock {};
+    struct flock lock{};
     lock.l_type = type;
     lock.l_start = byte;
     lock.l_len = 1;

@@ -16,7 +16,8 @@ constexpr const char* kJoinedKey = "init/";
 std::shared_ptr<impl::Server> new_server(const std::string& host, const TCPStoreOptions& options) {
   const std::vector<std::string> addresses = impl::addresses_of(host);
   TORCH_CHECK_WITH(DistNetworkError, !addresses.empty(), "no machine is called '", host, "'");
-  Descriptor listener = impl::listen_on(options.listens_everywhere ? "" : addresses[0], options.port);
+  Descriptor listener =
+      impl::listen_on(options.listens_everywhere ? "" : addresses[0], options.port);
   // Behind address translation, a machine does not have the address by which others reach it.
   if (!listener && errno == EADDRNOTAVAIL && !impl::is_loopback(addresses[0]))
     listener = impl::listen_on("", options.port);
@@ -117,14 +118,17 @@ impl::Answer TCPStore::ask(const impl::StoreRequest& request, std::chrono::milli
   const impl::Time deadline = impl::deadline_after(timeout);
   // A key that is there is found, however short the wait for one that is not.
   if (request.verb == Verb::Await)
-    if (auto answer = ask({Verb::Find, request.key}, timeout == kNoTimeout ? timeout : timeout + 1s))
+    if (auto answer =
+            ask({Verb::Find, request.key}, timeout == kNoTimeout ? timeout : timeout + 1s))
       return answer;
 
   std::string message = impl::encode(request);
   Descriptor socket = state_->take();
   if (!socket) {
-    socket = impl::connect_to(state_->address, port_, std::max(deadline, impl::Clock::now() + 100ms));
-    TORCH_CHECK_WITH(DistNetworkError, socket, "cannot reach ", location(), ": ", impl::last_error());
+    socket =
+        impl::connect_to(state_->address, port_, std::max(deadline, impl::Clock::now() + 100ms));
+    TORCH_CHECK_WITH(DistNetworkError, socket, "cannot reach ", location(), ": ",
+                     impl::last_error());
     message.insert(0, impl::kGreeting);
   }
 

@@ -39,6 +39,17 @@ def test_it_trains_on_its_own_libraries_with_no_compiler():
     run(sys.executable, "-I", "-c", TRAIN, env={"PATH": ""})
 
 
+def test_torchrun_runs_ranks_on_the_gloo_that_it_carries(tmp_path):
+    (script := tmp_path / "script.py").write_text("""
+import re, sys, torch, torch.distributed as dist
+dist.init_process_group("gloo")
+dist.all_reduce(x := torch.ones(1))
+(gloo,) = set(re.findall(r"/\\S*libgloo\\S*", open("/proc/self/maps").read()))
+assert x == 2 and gloo.startswith(sys.prefix), gloo
+""")
+    run(Path(sys.prefix, "bin/torchrun"), "--nproc-per-node=2", script)
+
+
 def test_cmake_finds_the_library_that_it_carries(tmp_path):
     project = HERE.parent / "install/project"
     prefix = f"-DCMAKE_PREFIX_PATH={torch.utils.cmake_prefix_path}"

@@ -20,8 +20,8 @@ namespace {
 
 using Use = Flat::Use;
 
-// Gloo's ring takes 4(n - 1) messages in turn, and its other algorithm about 2 log n. That one needs
-// a second buffer of the whole size, so it is for all-reduces whose time is latency.
+// Gloo's ring takes 4(n - 1) messages in turn, and its other algorithm about 2 log n. That one
+// needs a second buffer of the whole size, so it is for all-reduces whose time is latency.
 constexpr size_t kSmallBytes = size_t{512} << 10;
 // Each segment of the ring costs a round trip and several wake-ups, which are dear on busy cores.
 constexpr size_t kSegmentBytes = size_t{8} << 20;
@@ -59,7 +59,8 @@ class Run {
     if (is_empty(values)) return;
     gloo::AllreduceOptions options(mesh_.context_for(call_));
     set_up_reduction(options, values);
-    if (values.nbytes() <= kSmallBytes) options.setAlgorithm(gloo::AllreduceOptions::Algorithm::BCUBE);
+    if (values.nbytes() <= kSmallBytes)
+      options.setAlgorithm(gloo::AllreduceOptions::Algorithm::BCUBE);
     gloo::allreduce(options);
     finish_reduction(values);
   }
@@ -160,7 +161,9 @@ class Run {
     if (flat.numel() == 0) mesh_.barrier(call_);
     return flat.numel() == 0;
   }
-  Use use_of_inputs() const { return may_overlap(it_.inputs, it_.outputs) ? Use::Spoil : Use::Read; }
+  Use use_of_inputs() const {
+    return may_overlap(it_.inputs, it_.outputs) ? Use::Spoil : Use::Read;
+  }
 
   std::vector<int64_t> bytes_of_shares(const std::vector<at::Tensor>& tensors,
                                        const std::vector<int64_t>& splits) const {
@@ -253,10 +256,15 @@ void compare_shares(const Collective& collective, const Call& call, Mesh& mesh,
 
   for (int rank = 0; rank < roster.size; ++rank) {
     if (theirs[rank].elements == expected[rank]) continue;
-    const std::string_view their_call(theirs[rank].call, strnlen(theirs[rank].call, sizeof(Notice::call)));
-    throw Mismatch(show_both(
-        rank, c10::str(their_call, ", which sends ", theirs[rank].elements, " elements to ", roster.named({roster.rank})),
-        roster.rank, c10::str(call.description, ", which expects ", expected[rank], " from ", roster.named({rank})), roster));
+    const std::string_view their_call(theirs[rank].call,
+                                      strnlen(theirs[rank].call, sizeof(Notice::call)));
+    throw Mismatch(show_both(rank,
+                             c10::str(their_call, ", which sends ", theirs[rank].elements,
+                                      " elements to ", roster.named({roster.rank})),
+                             roster.rank,
+                             c10::str(call.description, ", which expects ", expected[rank],
+                                      " from ", roster.named({rank})),
+                             roster));
   }
 }
 

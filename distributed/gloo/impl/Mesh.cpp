@@ -1,11 +1,12 @@
-#include <distributed/gloo/impl/Device.h>
 #include <distributed/gloo/impl/Mesh.h>
+#include <distributed/gloo/impl/SpinBrake.h>
 #include <distributed/impl/Engine.h>
 #include <gloo/barrier.h>
 #include <gloo/common/error.h>
 #include <gloo/common/logging.h>
 #include <gloo/rendezvous/context.h>
 #include <gloo/transport/context.h>
+#include <gloo/transport/tcp/device.h>
 #include <gloo/transport/unbound_buffer.h>
 
 #include <cstring>
@@ -55,10 +56,14 @@ class StoreForGloo final : public gloo::rendezvous::Store {
 };
 
 std::shared_ptr<gloo::transport::Device> default_device(const Store& store, bool is_one_machine) {
+  gloo::transport::tcp::attr place;
   const char* const interfaces = std::getenv("GLOO_SOCKET_IFNAME");
-  if (interfaces != nullptr && *interfaces != '\0')
-    return make_device(std::string(interfaces, std::strcspn(interfaces, ",")), "");
-  return make_device("", is_one_machine ? "127.0.0.1" : outward_address(store));
+  if (interfaces != nullptr && *interfaces != '\0') {
+    place.iface = std::string(interfaces, std::strcspn(interfaces, ","));
+  } else {
+    place.hostname = is_one_machine ? "127.0.0.1" : outward_address(store);
+  }
+  return gloo::transport::tcp::CreateDevice(place);
 }
 
 [[noreturn]] void fail_to_connect(const Roster& roster, const std::exception& error) {
@@ -87,15 +92,15 @@ class Mesh::Buffer final : public UnboundBuffer {
 
   void send(int peer, uint64_t slot, size_t offset, size_t bytes) override {
     peers_.insert(peer);
-    guarded([&] { inner_->send(peer, slot ^ hash_, offset, bytes); });
+    post([&] { inner_->send(peer, slot ^ hash_, offset, bytes); });
   }
   void recv(int peer, uint64_t slot, size_t offset, size_t bytes) override {
     peers_.insert(peer);
-    guarded([&] { inner_->recv(peer, slot ^ hash_, offset, bytes); });
+    post([&] { inner_->recv(peer, slot ^ hash_, offset, bytes); });
   }
   void recv(std::vector<int> peers, uint64_t slot, size_t offset, size_t bytes) override {
     peers_.insert(peers.begin(), peers.end());
-    guarded([&] { inner_->recv(peers, slot ^ hash_, offset, bytes); });
+    post([&] { inner_->recv(peers, slot ^ hash_, offset, bytes); });
   }
   bool waitRecv(int* peer, Duration /*timeout*/) override {
     return wait([&] { return inner_->waitRecv(peer, kForEver); });
@@ -106,7 +111,7 @@ class Mesh::Buffer final : public UnboundBuffer {
   void abortWaitRecv() override { inner_->abortWaitRecv(); }
   void abortWaitSend() override { inner_->abortWaitSend(); }
 
-  // These two need the mesh's lock.
+  // These two are called with the mesh's lock.
   void stop() {
     is_stopped_ = true;
     abortWaitRecv();
@@ -120,6 +125,14 @@ class Mesh::Buffer final : public UnboundBuffer {
   }
 
  private:
+  template <class Step>
+  void post(const Step& step) {
+    guarded([&] {
+      const std::lock_guard no_spinning(*mesh_.brake_);
+      step();
+    });
+  }
+
   template <class Wait>
   bool wait(const Wait& inner_wait) {
     guarded([&] {
@@ -194,12 +207,13 @@ Mesh::Mesh(Store& store, const Roster& roster, std::shared_ptr<gloo::transport::
     if (!device) device = default_device(store, is_one_machine_);
     auto context = std::make_shared<gloo::rendezvous::Context>(roster.rank, roster.size);
     // Gloo counts this in an int of milliseconds.
-    const Duration timeout = std::min<Duration>(left_until(deadline_after(roster.timeout)),
-                                                std::chrono::days(20));
+    const Duration timeout =
+        std::min<Duration>(left_until(deadline_after(roster.timeout)), std::chrono::days(20));
     context->setTimeout(timeout);
     StoreForGloo addresses(store, timeout);
     context->connectFullMesh(addresses, device);
     context_ = context;
+    brake_ = std::make_unique<SpinBrake>(device);
     for (int rank = 0; rank < roster.size; ++rank) {
       if (rank == roster.rank) continue;
       peers_[rank].sentinel = context_->createUnboundBuffer(nullptr, 0);

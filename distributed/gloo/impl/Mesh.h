@@ -15,6 +15,8 @@
 
 namespace c10d::impl {
 
+class SpinBrake;
+
 class Mesh final : public Links {
  public:
   /// Meets the other ranks and connects to them. Without a `device`, it picks an address.
@@ -47,6 +49,7 @@ class Mesh final : public Links {
   const Roster roster_;
   const bool is_one_machine_;
   std::shared_ptr<gloo::Context> context_;
+  std::unique_ptr<SpinBrake> brake_;
   std::vector<Peer> peers_;
   Time last_ping_;
   Watchdog* watchdog_ = nullptr;

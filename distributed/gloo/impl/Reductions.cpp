@@ -31,7 +31,8 @@ Combine combiner_for(ReduceOp op) {
     if (op == ReduceOp::AVG) return loop_of<T>([](W x, W y) { return (x + y) / 2; });
   }
   if constexpr (std::is_same_v<T, bool>) {
-    return combiner_for<T>(op == ReduceOp::SUM || op == ReduceOp::MAX ? ReduceOp::BOR : ReduceOp::BAND);
+    return combiner_for<T>(op == ReduceOp::SUM || op == ReduceOp::MAX ? ReduceOp::BOR
+                                                                      : ReduceOp::BAND);
   } else {
     // NOLINTBEGIN(misc-redundant-expression): only NaN differs from itself
     if (op == ReduceOp::MIN) return loop_of<T>([](W x, W y) { return x < y || x != x ? x : y; });
@@ -53,7 +54,8 @@ void divide(void* data, size_t count, c10::ScalarType dtype, int divisor) {
     if constexpr (!std::is_integral_v<T>) {
       T* const elements = static_cast<T*>(data);
       for (size_t i = 0; i < count; ++i)
-        elements[i] = static_cast<T>(static_cast<Wide<T>>(elements[i]) / static_cast<Wide<T>>(divisor));
+        elements[i] =
+            static_cast<T>(static_cast<Wide<T>>(elements[i]) / static_cast<Wide<T>>(divisor));
     }
   });
 }

@@ -43,8 +43,8 @@ const Api& api() {
 }
 
 void check(Result result) {
-  TORCH_CHECK_WITH(DistBackendError, result == kSuccess, "NCCL says \"", api().GetErrorString(result),
-                   "\", and with NCCL_DEBUG=WARN it says more");
+  TORCH_CHECK_WITH(DistBackendError, result == kSuccess, "NCCL says \"",
+                   api().GetErrorString(result), "\", and with NCCL_DEBUG=WARN it says more");
 }
 
 }  // namespace c10d::impl::nccl

@@ -22,7 +22,9 @@ Reduction reduction_for(c10::ScalarType dtype, ReduceOp op) {
   TORCH_CHECK_VALUE(op < ReduceOp::BAND, "NCCL has no bitwise reductions");
   constexpr Op kOps[] = {kSum, kAvg, kProd, kMin, kMax};
   const c10::ScalarType real = c10::toRealValueType(dtype);
-  const auto as = [&](DataType type) { return Reduction{type, kOps[op.op_], c10::elementSize(real)}; };
+  const auto as = [&](DataType type) {
+    return Reduction{type, kOps[op.op_], c10::elementSize(real)};
+  };
   switch (real) {
     // A sum of bytes could wrap round to false.
     case c10::kBool: return {kUint8, op == ReduceOp::SUM ? kMax : kOps[op.op_], 1};
@@ -90,12 +92,14 @@ void queue(const Collective& it, const Roster& roster, Comm comm, c10::Stream st
   const Stream on = c10::impl::cuda_hooks().native_stream(stream);
   const int root = static_cast<int>(it.root);
   const bool is_root = root == roster.rank;
-  const Flat in(it.inputs, is_in_place(it, roster) ? Use::Read : use_of_inputs(it, is_root), stream.device());
+  const Flat in(it.inputs, is_in_place(it, roster) ? Use::Read : use_of_inputs(it, is_root),
+                stream.device());
   const Flat out(it.outputs, Use::Write, stream.device());
   if (in.numel() == 0 && out.numel() == 0) return;
 
-  const auto [type, op, element_size] =
-      reduces(it.kind) ? reduction_for(any_tensor(it)->scalar_type(), it.op) : Reduction{kUint8, kSum, 1};
+  const auto [type, op, element_size] = reduces(it.kind)
+                                            ? reduction_for(any_tensor(it)->scalar_type(), it.op)
+                                            : Reduction{kUint8, kSum, 1};
   const auto in_shares = [&] { return shares_of(it.inputs, it.input_splits, roster.size); };
   const auto out_shares = [&] { return shares_of(it.outputs, it.output_splits, roster.size); };
   const auto are_even = [](const std::vector<int64_t>& shares) {
@@ -108,17 +112,26 @@ void queue(const Collective& it, const Roster& roster, Comm comm, c10::Stream st
     check(nccl.Recv(data, bytes, kUint8, peer, comm, on));
   };
   const auto broadcast_share = [&](int rank, char* data, size_t bytes) {
-    check(nccl.Broadcast(rank == roster.rank ? in.data() : data, data, bytes, kUint8, rank, comm, on));
+    check(nccl.Broadcast(rank == roster.rank ? in.data() : data, data, bytes, kUint8, rank, comm,
+                         on));
   };
-  const auto reduce_share = [&, type = type, op = op, size = element_size](int rank, char* data, size_t bytes) {
-    check(nccl.Reduce(data, rank == roster.rank ? out.data() : data, bytes / size, type, op, rank, comm, on));
+  const auto reduce_share = [&, type = type, op = op, size = element_size](int rank, char* data,
+                                                                           size_t bytes) {
+    check(nccl.Reduce(data, rank == roster.rank ? out.data() : data, bytes / size, type, op, rank,
+                      comm, on));
   };
 
   const size_t count = in.nbytes() / element_size;
   switch (it.kind) {
-    case Kind::AllReduce: check(nccl.AllReduce(in.data(), in.data(), count, type, op, comm, on)); break;
-    case Kind::Reduce: check(nccl.Reduce(in.data(), in.data(), count, type, op, root, comm, on)); break;
-    case Kind::Broadcast: check(nccl.Broadcast(in.data(), in.data(), count, type, root, comm, on)); break;
+    case Kind::AllReduce:
+      check(nccl.AllReduce(in.data(), in.data(), count, type, op, comm, on));
+      break;
+    case Kind::Reduce:
+      check(nccl.Reduce(in.data(), in.data(), count, type, op, root, comm, on));
+      break;
+    case Kind::Broadcast:
+      check(nccl.Broadcast(in.data(), in.data(), count, type, root, comm, on));
+      break;
     case Kind::Send: send(1, in.data(), count); break;
     case Kind::Receive: receive(0, in.data(), count); break;
     case Kind::AllGather:

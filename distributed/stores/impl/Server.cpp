@@ -32,7 +32,8 @@ void Server::run() {
   while (true) {
     polled = {{stop_.get(), POLLIN, 0}, {listener_.get(), POLLIN, 0}};
     for (const Client& client : clients_)
-      polled.push_back({client.socket.get(), client.answer.empty() ? short{POLLIN} : short{POLLOUT}, 0});
+      polled.push_back(
+          {client.socket.get(), client.answer.empty() ? short{POLLIN} : short{POLLOUT}, 0});
     if (poll(polled.data(), polled.size(), -1) < 0) continue;
     if (polled[0].revents != 0) return;
 

@@ -92,7 +92,8 @@ void add_stores(PyObject* module) {
                [](PyObject* path, int64_t workers) {
                  const auto make = factory().file_store;
                  const std::string name = bytes_in(path);
-                 return boxed(blocking([&] { return make(name, narrowed<int>(workers, "a world size")); }));
+                 return boxed(
+                     blocking([&] { return make(name, narrowed<int>(workers, "a world size")); }));
                }),
       function("_c10d_hash_store", nullptr, [] { return boxed(factory().hash_store()); }),
       function("_c10d_prefix_store", nullptr,
@@ -106,7 +107,8 @@ void add_stores(PyObject* module) {
                  const StorePtr store = unboxed<StorePtr>(capsule);
                  const Request request{static_cast<Request::Verb>(verb), bytes_in(key),
                                        bytes_in(value), bytes_in(expected)};
-                 return bytes_or_none(blocking([&] { return store->ask(request, Milliseconds(timeout)); }));
+                 return bytes_or_none(
+                     blocking([&] { return store->ask(request, Milliseconds(timeout)); }));
                }),
       function("_c10d_store_location", nullptr,
                [](PyObject* store) { return unboxed<StorePtr>(store)->location(); }),
@@ -142,31 +144,33 @@ void add_groups(PyObject* module) {
                  blocking([&] { is_orderly ? group->shutdown() : group->abort(); });
                }),
       // Returns the Work, or if it `waits`, the source of a receive.
-      function("_c10d_start", nullptr,
-               [](PyObject* capsule, bool waits, int64_t kind, const std::vector<at::Tensor>& inputs,
-                  const std::vector<at::Tensor>& outputs, int64_t op, int64_t root, int64_t tag,
-                  int64_t timeout, const c10::DimVector& input_splits,
-                  const c10::DimVector& output_splits, const std::string& label) {
-                 using c10d::impl::Kind;
-                 const auto group = backend_in(capsule);
-                 c10d::impl::Collective collective{static_cast<Kind>(kind),
-                                                   inputs,
-                                                   outputs,
-                                                   Milliseconds(timeout),
-                                                   static_cast<c10d::ReduceOp::RedOpType>(op),
-                                                   root,
-                                                   tag,
-                                                   {input_splits.begin(), input_splits.end()},
-                                                   {output_splits.begin(), output_splits.end()},
-                                                   label};
-                 WorkPtr work = blocking([&] {
-                   WorkPtr started = group->start(std::move(collective));
-                   if (waits) started->wait();
-                   return started;
-                 });
-                 if (!waits) return boxed(std::move(work));
-                 return static_cast<Kind>(kind) == Kind::Receive ? to_python(work->sourceRank()) : none();
-               }),
+      function(
+          "_c10d_start", nullptr,
+          [](PyObject* capsule, bool waits, int64_t kind, const std::vector<at::Tensor>& inputs,
+             const std::vector<at::Tensor>& outputs, int64_t op, int64_t root, int64_t tag,
+             int64_t timeout, const c10::DimVector& input_splits,
+             const c10::DimVector& output_splits, const std::string& label) {
+            using c10d::impl::Kind;
+            const auto group = backend_in(capsule);
+            c10d::impl::Collective collective{static_cast<Kind>(kind),
+                                              inputs,
+                                              outputs,
+                                              Milliseconds(timeout),
+                                              static_cast<c10d::ReduceOp::RedOpType>(op),
+                                              root,
+                                              tag,
+                                              {input_splits.begin(), input_splits.end()},
+                                              {output_splits.begin(), output_splits.end()},
+                                              label};
+            WorkPtr work = blocking([&] {
+              WorkPtr started = group->start(std::move(collective));
+              if (waits) started->wait();
+              return started;
+            });
+            if (!waits) return boxed(std::move(work));
+            return static_cast<Kind>(kind) == Kind::Receive ? to_python(work->sourceRank())
+                                                            : none();
+          }),
       {}};
   check(PyModule_AddFunctions(module, methods));
 }

@@ -54,7 +54,11 @@ assert {"jinja2", "sympy"} < set(m.requires("torch"))
 print(m.version("torch"), relu(torch.tensor(-1)).item())"""
     for runner in ((), ("-m", "tensorglass")):
         assert environment.printed(*runner, "-c", program) == "2.14.1+tensorglass 0"
+    torchrun = environment.site.parents[2] / "bin/torchrun"
+    assert "-m tensorglass.distributed.run" in torchrun.read_text()
+    assert "--nproc-per-node" in environment.printed("-m", "torch.distributed.run", "--help")
     environment.printed("-m", "tensorglass", "--remove-alias")
+    assert not torchrun.exists()
     assert set(environment.site.rglob("*")) == before
     assert "No module named 'torch'" in environment.run("-c", "import torch").stderr
 

@@ -27,7 +27,8 @@ constexpr bool agree(A a, B b) {
 static_assert(sizeof(ours::UniqueId) == sizeof(ncclUniqueId));
 static_assert(agree(ours::kSuccess, ncclSuccess) && agree(ours::kInProgress, ncclInProgress));
 static_assert(agree(ours::kSum, ncclSum) && agree(ours::kProd, ncclProd) &&
-              agree(ours::kMax, ncclMax) && agree(ours::kMin, ncclMin) && agree(ours::kAvg, ncclAvg));
+              agree(ours::kMax, ncclMax) && agree(ours::kMin, ncclMin) &&
+              agree(ours::kAvg, ncclAvg));
 static_assert(agree(ours::kInt8, ncclInt8) && agree(ours::kUint8, ncclUint8) &&
               agree(ours::kInt32, ncclInt32) && agree(ours::kInt64, ncclInt64) &&
               agree(ours::kFloat16, ncclFloat16) && agree(ours::kFloat32, ncclFloat32) &&
@@ -47,12 +48,15 @@ c10::ScalarType dtype_of(ncclDataType_t type) {
   }
 }
 
-size_t bytes_of(size_t count, ncclDataType_t type) { return count * c10::elementSize(dtype_of(type)); }
+size_t bytes_of(size_t count, ncclDataType_t type) {
+  return count * c10::elementSize(dtype_of(type));
+}
 
 // Only its stream's thread posts and takes messages.
 struct Mail {
   fs::path name(int from, int to, int number) const {
-    return folder / (std::to_string(from) + "-" + std::to_string(to) + "-" + std::to_string(number));
+    return folder /
+           (std::to_string(from) + "-" + std::to_string(to) + "-" + std::to_string(number));
   }
   void await(const fs::path& file, bool exists) const {
     while (fs::exists(file) != exists && !is_aborted) usleep(200);
@@ -87,7 +91,8 @@ struct Mail {
                                  : total + x;
       }
     }
-    for (size_t i = 0; i < count; ++i) fake::store(out, dtype, i, totals[i] / (op == ncclAvg ? size : 1));
+    for (size_t i = 0; i < count; ++i)
+      fake::store(out, dtype, i, totals[i] / (op == ncclAvg ? size : 1));
   }
 
   fs::path folder;
@@ -138,7 +143,8 @@ ncclResult_t add(ncclComm_t comm, cudaStream_t stream, std::initializer_list<con
 // Sends each rank the `bytes` that lie `stride` after the last rank's.
 Half post_to_all(const void* data, size_t bytes, size_t stride) {
   return [=](Mail& mail) {
-    for (int to = 0; to < mail.size; ++to) mail.post(to, static_cast<const char*>(data) + to * stride, bytes);
+    for (int to = 0; to < mail.size; ++to)
+      mail.post(to, static_cast<const char*>(data) + to * stride, bytes);
   };
 }
 
@@ -222,7 +228,8 @@ ncclResult_t ncclBroadcast(const void* in, void* out, size_t count, ncclDataType
                            ncclComm_t comm, cudaStream_t stream) {
   const size_t bytes = bytes_of(count, type);
   const bool is_root = comm->mail->rank == root;
-  return add(comm, stream, {is_root ? in : out, out}, root, is_root ? post_to_all(in, bytes, 0) : nullptr,
+  return add(comm, stream, {is_root ? in : out, out}, root,
+             is_root ? post_to_all(in, bytes, 0) : nullptr,
              [=](Mail& mail) { mail.take(root, out, bytes); });
 }
 
@@ -230,7 +237,8 @@ ncclResult_t ncclAllGather(const void* in, void* out, size_t count, ncclDataType
                            ncclComm_t comm, cudaStream_t stream) {
   const size_t bytes = bytes_of(count, type);
   return add(comm, stream, {in, out}, 0, post_to_all(in, bytes, 0), [=](Mail& mail) {
-    for (int from = 0; from < mail.size; ++from) mail.take(from, static_cast<char*>(out) + from * bytes, bytes);
+    for (int from = 0; from < mail.size; ++from)
+      mail.take(from, static_cast<char*>(out) + from * bytes, bytes);
   });
 }
 
@@ -247,8 +255,8 @@ ncclResult_t ncclReduceScatter(const void* in, void* out, size_t count, ncclData
              [=](Mail& mail) { mail.gather_and_combine(out, count, type, op); });
 }
 
-ncclResult_t ncclReduce(const void* in, void* out, size_t count, ncclDataType_t type, ncclRedOp_t op,
-                        int root, ncclComm_t comm, cudaStream_t stream) {
+ncclResult_t ncclReduce(const void* in, void* out, size_t count, ncclDataType_t type,
+                        ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream) {
   const bool is_root = comm->mail->rank == root;
   const auto post = [=](Mail& mail) { mail.post(root, in, bytes_of(count, type)); };
   const Half take = [=](Mail& mail) { mail.gather_and_combine(out, count, type, op); };
