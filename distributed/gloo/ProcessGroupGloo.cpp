@@ -51,7 +51,8 @@ class GlooEngine final : public MeshEngine {
 
 namespace {
 
-const ProcessGroupGloo::Options& checked(const c10::intrusive_ptr<ProcessGroupGloo::Options>& options) {
+const ProcessGroupGloo::Options& checked(
+    const c10::intrusive_ptr<ProcessGroupGloo::Options>& options) {
   TORCH_CHECK_VALUE(options, "a process group's options cannot be null");
   TORCH_CHECK_VALUE(options->devices.size() <= 1, "a Gloo group uses one interface, not ",
                     options->devices.size());
@@ -79,9 +80,10 @@ ProcessGroupGloo::Device ProcessGroupGloo::createDeviceForHostname(const std::st
 
 ProcessGroupGloo::ProcessGroupGloo(c10::intrusive_ptr<Store> store, int rank, int size,
                                    const c10::intrusive_ptr<Options>& options)
-    : Group(std::move(store), rank, size, checked(options), [&](Store& keys, const impl::Roster& roster) {
-        const Device device = options->devices.empty() ? nullptr : options->devices[0];
-        return std::make_unique<impl::GlooEngine>(keys, roster, device);
-      }) {}
+    : Group(std::move(store), rank, size, checked(options),
+            [&](Store& keys, const impl::Roster& roster) {
+              const Device device = options->devices.empty() ? nullptr : options->devices[0];
+              return std::make_unique<impl::GlooEngine>(keys, roster, device);
+            }) {}
 
 }  // namespace c10d

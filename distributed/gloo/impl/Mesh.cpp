@@ -1,4 +1,5 @@
 #include <distributed/gloo/impl/Mesh.h>
+#include <distributed/gloo/impl/SpinBrake.h>
 #include <distributed/impl/Engine.h>
 #include <gloo/barrier.h>
 #include <gloo/common/error.h>
@@ -91,15 +92,15 @@ class Mesh::Buffer final : public UnboundBuffer {
 
   void send(int peer, uint64_t slot, size_t offset, size_t bytes) override {
     peers_.insert(peer);
-    guarded([&] { inner_->send(peer, slot ^ hash_, offset, bytes); });
+    post([&] { inner_->send(peer, slot ^ hash_, offset, bytes); });
   }
   void recv(int peer, uint64_t slot, size_t offset, size_t bytes) override {
     peers_.insert(peer);
-    guarded([&] { inner_->recv(peer, slot ^ hash_, offset, bytes); });
+    post([&] { inner_->recv(peer, slot ^ hash_, offset, bytes); });
   }
   void recv(std::vector<int> peers, uint64_t slot, size_t offset, size_t bytes) override {
     peers_.insert(peers.begin(), peers.end());
-    guarded([&] { inner_->recv(peers, slot ^ hash_, offset, bytes); });
+    post([&] { inner_->recv(peers, slot ^ hash_, offset, bytes); });
   }
   bool waitRecv(int* peer, Duration /*timeout*/) override {
     return wait([&] { return inner_->waitRecv(peer, kForEver); });
@@ -110,7 +111,7 @@ class Mesh::Buffer final : public UnboundBuffer {
   void abortWaitRecv() override { inner_->abortWaitRecv(); }
   void abortWaitSend() override { inner_->abortWaitSend(); }
 
-  // These two need the mesh's lock.
+  // These two are called with the mesh's lock.
   void stop() {
     is_stopped_ = true;
     abortWaitRecv();
@@ -124,6 +125,14 @@ class Mesh::Buffer final : public UnboundBuffer {
   }
 
  private:
+  template <class Step>
+  void post(const Step& step) {
+    guarded([&] {
+      const std::lock_guard no_spinning(*mesh_.brake_);
+      step();
+    });
+  }
+
   template <class Wait>
   bool wait(const Wait& inner_wait) {
     guarded([&] {
@@ -198,12 +207,13 @@ Mesh::Mesh(Store& store, const Roster& roster, std::shared_ptr<gloo::transport::
     if (!device) device = default_device(store, is_one_machine_);
     auto context = std::make_shared<gloo::rendezvous::Context>(roster.rank, roster.size);
     // Gloo counts this in an int of milliseconds.
-    const Duration timeout = std::min<Duration>(left_until(deadline_after(roster.timeout)),
-                                                std::chrono::days(20));
+    const Duration timeout =
+        std::min<Duration>(left_until(deadline_after(roster.timeout)), std::chrono::days(20));
     context->setTimeout(timeout);
     StoreForGloo addresses(store, timeout);
     context->connectFullMesh(addresses, device);
     context_ = context;
+    brake_ = std::make_unique<SpinBrake>(device);
     for (int rank = 0; rank < roster.size; ++rank) {
       if (rank == roster.rank) continue;
       peers_[rank].sentinel = context_->createUnboundBuffer(nullptr, 0);
