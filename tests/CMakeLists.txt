@@ -47,6 +47,10 @@ target_link_libraries(compiler_test PRIVATE tensorglass_compiler)
 target_include_directories(compiler_test SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 target_compile_definitions(compiler_test PRIVATE
   COMPILER_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/compiler/fixtures")
+if(TARGET tensorglass_distributed)
+  tensorglass_suite(distributed_test distributed)
+  target_link_libraries(distributed_test PRIVATE tensorglass_distributed)
+endif()
 add_subdirectory(fuzz)
 tensorglass_suite(optim_test optim)
 target_compile_definitions(optim_test PRIVATE OPTIM_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/optim/fixtures")
@@ -93,7 +97,7 @@ target_compile_options(traced_program PRIVATE ${test_options} -g1)
 target_link_libraries(traced_program PRIVATE tensorglass)
 add_dependencies(trace_test traced_program)
 if(TENSORGLASS_BACKTRACE)
-  set_source_files_properties(trace/FilesTest.cpp PROPERTIES
+  set_source_files_properties(trace/FilesTest.cpp trace/TrainingTest.cpp PROPERTIES
                               COMPILE_DEFINITIONS TENSORGLASS_HAS_BACKTRACE)
 endif()
 
