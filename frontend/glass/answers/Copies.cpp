@@ -1,13 +1,11 @@
 // Which calls copied behind my back, and why?
-#include <glass/Trace.h>
+#include <glass/answers/Answers.h>
 #include <glass/impl/Describe.h>
-#include <glass/impl/History.h>
 
 namespace glass {
 namespace {
 
 using c10::str;
-using c10::impl::trace::Layer;
 
 // A loop makes the same copy again and again, so like ones are told once.
 struct Copies {
@@ -17,17 +15,11 @@ struct Copies {
   int64_t bytes = 0;
 };
 
-// A conversion is no surprise to someone who called for one.
-bool was_asked_for(const std::vector<const Event*>& calls) {
-  return calls.size() == 1 &&
-         (calls[0]->name.starts_with("aten::to.") || calls[0]->name == "aten::type_as");
-}
-
 std::string describe(const impl::History& history, const Event& copy) {
   std::string path;
   for (const Event* call : history.callers(copy)) path += (path.empty() ? "" : " > ") + call->name;
   const auto source = history.tensors.find(copy["source"]["tensor"].integer());
-  const std::string& label = source->second.label;
+  const std::string label = source != history.tensors.end() ? source->second.label : "";
   return str(path.empty() ? "the library" : path, history.at_site(copy), "\n    copied ",
              label.empty() ? "a" : impl::in_quotes(label) + ", a", " ",
              impl::tensor_text(copy["source"]), ", because ", copy["why"].text());
@@ -35,15 +27,21 @@ std::string describe(const impl::History& history, const Event& copy) {
 
 }  // namespace
 
-std::string Trace::copies() const {
-  const impl::History history(*tape_);
+// A conversion is no surprise to someone who called for one.
+bool impl::was_asked_for(const History& history, const Event& copy) {
+  const std::vector<const Event*> calls = history.callers(copy);
+  return calls.size() == 1 &&
+         (calls[0]->name.starts_with("aten::to.") || calls[0]->name == "aten::type_as");
+}
+
+std::string impl::copies(const History& history) {
   std::vector<Copies> groups;
   std::unordered_map<std::string, size_t> places;
   Copies all;
   int64_t asked_for = 0;
   for (const Event& event : history.events) {
     if (event.kind != "copy") continue;
-    if (was_asked_for(history.callers(event))) {
+    if (was_asked_for(history, event)) {
       ++asked_for;
       continue;
     }
@@ -67,7 +65,7 @@ std::string Trace::copies() const {
   if (asked_for > 0)
     text +=
         "Not counted: " + impl::counted(asked_for, "conversion") + " by a direct call of to().\n";
-  return text + history.caveat({Layer::Operator, Layer::Tensor});
+  return text + history.caveat({"operator", "tensor"});
 }
 
 }  // namespace glass

@@ -11,7 +11,6 @@ namespace glass {
 namespace {
 
 using c10::str;
-using c10::impl::trace::Layer;
 using impl::History;
 
 // The ranks of at::impl::Promotion, lowest first.
@@ -206,7 +205,7 @@ std::string explain_chain(const History& history, int64_t number) {
     }
   }
   end_obvious_run();
-  return text + history.caveat({Layer::Operator, Layer::Iterator, Layer::Tensor, Layer::Autocast});
+  return text + history.caveat({"operator", "iterator", "tensor", "autocast"});
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 // whose gradient it is, or by a node. A node is owned by later nodes, and in the end by a tensor.
 #include <ATen/core/TensorBody.h>
 #include <glass/Trace.h>
+#include <glass/answers/Answers.h>
 #include <glass/impl/Describe.h>
-#include <glass/impl/History.h>
 
 #include <set>
 
@@ -13,7 +13,6 @@ namespace glass {
 namespace {
 
 using c10::str;
-using c10::impl::trace::Layer;
 using impl::History;
 
 constexpr size_t kMostListed = 10;
@@ -116,7 +115,7 @@ class Holders {
 };
 
 std::string caveat(const History& history) {
-  return history.caveat({Layer::Tensor, Layer::Memory, Layer::Autograd});
+  return history.caveat({"tensor", "memory", "autograd"});
 }
 
 std::string answer(const History& history, int64_t storage) {
@@ -137,8 +136,7 @@ std::string Trace::who_holds(std::string_view label) const {
 
 std::string Trace::who_holds(int64_t storage) const { return answer(History(*tape_), storage); }
 
-std::string Trace::who_holds() const {
-  const History history(*tape_);
+std::string impl::who_holds(const History& history) {
   std::vector<int64_t> alive;
   int64_t bytes = 0;
   for (const auto& [number, storage] : history.storages) {

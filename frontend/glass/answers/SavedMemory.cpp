@@ -1,13 +1,11 @@
 // Which saved tensors take the memory?
-#include <glass/Trace.h>
+#include <glass/answers/Answers.h>
 #include <glass/impl/Describe.h>
-#include <glass/impl/History.h>
 
 namespace glass {
 namespace {
 
 using c10::str;
-using c10::impl::trace::Layer;
 using impl::History;
 
 int64_t storage_of(const Event& save) { return save["saved"]["storage"].integer(); }
@@ -15,9 +13,12 @@ int64_t bytes_of(const Event& save) { return save["saved"]["bytes"].integer(); }
 
 // Follows what the nodes hold. Memory counts by storage: once, however many nodes share it, and
 // whole, however little of it a view shows.
+// Weights are left out, since they would be there if nothing had saved them.
 struct Ledger {
-  void apply(const Event& event) {
+  void apply(const History& history, const Event& event) {
     if (event.kind == "save") {
+      const History::Storage& storage = history.storages.at(storage_of(event));
+      if (storage.is_leaf || storage.role == impl::Role::Parameter) return;
       by_node[event["node"].integer()].push_back(&event);
       Held& held = by_storage[storage_of(event)];
       if (held.saves++ == 0) bytes += held.bytes = bytes_of(event);
@@ -46,13 +47,13 @@ Ledger ledger_at_peak(const History& history) {
   int64_t peak = 0;
   size_t events_to_peak = 0;
   for (const Event& event : history.events) {
-    ledger.apply(event);
+    ledger.apply(history, event);
     if (event.kind != "save" || ledger.bytes < peak) continue;
     peak = ledger.bytes;
     events_to_peak = event.id + 1;
   }
   ledger = {};
-  for (size_t id = 0; id < events_to_peak; ++id) ledger.apply(history.events[id]);
+  for (size_t id = 0; id < events_to_peak; ++id) ledger.apply(history, history.events[id]);
   return ledger;
 }
 
@@ -76,16 +77,15 @@ std::string describe(const History& history, const std::vector<const Event*>& sa
 
 }  // namespace
 
-std::string Trace::saved_memory() const {
+std::string impl::saved_memory(const History& history) {
   constexpr size_t kMostStorages = 20;
-  const History history(*tape_);
   const Ledger ledger = ledger_at_peak(history);
   std::map<int64_t, std::vector<const Event*>> by_storage;
   for (const auto& [node, saves] : ledger.by_node) {
     for (const Event* save : saves) by_storage[storage_of(*save)].push_back(save);
   }
-  const std::string caveat = history.caveat({Layer::Autograd, Layer::Memory});
-  if (by_storage.empty()) return "No tensor was saved for backward.\n" + caveat;
+  const std::string caveat = history.caveat({"autograd", "memory"});
+  if (by_storage.empty()) return "No tensor was saved for backward, weights apart.\n" + caveat;
 
   std::vector<std::vector<const Event*>> rows;
   int64_t older_bytes = 0;

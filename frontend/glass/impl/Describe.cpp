@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
+#include <limits>
 
 namespace glass::impl {
 namespace {
@@ -73,6 +75,20 @@ std::string bytes_text(int64_t bytes) {
   return str(tenths / 10, ".", tenths % 10, " ", kUnits[unit]);
 }
 
+std::string duration_text(int64_t ns) {
+  static constexpr const char* kUnits[] = {"ns", "us", "ms", "s"};
+  auto amount = static_cast<double>(ns);
+  size_t unit = 0;
+  for (; amount >= 999.5 && unit + 1 < std::size(kUnits); amount /= 1000) ++unit;
+  return str(number_text(amount, amount < 999.5 ? 3 : 9), " ", kUnits[unit]);
+}
+
+std::string number_text(double number, int digits) {
+  char text[40];
+  std::snprintf(text, sizeof text, "%.*g", digits, number);
+  return text;
+}
+
 std::string counted(int64_t count, std::string_view noun) {
   return str(count, " ", noun, count == 1 ? "" : "s");
 }
@@ -91,5 +107,43 @@ std::string printable(std::string_view text) {
 }
 
 std::string in_quotes(std::string_view text) { return '"' + printable(text) + '"'; }
+
+std::string_view bare_name(const Event& op) {
+  std::string_view name = op.name;
+  if (const size_t colon = name.rfind(':'); colon != std::string_view::npos)
+    name.remove_prefix(colon + 1);
+  return name.substr(0, name.find('.'));
+}
+
+int64_t elements_of(const Value& tensor) {
+  int64_t count = 1;
+  for (const Value& size : tensor["sizes"].items()) {
+    if (__builtin_mul_overflow(count, size.integer(), &count))
+      count = std::numeric_limits<int64_t>::max();
+  }
+  return count;
+}
+
+const std::string& device_of(const Value& tensor) {
+  static const auto* const kCpu = new std::string("cpu");
+  const Value& device = tensor["device"];
+  return device.is_null() ? *kCpu : device.text();
+}
+
+bool mentions(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
+std::string pattern_of(std::string_view path) {
+  std::string pattern;
+  for (size_t start = 0; start < path.size();) {
+    const std::string_view part = path.substr(start, path.find('.', start) - start);
+    const bool is_index = part.find_first_not_of("0123456789") == std::string_view::npos;
+    pattern.append(start > 0 ? "." : "").append(is_index ? "*" : part);
+    start += part.size() + 1;
+  }
+  return pattern;
+}
 
 }  // namespace glass::impl
