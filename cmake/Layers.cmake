@@ -57,6 +57,7 @@ tensorglass_layer(tensorglass_torch BELOW tensorglass_autograd INCLUDE ${root}/f
 tensorglass_layer(tensorglass_glass BELOW tensorglass_torch INCLUDE ${root}/frontend
                   FOLDERS ${root}/frontend/glass GENERATED ${TENSORGLASS_GENERATED_GLASS})
 target_include_directories(tensorglass_torch SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
+target_include_directories(tensorglass_glass SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 
 # The kernels are built for AVX-512, AVX2 and the baseline on x86, and for NEON on Arm.
 target_compile_definitions(tensorglass_aten PRIVATE

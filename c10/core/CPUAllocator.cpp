@@ -1,4 +1,5 @@
 #include <c10/core/CPUAllocator.h>
+#include <c10/core/impl/OutOfMemory.h>
 #include <c10/util/ForkSafeMutex.h>
 #include <c10/util/HeapTrim.h>
 #include <c10/util/SmallObjectPool.h>
@@ -101,6 +102,12 @@ void* system_allocate(size_t bytes) {
   return block;
 }
 
+[[noreturn]] void fail_out_of_memory(size_t nbytes) {
+  const OutOfMemoryError error({__func__, __FILE__, __LINE__}, str("the system refused to allocate ",
+                                                                   nbytes, " bytes of CPU memory"));
+  impl::throw_with_memory_use(error, Device(kCPU));
+}
+
 Header* allocate_block(size_t nbytes) {
   TORCH_CHECK_WITH(OutOfMemoryError, nbytes <= PTRDIFF_MAX, "no address space has room for ",
                    nbytes, " bytes");
@@ -115,8 +122,7 @@ Header* allocate_block(size_t nbytes) {
     cache().clear();
     block = system_allocate(bytes);
   }
-  TORCH_CHECK_WITH(OutOfMemoryError, block != nullptr, "the system refused to allocate ", nbytes,
-                   " bytes of CPU memory");
+  if (block == nullptr) fail_out_of_memory(nbytes);
   if (bytes < kSmallestCached) impl::note_heap_change(static_cast<ptrdiff_t>(bytes));
   return ::new (block) Header{bytes};
 }

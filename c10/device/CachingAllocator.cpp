@@ -1,4 +1,5 @@
 #include <c10/core/impl/DeviceGuardImplInterface.h>
+#include <c10/core/impl/OutOfMemory.h>
 #include <c10/device/CachingAllocator.h>
 #include <c10/device/Fork.h>
 
@@ -31,8 +32,12 @@ DataPtr DeviceAllocator::allocate(size_t nbytes) {
 DataPtr DeviceAllocator::allocate_for(const Stream& stream, size_t nbytes, GraphPoolId graph_pool) {
   BlockPool& blocks = pool(stream.device_index());
   if (nbytes == 0) return {nullptr, stream.device()};
-  Block& block = blocks.allocate(nbytes, stream, graph_pool);
-  return {block.address, &block, free_block, stream.device()};
+  try {
+    Block& block = blocks.allocate(nbytes, stream, graph_pool);
+    return {block.address, &block, free_block, stream.device()};
+  } catch (const OutOfMemoryError& error) {
+    throw_with_memory_use(error, stream.device());
+  }
 }
 
 void DeviceAllocator::copy_data(void* destination, const void* source, size_t count) const {

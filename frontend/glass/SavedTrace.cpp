@@ -1,6 +1,7 @@
 #include <glass/SavedTrace.h>
 #include <glass/Trace.h>
 #include <glass/answers/Answers.h>
+#include <glass/impl/ModuleTotals.h>
 
 namespace glass {
 
@@ -25,6 +26,10 @@ Report SavedTrace::first_difference(const SavedTrace& other,
 }
 
 Report SavedTrace::slowdowns() const { return impl::slowdowns(*history_); }
+
+std::string SavedTrace::modules(int depth) const {
+  return impl::module_table(history_->events, depth);
+}
 
 std::string SavedTrace::copies() const { return impl::copies(*history_); }
 

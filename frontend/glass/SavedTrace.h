@@ -39,6 +39,8 @@ class SavedTrace {
   /// The waits, hidden copies, fallbacks, loader stalls and tiny kernels, the costliest first.
   Report slowdowns() const;
 
+  /// See Trace::modules().
+  std::string modules(int depth = -1) const;
   /// See Trace::copies().
   std::string copies() const;
   /// See Trace::who_holds().

@@ -31,7 +31,7 @@ bool was_asked_for(const History& history, const Event& copy);
 std::string who_holds(const History& history);
 std::string saved_memory(const History& history);
 
-/// The answers that need no argument, for the viewer's panels.
-std::vector<Report> standing_answers(const History& history);
+/// The answers that need no argument, in JSON, for the viewer's panels.
+std::vector<std::string> standing_answers(const History& history);
 
 }  // namespace glass::impl

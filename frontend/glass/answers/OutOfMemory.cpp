@@ -113,7 +113,11 @@ std::string traced_memory_text(c10::Device device) {
   for_each_recording_tape([&](const Tape& tape) {
     if (!text.empty()) return;
     const History history(tape);
-    if (!history.has_layer("memory") || !reaches_the_present(tape)) return;
+    // A trace that is full, or is between its steps, lacks the call that is failing.
+    const auto is_running = [](const Event& event) {
+      return event.kind == "op" && event["unfinished"].truth();
+    };
+    if (!history.has_layer("memory") || std::ranges::none_of(history.events, is_running)) return;
     const Report report = memory_at_end(history, device.str());
     if (!report.tables.empty()) text = without_last_newline(report.text());
   });

@@ -5,17 +5,25 @@
 #include <glass/answers/OutOfMemory.h>
 #include <glass/viewer/Page.h>
 #include <python/csrc/Answers.h>
+#include <python/csrc/Capsule.h>
 #include <python/csrc/Expose.h>
-#include <python/csrc/Holder.h>
 
 namespace glass::python {
 namespace {
 
-using Texts = std::tuple<std::string, std::string>;
+Ref both_forms(const Report& report) {
+  return tuple_of(std::array{report.text(), report.json()},
+                  [](const std::string& text) { return to_python(text); });
+}
 
-Texts both_forms(const Report& report) { return {report.text(), report.json()}; }
+// A path comes as the bytes of os.fsencode().
+std::string path_from(PyObject* bytes) {
+  char* path = nullptr;
+  check(PyBytes_AsStringAndSize(bytes, &path, nullptr));
+  return path;
+}
 
-const SavedTrace& saved(PyObject* capsule) { return inside<SavedTrace>(capsule); }
+const SavedTrace& saved(PyObject* capsule) { return unboxed<SavedTrace>(capsule); }
 
 std::string page_of(PyObject* capsule, PyObject* path, PyObject* more) {
   std::vector<std::string> answers = impl::standing_answers(saved(capsule).history());
@@ -38,13 +46,9 @@ std::vector<impl::LiveTensor> live_tensors(PyObject* rows) {
 PyMethodDef* answer_functions() {
   static PyMethodDef functions[] = {
       function("_saved_read", nullptr,
-               [](PyObject* path) {
-                 return into_capsule(std::make_unique<SavedTrace>(path_from(path)));
-               }),
+               [](PyObject* path) { return boxed(SavedTrace(path_from(path))); }),
       function("_saved_from", nullptr,
-               [](PyObject* trace) {
-                 return into_capsule(std::make_unique<SavedTrace>(inside<Trace>(trace)));
-               }),
+               [](PyObject* trace) { return boxed(SavedTrace(unboxed<Trace>(trace))); }),
       function("_saved_first_nan", nullptr,
                [](PyObject* t) { return both_forms(saved(t).first_nan()); }),
       function("_saved_peak_memory", nullptr,

@@ -2,6 +2,7 @@
 #include <c10/util/Interrupt.h>
 #include <cxxabi.h>
 #include <pthread.h>
+#include <python/csrc/Answers.h>
 #include <python/csrc/Devices.h>
 #include <python/csrc/Interpreter.h>
 #include <python/csrc/PendingCounts.h>
@@ -78,7 +79,7 @@ void raise_current_exception() {
   } catch (const c10::LinAlgError& error) {
     PyErr_Format(linalg_error(), "%s", error.what());
   } catch (const c10::OutOfMemoryError& error) {
-    PyErr_Format(out_of_memory_error(), "%s", error.what());
+    PyErr_Format(out_of_memory_error(), "%s", with_memory_use(error).c_str());
   } catch (const std::bad_alloc&) {
     PyErr_NoMemory();
   } catch (const std::exception& error) {

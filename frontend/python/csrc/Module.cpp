@@ -1,5 +1,6 @@
 // The entry point of `tensorglass._C`, and the functions that belong nowhere else.
 #include <ATen/ATen.h>
+#include <python/csrc/Answers.h>
 #include <python/csrc/Autocast.h>
 #include <python/csrc/Autograd.h>
 #include <python/csrc/Compile.h>
@@ -131,6 +132,7 @@ Ref make_module() {
   add_saved_tensors(module);
   add_formats(module);
   add_tracing(module);
+  add_answers(module);
   add_interchange(module);
   add_shared_memory(module);
   return module;

@@ -54,6 +54,7 @@ from tensorglass.utils.dlpack import from_dlpack, to_dlpack
 from tensorglass._ops import Tag, ops
 from tensorglass.torch_version import __version__
 from tensorglass.serialization import load, save
+from tensorglass._answers import load_trace
 from tensorglass._explain import explain, graph
 from tensorglass._tracing import Trace, label, region, trace
 from tensorglass.functional import *

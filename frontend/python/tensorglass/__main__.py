@@ -85,6 +85,16 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="list the names that the script uses and we lack; do not run it",
     )
+    action.add_argument(
+        "--ask",
+        nargs=argparse.REMAINDER,
+        help="answer a question about a saved trace: nan, memory, differ, slow; --ask -h lists all",
+    )
+    action.add_argument(
+        "--recorder",
+        action="store_true",
+        help="print a script that records a run of real PyTorch, for --ask differ",
+    )
     parser.add_argument(
         "--trace",
         metavar="FILE",
@@ -111,6 +121,12 @@ def main() -> int:
     """Reads the command line, and returns the exit status."""
     parser = _parser()
     args = parser.parse_args()
+    if args.ask is not None or args.recorder:
+        if args.program or args.trace is not None:
+            parser.error("--ask and --recorder are commands of their own")
+        from tensorglass import _ask
+
+        return _ask.print_recorder() if args.recorder else _ask.main(args.ask)
     if args.install_alias or args.remove_alias:
         if args.program or args.trace is not None:
             parser.error("the alias is changed by a command of its own")

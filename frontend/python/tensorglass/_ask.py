@@ -45,6 +45,12 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def print_recorder() -> int:
+    """Prints the script that records real PyTorch, to be run where this package is not."""
+    print((Path(__file__).parent / "_recorder" / "record_pytorch.py").read_text(), end="")
+    return 0
+
+
 def main(words: list[str]) -> int:
     """Takes what follows `--ask` on the command line, and returns the exit status."""
     args = _parser().parse_args(words)
