@@ -56,7 +56,7 @@ from tensorglass.torch_version import __version__
 from tensorglass.serialization import load, save
 from tensorglass._answers import load_trace
 from tensorglass._explain import explain, graph
-from tensorglass._tracing import Trace, label, region, trace
+from tensorglass._tracing import Trace, end_step, label, note, region, trace
 from tensorglass.functional import *
 from tensorglass._lowrank import *
 
