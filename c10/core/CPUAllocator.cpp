@@ -103,8 +103,9 @@ void* system_allocate(size_t bytes) {
 }
 
 [[noreturn]] void fail_out_of_memory(size_t nbytes) {
-  const OutOfMemoryError error({__func__, __FILE__, __LINE__}, str("the system refused to allocate ",
-                                                                   nbytes, " bytes of CPU memory"));
+  const OutOfMemoryError error(
+      {__func__, __FILE__, __LINE__},
+      str("the system refused to allocate ", nbytes, " bytes of CPU memory"));
   impl::throw_with_memory_use(error, Device(kCPU));
 }
 

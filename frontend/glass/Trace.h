@@ -9,7 +9,7 @@
 #pragma once
 
 #include <c10/trace/Recorder.h>
-#include <glass/Event.h>
+#include <glass/SavedTrace.h>
 
 #include <memory>
 
@@ -88,6 +88,17 @@ class Trace {
   /// outermost, or with -1 all.
   std::string modules(int depth = -1) const;
 
+  /// See SavedTrace::first_nan().
+  Report first_nan() const;
+  /// See SavedTrace::peak_memory().
+  Report peak_memory() const;
+  /// See SavedTrace::checkpoint_savings().
+  Report checkpoint_savings(std::string_view modules) const;
+  /// See SavedTrace::first_difference(). `other` may be a Trace too.
+  Report first_difference(const SavedTrace& other, std::optional<double> tolerance = {}) const;
+  /// See SavedTrace::slowdowns().
+  Report slowdowns() const;
+
   /// Which calls copied a tensor, and why.
   std::string copies() const;
   /// Why `tensor` has its dtype, back to the tensors that the trace did not see being made.
@@ -102,7 +113,7 @@ class Trace {
   std::string who_holds(int64_t storage) const;
   /// The same for each storage that the trace saw being made and not freed, the largest first.
   std::string who_holds() const;
-  /// Which tensors were saved for backward when they took the most memory, the largest first.
+  /// Which tensors, weights apart, were saved for backward when they took the most memory.
   std::string saved_memory() const;
 
   /// \cond

@@ -219,11 +219,11 @@ Finding describe(const Replay& replay, const std::string& pattern, const Saving&
   finding.bytes = replay.peak - saving.peak;
   finding.ns = saving.forward_ns;
   finding.count = saving.calls;
-  finding.text = str("Checkpointing ", pattern.find('*') != std::string::npos ? "each " : "", pattern,
-                     finding.bytes > 0 ? str(" would lower the peak by about ",
-                                             bytes_text(finding.bytes), ", to ")
-                                       : " would not lower the peak, which would be ",
-                     bytes_text(saving.peak), ".");
+  finding.text = str(
+      "Checkpointing ", pattern.find('*') != std::string::npos ? "each " : "", pattern,
+      finding.bytes > 0 ? str(" would lower the peak by about ", bytes_text(finding.bytes), ", to ")
+                        : " would not lower the peak, which would be ",
+      bytes_text(saving.peak), ".");
   finding.details = {str("over ", counted(saving.calls, "call"), " it drops ",
                          bytes_text(saving.dropped), " of activations, and runs ",
                          duration_text(saving.forward_ns), " of forward again")};

@@ -88,7 +88,8 @@ struct Side : Run {
     if (!is_given(result)) return history.op_name(event(result));
     const History::Storage& held = storage(result);
     if (held.name.empty()) return "an input of " + history.op_name(event(result));
-    return held.role == Role::Parameter ? held.name : "what the optimizer keeps for " + held.name;
+    if (held.role == Role::Parameter) return held.name;
+    return str("the ", held.role == Role::Gradient ? "gradient" : held.key, " of ", held.name);
   }
 
   std::string placed_name_of(size_t result) const {
@@ -217,8 +218,7 @@ class Comparison {
     }
     const double error = std::max(inherited, rounding_of(a_.tensor(a)) / 100);
     const double size = std::max(size_of(a_.tensor(a)), size_of(b_.tensor(b)));
-    return terms && size < *terms / 10 &&
-           gap * size <= kJump * error * *terms;
+    return terms && size < *terms / 10 && gap * size <= kJump * error * *terms;
   }
 
   Finding tell(size_t a, size_t b, const char* kind, const std::string& how) const {
@@ -230,11 +230,10 @@ class Comparison {
                        step.is_null() ? "" : str(", in step ", step.integer()), ".");
     for (const auto& [side, result] : {std::pair(&a_, a), {&b_, b}}) {
       const Value& tensor = side->tensor(result);
-      finding.details.push_back(
-          str(side == &a_ ? "first:  " : "second: ",
-              is_measured(tensor)
-                  ? str(contents_text(tensor), ", norm ", number_text(norm_of(tensor), 6))
-                  : tensor_text(tensor)));
+      finding.details.push_back(str(side == &a_ ? "first:  " : "second: ",
+                                    is_measured(tensor) ? str(contents_text(tensor), ", norm ",
+                                                              number_text(norm_of(tensor), 6))
+                                                        : tensor_text(tensor)));
       if (!side->is_given(result))
         finding.details.push_back("  from " + call_text(side->event(result)));
     }
@@ -290,8 +289,9 @@ class Comparison {
   }
 
   bool blame_chance(const Side& side, const std::set<size_t>& way, Finding& finding) const {
-    const auto draw = std::ranges::find_if(
-        way, [&](size_t result) { return !side.is_given(result) && is_random(side.event(result)); });
+    const auto draw = std::ranges::find_if(way, [&](size_t result) {
+      return !side.is_given(result) && is_random(side.event(result));
+    });
     if (draw == way.end()) return false;
     move_blame(side, *draw, "random",
                side.placed_name_of(*draw) + " draws random numbers that the other run does not.",
@@ -370,9 +370,10 @@ class Comparison {
       report.findings.push_back(tell(drift_->first, drift_->second, "drift",
                                      "by more than the tolerance, as their inputs' rounding grew"));
     } else {
-      report.summary = str("The runs agree in the ", counted(measured, "value"), " that both have",
-                           worst == 0 ? ", bit for bit."
-                                      : str(", to within ", number_text(worst, 2), " of the norm."));
+      report.summary =
+          str("The runs agree in the ", counted(measured, "value"), " that both have",
+              worst == 0 ? ", bit for bit."
+                         : str(", to within ", number_text(worst, 2), " of the norm."));
     }
     if (!detours_.empty()) {
       report.notes.push_back(str("Not blamed: ", counted(std::ssize(detours_), "call"),

@@ -24,8 +24,8 @@ bool reads_values(const Event& op, std::string_view argument) {
 }
 
 // The stretch of its storage that a tensor lies in, in elements. Doubles cannot overflow.
-struct Extent {
-  explicit Extent(const Value& tensor) : begin(tensor["offset"].real()), end(begin + 1) {
+struct Range {
+  explicit Range(const Value& tensor) : begin(tensor["offset"].real()), end(begin + 1) {
     const std::vector<Value>& sizes = tensor["sizes"].items();
     const std::vector<Value>& strides = tensor["strides"].items();
     for (size_t i = 0; i < std::min(sizes.size(), strides.size()); ++i)
@@ -33,8 +33,8 @@ struct Extent {
     is_dense = static_cast<double>(elements_of(tensor)) >= end - begin;
   }
 
-  bool overlaps(const Extent& other) const { return begin < other.end && other.begin < end; }
-  bool covers(const Extent& other) const {
+  bool overlaps(const Range& other) const { return begin < other.end && other.begin < end; }
+  bool covers(const Range& other) const {
     return is_dense && begin <= other.begin && other.end <= end;
   }
 
@@ -64,23 +64,23 @@ class Builder {
     flow_.calls.push_back(std::move(call));
   }
 
+ private:
+  struct Piece {
+    Range range;
+    size_t result;
+  };
+
   // Memory that no call has written holds a given value.
   std::vector<size_t> writers_of(const Value& tensor, const Event& event) {
     if (tensor["number"].truth() || !has_memory(tensor)) return {};
-    const Extent extent(tensor);
+    const Range range(tensor);
     std::vector<size_t> found;
     for (const Piece& piece : pieces_[tensor["storage"].integer()]) {
-      if (piece.extent.overlaps(extent)) found.push_back(piece.result);
+      if (piece.range.overlaps(range)) found.push_back(piece.result);
     }
     if (found.empty()) found.push_back(write(tensor, event, Flow::kNone));
     return found;
   }
-
- private:
-  struct Piece {
-    Extent extent;
-    size_t result;
-  };
 
   static bool has_memory(const Value& tensor) {
     return tensor["storage"].integer() != 0 && elements_of(tensor) > 0;
@@ -103,16 +103,16 @@ class Builder {
   }
 
   size_t write(const Value& tensor, const Event& event, size_t call) {
-    const Extent extent(tensor);
+    const Range range(tensor);
     std::vector<Piece>& pieces = pieces_[tensor["storage"].integer()];
     std::erase_if(pieces, [&](const Piece& piece) {
       Flow::Result& old = flow_.results[piece.result];
-      return old.is_overwritten = extent.covers(piece.extent);
+      return old.is_overwritten = range.covers(piece.range);
     });
     // A loop that fills a tensor by columns would make every read depend on every write.
     constexpr size_t kMostPieces = 256;
     if (pieces.size() == kMostPieces) pieces.erase(pieces.begin());
-    pieces.push_back({extent, flow_.results.size()});
+    pieces.push_back({range, flow_.results.size()});
     flow_.results.push_back({call, &event, &tensor});
     return pieces.back().result;
   }
@@ -129,7 +129,6 @@ Flow::Flow(const History& history) {
   const bool marks_primitives = std::ranges::any_of(history.events, is_primitive);
   Builder builder(*this);
   for (const Event& event : history.events) {
-    if (event.kind == "role") builder.writers_of(event["target"], event);
     if (event.kind != "op") continue;
     if (marks_primitives ? is_primitive(event) : history.outermost_op(event) == &event)
       builder.add_call(event);

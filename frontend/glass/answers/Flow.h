@@ -26,7 +26,7 @@ struct Flow {
   };
   struct Result {
     size_t call;          ///< kNone if it is given: a weight, a batch, or data from the program.
-    const Event* event;   ///< Its operator, or for a given one, the event that first showed it.
+    const Event* event;   ///< Its operator, or for a given one, the first that read it.
     const Value* tensor;  ///< A TENSOR.
     std::vector<size_t> readers{};  ///< Calls.
     bool is_overwritten = false;

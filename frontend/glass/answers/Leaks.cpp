@@ -123,13 +123,15 @@ class Leaks {
         roots[line_of(*node.birth)].push_back(number);
     }
     for (const auto& [line, of_line] : roots) {
-      if (std::optional<Finding> leak = examine(line, of_line)) findings.push_back(std::move(*leak));
+      if (std::optional<Finding> leak = examine(line, of_line))
+        findings.push_back(std::move(*leak));
     }
   }
 
   bool is_alive(int64_t number) const {
     const auto node = nodes_.find(number);
-    return node != nodes_.end() && node->second.birth->id < moment_ && node->second.death >= moment_;
+    return node != nodes_.end() && node->second.birth->id < moment_ &&
+           node->second.death >= moment_;
   }
 
   std::set<int64_t> reached_from(const std::vector<int64_t>& roots) const {

@@ -62,9 +62,9 @@ class Usage {
       Finding place = history_.finding_at(*storage.birth, "");
       place.module = pattern_of(place.module);
       const Event* op = history_.outermost_op(*storage.birth);
-      Kind& kind = kinds[str(storage.role == Role::Activation ? "activations" : "temporaries",
-                             op != nullptr ? " from " + history_.op_name(*op) : "",
-                             place_text(place))];
+      Kind& kind =
+          kinds[str(storage.role == Role::Activation ? "activations" : "temporaries",
+                    op != nullptr ? " from " + history_.op_name(*op) : "", place_text(place))];
       kind.bytes += bytes;
       ++kind.count;
     }
@@ -103,9 +103,10 @@ Finding describe_peak(const History& history, const Usage& usage) {
   Finding finding = history.finding_at(event, "peak");
   finding.bytes = usage.peak.bytes;
   const Event* op = history.outermost_op(event);
-  finding.text = str("The peak comes", op != nullptr ? " with " + history.op_name(*op) : "",
-                     event.kind.starts_with("storage_") ? place_text(finding) : " at the start",
-                     event["step"].is_null() ? "" : str(", in step ", event["step"].integer()), ".");
+  finding.text =
+      str("The peak comes", op != nullptr ? " with " + history.op_name(*op) : "",
+          event.kind.starts_with("storage_") ? place_text(finding) : " at the start",
+          event["step"].is_null() ? "" : str(", in step ", event["step"].integer()), ".");
   finding.details = usage.largest_after(event.id);
   return finding;
 }

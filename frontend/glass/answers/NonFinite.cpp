@@ -86,7 +86,8 @@ class Search {
     return origins.size() - 1;
   }
 
-  // NaN explains NaN. Of infinities a mask is the last suspect, and otherwise the earliest is first.
+  // NaN explains NaN. Of infinities a mask is the last suspect, and otherwise the earliest is
+  // first.
   Taint likelier(const Taint& a, const Taint& b) const {
     if (!a || !b) return a ? a : b;
     const auto rank = [&](const Taint& taint) {
@@ -312,7 +313,8 @@ Report first_nan(const History& history) {
   for (const bool caught : {false, true}) {
     for (const Origin& origin : origins) {
       if (origin.was_caught != caught || !(origin.lasts || caught)) continue;
-      if (report.findings.size() < kMostFindings && told.insert(teller.call_name(origin.call)).second)
+      if (report.findings.size() < kMostFindings &&
+          told.insert(teller.call_name(origin.call)).second)
         report.findings.push_back(teller.tell(origin));
     }
   }
@@ -331,11 +333,11 @@ Report first_nan(const History& history) {
   report.notes = history.caveats({"operator"});
   const auto is_harmless = [](const Origin& origin) { return !origin.lasts && !origin.was_caught; };
   if (const auto first = std::ranges::find_if(origins, is_harmless); first != origins.end()) {
-    report.notes.push_back(str("Not blamed: ",
-                               counted(std::ranges::count_if(origins, is_harmless), "call"),
-                               " whose NaN or infinity does not last, as a mask's does not. The "
-                               "first is ",
-                               teller.call_name(first->call), "."));
+    report.notes.push_back(
+        str("Not blamed: ", counted(std::ranges::count_if(origins, is_harmless), "call"),
+            " whose NaN or infinity does not last, as a mask's does not. The "
+            "first is ",
+            teller.call_name(first->call), "."));
   }
   return report;
 }

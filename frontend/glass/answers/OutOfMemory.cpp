@@ -128,8 +128,8 @@ std::string live_memory_text(const std::vector<LiveTensor>& tensors, c10::Device
   const Census census(tensors, device);
   if (!census.is_training) return "";
   const Report report{
-      .summary = str("The program's tensors hold ", bytes_text(census.table.total()), " on ", device,
-                     ": ", census.table.shares_text(), "."),
+      .summary = str("The program's tensors hold ", bytes_text(census.table.total()), " on ",
+                     device, ": ", census.table.shares_text(), "."),
       .tables = {census.table.table(str("On ", device, ", now"))},
       .notes = {"A trace adds each tensor's line, leaks, and what checkpointing would save: run "
                 "with --trace run.html --trace-steps last:3."}};

@@ -130,10 +130,9 @@ class Pairing {
     const std::string step = std::to_string(shared_step(side, result));
     const std::string module = inner_path(event["module"].text());
     if (run.is_given(result)) {
-      if (run.flow.results[result].readers.empty()) return "";
-      return str(step, " given ", static_cast<int>(storage.role == Role::Parameter),
-                 storage.name.empty() ? module : inner_path(storage.name), event["key"].text(),
-                 event["role"].text());
+      if (storage.name.empty()) return event["phase"].is_null() ? str(step, " input ", module) : "";
+      const Role role = storage.role;
+      return str(step, " given ", static_cast<int>(role), inner_path(storage.name), storage.key);
     }
     if (event["phase"].text() == "optimizer") {
       const bool is_update = storage.role == Role::Parameter && leaves(run, result, "optimizer");

@@ -1,8 +1,8 @@
 // Why is it slow?
 //
-// This ranks the time that goes on something other than the model's arithmetic. Each cost is charged
-// to the user's line that caused it, and only once: the copies and the wait inside a fallback are
-// the fallback's.
+// This ranks the time that goes on something other than the model's arithmetic. Each cost is
+// charged to the user's line that caused it, and only once: the copies and the wait inside a
+// fallback are the fallback's.
 #include <glass/answers/Answers.h>
 #include <glass/impl/Describe.h>
 
@@ -23,8 +23,8 @@ constexpr const char* kReadRemedy =
 
 bool reads_a_number(const Event& op) {
   const std::string_view name = bare_name(op);
-  return name == "item" || name == "_local_scalar_dense" || name == "is_nonzero" || name == "equal" ||
-         name == "allclose";
+  return name == "item" || name == "_local_scalar_dense" || name == "is_nonzero" ||
+         name == "equal" || name == "allclose";
 }
 
 Cause cause_of_wait(const Event& sync, const Event* op) {
@@ -41,7 +41,8 @@ Cause cause_of_wait(const Event& sync, const Event* op) {
                        : "leave the tensor on the device, and fetch many at once";
   } else {
     cause.remedy =
-        "the host needs a value, such as the size of a result: use where() or a mask of fixed shape";
+        "the host needs a value, such as the size of a result: use where() or a mask of fixed "
+        "shape";
   }
   return cause;
 }
@@ -85,10 +86,10 @@ class Costs {
     std::vector<Finding> findings;
     for (const auto& [key, group] : groups_) {
       Finding& finding = findings.emplace_back(group.finding);
-      finding.text = str(duration_text(finding.ns), ": ", group.subject, place_text(finding), " ",
-                         group.what, finding.count > 1 ? str(", ", finding.count, " times") : "",
-                         finding.bytes > 0 ? str(", ", bytes_text(finding.bytes), " in all") : "",
-                         ".");
+      finding.text =
+          str(duration_text(finding.ns), ": ", group.subject, place_text(finding), " ", group.what,
+              finding.count > 1 ? str(", ", finding.count, " times") : "",
+              finding.bytes > 0 ? str(", ", bytes_text(finding.bytes), " in all") : "", ".");
     }
     std::ranges::stable_sort(findings, std::greater(), &Finding::ns);
     return findings;
@@ -110,7 +111,9 @@ class Costs {
     if (subject.empty()) {
       const Event* op = history_.outermost_op(event);
       const Event* node = history_.around(event, "node_run");
-      subject = op != nullptr ? history_.op_name(*op) : node != nullptr ? node->name : "the program";
+      subject = op != nullptr     ? history_.op_name(*op)
+                : node != nullptr ? node->name
+                                  : "the program";
     }
     Finding here = history_.finding_at(event, cause.kind);
     const std::string key =
@@ -192,7 +195,8 @@ class Costs {
     for (const Event* inner : history_.inside(op)) has_kernel |= inner->kind == "kernel";
     if (!has_kernel) return;
     bool is_tiny = true;
-    for_each_tensor(op.fields, [&](const Value& tensor) { is_tiny &= elements_of(tensor) <= kTiny; });
+    for_each_tensor(op.fields,
+                    [&](const Value& tensor) { is_tiny &= elements_of(tensor) <= kTiny; });
     std::vector<const Event*>& run = runs_[op.thread];
     is_tiny ? run.push_back(&op) : end_run(run);
   }
@@ -229,13 +233,11 @@ class Costs {
 
 Table totals_of(const std::vector<Finding>& findings) {
   static constexpr std::pair<const char*, const char*> kCauses[] = {
-      {"wait", "waits for a device"}, {"read", "reads of values"},  {"copy", "hidden copies"},
+      {"wait", "waits for a device"}, {"read", "reads of values"}, {"copy", "hidden copies"},
       {"fallback", "fallbacks"},      {"loader", "loader stalls"}, {"tiny", "tiny kernels"},
       {"compile", "compiling"}};
-  Table table{"By cause",
-              "cause",
-              {{"time", Table::Unit::Nanoseconds}, {"times", Table::Unit::Count}},
-              {}};
+  Table table{
+      "By cause", "cause", {{"time", Table::Unit::Nanoseconds}, {"times", Table::Unit::Count}}, {}};
   for (const auto& [kind, name] : kCauses) {
     Table::Row row{name, {0, 0}};
     for (const Finding& finding : findings) {

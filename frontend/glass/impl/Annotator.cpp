@@ -16,10 +16,6 @@ using c10::impl::trace::Layer;
 // With no operand as large as this, a trace shows only overheads, and no roofline is measured.
 constexpr int64_t kLargeElements = int64_t{1} << 16;
 
-std::string device_of(const Value& tensor) {
-  return tensor["device"].is_null() ? "cpu" : tensor["device"].text();
-}
-
 // The operand that says where a call ran, and in which dtype.
 const Value* largest_tensor_in(const Event& op) {
   const Value* largest = nullptr;

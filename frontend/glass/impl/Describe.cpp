@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <limits>
 
 namespace glass::impl {
 namespace {
@@ -113,15 +112,6 @@ std::string_view bare_name(const Event& op) {
   if (const size_t colon = name.rfind(':'); colon != std::string_view::npos)
     name.remove_prefix(colon + 1);
   return name.substr(0, name.find('.'));
-}
-
-int64_t elements_of(const Value& tensor) {
-  int64_t count = 1;
-  for (const Value& size : tensor["sizes"].items()) {
-    if (__builtin_mul_overflow(count, size.integer(), &count))
-      count = std::numeric_limits<int64_t>::max();
-  }
-  return count;
 }
 
 const std::string& device_of(const Value& tensor) {

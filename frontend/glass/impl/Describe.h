@@ -2,7 +2,7 @@
 /// The phrases that the text of a trace and the answers share.
 #pragma once
 
-#include <glass/Event.h>
+#include <glass/impl/Fields.h>
 
 namespace glass::impl {
 
@@ -29,8 +29,6 @@ std::string in_quotes(std::string_view text);
 
 /// Such as "add_" for "aten::add_.Tensor".
 std::string_view bare_name(const Event& op);
-/// How many elements a TENSOR has.
-int64_t elements_of(const Value& tensor);
 /// Such as "cpu" or "cuda:0", for a TENSOR.
 const std::string& device_of(const Value& tensor);
 /// Whether `text` has any of `parts` in it.

@@ -1,6 +1,7 @@
 #include <ATen/core/TensorBody.h>
 #include <glass/impl/Describe.h>
 #include <glass/impl/History.h>
+#include <glass/impl/Paths.h>
 
 namespace trace = c10::impl::trace;
 
@@ -20,6 +21,15 @@ History::History(Record record)
 }
 
 void History::gather() {
+  // An answer may be passed on, so it names files as a saved trace does.
+  std::unordered_map<std::string, std::string> files;
+  for (Event& event : events) {
+    if (event.site.file.empty()) continue;
+    const auto [file, is_new] = files.try_emplace(event.site.file);
+    if (is_new) file->second = shareable(event.site.file);
+    event.site.file = file->second;
+  }
+
   for (const Event& event : events) note(event);
   for (const Event& event : events) {
     if (event.kind == "op") note_results(event);
@@ -111,9 +121,11 @@ void History::assign_roles() {
   const auto assign = [&](const Value& tensor, Role role, const Event& teller) {
     Storage& storage = storages[tensor["storage"].integer()];
     const bool is_named = teller.kind == "role";
-    if (role > storage.role || (role == storage.role && !(is_named && storage.name.empty()))) return;
+    if (role > storage.role || (role == storage.role && !(is_named && storage.name.empty())))
+      return;
     storage.role = role;
     if (is_named) storage.name = teller.name;
+    if (is_named) storage.key = teller["key"].text();
     if (role != Role::Activation || storage.birth == nullptr)
       storage.module = teller["module"].text();
   };
@@ -161,8 +173,9 @@ int64_t History::find(const at::Tensor& tensor) const {
   };
   TORCH_CHECK_VALUE(known != tensors.end() && is_same(known->second),
                     "the trace has not seen this ", tensor.scalar_type(), tensor.sizes(),
-                    provenance.dropped > 0 ? ", perhaps because it dropped events"
-                                        : ": it must be made or used while the trace is recording");
+                    provenance.dropped > 0
+                        ? ", perhaps because it dropped events"
+                        : ": it must be made or used while the trace is recording");
   return known->first;
 }
 

@@ -39,6 +39,7 @@ struct History {
     Role role = Role::Other;  ///< A buffer counts as a parameter.
     bool is_leaf = false;     ///< Whether backward gives it a gradient.
     std::string name;         ///< The path of the parameter or buffer that it is, or is for.
+    std::string key;          ///< For an optimizer's state, such as "exp_avg".
     std::string module;       ///< The module of that, or else the one that made it.
   };
   struct Node {

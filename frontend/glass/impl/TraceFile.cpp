@@ -1,6 +1,7 @@
 #include <c10/trace/Steps.h>
 #include <c10/util/Demangle.h>
 #include <c10/util/ForkSafeMutex.h>
+#include <glass/answers/Answers.h>
 #include <glass/impl/JsonWriter.h>
 #include <glass/impl/Paths.h>
 #include <glass/impl/Rank.h>
@@ -196,7 +197,7 @@ bool install_handlers() {
 std::string tape_as_html(const Tape& tape, Measuring measuring) {
   std::string json;
   write_json(tape, [&](std::string_view piece) { json += piece; }, measuring);
-  return viewer_page(json);
+  return viewer_page(std::move(json), standing_answers(History(tape)));
 }
 
 void save_tape(const Tape& tape, const std::string& path, Measuring measuring) {

@@ -1,6 +1,7 @@
 // The parser reports each token as it comes, and an event is made as soon as its object closes. So
 // there is never a tree of the whole file beside the events.
 #include <c10/util/Exception.h>
+#include <glass/impl/Fields.h>
 #include <glass/impl/JsonWriter.h>
 #include <glass/impl/TraceReader.h>
 #include <glass/viewer/Page.h>
@@ -15,8 +16,6 @@ namespace glass::impl {
 namespace {
 
 using Json = nlohmann::json;
-
-std::vector<Field>& fields_of(Value& object) { return std::get<std::vector<Field>>(object.held); }
 
 // Takes a field out of an object, and gives null if there is none.
 Value take(Value& object, std::string_view key) {

@@ -5,8 +5,8 @@
 #include <glass/answers/OutOfMemory.h>
 #include <glass/viewer/Page.h>
 #include <python/csrc/Answers.h>
-#include <python/csrc/Capsule.h>
 #include <python/csrc/Expose.h>
+#include <python/csrc/Tracing.h>
 
 namespace glass::python {
 namespace {
@@ -23,7 +23,12 @@ std::string path_from(PyObject* bytes) {
   return path;
 }
 
-const SavedTrace& saved(PyObject* capsule) { return unboxed<SavedTrace>(capsule); }
+std::optional<double> real_from(PyObject* number) {
+  if (number == Py_None) return std::nullopt;
+  return check(PyFloat_AsDouble(number));
+}
+
+const SavedTrace& saved(PyObject* capsule) { return inside<SavedTrace>(capsule); }
 
 std::string page_of(PyObject* capsule, PyObject* path, PyObject* more) {
   std::vector<std::string> answers = impl::standing_answers(saved(capsule).history());
@@ -46,9 +51,13 @@ std::vector<impl::LiveTensor> live_tensors(PyObject* rows) {
 PyMethodDef* answer_functions() {
   static PyMethodDef functions[] = {
       function("_saved_read", nullptr,
-               [](PyObject* path) { return boxed(SavedTrace(path_from(path))); }),
+               [](PyObject* path) {
+                 return into_capsule(std::make_unique<SavedTrace>(path_from(path)));
+               }),
       function("_saved_from", nullptr,
-               [](PyObject* trace) { return boxed(SavedTrace(unboxed<Trace>(trace))); }),
+               [](PyObject* trace) {
+                 return into_capsule(std::make_unique<SavedTrace>(inside<Trace>(trace)));
+               }),
       function("_saved_first_nan", nullptr,
                [](PyObject* t) { return both_forms(saved(t).first_nan()); }),
       function("_saved_peak_memory", nullptr,
@@ -58,8 +67,8 @@ PyMethodDef* answer_functions() {
                  return both_forms(saved(t).checkpoint_savings(modules));
                }),
       function("_saved_first_difference", nullptr,
-               [](PyObject* t, PyObject* other, std::optional<double> tolerance) {
-                 return both_forms(saved(t).first_difference(saved(other), tolerance));
+               [](PyObject* t, PyObject* other, PyObject* tolerance) {
+                 return both_forms(saved(t).first_difference(saved(other), real_from(tolerance)));
                }),
       function("_saved_slowdowns", nullptr,
                [](PyObject* t) { return both_forms(saved(t).slowdowns()); }),
@@ -67,7 +76,9 @@ PyMethodDef* answer_functions() {
       function("_saved_who_holds", nullptr, [](PyObject* t) { return saved(t).who_holds(); }),
       function("_saved_saved_memory", nullptr, [](PyObject* t) { return saved(t).saved_memory(); }),
       function("_saved_modules", nullptr,
-               [](PyObject* t, int64_t depth) { return saved(t).modules(static_cast<int>(depth)); }),
+               [](PyObject* t, int64_t depth) {
+                 return saved(t).modules(static_cast<int>(std::min<int64_t>(depth, INT_MAX)));
+               }),
       function("_saved_html", nullptr,
                [](PyObject* t, PyObject* path, PyObject* more) { return page_of(t, path, more); }),
       {}};

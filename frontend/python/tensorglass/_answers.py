@@ -125,9 +125,11 @@ class SavedTrace(Questions):
         """Which tensors, weights apart, were saved for backward when they took the most memory."""
         return Answer(_C._saved_saved_memory(self._events))
 
-    def modules(self, depth: int = -1) -> Answer:
-        """Time, FLOPs, bytes and memory by module, down to `depth` levels, or with -1 all."""
-        return Answer(_C._saved_modules(self._events, depth))
+    def modules(self, depth: int | None = None) -> Answer:
+        """The time, FLOPs, bytes and memory of each module, to `depth` below the outermost."""
+        if depth is not None and depth < 0:
+            raise ValueError(f"a depth cannot be {depth}; leave it out for every level")
+        return Answer(_C._saved_modules(self._events, -1 if depth is None else depth))
 
     def html(self, *answers: Report | str) -> str:
         """The viewer for its file, with a panel for each of `answers`, a `Report` or its JSON."""

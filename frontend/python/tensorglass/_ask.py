@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
                 "--tolerance", type=float, help="the share of a norm by which values may differ"
             )
         if name == "modules":
-            question.add_argument("--depth", type=int, default=-1, help="how many levels to show")
+            question.add_argument("--depth", type=int, help="how many levels to show")
         if name in _REPORTS:
             question.add_argument("--json", action="store_true", help="print the answer as JSON")
             question.add_argument(

@@ -2,9 +2,19 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from tensorglass import _C
 from tensorglass._tensor import Tensor
+
+
+class Place(NamedTuple):
+    """A place in a program. What is not known is empty, or 0."""
+
+    file: str = ""
+    line: int = 0
+    function: str = ""
+    text: str = ""
 
 
 class Answer(str):

@@ -13,7 +13,8 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast, overload
 
 from tensorglass import _C
-from tensorglass._explain import Answer, clean
+from tensorglass._answers import Questions
+from tensorglass._explain import Answer, Place, clean
 from tensorglass._tensor import Tensor
 
 if TYPE_CHECKING:
@@ -23,15 +24,6 @@ _Path = str | os.PathLike[str]
 _Steps = str | int | range | None
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 MOST_EVENTS = 200_000
-
-
-class Place(NamedTuple):
-    """A place in a program. What is not known is empty, or 0."""
-
-    file: str = ""
-    line: int = 0
-    function: str = ""
-    text: str = ""
 
 
 class Event(NamedTuple):
@@ -92,7 +84,7 @@ def _spelled(steps: _Steps) -> str:
     return "" if steps is None else clean(str(steps))
 
 
-class Trace:
+class Trace(Questions):
     """Records the events of every thread, inside a `with` or between `start` and `stop`.
 
     `path` is written when it stops, and its ending picks the form: `.txt`, `.json` or `.html`.
@@ -138,6 +130,9 @@ class Trace:
         if self._record is None:
             raise RuntimeError("this trace has not started: use it in a `with`, or call start()")
         return self._record
+
+    def _snapshot(self) -> object:
+        return _C._saved_from(self._started())
 
     def events(self) -> list[Event]:
         """The events so far, in order."""
@@ -193,7 +188,7 @@ class Trace:
         return Answer(_C._trace_who_holds(self._started(), subject))
 
     def saved_memory(self) -> Answer:
-        """Which tensors were saved for backward when they took the most memory."""
+        """Which tensors, weights apart, were saved for backward when they took the most memory."""
         return Answer(_C._trace_saved_memory(self._started()))
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""A small GPT in which a test can plant a fault. As a script, it trains two layers for two steps.
+"""A small GPT in which a test can plant a fault. As a script, it trains two layers for a step.
 
 `small_gpt_pytorch.json.gz` is that script on PyTorch 2.14.1, as our recorder wrote it:
 
@@ -95,4 +95,4 @@ def train(model, optimizer, steps=1, rows=2, after=lambda loss: None):
 if __name__ == "__main__":
     gpt = GPT(layers=2)
     gpt.h[1].attn.is_fused = True
-    train(gpt, torch.optim.AdamW(gpt.parameters()), steps=2)
+    train(gpt, torch.optim.AdamW(gpt.parameters()))

@@ -354,7 +354,7 @@ def test_a_run_of_real_pytorch_is_compared(tmp_path):
         with torch.trace(values=True) as trace:
             model = planted(fault, 1, layers=2)
             model.h[1].attn.is_fused = True
-            gpt.train(model, torch.optim.AdamW(model.parameters()), steps=2)
+            gpt.train(model, torch.optim.AdamW(model.parameters()))
         return trace.first_difference(pytorch)
 
     assert set(kinds(compare(None))) <= {"drift"}

@@ -28,7 +28,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch.optim import optimizer as optimizers
-from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
+from torch.utils._python_dispatch import TorchDispatchMode
 
 _Json = dict[str, Any]
 _SMALL = 64  # A tensor of at most this many elements is recorded whole.
@@ -126,7 +126,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         self._paths: dict[int, str] = {}  # By the `id` of a module of the tree that is running.
         self._described: set[int] = set()  # The trees whose parameters this step has named.
         self._modules: list[str] = []
-        self._owners: dict[int, str] = {}  # The module of each parameter, by its `id`.
+        self._names: dict[int, str] = {}  # The path of each parameter and buffer, by its `id`.
         self._origins: dict[int, _Json] = {}  # Where each node was recorded, by sequence number.
         self._next_node = torch.autograd._get_sequence_nr()
         self._running: tuple[Any, _Json] | None = None  # A node or an optimizer, and its event.
@@ -231,18 +231,26 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         named = {"parameter": root.named_parameters(name), "buffer": root.named_buffers(name)}
         for role, tensors in named.items():
             for path, tensor in tensors:
-                module = self._owners[id(tensor)] = path.rpartition(".")[0]
-                if torch.nn.parameter.is_lazy(tensor):
-                    continue
-                with _disable_current_modes():
-                    fields = {"role": role, "target": self._describe(tensor), "module": module}
-                self._add("module", "role", path, fields)
+                self._names[id(tensor)] = path
+                if not torch.nn.parameter.is_lazy(tensor):
+                    self._add_role(tensor, tensor, {"role": role})
+
+    def _add_role(self, tensor: Any, weight: Any, fields: _Json) -> None:
+        path = self._names[id(weight)]
+        fields |= {"target": self._describe(tensor, False), "module": path.rpartition(".")[0]}
+        self._add("module", "role", path, fields)
 
     def _enter_step(self, optimizer: Any, *_call: Any) -> None:
-        if self._is_awake():
-            fields = {"phase": "optimizer", **self._here()}
-            event = self._add("module", "optimizer", type(optimizer).__name__, fields)
-            self._running = (optimizer, event)
+        if not self._is_awake():
+            return
+        for weight, state in optimizer.state.items():
+            if id(weight) in self._names and isinstance(state, dict):
+                for key, tensor in state.items():
+                    if isinstance(tensor, torch.Tensor):
+                        self._add_role(tensor, weight, {"role": "optimizer_state", "key": str(key)})
+        fields = {"phase": "optimizer", **self._here()}
+        event = self._add("module", "optimizer", type(optimizer).__name__, fields)
+        self._running = (optimizer, event)
 
     def _leave_step(self, *_call: Any) -> None:
         self._running = None
@@ -262,8 +270,8 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         node = torch._C._current_autograd_node()
         if node is not None and (self._running is None or self._running[0] is not node):
             place = self._origins.get(node._sequence_nr(), {})
-            if (owner := self._owners.get(id(getattr(node, "variable", None)))) is not None:
-                place = {"module": owner}
+            if (path := self._names.get(id(getattr(node, "variable", None)))) is not None:
+                place = {"module": path.rpartition(".")[0]}
             fields = {"node": next(self._numbers), "grads": [], "phase": "backward", **place}
             self._running = (node, self._add("autograd", "node_run", node.name(), fields))
         elif node is None and self._running and self._running[1]["args"]["kind"] == "node_run":
