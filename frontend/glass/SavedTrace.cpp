@@ -1,3 +1,4 @@
+#include <c10/util/Exception.h>
 #include <glass/SavedTrace.h>
 #include <glass/Trace.h>
 #include <glass/answers/Answers.h>
@@ -60,7 +61,15 @@ std::string Trace::who_holds() const { return SavedTrace(*this).who_holds(); }
 std::string Trace::saved_memory() const { return SavedTrace(*this).saved_memory(); }
 
 std::vector<std::string> impl::standing_answers(const History& history) {
-  return {first_nan(history).json(), peak_memory(history).json(), slowdowns(history).json()};
+  std::vector<std::string> answers;
+  for (const auto answer : {first_nan, peak_memory, slowdowns}) {
+    try {
+      answers.push_back(answer(history).json());
+    } catch (const std::exception& error) {  // The page is still worth having.
+      TORCH_WARN("the trace's page lacks one of its answers: ", error.what());
+    }
+  }
+  return answers;
 }
 
 }  // namespace glass

@@ -168,6 +168,11 @@ Report memory_at_end(const History& history, const std::string& device) {
   }
   append(report.findings, suggest_checkpoints(history, device));
   report.tables.push_back(table.table(str("On ", device, ", now")));
+  const auto is_step = [](const Event& event) {
+    return event.kind == "optimizer" || event["role"].text() == "optimizer_state";
+  };
+  if (std::ranges::none_of(history.events, is_step))
+    report.notes = {"An optimizer's state is not counted until the trace has seen a step."};
   return report;
 }
 

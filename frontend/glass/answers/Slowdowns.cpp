@@ -210,13 +210,18 @@ class Costs {
     }
     for (const auto& [line, ops] : by_line) {
       if (ops.size() < kLongRun / 4) continue;
+      std::map<std::string, size_t> repeats;
+      for (const Event* op : ops) ++repeats[(*op)["module"].text() + op->name];
+      const bool is_loop = std::ranges::any_of(
+          repeats, [](const auto& repeat) { return repeat.second >= kLongRun / 2; });
       for (const Event* op : ops) {
-        const bool is_step = (*op)["phase"].text() == "optimizer";
+        const char* remedy =
+            (*op)["phase"].text() == "optimizer"
+                ? "nothing in the first step, which makes the state; later, use _foreach_ operators"
+            : is_loop ? "replace the loop by one call on a whole tensor"
+                      : "use a larger batch, or torch.compile, which fuses such calls";
         charge(*op, time_of(*op),
-               {"tiny", "launches a tiny kernel",
-                is_step ? "give the optimizer foreach=True or fused=True"
-                        : "replace the loop by one call on a whole tensor, use a larger batch, or "
-                          "compile it",
+               {"tiny", "launches a tiny kernel", remedy,
                 str("in runs of ", kLongRun, " or more, such as ", call_text(*op))},
                "the code");
       }

@@ -43,8 +43,8 @@ std::string value_text(const Value& value, bool in_full) {
   if (std::holds_alternative<bool>(value.held)) return value.truth() ? "True" : "False";
   if (std::holds_alternative<int64_t>(value.held)) return std::to_string(value.integer());
   if (std::holds_alternative<double>(value.held)) return str(value.real());
-  if (std::holds_alternative<std::string>(value.held))
-    return is_word(value.text()) ? value.text() : in_quotes(value.text());
+  if (std::holds_alternative<std::string>(value.held))  // A file spells an infinity as text.
+    return is_word(value.text()) || value.text() == "-inf" ? value.text() : in_quotes(value.text());
 
   std::string parts;
   const auto add = [&](const std::string& part) { parts += (parts.empty() ? "" : ", ") + part; };

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -38,7 +39,7 @@ def test_copies_name_the_call_and_the_reason(body, pieces):
 def test_like_copies_are_told_once_with_their_line():
     x = torch.ones(2, 3).t()
     answer = copies_of(lambda: [x.reshape(6) for _ in range(5)])
-    assert f"120 bytes in 5 calls of aten::reshape at {__file__}:" in answer
+    assert re.search(r"120 bytes in 5 calls of aten::reshape at \S*test_trace_answers.py:", answer)
 
 
 def of(dtype, *sizes):

@@ -1,6 +1,7 @@
 """Plants faults in a GPT of 12 layers, and sees that each answer names the module and the line."""
 
 import base64
+import contextlib
 import gc
 import gzip
 import json
@@ -245,13 +246,11 @@ def test_an_out_of_memory_error_has_the_table(is_traced):
     gc.collect()
     model = planted(device="sim")
     optimizer = torch.optim.AdamW(model.parameters())
-    gpt.train(model, optimizer)
-    model.h[9].mlp.fault = lambda hidden: hidden.new_empty(1 << 40)
-    with (
-        torch.trace(layers=None if is_traced else ["user"]),
-        pytest.raises(torch.OutOfMemoryError, match="sim:0 is out of memory") as error,
-    ):
+    with torch.trace(steps="last") if is_traced else contextlib.nullcontext():
         gpt.train(model, optimizer)
+        model.h[9].mlp.fault = lambda hidden: hidden.new_empty(1 << 40)
+        with pytest.raises(torch.OutOfMemoryError, match="sim:0 is out of memory") as error:
+            gpt.train(model, optimizer)
     rows = {line.split()[0]: line.split()[1:] for line in str(error.value).splitlines() if line}
     assert " ".join(rows["module"]).startswith("total parameters gradients optimizer activations")
     assert rows["GPT.h.8"].count("-") == 2  # It has all but temporaries and other tensors.
