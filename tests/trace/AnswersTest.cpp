@@ -41,6 +41,44 @@ TEST(Answers, TraceAnswersItsFourQuestions) {
   EXPECT_RAISES(ValueError, trace.why_dtype(ones({7})), "has not seen this Float[7]");
 }
 
+// Three layers, of which the middle one multiplies its result by `gain`.
+struct Stack : nn::Module {
+  explicit Stack(double middle_gain) : gain(middle_gain) {
+    manual_seed(0);
+    for (const char* name : {"first", "middle", "last"})
+      layers.push_back(register_module(name, nn::Linear(4, 4)));
+  }
+
+  Tensor forward(const Tensor& x) { return layers[2](layers[1](layers[0](x)).mul(gain).exp()); }
+
+  double gain;
+  std::vector<nn::Linear> layers;
+};
+
+glass::SavedTrace one_step(double gain) {
+  Stack stack(gain);
+  optim::SGD optimizer(stack.parameters(), 0.1);
+  const Tensor x = ones({2, 4});
+  const glass::Trace trace({.values = true});
+  const Tensor loss = stack.forward(x).sum();
+  loss.backward();
+  optimizer.step();
+  static_cast<void>(loss.item<double>());
+  return trace;
+}
+
+TEST(Answers, TrainingRunIsQuestioned) {
+  const glass::SavedTrace sound = one_step(1);
+  EXPECT_TRUE(sound.first_nan().findings.empty());
+  EXPECT_HOLDS(one_step(1e9).first_nan().text(), "aten::exp", "made an infinity");
+  EXPECT_HOLDS(sound.peak_memory().summary, "240 bytes of parameters");
+  EXPECT_HOLDS(sound.first_difference(one_step(1)).summary, "bit for bit");
+  EXPECT_HOLDS(sound.first_difference(one_step(1.01)).findings.at(0).text, "aten::mul", "1.01");
+  EXPECT_HOLDS(sound.slowdowns().json(), R"("kind":"read")", "aten::item");
+  EXPECT_RAISES(ValueError, sound.checkpoint_savings("h.*"), "no module called");
+  EXPECT_ERROR(glass::SavedTrace("/no/such/trace.json"), "/no/such/trace.json");
+}
+
 TEST(Answers, ChangedSavedTensorNamesBothOperatorsWithoutATrace) {
   const Tensor y = leaf({1, 2}).exp();
   y[0].mul_(2);

@@ -224,9 +224,9 @@ Finding describe(const Replay& replay, const std::string& pattern, const Saving&
       finding.bytes > 0 ? str(" would lower the peak by about ", bytes_text(finding.bytes), ", to ")
                         : " would not lower the peak, which would be ",
       bytes_text(saving.peak), ".");
-  finding.details = {str("over ", counted(saving.calls, "call"), " it drops ",
-                         bytes_text(saving.dropped), " of activations, and runs ",
-                         duration_text(saving.forward_ns), " of forward again")};
+  finding.details = {str("on average a call drops ", bytes_text(saving.dropped / saving.calls),
+                         " of activations, and runs ",
+                         duration_text(saving.forward_ns / saving.calls), " of forward again")};
   return finding;
 }
 

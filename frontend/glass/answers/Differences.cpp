@@ -234,8 +234,11 @@ class Comparison {
                                     is_measured(tensor) ? str(contents_text(tensor), ", norm ",
                                                               number_text(norm_of(tensor), 6))
                                                         : tensor_text(tensor)));
-      if (!side->is_given(result))
-        finding.details.push_back("  from " + call_text(side->event(result)));
+      if (side->is_given(result)) continue;
+      constexpr size_t kLongestCall = 120;  // An optimizer's lists all the weights.
+      const std::string call = call_text(side->event(result));
+      finding.details.push_back("  from " +
+                                (call.size() > kLongestCall ? side->event(result).name : call));
     }
     if (const Event& op = a_.event(a); op["phase"].text() == "optimizer")
       finding.details.push_back("it updates " + a_.storage(a).name);

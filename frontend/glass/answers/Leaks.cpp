@@ -188,6 +188,12 @@ class Leaks {
                        counted(finding.count, "iteration"), " alive.");
     finding.details = {str("they have ", counted(std::ssize(reached), "node"), ", and hold ",
                            bytes_text(finding.bytes), " of tensors")};
+    // The line may be a library's. The program got the tensor from the outermost module.
+    const Event* model = nullptr;
+    for (const Event* inner = &root; inner != nullptr; inner = history_.around(*inner, "module"))
+      model = inner;
+    if (model != &root && model->site.line > 0)
+      finding.details.push_back(str(model->name, " was called at ", model->site.str()));
     if (iterations.size() < 2) {
       finding.remedy = "detach() the state that one iteration hands to the next";
     } else {

@@ -298,7 +298,7 @@ Report first_nan(const History& history) {
     report.summary = "This trace has no values, so it cannot say where a NaN came from.";
     report.notes = {
         R"(Record them with values=True or --trace-layers +values. With steps="nan" or )"
-        "--trace-steps nan, a trace keeps the step in which the first NaN appears."};
+        "--trace-steps nan, a trace keeps the step in which a NaN first appears."};
     return report;
   }
   const Flow flow(history);
@@ -331,7 +331,12 @@ Report first_nan(const History& history) {
   }
 
   report.notes = history.caveats({"operator"});
-  const auto is_harmless = [](const Origin& origin) { return !origin.lasts && !origin.was_caught; };
+  // After the first fault, everything is spoiled and nothing more can be learnt.
+  const auto fault = std::ranges::find_if(origins, &Origin::lasts);
+  const size_t end = fault != origins.end() ? fault->call : flow.calls.size();
+  const auto is_harmless = [&](const Origin& origin) {
+    return origin.call < end && !origin.was_caught;
+  };
   if (const auto first = std::ranges::find_if(origins, is_harmless); first != origins.end()) {
     report.notes.push_back(
         str("Not blamed: ", counted(std::ranges::count_if(origins, is_harmless), "call"),

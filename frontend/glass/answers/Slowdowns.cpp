@@ -64,6 +64,7 @@ class Costs {
     std::unordered_map<int64_t, int64_t> work;
     for (const Event& event : history.events) {
       if (event.kind == "work") work[event["work"].integer()] = event.duration_ns.value_or(0);
+      if (event.kind == "optimizer") last_update_ = event["step"].integer();
       has_device_ |= event.kind == "enqueue";
     }
     for (const Event& event : history.events) {
@@ -85,6 +86,8 @@ class Costs {
   std::vector<Finding> ranked() const {
     std::vector<Finding> findings;
     for (const auto& [key, group] : groups_) {
+      // The first step also builds the model and the optimizer's state, which never recurs.
+      if (group.finding.kind == "tiny" && group.last_step == 1 && last_update_ > 1) continue;
       Finding& finding = findings.emplace_back(group.finding);
       finding.text =
           str(duration_text(finding.ns), ": ", group.subject, place_text(finding), " ", group.what,
@@ -100,6 +103,7 @@ class Costs {
     Finding finding;
     std::string subject;
     std::string what;
+    int64_t last_step = 0;
   };
 
   // A call takes as long as the host or the device needs for it, whichever is slower.
@@ -123,6 +127,7 @@ class Costs {
     if (is_new) finding.remedy = cause.remedy;
     if (is_new && !cause.detail.empty()) finding.details = {cause.detail};
     if (finding.module != here.module) finding.module = pattern_of(here.module);
+    group->second.last_step = event["step"].integer();
     finding.ns += ns;
     ++finding.count;
     return finding;
@@ -232,6 +237,7 @@ class Costs {
   const History& history_;
   std::vector<int64_t> queued_;  // For each event, the device's time on the work that it queued.
   bool has_device_ = false;
+  int64_t last_update_ = 0;  // The last step that reached its optimizer.
   std::map<std::string, Group> groups_;
   std::map<uint32_t, std::vector<const Event*>> runs_;  // For each thread.
 };

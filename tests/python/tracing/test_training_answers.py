@@ -9,7 +9,6 @@ import math
 import runpy
 import subprocess
 import sys
-
 from pathlib import Path
 from types import SimpleNamespace
 

@@ -149,7 +149,9 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
     def __exit__(self, *exception: Any) -> None:
         super().__exit__(*exception)
         self._hooks.close()
-        sites = [{"file": _short_path(f), "line": n, "function": name} for f, n, name in self._sites]
+        sites = [
+            {"file": _short_path(f), "line": n, "function": name} for f, n, name in self._sites
+        ]
         other = {"format": "tensorglass-trace", "version": 2, "pytorch": str(torch.__version__)}
         other |= {"program": os.path.basename(sys.argv[0]), "dropped": self._dropped}
         other |= {"layers": ["operator", "module", "values"], "sources": [], "sites": sites}
@@ -299,7 +301,9 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         if (scope := self._scope()) is None:
             fields |= self._here()
         else:
-            fields |= {key: scope["args"][key] for key in ("phase", "module") if key in scope["args"]}
+            fields |= {
+                key: scope["args"][key] for key in ("phase", "module") if key in scope["args"]
+            }
             fields["parent"] = scope["args"]["id"]
             if self._modules:  # A checkpoint runs forward again.
                 fields |= self._here()
