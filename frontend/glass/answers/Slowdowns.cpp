@@ -86,7 +86,7 @@ class Costs {
   std::vector<Finding> ranked() const {
     std::vector<Finding> findings;
     for (const auto& [key, group] : groups_) {
-      // The first step also builds the model and the optimizer's state, which never recurs.
+      // The first step also builds the model, which never recurs.
       if (group.finding.kind == "tiny" && group.last_step == 1 && last_update_ > 1) continue;
       Finding& finding = findings.emplace_back(group.finding);
       finding.text =
@@ -199,6 +199,12 @@ class Costs {
     bool has_kernel = false;
     for (const Event* inner : history_.inside(op)) has_kernel |= inner->kind == "kernel";
     if (!has_kernel) return;
+    // An optimizer makes its state once, and counts its steps on the host. Neither can be helped.
+    if (op["phase"].text() == "optimizer" && !op["outputs"].items().empty()) {
+      const Value& result = op["outputs"].items()[0];
+      const bool is_count = result["sizes"].items().empty() && device_of(result) == "cpu";
+      if (is_count || bare_name(op).ends_with("_like")) return;
+    }
     bool is_tiny = true;
     for_each_tensor(op.fields,
                     [&](const Value& tensor) { is_tiny &= elements_of(tensor) <= kTiny; });
@@ -220,11 +226,11 @@ class Costs {
       const bool is_loop = std::ranges::any_of(
           repeats, [](const auto& repeat) { return repeat.second >= kLongRun / 2; });
       for (const Event* op : ops) {
-        const char* remedy =
-            (*op)["phase"].text() == "optimizer"
-                ? "nothing in the first step, which makes the state; later, use _foreach_ operators"
-            : is_loop ? "replace the loop by one call on a whole tensor"
-                      : "use a larger batch, or torch.compile, which fuses such calls";
+        const char* remedy = (*op)["phase"].text() == "optimizer"
+                                 ? "update all the parameters at once, with the _foreach_ operators"
+                             : is_loop
+                                 ? "replace the loop by one call on a whole tensor"
+                                 : "use a larger batch, or torch.compile, which fuses such calls";
         charge(*op, time_of(*op),
                {"tiny", "launches a tiny kernel", remedy,
                 str("in runs of ", kLongRun, " or more, such as ", call_text(*op))},
