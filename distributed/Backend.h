@@ -49,8 +49,6 @@ class Backend : public c10::intrusive_ptr_target {
   virtual void abort() = 0;
   /// Internal: all the functions below come here.
   virtual Started start(impl::Collective collective) = 0;
-  /// Internal: starts sends and receives that may wait for each other.
-  virtual std::vector<Started> start_together(std::vector<impl::Collective> transfers) = 0;
 
   /// Overwrites one tensor with the combination of every rank's.
   Started allreduce(const Tensors& tensors, const AllreduceOptions& options = {}) {
@@ -112,8 +110,15 @@ class Backend : public c10::intrusive_ptr_target {
                         const std::vector<int64_t>& output_splits,
                         const std::vector<int64_t>& input_splits,
                         const AllToAllOptions& options = {}) {
-    return start(
-        {Kind::AllToAll, {input}, {output}, options.timeout, {}, 0, 0, input_splits, output_splits});
+    return start({Kind::AllToAll,
+                  {input},
+                  {output},
+                  options.timeout,
+                  {},
+                  0,
+                  0,
+                  input_splits,
+                  output_splits});
   }
   /// Finishes once every rank has called it.
   Started barrier(const BarrierOptions& options = {}) {
@@ -132,9 +137,11 @@ class Backend : public c10::intrusive_ptr_target {
     return recv(tensors, impl::kAnyRank, tag);
   }
 
- private:
+ protected:
+  /// Internal: shortens the kinds' names.
   using Kind = impl::Kind;
 
+ private:
   // libtorch takes lists where there was once a tensor for each of a process's devices.
   template <class T>
   static const T& only(const std::vector<T>& list) {
