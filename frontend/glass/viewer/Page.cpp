@@ -90,10 +90,12 @@ void append_base64(std::string& page, std::string_view bytes) {
 // Compressed, a trace is a tenth of the size, and a browser unpacks it sooner than it would read
 // through the text. Nor can base64 hold anything that a browser would take for markup.
 std::string viewer_page(std::string trace_json, const std::vector<std::string>& answers) {
-  trace_json.erase(trace_json.rfind('}')).append(kAnswersKey);
-  for (const std::string& answer : answers)
-    trace_json.append(&answer == answers.data() ? "" : ",").append(answer);
-  trace_json.append("]}\n");
+  if (!answers.empty()) {
+    trace_json.erase(trace_json.rfind('}')).append(kAnswersKey);
+    for (const std::string& answer : answers)
+      trace_json.append(&answer == answers.data() ? "" : ",").append(answer);
+    trace_json.append("]}\n");
+  }
 
   std::string page(kViewerHead);
   append_base64(page, gzipped(trace_json));

@@ -13,7 +13,7 @@ namespace glass::impl {
 
 /// The page for a trace in the JSON form of docs/trace-format.md. `answers` are for its panels,
 /// each as Report::json() gives it.
-std::string viewer_page(std::string trace_json, const std::vector<std::string>& answers);
+std::string viewer_page(std::string trace_json, const std::vector<std::string>& answers = {});
 /// The JSON that such a page was made from. Throws, and names `path`, if it holds none.
 std::string trace_in_page(std::string_view page, const std::string& path);
 

@@ -11,6 +11,8 @@ A dispatch mode sees each operator below autograd, backward included. Hooks add 
 optimizer's steps. The file has the operators and their values, and nothing on memory or time.
 """
 
+# mypy: disable-error-code="import-not-found"
+
 import argparse
 import contextlib
 import itertools
@@ -197,8 +199,8 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         if not isinstance(value, torch.Tensor):
             return _plain(value) if isinstance(value, int | float | str | None) else str(value)
 
-        shown = {"tensor": next(self._numbers), "storage": 0, "dtype": _dtype_name(value.dtype)}
-        shown |= {"sizes": list(value.shape), "strides": [], "bytes": 0, "count": 1}
+        shown: _Json = {"tensor": next(self._numbers), "storage": 0, "bytes": 0, "count": 1}
+        shown |= {"dtype": _dtype_name(value.dtype), "sizes": list(value.shape), "strides": []}
         if value.device.type != "cpu":
             shown["device"] = str(value.device)
         is_plain = type(value) in (torch.Tensor, torch.nn.Parameter) and not value.is_quantized
