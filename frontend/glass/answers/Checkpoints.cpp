@@ -241,7 +241,7 @@ std::vector<Finding> suggest_checkpoints(const History& history, const std::stri
     if (saving.calls > 0 && saving.peak < replay.peak - replay.peak / 50)
       findings.push_back(describe(replay, pattern, saving));
   }
-  std::ranges::stable_sort(findings, std::greater(), &Finding::bytes);
+  std::ranges::sort(findings, {}, [](const Finding& f) { return std::pair(-f.bytes, f.text); });
   findings.resize(std::min<size_t>(findings.size(), 3));
   if (!findings.empty())
     findings[0].remedy = "call it through torch.utils.checkpoint.checkpoint(use_reentrant=False)";

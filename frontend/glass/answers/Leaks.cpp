@@ -26,7 +26,7 @@ class Leaks {
     std::vector<Finding> findings;
     find_graphs(findings);
     find_tensors(findings);
-    std::ranges::stable_sort(findings, std::greater(), &Finding::bytes);
+    std::ranges::sort(findings, {}, [](const Finding& f) { return std::pair(-f.bytes, f.text); });
     findings.resize(std::min<size_t>(findings.size(), 3));
     return findings;
   }

@@ -94,7 +94,7 @@ class Costs {
               finding.count > 1 ? str(", ", finding.count, " times") : "",
               finding.bytes > 0 ? str(", ", bytes_text(finding.bytes), " in all") : "", ".");
     }
-    std::ranges::stable_sort(findings, std::greater(), &Finding::ns);
+    std::ranges::sort(findings, {}, [](const Finding& f) { return std::pair(-f.ns, f.text); });
     return findings;
   }
 
@@ -264,7 +264,7 @@ Table totals_of(const std::vector<Finding>& findings) {
     }
     if (row.numbers[1] > 0) table.rows.push_back(std::move(row));
   }
-  std::ranges::stable_sort(table.rows, std::greater(), &Table::Row::numbers);
+  std::ranges::sort(table.rows, std::greater(), &Table::Row::numbers);
   return table;
 }
 

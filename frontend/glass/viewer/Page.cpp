@@ -71,7 +71,10 @@ std::string from_base64(std::string_view text) {
     const size_t digit = kDigits.find(c);
     if (digit == std::string_view::npos) break;
     bits = (bits << 6 | static_cast<uint32_t>(digit)) & 0xffff;
-    if ((count += 6) >= 8) bytes += static_cast<char>(bits >> (count -= 8));
+    count += 6;
+    if (count < 8) continue;
+    count -= 8;
+    bytes += static_cast<char>(bits >> count);
   }
   return bytes;
 }
