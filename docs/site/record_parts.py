@@ -21,11 +21,13 @@ class Listener(io.TextIOWrapper):
         super().__init__(io.FileIO(sys.stdout.fileno(), "w", closefd=False), write_through=True)
         self.recording = recording
         self.unfinished_line = ""
+        self.process = os.getpid()  # A forked rank announces the same parts.
 
     def write(self, text: str) -> int:
         *lines, self.unfinished_line = (self.unfinished_line + text).split("\n")
         for line in lines:
-            if heading := re.fullmatch(r"== (\w+)", line):
+            heading = re.fullmatch(r"== (\w+)", line)
+            if heading and os.getpid() == self.process:
                 self.recording.close()
                 page = Path(os.environ["BOOK_TRACES"], f"{heading[1]}.html")
                 most_events = int(os.environ["BOOK_TRACE_EVENTS"])

@@ -53,7 +53,8 @@ addEventListener("DOMContentLoaded", () => {
       total += worth;
     }
     const isNamed = title === phrase || title.endsWith(`::${phrase}`) || title.endsWith(`/${phrase}`);
-    return total + 8 * isNamed + 2 * text.includes(phrase) + 3 * title.includes(phrase) - title.length / 1000;
+    return total + 8 * isNamed + 2 * text.includes(phrase) + 3 * title.includes(phrase) +
+      2 * title.startsWith(phrase) - title.length / 1000;
   }
 
   function addMarked(parent, text, words) {

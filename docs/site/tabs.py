@@ -1,7 +1,8 @@
 """Gives an example a tab for each language.
 
-A block of Python and one of C++ become tabs if nothing stands between them. And where a chapter
-quotes one of its programs, the same part of that program's twin in the other language is added.
+A program's twin has its stem and its markers, in the other language. Where a chapter quotes a
+program, the twin's same part becomes a second tab. Two other blocks become tabs only under the line
+SAME, since Python and then C++ are often two steps, and not one example.
 """
 
 import re
@@ -12,6 +13,7 @@ from quotes import DIRECTIVE, LANGUAGES, Sources
 BLOCK = re.compile(rf"(?:{DIRECTIVE.pattern}\n)?^```(?P<language>\w*)\n(?s:.*?)^```$", re.M)
 MARK = re.compile(r"^<!-- tabs?: (\S+) -->$", re.M)
 NAMES = {"python": "Python", "cpp": "C++"}
+SAME = "<!-- in both languages -->\n"
 PROGRAMS = "docs/book/programs/"
 
 
@@ -58,8 +60,10 @@ def add(text: str, sources: Sources) -> str:
             following
             and not text[done : following.start()].strip()
             and {block["language"], following["language"]} == NAMES.keys()
-            # Two quotes of the library are two different things, and not one in two languages.
-            and (not file and not following["file"] or file and twin_of(file) == following["file"])
+            and (
+                text.endswith(SAME, 0, block.start())
+                or (file.startswith(PROGRAMS) and twin_of(file) == following["file"])
+            )
         ):
             panes[following["language"]] = following[0]
             done, twinned = following.end(), PurePath(file).name

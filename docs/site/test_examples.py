@@ -87,6 +87,7 @@ def test_twin_adds_its_code_and_its_own_output(tmp_path: Path):
     assert "```cpp\nprint(1.0);\n```" in text and "```text\n1.0\n```" in text
 
 
-def test_two_quotes_of_the_library_are_not_tabs(tmp_path: Path):
-    text = "<!-- quote: gen.py a -->\n```python\n1\n```\n\n<!-- quote: out.h b -->\n```cpp\n2\n```"
+@pytest.mark.parametrize("above", ["", "<!-- quote: binding.{} part -->\n"])
+def test_neighbouring_blocks_are_not_taken_for_one_example(above: str, tmp_path: Path):
+    text = f"{above.format('py')}```python\n1\n```\n\n{above.format('cpp')}```cpp\n2\n```"
     assert tabs.add(text, Sources(tmp_path, tmp_path, tmp_path, tmp_path)) == text

@@ -108,7 +108,7 @@ def test_each_example_opens_its_own_trace_at_its_subject(visit, sources, chapter
 
 
 def test_choice_of_language_holds_for_every_example_and_the_next_visit(visit, sources, tmp_path):
-    pair = "```cpp\nin C++\n```\n\n```python\nin Python\n```\n\n"
+    pair = tabs.SAME + "```cpp\nin C++\n```\n\n```python\nin Python\n```\n\n"
     marked = tabs.add(pair + "Between.\n\n" + pair, sources)
     write_html(tmp_path, "tabs.js", tabs.MARK.sub(lambda mark: tabs.markup(mark[1]), marked))
 
