@@ -62,7 +62,6 @@ class Group::State : public std::enable_shared_from_this<State> {
   std::map<Lanes::Key, int64_t> messages_;  // How many have passed.
 };
 
-// [start]
 Backend::Started Group::State::start(Collective collective) {
   const Kind kind = collective.kind;
   TORCH_CHECK(process == getpid(), name_of(kind),
@@ -113,7 +112,6 @@ Backend::Started Group::State::start(Collective collective) {
   });
   return job;
 }
-// [start]
 
 std::function<void()> Group::State::run(Order& order, Job& job, const Lanes::Key& lane) {
   Outcome outcome;

@@ -112,14 +112,14 @@ std::optional<std::string> Watchdog::ask(const StoreRequest& request) {
   }
 }
 
-// [tick]
 std::optional<Verdict> Watchdog::tick(const std::optional<Complaint>& complaint) {
   // Connections are looked at before the store. See Note [Faults cost nothing until a call stalls].
-  const std::vector<int> departed = complaint ? links_.closed() : std::vector<int>();
+  const bool asks_who = complaint && complaint->asks_who;
+  const std::vector<int> departed = asks_who ? await_departed() : std::vector<int>();
   store_error_.clear();
   const std::string alarm = ask({Verb::Find, kAlarmKey}).value_or("");
   if (std::optional<Verdict> verdict = verdict_in(alarm)) return verdict;
-  if (complaint && complaint->asks_who && !departed.empty()) {
+  if (!departed.empty()) {
     Verdict verdict = blame_departed(departed, roster_);
     // They may have had the error first, and no store to leave it in.
     if (!store_error_.empty()) verdict.cause += ", and " + store_error_;
@@ -144,7 +144,13 @@ std::optional<Verdict> Watchdog::tick(const std::optional<Complaint>& complaint)
   answer_roll_call(alarm);
   return most_urgent != nullptr ? check_deadline(*most_urgent, alarm) : std::nullopt;
 }
-// [tick]
+
+// A connection fails what waits on it one by one, so the complaint may come before it shows.
+std::vector<int> Watchdog::await_departed() {
+  const Time patience = Clock::now() + 10 * tick_;
+  while (links_.closed().empty() && Clock::now() < patience) std::this_thread::sleep_for(1ms);
+  return links_.closed();
+}
 
 std::optional<Verdict> Watchdog::compare_with_partners(Watched& watched) {
   if (watched.has_offered) return std::nullopt;

@@ -70,6 +70,7 @@ class Watchdog {
 
   void run();
   std::optional<Verdict> tick(const std::optional<Complaint>& complaint);
+  std::vector<int> await_departed();
   std::optional<Verdict> compare_with_partners(Watched& watched);
   std::optional<Verdict> check_deadline(const Call& call, const std::string& alarm);
   Verdict judge_timeout(const Call& call);

@@ -45,7 +45,6 @@ class NcclEngine final : public MeshEngine {
     device_ = device;
   }
 
-  // [run]
   Outcome run(const Order& order) override {
     const Collective& collective = order.collective;
     if (collective.kind == Kind::Barrier) return barrier(*order.call);
@@ -76,7 +75,6 @@ class NcclEngine final : public MeshEngine {
     const int source = collective.kind == Kind::Receive ? static_cast<int>(collective.root) : -1;
     return {source, channel.stream, /*is_queued=*/true};
   }
-  // [run]
 
   bool is_idle() override {
     const std::lock_guard lock(mutex_);

@@ -53,7 +53,6 @@ class Run {
     return peer;
   }
 
-  // [all_reduce]
   void all_reduce() {
     const Flat values(it_.inputs, Use::Update, c10::kCPU);
     if (is_empty(values)) return;
@@ -64,7 +63,6 @@ class Run {
     gloo::allreduce(options);
     finish_reduction(values);
   }
-  // [all_reduce]
 
   void reduce() {
     const Flat values(it_.inputs, is_root_ ? Use::Update : Use::Spoil, c10::kCPU);

@@ -161,7 +161,9 @@ def transfers(rank):
         dist.irecv(x, 2, tag=99)  # Never matched, and no obstacle to leaving.
     else:
         dist.send(torch.tensor(float(rank)), 0)
-    dist.barrier() if rank != 1 else (dist.isend(torch.zeros(0), 0), dist.barrier())
+    if rank == 1:
+        dist.isend(torch.zeros(0), 0)  # Sent, though nobody waits for it.
+    dist.barrier()
 
 
 def test_messages_keep_their_order_and_never_wait_behind_others(on_ranks):

@@ -15,6 +15,7 @@ needs_gpus = pytest.mark.skipif("torch.cuda.device_count() < 2 or not dist.is_nc
 
 
 def join(rank, backend="nccl"):
+    os.environ["TMPDIR"] = "."  # For the stand-in's messages.
     torch.cuda.set_device(rank)
     dist.init_process_group(backend, f"file://{os.getcwd()}/store", rank=rank, world_size=2)
 

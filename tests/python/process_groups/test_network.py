@@ -20,7 +20,7 @@ import tensorglass.distributed as dist
 
 UNSHARE = ["unshare", "--map-root-user", "--net"]
 CLONE_NEWNET = 0x40000000
-RANKS, STEPS, TIMEOUT = 4, 10, timedelta(seconds=4)
+RANKS, STEPS, TIMEOUT = 4, 10, timedelta(seconds=2)
 
 
 def train(share, wrap=lambda model: model):
@@ -45,7 +45,7 @@ def await_file(name):
         time.sleep(0.01)
 
 
-def be_rank(rank, url, fault, victim):
+def be_rank(rank, url):
     assert ctypes.CDLL(None).unshare(CLONE_NEWNET) == 0
     Path(f"alone {rank}").touch()
     await_file("wired")
@@ -56,13 +56,12 @@ def be_rank(rank, url, fault, victim):
     dist.barrier()
     Path(f"trained {rank}").touch()
     await_file("fault")
-    start = time.monotonic()
     with pytest.raises(dist.DistBackendError) as caught:
         for _ in range(2):
             dist.group.WORLD.allreduce(
                 [torch.ones(9)], dist.AllreduceOptions(timeout=TIMEOUT)
             ).wait()
-    result = {"loss": loss, "error": str(caught.value), "seconds": time.monotonic() - start}
+    result = {"loss": loss, "error": str(caught.value)}
     Path(f"result {rank}").write_text(json.dumps(result))
 
 
@@ -72,7 +71,7 @@ def be_network(url, fault, victim):
     children = []
     for rank in range(RANKS):
         if (child := os.fork()) == 0:
-            return be_rank(rank, url, fault, victim)
+            return be_rank(rank, url)
         children.append(child)
 
     def await_ranks(state):
@@ -88,9 +87,10 @@ def be_network(url, fault, victim):
         )
     Path("wired").touch()
     await_ranks("trained")
-    os.kill(children[victim], signal.SIGKILL) if fault == "kill" else ip(
-        f"link set port{victim} down"
-    )
+    if fault == "kill":
+        os.kill(children[victim], signal.SIGKILL)
+    else:
+        ip(f"link set port{victim} down")
     Path("fault").touch()
     for child in children:
         os.waitpid(child, 0)
@@ -135,9 +135,8 @@ def test_ranks_train_as_one_and_then_name_the_one_that_fails(
     expected = train(slice(None))
     for rank in set(range(RANKS)) - ({victim} if fault == "kill" else set()):
         result = json.loads((tmp_path / f"result {rank}").read_text())
-        print(rank, result)
         assert result["loss"] == pytest.approx(expected, rel=1e-5)
-        assert (cause if rank != victim else "cut off") in result["error"] or rank == victim == 0
+        assert (cause if rank != victim else "cut off") in result["error"]
 
 
 if __name__ == "__main__":

@@ -22,8 +22,9 @@ from tensorglass.distributed._stores import PrefixStore
 from tensorglass.distributed.elastic.multiprocessing.api import SignalException
 from tensorglass.distributed.elastic.multiprocessing.errors import ChildFailedError
 
-# A launcher that has not been heard from for this many seconds is gone.
-_SILENCE = 30
+# A launcher that has not been heard from for this many seconds is gone. A job that has failed
+# loses little by believing that sooner.
+_SILENCE, _SILENCE_AFTER_FAILURE = 30, 3
 
 
 def _settings(
@@ -86,13 +87,14 @@ class _Others:
             if failure is not None:
                 self._store.append("failures", json.dumps(dataclasses.astuple(failure)) + "\n")
             self._store.add("ended", 1)
+        self._heard_at = time.monotonic()
 
-    def have_ended(self) -> bool:
+    def have_ended(self, silence: float) -> bool:
         """Whether all have reported, or those that have not are gone."""
         with contextlib.suppress(DistError):
             if (beats := self._store.add("beats", 0)) != self._beats:
                 self._beats, self._heard_at = beats, time.monotonic()
-            is_silent = time.monotonic() > self._heard_at + _SILENCE
+            is_silent = time.monotonic() > self._heard_at + silence
             return self._store.add("ended", 0) >= self._nodes or is_silent
         return True
 
@@ -173,7 +175,8 @@ def supervise(
                     stop(workers, signals[0] if signals else signal.SIGTERM, patience)
                 for worker in workers:
                     worker.reap()
-            while not signals and not others.have_ended():
+            silence = _SILENCE if failure is None else _SILENCE_AFTER_FAILURE + interval
+            while not signals and not others.have_ended(silence):
                 time.sleep(interval)
             failure = min(filter(None, [failure, *others.failures()]), default=None)
             others.part()
