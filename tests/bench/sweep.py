@@ -1,6 +1,8 @@
 """Times every operator, small and large, forward and backward, here and under PyTorch.
 
-python tests/bench/sweep.py --peer PYTHON_THAT_HAS_TORCH [--only REGEX] [--below 0.5]
+python tests/bench/sweep.py --peer PYTHON_THAT_HAS_TORCH [--only REGEX] [--below 0.8]
+
+A case's name starts with its group: small, shape, or one of LARGE.
 """
 
 import argparse
@@ -18,15 +20,28 @@ from sweep_cases import OPERATORS, SHAPES
 
 Names = dict[str, Any]
 
+# The groups of large cases: the dtype of the real operands, and whether images are channels-last.
+LARGE = {
+    "large": ("float32", False),
+    "bfloat16": ("bfloat16", False),
+    "half": ("float16", False),
+    "last": ("float32", True),
+    "last-bfloat16": ("bfloat16", True),
+    "last-half": ("float16", True),
+}
 
-def operands(torch: Any, n: int) -> Names:
+
+def operands(torch: Any, n: int, dtype: str = "float32", channels_last: bool = False) -> Names:
     """The tensors that the expressions of OPERATORS refer to."""
     torch.manual_seed(0)
     side = min(n, 64)
-    names = {name: torch.rand(n, n) * 0.98 + 0.01 for name in "xy"}
-    names |= {"z": torch.randn(n, n), "v": torch.rand(n), "filters": torch.randn(16, 16, 3, 3)}
-    names |= {"image": torch.randn(max(n // 64, 1), 16, side, side)}
-    names |= {"x64": names["x"].double(), "x16": names["x"].bfloat16()}
+    reals = {name: torch.rand(n, n) * 0.98 + 0.01 for name in "xy"}
+    reals |= {"z": torch.randn(n, n), "v": torch.rand(n), "filters": torch.randn(16, 16, 3, 3)}
+    reals |= {"image": torch.randn(max(n // 64, 1), 16, side, side), "gain": torch.rand(16)}
+    names = {name: value.to(getattr(torch, dtype)) for name, value in reals.items()}
+    if channels_last:
+        names["image"] = names["image"].contiguous(memory_format=torch.channels_last)
+    names |= {"x64": reals["x"].double()}
     names |= {name: torch.randn(n, n, dtype=torch.complex64) for name in "cd"}
     names |= {"i": torch.randint(n, (n, n)), "j": torch.randint(4, (n, n))}
     names["photo"] = torch.randint(256, (1, 3, n, n), dtype=torch.uint8)
@@ -36,11 +51,15 @@ def operands(torch: Any, n: int) -> Names:
 
 def cases(torch: Any, only: str) -> Iterator[tuple[str, str, Names]]:
     """The name, the expression and the operands of each case."""
-    for size, n in (("small", 4), ("large", 1024)):
-        names = operands(torch, n)
+    for group in ("small", *LARGE):
+        dtype, channels_last = LARGE.get(group, LARGE["large"])
+        names = operands(torch, 4 if group == "small" else 1024, dtype, channels_last)
+        # A group leaves out the cases that its dtype or layout would not change.
+        changed = "image" if channels_last else "" if dtype == "float32" else "[xyzv]|image"
         for expression in map(str.strip, OPERATORS):
-            if re.search(only, f"{size} {expression}"):
-                yield f"{size} {expression}", expression, names
+            name = f"{group} {expression}"
+            if re.search(only, name) and re.search(rf"\b({changed})\b", expression):
+                yield name, expression, names
 
     def last(*sizes: int) -> Any:
         return torch.randn(sizes).contiguous(memory_format=torch.channels_last)
@@ -52,9 +71,11 @@ def cases(torch: Any, only: str) -> Iterator[tuple[str, str, Names]]:
 
 
 def best_seconds(work: Callable[[], object]) -> float:
-    """The best of three batches of calls, each of about a millisecond or more."""
+    """The best of five batches of calls, each of about a millisecond, or of two slow calls."""
     best, calls = 1e9, 1
-    for _ in range(5):
+    for batch in range(5):
+        if batch >= 2 and best > 0.01:
+            break
         start = time.perf_counter()
         for _ in range(calls):
             work()
@@ -66,7 +87,12 @@ def best_seconds(work: Callable[[], object]) -> float:
 def time_case(torch: Any, expression: str, names: Names) -> Iterator[tuple[str, float]]:
     """Seconds for the forward pass, and for the backward pass if there is one."""
     modules = {"torch": torch, "F": torch.nn.functional}
-    yield "", best_seconds(eval(f"lambda: {expression}", names | modules))
+    try:
+        yield "", best_seconds(eval(f"lambda: {expression}", names | modules))
+    except RuntimeError:
+        if "x" in names and names["x"].element_size() == 2:
+            return  # Not every operator takes 16-bit values.
+        raise
     leaves = {
         name: value.detach().requires_grad_()
         for name, value in names.items()
@@ -124,14 +150,16 @@ def main() -> None:
     groups: dict[str, list[float]] = {}
     print(f"{'microseconds':64}{'PyTorch':>11}{'TensorGlass':>12}{'ratio':>7}")
     for name, row in best.items():
-        if len(row) == 2:
+        if "tensorglass" not in row:
+            print(f"{name:64} only PyTorch runs it")
+        elif "torch" in row:
             theirs, ours = row["torch"], row["tensorglass"]
             groups.setdefault(name.split()[0], []).append(theirs / ours)
             if theirs / ours < args.below:
                 print(f"{name:64}{theirs * 1e6:11.1f}{ours * 1e6:12.1f}{theirs / ours:7.2f}")
     for group, ratios in groups.items():
-        mean, slow = statistics.geometric_mean(ratios), sum(ratio < 0.5 for ratio in ratios)
-        print(f"{group}: {len(ratios)} cases, geometric mean {mean:.2f}, {slow} below 0.5")
+        mean, slow = statistics.geometric_mean(ratios), sum(ratio < 0.8 for ratio in ratios)
+        print(f"{group}: {len(ratios)} cases, geometric mean {mean:.2f}, {slow} below 0.8")
 
 
 if __name__ == "__main__":

@@ -22,8 +22,9 @@ POLYNOMIALS = """chebyshev_polynomial_t chebyshev_polynomial_w hermite_polynomia
 laguerre_polynomial_l legendre_polynomial_p shifted_chebyshev_polynomial_u"""
 
 # x and y are n by n and lie in (0, 1); z is normal; v is a row; i, j and mask are integers and
-# bools like x; rows holds n indices; image is [n / 64, 16, side, side]; c and d are complex;
-# photo is bytes [1, 3, n, n], and pixels is the same with the channels last.
+# bools like x; rows holds n indices; image is [n / 64, 16, side, side], and gain has a value for
+# each of its channels; c and d are complex; photo is bytes [1, 3, n, n], and pixels is the same
+# with the channels last.
 OTHERS = """\
 torch.arange(n * n); torch.empty(n, n); torch.eye(n); torch.full((n, n), 2.0)
 torch.linspace(0, 1, n * n); torch.logspace(0, 1, n * n); torch.ones(n, n); torch.zeros_like(x)
@@ -58,8 +59,7 @@ F.interpolate(image, scale_factor=2); F.interpolate(image, scale_factor=2, mode=
 F.pad(image, (1, 1, 1, 1)); F.pad(image, (1, 1, 1, 1), "reflect")
 F.scaled_dot_product_attention(image, image, image); i + j; i * j; i // (j + 1); i.sum()
 i.max(1); i.sort(); i.float(); mask.sum(); mask & mask; x64 + x64; x64.exp(); x64.sum()
-x64.softmax(1); x64 @ x64; x16 + x16; x16.exp(); x16.sum(); x16.softmax(1); x16 @ x16
-F.layer_norm(x16, (n,)); x16.t().contiguous(); x.view(-1, 4).sum(1); x.view(-1, 4).softmax(1)
+x64.softmax(1); x64 @ x64; x.view(-1, 4).sum(1); x.view(-1, 4).softmax(1)
 c + d; c * d; c * x; c / d; c.abs(); c.angle(); c.exp(); c.sqrt(); c.log(); c.sum(); c.sum(0)
 c.sum(1); c.conj().resolve_conj(); c.conj() * d; torch.complex(x, y); torch.polar(x, y); c.norm()
 c.prod(1); c.cumsum(1); c.var(1); c.t().contiguous(); c[rows]; x.cfloat()
@@ -70,7 +70,7 @@ x.nonzero_static(size=n); torch.histogramdd(x.detach().view(-1, 2), 8); x.unsafe
 torch.t_copy(x); torch.view_copy(x, (-1,)); torch.expand_copy(v, (n, n)); torch.unbind_copy(x)
 torch.unfold_copy(x, 1, 2, 2); x.as_strided_scatter(v, (n,), (n + 1,))
 F.fractional_max_pool2d(image, 2, output_ratio=(0.7, 0.7)); F.local_response_norm(image, 5)
-F.fractional_max_pool3d(image.view(1, -1, *image.shape[2:]), 2, output_ratio=[0.5] * 3)
+F.fractional_max_pool3d(image.flatten(0, 1)[None], 2, output_ratio=[0.5] * 3)
 F.linear_cross_entropy(x, y, rows); F.interpolate(image[None], scale_factor=2, mode="nearest-exact")
 F.interpolate(image, scale_factor=0.6, mode="bilinear", antialias=True)
 F.interpolate(image, scale_factor=1.5, mode="bicubic", antialias=True)
@@ -78,7 +78,13 @@ F.interpolate(photo, n // 3 + 1, mode="bilinear", antialias=True)
 F.interpolate(photo, n // 2, mode="lanczos", antialias=True)
 F.interpolate(pixels, n // 3 + 1, mode="bicubic", antialias=True)
 F.interpolate(pixels, n // 3 + 1, mode="bilinear")
-image.sum((0, 2, 3))"""
+image.sum((0, 2, 3)); image.mean((2, 3)); image.amax(1); image.argmax(1); image.softmax(1)
+image * gain[:, None, None]; image + image; image.flip(3); torch.cat([image, image], 1)
+F.prelu(image, gain); F.pixel_shuffle(image, 2); F.instance_norm(image); F.dropout2d(image)
+F.adaptive_max_pool2d(image, 7); F.avg_pool2d(image, 3, 1, 1); F.pad(image, [2] * 4, "replicate")
+F.batch_norm(image, gain.detach(), gain.detach(), gain, gain); x.detach()[: n // 16].add_(0)
+x * 0.5; x * v[:, None]; x > 0.5; x + x64; x.gather(0, i); x.scatter_add(0, i, y); x[rows, rows]
+x.flatten().cumsum(0); x.flatten().sort(); x.topk(min(n, 50)); x.kthvalue(2); x[mask[0]]"""
 OPERATORS = [
     *(f"x.{name}()" for name in UNARY.split()),
     *(f"x.{name}(y)" for name in BINARY.split()),
