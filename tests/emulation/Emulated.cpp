@@ -12,7 +12,6 @@ Emulated::Emulated() {
 
 Emulated::~Emulated() {
   at::native::cpu::register_kernels();
-  at::native::pick_stub.set_kernel(kCPU, nullptr);
   at::native::join_stub.set_kernel(kCPU, nullptr);
   at::native::sample_stub.set_kernel(kCPU, nullptr);
   at::native::range_stub.set_kernel(kCPU, nullptr);

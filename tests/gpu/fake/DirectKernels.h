@@ -7,9 +7,6 @@
 
 namespace fake {
 
-void pick(c10::Device host, at::native::Indexed access, const at::impl::LoopPlan& plan,
-          const std::vector<at::native::PickedDim>& picked,
-          const at::native::IndexedOptions& options);
 void join(c10::Device host, const std::vector<at::impl::LoopPlan>& plans);
 void range(c10::Device host, const at::native::RangeProblem& p);
 void sample(c10::Device host, at::native::Sampler kind, const at::native::SampleProblem& p);

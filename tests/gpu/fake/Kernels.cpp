@@ -107,7 +107,7 @@ void register_kernels(DeviceType /*type*/) {
   serve_as_the_backend_does<&copy_list_stub, copy_list>(copy_list_stub);
   norms_stub.set_kernel(kCUDA, norms_in_two_launches);
   serve<&integer_gemm_stub, &convolution_stub>();
-  pick_stub.set_kernel(kCUDA, queue_cpu_kernel<&fake::pick>);
+  serve<&indexed_stub>();
   join_stub.set_kernel(kCUDA, queue_cpu_kernel<&fake::join>);
   sample_stub.set_kernel(kCUDA, queue_cpu_kernel<&fake::sample>);
   range_stub.set_kernel(kCUDA, queue_cpu_kernel<&fake::range>);

@@ -23,7 +23,6 @@ void register_kernels() {
   scan_stub.set_kernel(kCPU, scan_kernel);
   order_stub.set_kernel(kCPU, order_kernel);
   search_stub.set_kernel(kCPU, search_kernel);
-  add_offsets_stub.set_kernel(kCPU, add_offsets_kernel);
   indexed_stub.set_kernel(kCPU, indexed_kernel);
   histogram_stub.set_kernel(kCPU, histogram_kernel);
   bags_stub.set_kernel(kCPU, bags_kernel);

@@ -27,8 +27,8 @@ void histogram_kernel(const HistogramProblem& problem);
 void bags_kernel(const BagProblem& problem);
 void bag_products_kernel(const BagProductProblem& problem);
 void triangle_kernel(const TriangleProblem& problem);
-void add_offsets_kernel(const impl::LoopPlan& plan, IndexedDim target);
-void indexed_kernel(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options);
+void indexed_kernel(Indexed access, const impl::LoopPlan& plan, const std::vector<PickedDim>& dims,
+                    const IndexedOptions& options);
 void nonzero_kernel(int64_t* coordinates, int64_t count, const bool* mask, const DimVector& sizes);
 void gemm_kernel(const GemmProblem& problem);
 void softmax_kernel(const SoftmaxProblem& problem);

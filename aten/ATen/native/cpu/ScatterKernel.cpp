@@ -1,207 +1,175 @@
-// Groups a scatter's updates by their destination, and folds each group in a wide type. See
-// Note [Scatters round once].
+// Writes or combines values into the elements that indices pick.
 //
-// An update is a whole row if the row has one offset, as in the gradient of an embedding, and else
-// one element. A counting sort does the grouping, so each group keeps its order.
+// Updates may meet in one element. So threads divide the destinations among them, and not the
+// updates. Each element then takes its updates in order, with no atomics, and the result does not
+// depend on the number of threads.
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/ScatterKernel.h>
-#include <ATen/native/cpu/Scratch.h>
-#include <absl/container/flat_hash_map.h>
-
-#include <array>
-#include <numeric>
-#include <span>
+#include <ATen/native/cpu/Tile.h>
+#include <ATen/native/cpu/simd/Runs.h>
+#include <ATen/native/cpu/simd/Simd.h>
 
 namespace at::native::cpu {
 namespace {
 
-bool updates_rows(const impl::LoopPlan& plan) {
-  return plan.operands[2].strides[0] == 0 && plan.operands[0].strides[0] != 0;
-}
-
-// Shows `visit` where each update goes, and where it comes from.
-template <class Visit>
-void for_each_update(const impl::LoopPlan& plan, Visit visit) {
-  const bool by_rows = updates_rows(plan);
-  plan.for_each_row(0, plan.numel(), [&](char** data, const int64_t* strides, int64_t count) {
-    // These are held by value, so that no store can be thought to change them.
-    const auto [to, from, offsets] = std::array{data[0], data[1], data[2]};
-    const auto [to_step, from_step, offset_step] = std::array{strides[0], strides[1], strides[2]};
-    for (int64_t i = 0, updates = by_rows ? 1 : count; i < updates; ++i) {
-      const int64_t offset = *reinterpret_cast<const int64_t*>(offsets + i * offset_step);
-      visit(to + i * to_step + offset, from + i * from_step);
+template <class T, Indexed kAccess>
+void combine_elements(Triple<char*> at, const Triple<int64_t> steps, int64_t count,
+                      const Picker picker, const IndexedOptions& options) {
+  using Wide = functors::Combined<T>;
+  [[maybe_unused]] const Wide alpha = kAccess == Indexed::Accumulate ? options.alpha_for<T>() : 1;
+#pragma GCC unroll 2
+  for (; count > 0; --count, at = advanced(at, steps, 1)) {
+    T* to = reinterpret_cast<T*>(at.to + picker.offset(at.index));
+    if constexpr (kAccess == Indexed::Write) {
+      std::memmove(to, at.from, sizeof(T));
+    } else {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
+      const auto value = static_cast<Wide>(*reinterpret_cast<const T*>(at.from));
+      *to = static_cast<T>(functors::combine(
+          kAccess, static_cast<Wide>(*to), kAccess == Indexed::Accumulate ? alpha * value : value));
     }
-  });
-}
-
-// Rows lie a power of two apart, so an address's own low bits would not tell them apart.
-struct AddressHash {
-  size_t operator()(const char* address) const {
-    const uint64_t mixed = reinterpret_cast<uintptr_t>(address) * 0x9E3779B97F4A7C15;
-    return mixed ^ (mixed >> 32);
   }
-};
-
-struct Groups {
-  explicit Groups(const impl::LoopPlan& plan);
-
-  int64_t width;                     // The elements in an update.
-  std::vector<char*> destinations;   // One for each group.
-  std::vector<int64_t> bounds{0};    // Group `g` has the sources from bounds[g] to bounds[g + 1].
-  std::vector<const char*> sources;  // One for each update.
-};
-
-Groups::Groups(const impl::LoopPlan& plan)
-    : width(updates_rows(plan) ? plan.shape[0] : 1), sources(plan.numel() / width) {
-  // Number the destinations from 1, and count the updates of each.
-  std::vector<int64_t> numbers(sources.size());
-  absl::flat_hash_map<char*, int64_t, AddressHash> number_of;
-  for_each_update(plan, [&, next = numbers.data()](char* to, const char*) mutable {
-    int64_t& number = number_of[to];
-    if (number == 0) {
-      destinations.push_back(to);
-      bounds.push_back(0);
-      number = std::ssize(destinations);
-    }
-    ++bounds[number];
-    *next++ = number;
-  });
-
-  // Each count becomes the start of its group, and has grown to its end once the group is filled.
-  std::exclusive_scan(bounds.begin(), bounds.end(), bounds.begin(), int64_t{0});
-  for_each_update(plan, [&, next = numbers.data()](const char*, const char* from) mutable {
-    sources[bounds[*next++]++] = from;
-  });
 }
 
 template <class T>
-class Folder {
+auto element_loop(Indexed access) {
+  if constexpr (!NarrowFloat<T>) {
+    if (access == Indexed::Accumulate) return &combine_elements<T, Indexed::Accumulate>;
+    if (access == Indexed::Multiply) return &combine_elements<T, Indexed::Multiply>;
+  }
+  if (access == Indexed::Write) return &combine_elements<T, Indexed::Write>;
+  return access == Indexed::Maximum ? &combine_elements<T, Indexed::Maximum>
+                                    : &combine_elements<T, Indexed::Minimum>;
+}
+
+// The pointwise loop that combines whole rows in the same way, if there is one.
+simd::RowFunction row_loop(Indexed access, ScalarType dtype) {
+  if (access == Indexed::Write || simd::compute_dtype(dtype) != dtype) return nullptr;
+  const Pointwise functor = access == Indexed::Accumulate ? Pointwise::Add
+                            : access == Indexed::Multiply ? Pointwise::Mul
+                            : access == Indexed::Maximum  ? Pointwise::Maximum
+                                                          : Pointwise::Minimum;
+  return simd::pointwise_row(functor, dtype).function;
+}
+
+class Scatter {
  public:
-  using Wide = functors::Combined<T>;
-
-  Folder(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options)
+  Scatter(Indexed access, const impl::LoopPlan& plan, const Picker& picker, const Scalar& alpha)
       : access_(access),
-        counts_self_(options.counts_self),
-        alpha_(options.alpha_for<T>()),
-        to_step_(plan.operands[0].strides[0] / static_cast<int64_t>(sizeof(T))),
-        from_step_(plan.operands[1].strides[0] / static_cast<int64_t>(sizeof(T))) {}
+        picker_(picker),
+        options_{.alpha = alpha},
+        conversion_{plan.operands[1].dtype, plan.operands[1].dtype, plan.operands[0].dtype},
+        bytes_(static_cast<int64_t>(elementSize(conversion_.computed))),
+        steps_(steps_along(plan, 0)),
+        elements_(c10::impl::visit_dtype(conversion_.computed,
+                                         [&]<class T>() { return element_loop<T>(access); })),
+        row_(row_loop(access, conversion_.computed)) {}
 
-  void fold_elements(T* to, ArrayRef<const char*> sources) const {
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
-    auto total = static_cast<Wide>(*to);
-    for (const char* source : sources) total = combined(total, *reinterpret_cast<const T*>(source));
-    *to = finished(total, std::ssize(sources));
+  void run(const impl::LoopPlan& plan) const {
+    if (updates_rows(plan) && plan.shape.size() > 1) return run_own_rows(plan, 0, 1);
+    plan.for_each_row(0, plan.numel(), [this](char** data, const int64_t*, int64_t count) {
+      combine_row({data[0], data[1], data[2]}, count);
+    });
   }
 
-  // The totals of a part of the row stay in the cache while every source is combined into them.
-  void fold_rows(T* to, ArrayRef<const char*> sources, int64_t width) const {
-    constexpr int64_t kTile = 1024;
-    Wide totals[kTile];
-    for (int64_t first = 0; first < width; first += kTile, to += kTile * to_step_) {
-      const int64_t count = std::min(kTile, width - first);
-      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
-      for (int64_t i = 0; i < count; ++i) totals[i] = static_cast<Wide>(to[i * to_step_]);
-      for (const char* source : sources) {
-        const T* from = reinterpret_cast<const T*>(source) + first * from_step_;
-        for (int64_t i = 0; i < count; ++i) totals[i] = combined(totals[i], from[i * from_step_]);
+  // Looks at every row of updates, and takes those whose destination hashes to `owner`.
+  void run_own_rows(const impl::LoopPlan& plan, uint64_t owner, uint64_t owners) const {
+    constexpr int64_t kBatch = 256;
+    const Triple<int64_t> down = steps_along(plan, 1);
+    const int64_t width = plan.shape[0];
+    const int64_t height = plan.shape[1];
+    const Picker picker = picker_;
+    for (int64_t row = 0, rows = plan.numel() / width, count = 0; row < rows; row += count) {
+      // Owners are too random for a branch. Every row is listed, and only its owner moves on.
+      count = std::min(kBatch, height - row % height);
+      const Triple<char*> first = start_of(plan, row, 1);
+      const auto destination = [&](int64_t i) {
+        return first.to + i * down.to + picker.offset(first.index + i * down.index);
+      };
+      int64_t own[kBatch];
+      int64_t found = 0;
+      for (int64_t i = 0; i < count; ++i) {
+        const uint64_t hash = reinterpret_cast<uintptr_t>(destination(i)) * 0x9E3779B97F4A7C15;
+        own[found] = i;
+        found += ((hash >> 32) * owners) >> 32 == owner ? 1 : 0;
       }
-      for (int64_t i = 0; i < count; ++i)
-        to[i * to_step_] = finished(totals[i], std::ssize(sources));
+      for (int64_t i = 0; i < found; ++i) {
+        if (i + 1 < found) prefetch_row(destination(own[i + 1]), std::min(width * bytes_, kAhead));
+        combine_row(advanced(first, down, own[i]), width);
+      }
     }
-  }
-
-  // A short path for single elements that all go into a `span` of few: a total for each element
-  // there takes no more memory than the groups would, and needs no sorting.
-  void fold_span(const impl::LoopPlan& plan, std::span<T> span) const {
-    struct Slot {
-      Wide total;
-      int64_t count;
-    };
-    std::vector<Slot> slots(span.size());
-    // Whether an element is met for the first time is too random for a branch. Each update writes
-    // its element at the end of the list of those met, and only a first one makes that longer.
-    const Scratch<int64_t> met(std::ssize(span) + 1);
-    int64_t* end = met.data();
-    for_each_update(
-        plan, [*this, &end, first = span.data(), all = slots.data()](char* to, const char* from) {
-          const int64_t i = reinterpret_cast<T*>(to) - first;
-          const bool is_first = all[i].count++ == 0;
-          *end = i;
-          end += is_first;
-          const Wide before[] = {all[i].total, static_cast<Wide>(first[i])};
-          all[i].total = combined(before[is_first], *reinterpret_cast<const T*>(from));
-        });
-    for (const int64_t i : std::span(met.data(), end))
-      span[i] = finished(slots[i].total, slots[i].count);
   }
 
  private:
-  Wide combined(Wide total, T element) const {
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
-    const auto value = static_cast<Wide>(element);
-    return access_ == Indexed::Multiply ? total * value : total + alpha_ * value;
+  static constexpr int64_t kAhead = 1024;  // Further on, the processor sees the pattern itself.
+
+  void combine_row(Triple<char*> at, int64_t count) const {
+    if (conversion_.stored == conversion_.computed) return combine_run(at, steps_, count);
+    constexpr int64_t kRun = 1024;
+    TileBuffer buffer;
+    for (; count > 0; count -= kRun, at = advanced(at, steps_, kRun)) {
+      const int64_t run = std::min(kRun, count);
+      load_tile(buffer, {at.from, steps_.from, 0, run, 1}, conversion_);
+      combine_run({at.to, buffer.bytes, at.index}, {steps_.to, bytes_, steps_.index}, run);
+    }
   }
-  T finished(Wide total, int64_t count) const {
-    if (access_ != Indexed::Mean) return static_cast<T>(total);
-    return static_cast<T>(functors::mean_of(total, count + (counts_self_ ? 1 : 0)));
+
+  void combine_run(Triple<char*> at, Triple<int64_t> steps, int64_t count) const {
+    // A short path for a contiguous row that has one index.
+    if (steps.index == 0 && steps.to == bytes_ && count >= 8) {
+      char* to = at.to + picker_.offset(at.index);
+      const void* inputs[] = {to, at.from};
+      if (row_ != nullptr && steps.from == bytes_) return row_(to, inputs, count, &options_.alpha);
+      if (access_ == Indexed::Write && steps.from == bytes_)
+        return simd::run_kernels().copy(to, at.from, count * bytes_);
+      if (access_ == Indexed::Write && steps.from == 0)
+        return simd::run_kernels().fill(to, at.from, bytes_, count * bytes_);
+    }
+    elements_(at, steps, count, picker_, options_);
   }
 
   Indexed access_;
-  bool counts_self_;
-  Wide alpha_;
-  int64_t to_step_;
-  int64_t from_step_;
+  Picker picker_;
+  IndexedOptions options_;
+  Conversion conversion_;  // Of the values.
+  int64_t bytes_;
+  Triple<int64_t> steps_;
+  decltype(element_loop<float>(Indexed::Write)) elements_;
+  simd::RowFunction row_;
 };
-
-// The bytes from the lowest destination of a plan to the end of its highest.
-std::span<char> span_of(const impl::LoopPlan& plan) {
-  char* lowest = nullptr;
-  char* highest = nullptr;
-  plan.for_each_row(0, plan.numel(), [&](char** data, const int64_t* strides, int64_t count) {
-    int64_t low = INT64_MAX;
-    int64_t high = 0;
-    for (int64_t i = 0; i < count; ++i) {
-      const int64_t at =
-          i * strides[0] + *reinterpret_cast<const int64_t*>(data[2] + i * strides[2]);
-      low = std::min(low, at);
-      high = std::max(high, at);
-    }
-    highest = lowest == nullptr ? data[0] + high : std::max(highest, data[0] + high);
-    lowest = lowest == nullptr ? data[0] + low : std::min(lowest, data[0] + low);
-  });
-  return {lowest, highest + elementSize(plan.operands[0].dtype)};
-}
-
-// Takes the short path, and returns whether that applies.
-bool fold_in_span(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options) {
-  if (updates_rows(plan)) return false;
-  const std::span<char> bytes = span_of(plan);
-  return c10::impl::visit_dtype(plan.operands[0].dtype, [&]<class T>() {
-    const std::span<T> span(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T));
-    if (std::ssize(span) > 4 * plan.numel()) return false;
-    Folder<T>(access, plan, options).fold_span(plan, span);
-    return true;
-  });
-}
 
 }  // namespace
 
-void scatter_in_groups(Indexed access, const impl::LoopPlan& plan, const IndexedOptions& options) {
-  if (plan.numel() == 0 || fold_in_span(access, plan, options)) return;
-  const Groups groups(plan);
-  const int64_t count = std::ssize(groups.destinations);
-  const int64_t grain = 1 + internal::GRAIN_SIZE / (plan.numel() / count);
-  parallel_for(0, count, grain, [&](int64_t begin, int64_t end) {
-    c10::impl::visit_dtype(plan.operands[0].dtype, [&]<class T>() {
-      const Folder<T> folder(access, plan, options);
-      for (int64_t g = begin; g < end; ++g) {
-        T* to = reinterpret_cast<T*>(groups.destinations[g]);
-        const ArrayRef<const char*> sources(groups.sources.data() + groups.bounds[g],
-                                            groups.bounds[g + 1] - groups.bounds[g]);
-        groups.width == 1 ? folder.fold_elements(to, sources)
-                          : folder.fold_rows(to, sources, groups.width);
-      }
+void scatter(Indexed access, const impl::LoopPlan& plan, const Picker& picker,
+             const Scalar& alpha) {
+  const Scatter scatter(access, plan, picker, alpha);
+  const int64_t count = plan.numel();
+  const int64_t threads = std::min<int64_t>(get_num_threads(), divup(count, internal::GRAIN_SIZE));
+  if (threads == 1) return scatter.run(plan);
+
+  // Updates cannot meet if they differ along a dimension that no index decides. Find the outermost
+  // such dimension that has a part for each thread, or else the one that has the most parts.
+  constexpr int64_t kNarrowest = 16;  // Threads should not share the lines of the cache.
+  size_t free = 0;
+  int64_t parts = 1;
+  for (size_t d = plan.shape.size(); d-- > 0 && parts < threads;) {
+    const int64_t length = plan.shape[d] / (d == 0 ? kNarrowest : 1);
+    if (plan.operands[0].strides[d] != 0 && length > parts) std::tie(free, parts) = std::pair(d, length);
+  }
+
+  // Cutting every row up would have each thread skip through all of memory, so rows are dealt out.
+  if (updates_rows(plan) && plan.shape[0] >= kNarrowest && count / plan.shape[0] >= 8 * threads &&
+      (free == 0 || parts < threads)) {
+    return parallel_for(0, threads, 1, [&](int64_t begin, int64_t end) {
+      for (int64_t owner = begin; owner < end; ++owner) scatter.run_own_rows(plan, owner, threads);
     });
+  }
+  parallel_for(0, parts, divup(parts, threads), [&](int64_t begin, int64_t end) {
+    const int64_t first = plan.shape[free] * begin / parts;
+    impl::LoopPlan part = plan;
+    part.shape[free] = plan.shape[free] * end / parts - first;
+    for (impl::LoopOperand& operand : part.operands) operand.data += first * operand.strides[free];
+    scatter.run(part);
   });
 }
 

@@ -12,7 +12,7 @@ void register_kernels(DeviceType type) {
   scan_stub.set_kernel(type, scan);
   order_stub.set_kernel(type, order);
   search_stub.set_kernel(type, search);
-  pick_stub.set_kernel(type, pick);
+  indexed_stub.set_kernel(type, pick);
   join_stub.set_kernel(type, join);
   range_stub.set_kernel(type, range);
   sample_stub.set_kernel(type, sample);

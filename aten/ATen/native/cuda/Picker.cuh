@@ -11,7 +11,7 @@
 
 namespace at::native::cuda {
 
-/// It is made on the host, from the arguments of pick_stub.
+/// It is made on the host, from the arguments of indexed_stub.
 struct Picker {
   Picker(const impl::LoopPlan& plan, const std::vector<PickedDim>& picked);
 
@@ -44,7 +44,7 @@ struct Picker {
   FaultReporter fault;
 };
 
-/// Queues what pick_stub says, for any access but Read, with no atomics. The plan is not empty.
+/// Queues what indexed_stub says, for any access but Read, with no atomics. The plan is not empty.
 /// See Note [Scatters round once].
 void scatter_in_groups(Indexed access, impl::LoopPlan plan, const Picker& picker,
                        const IndexedOptions& options);

@@ -58,7 +58,7 @@ void gather_out(const Tensor& self, int64_t dim, const Tensor& index, bool /*spa
 
 void take_out(const Tensor& self, const Tensor& index, const Tensor& result) {
   const Tensor flat = self.flatten();
-  Places places(self, index.sizes());
+  Places places(index.sizes());
   places.add(flat, 0, index, /*allows_negative=*/true, /*raises_index_error=*/true);
   // Every offset counts from the first element.
   const DimVector still(index.dim(), 0);

@@ -35,6 +35,14 @@ void check_mask_fits(const Tensor& self, const Tensor& mask, int64_t dim) {
                     dim);
 }
 
+// Whether one stride steps through `count` dimensions of `self`, from `dim`.
+bool are_one_run(const Tensor& self, int64_t dim, int64_t count) {
+  for (int64_t d = dim; d + 1 < dim + count; ++d) {
+    if (self.stride(d) != self.stride(d + 1) * self.size(d + 1)) return false;
+  }
+  return true;
+}
+
 // Pairs each index with its dimension. A mask stands for the coordinates of its true elements.
 std::vector<IndexedDimension> line_up(const Tensor& self, const Indices& indices) {
   std::vector<IndexedDimension> lined_up;
@@ -69,9 +77,20 @@ DimVector broadcast_indices(const std::vector<IndexedDimension>& lined_up) {
 }
 
 IndexedView select_by(const Tensor& self, const Indices& indices) {
+  // A short path for one mask over dimensions that flatten: an element then needs one coordinate.
+  if (indices.size() == 1 && is_given(indices[0]) && indices[0]->scalar_type() == kBool) {
+    const Tensor& mask = *indices[0];
+    if (mask.dim() > 1 && mask.dim() <= self.dim() && are_one_run(self, 0, mask.dim())) {
+      check_mask_fits(self, mask, 0);
+      ViewGeometry flat(self);
+      for (int64_t d = 1; d < mask.dim(); ++d) flat.remove(0);
+      flat.sizes[0] = mask.numel();
+      return select_by(flat.view_of(self), Indices{mask.flatten()});
+    }
+  }
   const std::vector<IndexedDimension> lined_up = line_up(self, indices);
   const DimVector sizes = broadcast_indices(lined_up);
-  Places places(self, sizes);
+  Places places(sizes);
   ViewGeometry origin(self);
   for (size_t i = lined_up.size(); i-- > 0;) {
     places.add(self, lined_up[i].dim, lined_up[i].indices, /*allows_negative=*/true,

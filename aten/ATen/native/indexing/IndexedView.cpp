@@ -7,7 +7,6 @@
 #include <ATen/native/Checks.h>
 #include <ATen/native/indexing/IndexedView.h>
 #include <ATen/native/views/ViewGeometry.h>
-#include <ATen/ops/copy_native.h>
 #include <ATen/ops/indexing_native.h>
 #include <ATen/ops/views_native.h>
 
@@ -45,7 +44,7 @@ DimVector sizes_of_slices(const Tensor& self, int64_t dim, int64_t count) {
 // `sizes` are those of the selection, and `index` broadcasts to them.
 IndexedView select_along(const Tensor& self, int64_t dim, const Tensor& index, IntArrayRef sizes,
                          bool allows_negative, bool raises_index_error) {
-  Places places(self, index.sizes());
+  Places places(index.sizes());
   places.add(self, dim, index, allows_negative, raises_index_error);
   ViewGeometry origin(at_least_vector(self));
   origin.sizes = DimVector(sizes);
@@ -66,12 +65,6 @@ Tensor without_repeats(const Tensor& index) {
 
 }  // namespace
 
-Places::Places(const Tensor& self, IntArrayRef sizes) : sizes_(sizes) {
-  if (pick_stub.serves(self.device())) return;
-  offsets_ = detail::empty(sizes, kLong, self.device());
-  native::zero_(offsets_);
-}
-
 void Places::add(const Tensor& self, int64_t dim, const Tensor& indices, bool allows_negative,
                  bool raises_index_error) {
   const int64_t stride = self.dim() == 0 ? 0 : self.stride(dim) * self.element_size();
@@ -80,21 +73,14 @@ void Places::add(const Tensor& self, int64_t dim, const Tensor& indices, bool al
       indices.device() == self.device()
           ? indices
           : indices.to(self.device(), kLong, /*non_blocking=*/self.device().is_accelerator());
-  if (offsets_.defined()) {
-    TensorIteratorConfig config;
-    const TensorIterator iter(
-        config.add_output(offsets_).add_unpromoted_input(moved).resize_outputs(false));
-    return add_offsets_stub(iter.device(), iter.plan(), target);
-  }
   // The kernel may be writing to `self` as it reads these.
-  indices_.push_back(
-      native::expand(moved.is_alias_of(self) ? moved.clone() : moved, sizes_, false));
+  const Tensor own = moved.is_alias_of(self) ? moved.clone() : moved;
+  indices_.push_back(own.sizes() == sizes_ ? own : native::expand(own, sizes_, false));
   dims_.push_back({target, 0});
 }
 
 void Places::append_dims(int64_t count) {
   sizes_.resize(sizes_.size() + count, 1);
-  if (offsets_.defined()) offsets_ = native::view(offsets_, sizes_);
   for (Tensor& index : indices_) index = native::view(index, sizes_);
 }
 
@@ -102,11 +88,6 @@ Tensor Places::move(Indexed access, const Tensor& to, const Tensor& from,
                     const IndexedOptions& options) const {
   if (C10_UNLIKELY(!c10::impl::is_basic(from.scalar_type())))
     return move_extended(access, to, from, options);
-  if (offsets_.defined()) {
-    const TensorIterator iter = iterate(to, from, offsets_);
-    indexed_stub(iter.device(), access, iter.plan(), options);
-    return iter.output();
-  }
 
   // The kernel walks all the indices with one set of strides. With none, it is given a lone 0.
   std::vector<Tensor> indices = indices_;
@@ -123,8 +104,17 @@ Tensor Places::move(Indexed access, const Tensor& to, const Tensor& from,
                        reinterpret_cast<intptr_t>(indices[0].data_ptr());
   }
   const TensorIterator iter = iterate(to, from, indices[0]);
-  pick_stub(iter.device(), access, iter.plan(), dims, options);
+  indexed_stub(iter.device(), access, iter.plan(), dims, options);
+  if (iter.plan().numel() == 0 && indices[0].numel() > 0) check_unused(from);
   return iter.output();
+}
+
+// Indices that pick empty slices are never read, and must still be in range. So each reads one
+// stand-in element.
+void Places::check_unused(const Tensor& like) const {
+  Places still = *this;
+  for (PickedDim& dim : still.dims_) dim.byte_stride = 0;
+  still.move(Indexed::Read, Tensor(), like.new_zeros({}), {});
 }
 
 // The kernels know the basic dtypes. To them, an element that is only moved is an integer of its

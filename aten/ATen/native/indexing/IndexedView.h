@@ -2,21 +2,19 @@
 /// The elements of a tensor that some indices pick. See Note [Indices become offsets].
 ///
 /// An operator's meta function makes the checks here, and its impl makes a view and reads or writes
-/// through it. A GPU skips the offsets: see pick_stub.
-/// The kernels are in cpu/IndexedKernel.cpp, cpu/ScatterKernel.cpp and cuda/Indexed.cu.
+/// through it. The kernels are in cpu/IndexedKernel.cpp, cpu/ScatterKernel.cpp and cuda/Indexed.cu.
 #pragma once
 
 #include <ATen/core/TensorBody.h>
-#include <ATen/native/stubs/Direct.h>
+#include <ATen/native/stubs/Indexed.h>
 
 namespace at::native {
 
-/// Where some indices point. A GPU's kernel takes the indices themselves, and for any other device
-/// they are checked and summed into byte offsets as they come.
+/// Where some indices point.
 class Places {
  public:
-  /// For indices into `self` that broadcast to `sizes`.
-  Places(const Tensor& self, IntArrayRef sizes);
+  /// For indices that broadcast to `sizes`.
+  explicit Places(IntArrayRef sizes) : sizes_(sizes) {}
 
   /// Adds `indices`, which point into dimension `dim` of `self`.
   void add(const Tensor& self, int64_t dim, const Tensor& indices, bool allows_negative,
@@ -29,10 +27,10 @@ class Places {
               const IndexedOptions& options) const;
 
  private:
+  void check_unused(const Tensor& like) const;
   Tensor move_extended(Indexed access, Tensor to, Tensor from, IndexedOptions options) const;
 
   DimVector sizes_;
-  Tensor offsets_;
   std::vector<Tensor> indices_;
   std::vector<PickedDim> dims_;
 };

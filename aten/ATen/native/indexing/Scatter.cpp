@@ -1,6 +1,6 @@
 // Writing along one dimension, where the operators of Gather.cpp would read.
 //
-// All but index_fill share one impl. The kernels are in cpu/IndexedKernel.cpp and cuda/Indexed.cu,
+// All but index_fill share one impl. The kernels are in cpu/ScatterKernel.cpp and cuda/Indexed.cu,
 // and Note [Scatters round once] says how they add 16-bit values.
 //
 // In PyTorch: ATen/native/TensorAdvancedIndexing.cpp.
@@ -205,7 +205,6 @@ void run_scatter(const ScatterPlan& plan) {
     native::copy_(result, plan.self, false);
     return;
   }
-  // The indices are checked first, so that a bad one leaves an out= tensor as it was.
   const IndexedView selection = plan.picks_slices ? select_slices(result, plan.dim, plan.index)
                                                   : select_elements(result, plan.dim, plan.index);
   native::copy_(result, plan.self, false);

@@ -11,17 +11,6 @@
 
 namespace at::native {
 
-/// One of several arrays of indices, which have the same dtype and strides.
-struct PickedDim : IndexedDim {
-  int64_t distance;  ///< The bytes from the first array to this one.
-};
-
-/// As indexed_stub, but the third operand is the first array of indices, of Long or Int. The kernel
-/// checks them and works out the offsets as it goes. See Note [Indices become offsets].
-inline constinit OptionalStub<Indexed, const impl::LoopPlan&, const std::vector<PickedDim>&,
-                              const IndexedOptions&>
-    pick_stub("indexed");
-
 /// Each plan is one for copy_stub, into its own part of one result. Unlike those of copy_list_stub,
 /// they share a launch even if their rows have gaps between them. None is empty.
 inline constinit OptionalStub<const std::vector<impl::LoopPlan>&> join_stub("join");

@@ -3,8 +3,9 @@
 ///
 /// Note [Indices become offsets]
 /// `index`, `gather`, `scatter` and their kin differ only in how indices line up with the result.
-/// Each first turns its indices into a tensor of byte offsets, which is where they are checked, so
-/// a bad one is found before anything is written. One kernel then moves the elements.
+/// Each lines them up as one more operand of a loop, and one kernel does the rest: it checks each
+/// index, multiplies it by the stride of its dimension, and moves the element at that offset. The
+/// CPU checks all the indices of a write first, so a bad one leaves the tensor as it was.
 ///
 /// Note [Scatters round once]
 /// A BFloat16 has 8 significant bits, so 256 + 1 is 256, and a sum that is stored after each term
@@ -17,6 +18,8 @@
 #include <ATen/native/functors/Scatter.h>
 #include <ATen/native/stubs/DispatchStub.h>
 
+#include <vector>
+
 namespace at::native {
 
 /// The dimension that some indices point into.
@@ -28,9 +31,10 @@ struct IndexedDim {
   bool raises_index_error;  ///< Whether a bad one is an IndexError, and not a plain Error.
 };
 
-/// Operands: offsets, and indices of Long or Int. Checks each index, and adds its part to the
-/// offset.
-inline constinit DispatchStub<const impl::LoopPlan&, IndexedDim> add_offsets_stub("index offsets");
+/// One of several arrays of indices, which have the same dtype and strides.
+struct PickedDim : IndexedDim {
+  int64_t distance;  ///< The bytes from the first array to this one.
+};
 
 inline const char* name_of(Indexed access) {
   static constexpr const char* kNames[] = {"Read", "Write",   "Accumulate", "Multiply",
@@ -52,10 +56,12 @@ struct IndexedOptions {
   bool is_ordered = false;  ///< Whether writes that meet must land in order, as the CPU's do.
 };
 
-/// Operands: destination, source, offsets. The offsets move the source for Read, and otherwise the
-/// destination. Where writes meet, the last wins. See Note [Scatters round once].
-inline constinit DispatchStub<Indexed, const impl::LoopPlan&, const IndexedOptions&> indexed_stub(
-    "indexed");
+/// Operands: destination, source, and the first array of indices, of Long or Int. The indices move
+/// the source for Read, and otherwise the destination. Where writes meet, the last wins. See
+/// Note [Scatters round once].
+inline constinit DispatchStub<Indexed, const impl::LoopPlan&, const std::vector<PickedDim>&,
+                              const IndexedOptions&>
+    indexed_stub("indexed");
 
 /// Writes the coordinates of each true element of a contiguous mask with these sizes. Given
 /// their count, it puts all those of one dimension together.
