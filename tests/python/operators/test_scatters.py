@@ -106,7 +106,7 @@ def test_a_few_updates_into_a_large_table_make_no_large_tensor(dtype):
         table.index_reduce_(0, index, rows, "amax", include_self=False)
         table.index_put_((index,), rows, accumulate=True)
 
-    assert max(allocations(update)) <= 3 * 8
+    assert max(allocations(update), default=0) <= 3 * 8
     assert table[[0, 1, -1], 0].tolist() == [3, 0, 2]
 
 

@@ -38,7 +38,8 @@ void read_whole_rows(const impl::LoopPlan& plan, const Picker picker, int64_t by
       Triple<char*> at = start_of(plan, begin, 1);
       for (int64_t left = count; left > 0; --left, at = advanced(at, steps, 1)) {
         if (prefetches && left > 1)
-          prefetch_row(at.from + steps.from + picker.offset(at.index + steps.index), bytes);
+          prefetch_row(at.from + steps.from + picker.offset(at.index + steps.index),
+                       std::min<int64_t>(bytes, 4096));
         copy(at.to, at.from + picker.offset(at.index), bytes);
       }
     }
@@ -54,18 +55,13 @@ void read(const impl::LoopPlan& plan, const Picker& picker) {
   if (is_whole && plan.shape.size() > 1 && plan.shape[0] <= internal::GRAIN_SIZE)
     return read_whole_rows(plan, picker, plan.shape[0] * bytes);
 
-  // Indices that are dense in a short line jump about in all of it, so it is fetched beforehand.
-  const PickedDim& line = picker.dims()[0];
-  const int64_t line_bytes = line.size * line.byte_stride;
-  const bool visits_line = steps.from == 0 && plan.shape.size() > 1 && line_bytes <= (1 << 16) &&
-                           steps_along(plan, 1).from != 0 && line_bytes <= 16 * plan.shape[0];
+  const int64_t line_bytes = picker.visited_line(plan, /*operand=*/1);
   const auto elements =
       c10::impl::visit_any_dtype(dtype, []<class T>() { return &read_elements<sizeof(T)>; });
   plan.parallel_for_each_row(internal::GRAIN_SIZE, [&](char** data, const int64_t*, int64_t count) {
     if (is_whole)
       return simd::run_kernels().copy(data[0], data[1] + picker.offset(data[2]), count * bytes);
-    for (int64_t ahead = 0; visits_line && ahead < line_bytes; ahead += 64)
-      __builtin_prefetch(data[1] + ahead);
+    prefetch_row(data[1], line_bytes);
     elements({data[0], data[1], data[2]}, steps, count, picker);
   });
 }

@@ -27,13 +27,20 @@ int64_t Picker::sum_offsets(ArrayRef<PickedDim> dims, bool is_long, const char* 
   int64_t sum = 0;
   for (const PickedDim& target : dims) {
     const intptr_t address = std::bit_cast<intptr_t>(index) + target.distance;
-    const int64_t place = is_long ? *std::bit_cast<const int64_t*>(address)
-                                  : *std::bit_cast<const int32_t*>(address);
+    const int64_t place =
+        is_long ? *std::bit_cast<const int64_t*>(address) : *std::bit_cast<const int32_t*>(address);
     if (place < (target.allows_negative ? -target.size : 0) || place >= target.size)
       fail_index(place, target);
     sum += (place < 0 ? place + target.size : place) * target.byte_stride;
   }
   return sum;
+}
+
+int64_t Picker::visited_line(const impl::LoopPlan& plan, size_t operand) const {
+  const DimVector& strides = plan.operands[operand].strides;
+  const int64_t bytes = dims_[0].size * dims_[0].byte_stride;
+  const bool has_own_lines = strides.size() > 1 && strides[0] == 0 && strides[1] != 0;
+  return has_own_lines && bytes <= std::min<int64_t>(1 << 16, 16 * plan.shape[0]) ? bytes : 0;
 }
 
 void Picker::check_all(const impl::LoopPlan& plan) const {

@@ -29,6 +29,10 @@ class Picker {
   /// Throws if any index of `plan` is bad.
   void check_all(const impl::LoopPlan& plan) const;
 
+  /// The bytes of the line in which each row of indices jumps about, if it is worth fetching all of
+  /// that beforehand, and else 0. `operand` is the one that the indices move.
+  int64_t visited_line(const impl::LoopPlan& plan, size_t operand) const;
+
   ArrayRef<PickedDim> dims() const { return dims_; }
 
  private:
@@ -67,11 +71,9 @@ inline Triple<char*> advanced(Triple<char*> at, Triple<int64_t> steps, int64_t c
   return {at.to + count * steps.to, at.from + count * steps.from, at.index + count * steps.index};
 }
 
-/// Asks for the start of a row that the processor could not guess would be wanted next.
+/// Asks for memory that the processor could not guess would be wanted next.
 inline void prefetch_row(const char* row, int64_t bytes) {
-  constexpr int64_t kLine = 64, kMostAhead = 4096;
-  for (int64_t ahead = 0; ahead < bytes && ahead < kMostAhead; ahead += kLine)
-    __builtin_prefetch(row + ahead, /*for writing=*/0, /*into the second level=*/2);
+  for (int64_t ahead = 0; ahead < bytes; ahead += 64) __builtin_prefetch(row + ahead);
 }
 
 }  // namespace at::native::cpu

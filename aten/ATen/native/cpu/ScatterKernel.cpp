@@ -67,7 +67,9 @@ class Scatter {
 
   void run(const impl::LoopPlan& plan) const {
     if (updates_rows(plan) && plan.shape.size() > 1) return run_own_rows(plan, 0, 1);
-    plan.for_each_row(0, plan.numel(), [this](char** data, const int64_t*, int64_t count) {
+    const int64_t line_bytes = picker_.visited_line(plan, /*operand=*/0);
+    plan.for_each_row(0, plan.numel(), [&](char** data, const int64_t*, int64_t count) {
+      prefetch_row(data[0], line_bytes);
       combine_row({data[0], data[1], data[2]}, count);
     });
   }
@@ -154,7 +156,8 @@ void scatter(Indexed access, const impl::LoopPlan& plan, const Picker& picker,
   int64_t parts = 1;
   for (size_t d = plan.shape.size(); d-- > 0 && parts < threads;) {
     const int64_t length = plan.shape[d] / (d == 0 ? kNarrowest : 1);
-    if (plan.operands[0].strides[d] != 0 && length > parts) std::tie(free, parts) = std::pair(d, length);
+    if (plan.operands[0].strides[d] != 0 && length > parts)
+      std::tie(free, parts) = std::pair(d, length);
   }
 
   // Cutting every row up would have each thread skip through all of memory, so rows are dealt out.

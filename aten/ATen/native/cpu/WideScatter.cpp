@@ -56,7 +56,7 @@ Groups::Groups(const impl::LoopPlan& plan, const Picker& picker)
     : width(updates_rows(plan) ? plan.shape[0] : 1), sources(plan.numel() / width) {
   // Number the destinations from 1, and count the updates of each.
   std::vector<int64_t> numbers(sources.size());
-  absl::flat_hash_map<char*, int64_t, AddressHash> number_of;
+  absl::flat_hash_map<char*, int64_t, AddressHash> number_of(sources.size());
   for_each_update(plan, picker, [&, next = numbers.data()](char* to, const char*) mutable {
     int64_t& number = number_of[to];
     if (number == 0) {
@@ -215,11 +215,10 @@ void scatter_widened(Indexed access, const impl::LoopPlan& plan, const Picker& p
 
 void scatter_rounding_once(Indexed access, const impl::LoopPlan& plan, const Picker& picker,
                            const IndexedOptions& options) {
-  // Grouping costs little for each element of a long row, and takes more memory than widening does
-  // for an element on its own.
+  // Grouping an update costs as much as widening dozens of elements, unless it is a long row.
   const bool has_long_rows = updates_rows(plan) && plan.shape[0] >= 256;
   const int64_t reach = has_long_rows ? 0 : dense_reach(plan, picker);
-  if (reach > 0 && reach <= 8 * plan.numel())
+  if (reach > 0 && reach <= 32 * plan.numel())
     return scatter_widened(access, plan, picker, options, reach);
   scatter_in_groups(access, plan, picker, options);
 }

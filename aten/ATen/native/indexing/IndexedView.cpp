@@ -105,16 +105,16 @@ Tensor Places::move(Indexed access, const Tensor& to, const Tensor& from,
   }
   const TensorIterator iter = iterate(to, from, indices[0]);
   indexed_stub(iter.device(), access, iter.plan(), dims, options);
-  if (iter.plan().numel() == 0 && indices[0].numel() > 0) check_unused(from);
+  // Indices that pick empty slices were not read, and must still be in range.
+  if (iter.plan().numel() == 0 && indices[0].numel() > 0) check(iter.device());
   return iter.output();
 }
 
-// Indices that pick empty slices are never read, and must still be in range. So each reads one
-// stand-in element.
-void Places::check_unused(const Tensor& like) const {
+// Each index reads one stand-in element.
+void Places::check(Device device) const {
   Places still = *this;
   for (PickedDim& dim : still.dims_) dim.byte_stride = 0;
-  still.move(Indexed::Read, Tensor(), like.new_zeros({}), {});
+  still.move(Indexed::Read, Tensor(), detail::empty({}, kByte, device), {});
 }
 
 // The kernels know the basic dtypes. To them, an element that is only moved is an integer of its

@@ -22,12 +22,13 @@ class Places {
   /// Puts dimensions of size 1 after the others. No more indices may be added then.
   void append_dims(int64_t count);
 
+  /// Checks the indices, which are on `device`, and moves nothing.
+  void check(Device device) const;
   /// Launches the kernel, and returns `to`, or the tensor that was made if that is undefined.
   Tensor move(Indexed access, const Tensor& to, const Tensor& from,
               const IndexedOptions& options) const;
 
  private:
-  void check_unused(const Tensor& like) const;
   Tensor move_extended(Indexed access, Tensor to, Tensor from, IndexedOptions options) const;
 
   DimVector sizes_;

@@ -50,8 +50,9 @@ ScatterPlan plan_elements(const Tensor& self, int64_t dim, const Tensor& index, 
     check_element_index(self, dim, index);
   }
   check_can_combine(self.scalar_type(), access);
+  const bool was_given = result.tensor().defined();
   const Tensor& written = describe_result(self, index, src, result);
-  return {self, index, written, dim, /*picks_slices=*/false, access, src};
+  return {self, index, written, was_given, dim, /*picks_slices=*/false, access, src};
 }
 
 ScatterPlan plan_number(const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value,
@@ -78,8 +79,9 @@ ScatterPlan plan_slices(const Tensor& self, int64_t dim, const Tensor& index, co
     AT_ERROR(message);
   }
   check_can_combine(self.scalar_type(), access);
+  const bool was_given = result.tensor().defined();
   const Tensor& written = describe_result(self, index, &source, result);
-  return {self, index, written, dim, /*picks_slices=*/true, access, &source};
+  return {self, index, written, was_given, dim, /*picks_slices=*/true, access, &source};
 }
 
 Indexed add_or_multiply(std::string_view reduce) {
@@ -207,6 +209,9 @@ void run_scatter(const ScatterPlan& plan) {
   }
   const IndexedView selection = plan.picks_slices ? select_slices(result, plan.dim, plan.index)
                                                   : select_elements(result, plan.dim, plan.index);
+  // A bad index leaves an out= tensor as it was, except on a GPU, which finds it too late.
+  if (plan.was_given && !result.is_same(plan.self) && !result.is_cuda())
+    selection.places.check(result.device());
   native::copy_(result, plan.self, false);
   const Tensor values = values_for(plan, selection.origin.sizes());
   if (!plan.includes_self) leave_self_out(selection, plan.access, values);

@@ -15,6 +15,7 @@ struct [[nodiscard]] ScatterPlan {
   const Tensor& self;
   const Tensor& index;
   const Tensor& result;
+  bool was_given;  ///< Whether `result` is the caller's.
   int64_t dim;
   bool picks_slices;
   Indexed access;

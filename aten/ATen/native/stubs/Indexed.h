@@ -11,7 +11,8 @@
 /// A BFloat16 has 8 significant bits, so 256 + 1 is 256, and a sum that is stored after each term
 /// stops growing there. A kernel therefore groups the updates by their destination, folds each
 /// group in a Float, and stores it once. Its memory grows with the updates and not with the tensor
-/// that they go into. The same grouping gives a mean its count, and a GPU a fixed order.
+/// that they go into. The same grouping gives a mean its count, and a GPU a fixed order. Where the
+/// tensor is not much larger than the updates, the CPU keeps a Float for each element instead.
 #pragma once
 
 #include <ATen/LoopPlan.h>
