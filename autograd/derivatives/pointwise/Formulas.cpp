@@ -40,9 +40,10 @@ Tensor exponent_gradient(const Tensor& grad, const Tensor& base, const Tensor& e
 }
 
 Tensor logit_gradient(const Tensor& grad, const Tensor& self, std::optional<double> eps) {
-  const Tensor slope = grad / (self * (1 - self));
+  const Tensor variance = self * (1 - self);  // Negative just where `self` is no probability.
+  const Tensor slope = grad / variance;
   if (eps && *eps >= 0) return only_where((self >= *eps) & (self <= 1 - *eps), slope);
-  return at::where((self < 0) | (self > 1), NAN, slope);
+  return at::where(variance < 0, NAN, slope);
 }
 
 // On a bound, `self` and the bound share. Where the bounds meet, `self` keeps all, and where they

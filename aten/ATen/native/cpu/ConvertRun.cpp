@@ -50,7 +50,11 @@ void convert_by_wide(char* out, ScalarType to, const char* in, int64_t count) {
     alignas(Wide) char wide[kChunk * sizeof(Wide)];
     for (int64_t done = 0; done < count; done += kChunk) {
       const int64_t run = std::min(kChunk, count - done);
-      convert_elements<Wide, From>(wide, in + done * sizeof(From), run);
+      if constexpr (NarrowFloat<From>) {
+        convert_run(wide, kFloat, in + done * sizeof(From), c10::impl::dtype_of<From>, run);
+      } else {
+        convert_elements<Wide, From>(wide, in + done * sizeof(From), run);
+      }
       convert_run(out + done * elementSize(to), to, wide, c10::impl::dtype_of<Wide>, run);
     }
   }

@@ -2,6 +2,7 @@
 // puts a buffer in front of each operand that the function cannot use as it lies.
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/StoredLoop.h>
 #include <ATen/native/cpu/Tile.h>
 #include <ATen/native/cpu/simd/ComplexRows.h>
 #include <ATen/native/cpu/simd/Runs.h>
@@ -14,8 +15,9 @@ namespace at::native::cpu {
 namespace {
 
 constexpr size_t kMostOperands = 4;
-constexpr int64_t kBufferedRun = 1024;  // Four such buffers of doubles fit in the first cache.
-constexpr int64_t kShortRow = 16;  // Below this, a call for each row costs more than gathering.
+constexpr int64_t kBufferedRun = 2048;  // Four such buffers of floats fit in the first cache.
+constexpr int64_t kShortRow = 16;      // Below this, a call for each row costs more than gathering.
+constexpr int64_t kRepeatedRow = 256;  // And below this, more than laying out one row many times.
 constexpr int64_t kSquareSide = 64;
 constexpr int64_t kStreamedRun = 256;  // Short, so that reading and writing go on together.
 
@@ -32,6 +34,35 @@ Conversion conversion_for(const impl::LoopPlan& plan, size_t k, const simd::RowK
   return {operand.dtype, is_direct ? computed : plan.common_dtype, computed};
 }
 
+// Writing in place finds each line in the cache already.
+bool result_outgrows_caches(const impl::LoopPlan& plan) {
+  int64_t bytes = 0;
+  for (const impl::LoopOperand& operand : plan.operands) {
+    if (&operand != &plan.operands[0] && operand.data == plan.operands[0].data) return false;
+    auto own = static_cast<int64_t>(elementSize(operand.dtype));
+    for (size_t d = 0; d < plan.shape.size(); ++d) {
+      if (operand.strides[d] != 0) own *= plan.shape[d];
+    }
+    bytes += own;
+  }
+  return simd::outgrows_caches(bytes);
+}
+
+// Whether one call should take many rows. In a long plane, a row that is broadcast down it, as a
+// scale for each of a few channels is, is laid out once and serves tile after tile.
+bool joins_rows(const impl::LoopPlan& plan) {
+  const int64_t columns = plan.shape[0];
+  if (columns < kShortRow) return true;
+  if (columns >= kRepeatedRow || plan.shape.size() == 1 ||
+      columns * plan.shape[1] < 4 * kBufferedRun)
+    return false;
+  return std::ranges::all_of(plan.operands, [&](const impl::LoopOperand& operand) {
+    const auto bytes = static_cast<int64_t>(elementSize(operand.dtype));
+    return operand.strides[1] == 0 ||
+           (operand.strides[0] == bytes && operand.strides[1] == columns * bytes);
+  });
+}
+
 class TiledLoop {
  public:
   // Without `writes`, it runs the kernel's check of its inputs, and not the kernel.
@@ -45,7 +76,7 @@ class TiledLoop {
         rows_(plan.shape.size() > 1 ? plan.shape[1] : 1) {
     // [tiles]
     const int64_t columns = plan.shape[0];
-    one_call_ = columns < kShortRow;
+    one_call_ = joins_rows(plan);
     bool any_buffered = false;
     bool any_transposed = false;
     int64_t most_elements = kTileElements;
@@ -72,7 +103,7 @@ class TiledLoop {
     only_moves_ = kernel.is_conversion && kernel.out == kernel.in[0] &&
                   (plan.operands[1].constant || plan.operands[1].dtype == kernel.out);
     streams_ =
-        writes && !accesses_[0].buffered && columns >= kSquareSide && result_outgrows_caches();
+        writes && !accesses_[0].buffered && columns > kStreamedRun && result_outgrows_caches(plan);
 
     // Where an operand lies across the loop, a square tile uses the whole of each line it fetches.
     const int64_t elements = any_transposed ? most_elements
@@ -98,20 +129,6 @@ class TiledLoop {
     int64_t row_stride;
     bool buffered;
   };
-
-  // Writing in place finds each line in the cache already.
-  bool result_outgrows_caches() const {
-    int64_t bytes = 0;
-    for (const impl::LoopOperand& operand : plan_.operands) {
-      if (&operand != &plan_.operands[0] && operand.data == plan_.operands[0].data) return false;
-      auto own = static_cast<int64_t>(elementSize(operand.dtype));
-      for (size_t d = 0; d < plan_.shape.size(); ++d) {
-        if (operand.strides[d] != 0) own *= plan_.shape[d];
-      }
-      bytes += own;
-    }
-    return simd::outgrows_caches(bytes);
-  }
 
   // Computes a row a little at a time into `spare`, and sends each part on from there.
   void stream_row(char* out, const void** inputs, int64_t count, TileBuffer& spare) const {
@@ -188,14 +205,14 @@ class TiledLoop {
       steps[k] = access.buffered ? out.columns * access.bytes : access.row_stride;
     }
 
+    const int64_t length = one_call_ ? out.rows * out.columns : out.columns;
     for (int64_t r = 0; r < (one_call_ ? 1 : out.rows); ++r) {
       const void* inputs[kMostOperands];
       for (size_t k = 1; k < count; ++k) inputs[k - 1] = data[k] + r * steps[k];
       if (streams_) {
-        stream_row(data[0] + r * steps[0], inputs, out.columns, buffers[0]);
+        stream_row(data[0] + r * steps[0], inputs, length, buffers[0]);
       } else {
-        function_(data[0] + r * steps[0], inputs, one_call_ ? out.rows * out.columns : out.columns,
-                  parameters_);
+        function_(data[0] + r * steps[0], inputs, length, parameters_);
       }
     }
     if (writes_ && accesses_[0].buffered) store_tile(out, buffers[0], accesses_[0].conversion);
@@ -239,8 +256,25 @@ bool run_directly(const impl::LoopPlan& plan, const simd::RowKernel& kernel,
   return true;
 }
 
-void run_rows(const impl::LoopPlan& plan, const simd::RowKernel& kernel, const Scalar* parameters) {
+// Whether to spare the buffers that the plan would need, by a row function that has no use for
+// them.
+bool tries_as_stored(const impl::LoopPlan& plan) {
+  const ScalarType dtype = plan.common_dtype;
+  if (dtype != kFloat) return isReducedFloatingType(dtype) && !joins_rows(plan);
+  const auto is_number = [](const impl::LoopOperand& operand) { return operand.strides[0] == 0; };
+  return std::ranges::any_of(plan.operands, is_number) && !result_outgrows_caches(plan);
+}
+
+void run_rows(const impl::LoopPlan& plan, const simd::RowKernel& kernel, const Scalar* parameters,
+              std::optional<Pointwise> functor = std::nullopt) {
   if (plan.numel() == 0 || run_directly(plan, kernel, parameters)) return;
+  if (const auto row = functor ? simd::stored_row(*functor, plan.common_dtype) : nullptr;
+      row != nullptr && tries_as_stored(plan)) {
+    Conversion conversions[kMostOperands];
+    for (size_t k = 0; k < plan.operands.size(); ++k)
+      conversions[k] = conversion_for(plan, k, kernel);
+    if (run_as_stored(plan, row, conversions, parameters)) return;
+  }
   if (kernel.validate != nullptr) TiledLoop(plan, kernel, parameters, /*writes=*/false).run();
   TiledLoop(plan, kernel, parameters, /*writes=*/true).run();
 }
@@ -270,7 +304,7 @@ void pointwise_kernel(Pointwise functor, const impl::LoopPlan& plan,
     if (functor == Pointwise::BitwiseXor) functor = Pointwise::LogicalXor;
   }
   run_rows(plan, simd::pointwise_row(functor, simd::compute_dtype(plan.common_dtype)),
-           parameters.data());
+           parameters.data(), functor);
 }
 
 void copy_kernel(const impl::LoopPlan& plan) {

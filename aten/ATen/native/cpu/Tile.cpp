@@ -23,10 +23,15 @@ Tile transposed(const Tile& tile) {
 void copy_rows(const Tile& to, const Tile& from, int64_t length) {
   constexpr int64_t kChunk = 16;
   const bool is_short = length >= kChunk && length <= 4 * kChunk;
+  // The processor fetches ahead only within a page, so it is told of short rows that lie far apart.
+  constexpr int64_t kAhead = 8;
+  const bool prefetches = length <= 1024 && from.row_stride >= 2048;
   const auto copy = simd::run_kernels().copy;
   char* out = to.data;
   const char* in = from.data;
   for (int64_t r = to.rows; r > 0; --r, out += to.row_stride, in += from.row_stride) {
+    for (int64_t at = 0; prefetches && r > kAhead && at < length; at += 64)
+      __builtin_prefetch(in + kAhead * from.row_stride + at);
     if (is_short) {
       copy_in_chunks<kChunk, 4 * kChunk>(out, in, length);
     } else {
@@ -35,13 +40,13 @@ void copy_rows(const Tile& to, const Tile& from, int64_t length) {
   }
 }
 
-// `kStep` is the source's stride in elements. With that known, the loop is vectorised.
-template <class Word, int64_t kStep>
-void gather_words(char* out, const char* in, int64_t count) {
+// With the source's stride known, the loop is vectorised.
+template <class Word>
+void copy_every_other(char* out, const char* in, int64_t count) {
   constexpr auto kBytes = static_cast<int64_t>(sizeof(Word));
   for (int64_t c = 0; c < count; ++c) {
     Word word;
-    std::memcpy(&word, in + c * kStep * kBytes, kBytes);
+    std::memcpy(&word, in + 2 * c * kBytes, kBytes);
     std::memcpy(out + c * kBytes, &word, kBytes);
   }
 }
@@ -57,9 +62,9 @@ void copy_words(const Tile to, const Tile from) {
     if (is_dense && from.column_stride == 0) {
       fill(out, in, kBytes, to.columns * kBytes);
     } else if (is_dense && from.column_stride == 2 * kBytes) {
-      gather_words<Word, 2>(out, in, to.columns);
+      copy_every_other<Word>(out, in, to.columns);
     } else if (is_dense && from.column_stride == -kBytes) {
-      gather_words<Word, -1>(out, in, to.columns);
+      simd::run_kernels().reverse(out, in, kBytes, to.columns);
     } else {
 #pragma GCC unroll 4
       for (int64_t c = 0; c < to.columns; ++c) {
@@ -79,8 +84,10 @@ void convert_tile(const Tile& out, ScalarType to, const Tile& in, ScalarType fro
   }
 }
 
+// Whether it can be converted where it lies. A call for each short row costs more than gathering.
 bool has_long_rows(const Tile& tile, ScalarType dtype) {
-  return tile.column_stride == bytes_of(dtype) && (tile.columns >= 8 || tile.rows == 1);
+  const bool is_one_run = tile.rows == 1 || tile.row_stride == tile.columns * tile.column_stride;
+  return tile.column_stride == bytes_of(dtype) && (tile.columns >= 64 || is_one_run);
 }
 
 }  // namespace
@@ -90,7 +97,8 @@ void copy_tile(const Tile& to, const Tile& from, int64_t bytes) {
     return tile.column_stride == bytes && tile.columns > 1;
   };
   const auto has_columns = [&](const Tile& tile) { return has_rows(transposed(tile)); };
-  if (bytes <= 8 && has_rows(to) && has_columns(from) && !has_rows(from)) {
+  const bool fills_rows = from.column_stride == 0 && to.columns * bytes >= 128;
+  if (bytes <= 8 && has_rows(to) && has_columns(from) && !has_rows(from) && !fills_rows) {
     return simd::transposer(bytes)(to.data, to.row_stride, from.data, from.column_stride,
                                    to.columns, to.rows);
   }
@@ -108,7 +116,8 @@ void copy_tile(const Tile& to, const Tile& from, int64_t bytes) {
   // The inner loop takes the shorter steps, unless it would be so brief as to be all overhead.
   const bool lies_by_columns =
       to.row_stride + std::abs(from.row_stride) < to.column_stride + std::abs(from.column_stride);
-  const bool flip = to.rows >= 8 && ((lies_by_columns && to.row_stride > 0) || to.columns < 8);
+  const bool flip = to.rows >= 8 && !(fills_rows && has_rows(to)) &&
+                    ((lies_by_columns && to.row_stride > 0) || to.columns < 8);
   const auto copy = bytes == 4    ? copy_words<uint32_t>
                     : bytes == 8  ? copy_words<uint64_t>
                     : bytes == 2  ? copy_words<uint16_t>
@@ -123,12 +132,19 @@ void load_tile(TileBuffer& buffer, const Tile& tile, Conversion conversion) {
     return copy_tile(dense_like(tile, buffer.bytes, stored), tile, bytes_of(stored));
 
   TileBuffer gathered;
+  if (tile.column_stride == 0 && tile.columns > 1 && (tile.row_stride != 0 || tile.rows == 1)) {
+    // Each row repeats one element, which is converted once.
+    load_tile(gathered, {tile.data, tile.row_stride, 0, tile.rows, 1}, conversion);
+    return copy_tile(dense_like(tile, buffer.bytes, computed),
+                     {gathered.bytes, 0, bytes_of(computed), tile.columns, tile.rows},
+                     bytes_of(computed));
+  }
   Tile source = tile;
   if (!has_long_rows(tile, stored)) {
     source = dense_like(tile, gathered.bytes, stored);
     copy_tile(source, tile, bytes_of(stored));
   }
-  if (via == stored || via == computed) {
+  if (via == stored || via == computed || stored == kBool) {
     return convert_tile(dense_like(tile, buffer.bytes, computed), computed, source, stored);
   }
   TileBuffer rounded;

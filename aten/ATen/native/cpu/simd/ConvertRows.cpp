@@ -1,6 +1,7 @@
 // Conversions between every pair of dtypes: the only code that is quadratic in their number.
 #include <ATen/native/cpu/simd/Simd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
@@ -64,13 +65,28 @@ HWY_INLINE Bits<T> to_bits(T value) {
 
 template <class To, class From>
 HWY_INLINE Bits<To> convert_bits(Bits<From> bits) {
-  return to_bits(convert<To>(from_bits<From>(bits)));
+  if constexpr (std::is_same_v<From, bool>) {  // By way of an integer, this takes no branch.
+    return to_bits(convert<To>(std::min<int32_t>(bits, 1)));
+  } else {
+    return to_bits(convert<To>(from_bits<From>(bits)));
+  }
 }
 
 template <class To, class From>
 void convert_row(void* out, const void* const* in, int64_t count, const Scalar* /*parameters*/) {
   if constexpr (std::is_same_v<To, From>) {
     std::memmove(out, in[0], static_cast<size_t>(count) * sizeof(To));
+  } else if constexpr ((std::is_same_v<To, Half> || std::is_same_v<From, Half>) &&
+                       !std::is_same_v<To, float> && !std::is_same_v<From, float>) {
+    // A Half is converted by way of a float anyway, and processors have an instruction for that.
+    constexpr int64_t kRun = 512;
+    alignas(64) float floats[kRun];
+    for (int64_t done = 0; done < count; done += kRun) {
+      const void* sources[] = {static_cast<const From*>(in[0]) + done, floats};
+      convert_row<float, From>(floats, &sources[0], std::min(kRun, count - done), nullptr);
+      convert_row<To, float>(static_cast<To*>(out) + done, &sources[1],
+                             std::min(kRun, count - done), nullptr);
+    }
   } else {
     const int64_t done =
         convert_in_hardware(static_cast<To*>(out), static_cast<const From*>(in[0]), count);

@@ -5,8 +5,7 @@
 #define HWY_TARGET_INCLUDE "ATen/native/cpu/simd/PointwiseRows.cpp"
 #include <hwy/foreach_target.h>  // It includes this file again for each target.
 // After foreach_target.h, as everything that is compiled for each target must be.
-#include <ATen/native/cpu/simd/BesselTwin-inl.h>
-#include <ATen/native/cpu/simd/Twins-inl.h>
+#include <ATen/native/cpu/simd/Functors-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace at::native::simd::HWY_NAMESPACE {
@@ -15,24 +14,6 @@ namespace {
 // Compilers vectorise loads of bytes, and not of bools.
 template <class T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
-
-template <class Functor, class T>
-Functor with_parameters(const Scalar* parameters) {
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): an empty functor is never divided.
-  constexpr size_t kCount = std::is_empty_v<Functor> ? 0 : sizeof(Functor) / sizeof(T);
-  return [&]<size_t... I>(std::index_sequence<I...>) {
-    return Functor{parameters[I].to_unchecked<T>()...};
-  }(std::make_index_sequence<kCount>());
-}
-
-template <class Functor>
-struct Twin {
-  const Functor& functor;
-  template <class... V>
-  HWY_INLINE auto operator()(V... x) const -> decltype(twin(functor, x...)) {
-    return twin(functor, x...);
-  }
-};
 
 template <class T>
 void refuse_zero_divisor(void* /*out*/, const void* const* in, int64_t count,
@@ -51,9 +32,6 @@ struct Row<Functor, T, Result (Functor::*)(Args...) const> {
   using Vector = Vec<T>;
   static constexpr bool kHasTwin = std::is_invocable_v<Twin<Functor>, Vector<Args>...>;
 
-  // Such loops wait on memory, and were measured to fetch it better in 32 bytes than in 64.
-  static constexpr int kStep = 32 / std::min({sizeof(Result), sizeof(Args)...});
-
   // [row]
   static HWY_INLINE void loop(const Functor functor, Result* out, int64_t count,
                               const Stored<Args>*... in) {
@@ -61,7 +39,7 @@ struct Row<Functor, T, Result (Functor::*)(Args...) const> {
       map_vectors(out, count, Twin<Functor>{functor}, in...);
     } else {
       // The output may be an input, but never a shifted one, so the steps are independent.
-#pragma omp simd simdlen(kStep)
+#pragma omp simd
       for (int64_t i = 0; i < count; ++i) out[i] = functor(static_cast<Args>(in[i])...);
     }
   }

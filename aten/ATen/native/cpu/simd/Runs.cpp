@@ -82,7 +82,25 @@ void fill(char* out, const char* element, int64_t element_bytes, int64_t bytes) 
   if (i < bytes) std::memcpy(out + i, &pattern, static_cast<size_t>(bytes - i));
 }
 
-constexpr RunKernels kRunKernels = {copy, stream, end_streams, fill};
+// The compiler vectorises this with a shuffle.
+template <class Word>
+void reverse_words(char* HWY_RESTRICT out, const char* HWY_RESTRICT last, int64_t count) {
+  constexpr auto kSize = static_cast<int64_t>(sizeof(Word));
+  for (int64_t i = 0; i < count; ++i) {
+    Word word;
+    std::memcpy(&word, last - i * kSize, kSize);
+    std::memcpy(out + i * kSize, &word, kSize);
+  }
+}
+
+void reverse(char* out, const char* last, int64_t element_bytes, int64_t count) {
+  (element_bytes == 4   ? reverse_words<uint32_t>
+   : element_bytes == 8 ? reverse_words<uint64_t>
+   : element_bytes == 2 ? reverse_words<uint16_t>
+                        : reverse_words<uint8_t>)(out, last, count);
+}
+
+constexpr RunKernels kRunKernels = {copy, stream, end_streams, fill, reverse};
 
 }  // namespace
 

@@ -15,6 +15,8 @@ struct RunKernels {
   void (*end_streams)();
   /// Fills a run with an element of 1, 2, 4 or 8 bytes.
   void (*fill)(char* out, const char* element, int64_t element_bytes, int64_t bytes);
+  /// Copies `count` such elements, going down from `last`, to a run that they do not overlap.
+  void (*reverse)(char* out, const char* last, int64_t element_bytes, int64_t count);
 };
 
 const RunKernels& run_kernels();

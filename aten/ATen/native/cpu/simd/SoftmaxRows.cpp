@@ -88,7 +88,7 @@ class TiledRows {
       }
       return;
     }
-    const int64_t step = kTile / n * n;
+    const int64_t step = std::max<int64_t>(kTile / 4 / n, 1) * n;  // Three fit in the first cache.
     for (int64_t at = begin * n; at < end * n; at += step) {
       const int64_t count = std::min(step, end * n - at);
       float* out = out_.target(at, out_tile_);

@@ -66,6 +66,22 @@ HWY_INLINE Vec<double> normal_cdf(Vec<double> x) {
   return library::erfc(x * splat(-std::numbers::sqrt2 / 2)) * splat(0.5);
 }
 
+/// Near 0 it is x times a polynomial in x². Further out, the logarithm of what it lacks of 1 is a
+/// polynomial. Both are fits of ours, and the result is within 1.5 ULP.
+HWY_INLINE Vec<float> erf(Vec<float> x) {
+  const Vec<float> size = at_most(hn::Abs(x), 4.0F);
+  const Vec<float> slope =
+      polynomial(size * size, {7.88249745e-05F, -0.000801885501F, 0.00518931216F, -0.0268543288F,
+                               0.112835974F, -0.37612626F, 0.128379166F});
+  const Vec<float> tail =
+      exp(polynomial(size, {0.000163235105F, -0.00271654408F, 0.0208998024F, -0.101123184F,
+                            -0.640450001F, -1.12569153F, -0.000687309424F}));
+  return hn::CopySign(
+      hn::IfThenElse(size >= splat(1.0F), splat(1.0F) - tail, hn::MulAdd(slope, size, size)), x);
+}
+
+HWY_INLINE Vec<double> erf(Vec<double> x) { return library::erf(x); }
+
 template <class V>
 HWY_INLINE V gelu_tanh_gate(V x) {
   using T = Lane<V>;
@@ -82,8 +98,14 @@ HWY_INLINE V mish_gate(V x) {
   return n / (n + two);
 }
 
+namespace rough {
+AT_VECTOR_FUNCTION(asin, u35, AT_SLEEF)
+AT_VECTOR_FUNCTION(acos, u35, AT_SLEEF)
+AT_VECTOR_FUNCTION(atan, u35, AT_SLEEF)
+}  // namespace rough
+
 /// Floats are widened for `function`, so that its result is the nearest float and not merely within
-/// 1 ULP. Programs expect `4 * atan(1)` and `acos(-1)` to be pi.
+/// 1 ULP. Programs expect `4 * atan(1)` and `acos(-1)` to be pi. A rough double is ample for that.
 template <class Function, class V>
 HWY_INLINE V in_double(Function function, V x) {
   constexpr int64_t kCount = kLanes<Lane<V>>;
@@ -101,6 +123,10 @@ HWY_INLINE V in_double(Function function, V x) {
   HWY_INLINE Vec<T> twin(const functors::Name<T>& /*functor*/, Vec<T> x) { \
     return expression;                                                     \
   }
+#define AT_NEAREST(name)    \
+  std::is_same_v<T, double> \
+      ? library::name(x)    \
+      : in_double([](Vec<double> wide) HWY_ATTR { return rough::name(wide); }, x)
 AT_TWIN(Exp, exp(x))
 AT_TWIN(Exp2, library::exp2(x))
 AT_TWIN(Expm1, library::expm1(x))
@@ -111,12 +137,12 @@ AT_TWIN(Log1p, log1p(x))
 AT_TWIN(Sin, library::sin(x))
 AT_TWIN(Cos, library::cos(x))
 AT_TWIN(Tan, library::tan(x))
-AT_TWIN(Asin, in_double([](Vec<double> wide) HWY_ATTR { return library::asin(wide); }, x))
-AT_TWIN(Acos, in_double([](Vec<double> wide) HWY_ATTR { return library::acos(wide); }, x))
-AT_TWIN(Atan, in_double([](Vec<double> wide) HWY_ATTR { return library::atan(wide); }, x))
+AT_TWIN(Asin, AT_NEAREST(asin))
+AT_TWIN(Acos, AT_NEAREST(acos))
+AT_TWIN(Atan, AT_NEAREST(atan))
 AT_TWIN(Tanh, tanh(x))
 AT_TWIN(Atanh, library::atanh(x))
-AT_TWIN(Erf, library::erf(x))
+AT_TWIN(Erf, erf(x))
 AT_TWIN(Erfc, library::erfc(x))
 AT_TWIN(Sigmoid, sigmoid(x))
 AT_TWIN(Silu, x / (splat(T{1}) + exp(hn::Neg(x))))
@@ -124,6 +150,7 @@ AT_TWIN(Gelu, (x * normal_cdf(x)))
 AT_TWIN(GeluTanh, (x * gelu_tanh_gate(x)))
 AT_TWIN(Mish, (x * mish_gate(x)))
 AT_TWIN(LogSigmoid, hn::IfThenElseZero(x < splat(T{0}), x) - log1p(exp(hn::Neg(hn::Abs(x)))))
+#undef AT_NEAREST
 #undef AT_TWIN
 
 /// A twin that is only there to rule out branches, and costs no more than an addition.
@@ -146,7 +173,10 @@ HWY_INLINE Vec<T> twin(const functors::Hardtanh<T>& functor, Vec<T> x) {
 
 template <class V>
 HWY_INLINE V hard_gate(V x) {
-  return minimum(maximum(x + splat(Lane<V>{3}), splat(Lane<V>{0})), splat(Lane<V>{6}));
+  const V shifted = x + splat(Lane<V>{3});
+  const V six = splat(Lane<V>{6});
+  return hn::IfThenZeroElse(shifted < splat(Lane<V>{0}),
+                            hn::IfThenElse(shifted > six, six, shifted));
 }
 
 template <class T>
