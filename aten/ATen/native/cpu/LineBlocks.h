@@ -22,17 +22,21 @@ struct LineBlock {
   int64_t width;
 };
 
+/// Blocks are as wide as may be, so long as each thread gets one and no two share a cache line.
+/// What `body` makes of a line must not depend on its block.
 template <class Body>
 void for_each_block(const Lines& lines, Body body) {
-  const int64_t across = divup(lines.inner, kBlockLines);
-  const int64_t grain =
-      1 + internal::GRAIN_SIZE / (lines.length * std::min(kBlockLines, lines.inner));
+  if (lines.outer * lines.inner == 0) return;
+  const int64_t share = divup(lines.inner, divup(get_num_threads(), lines.outer));
+  const int64_t width = std::min(kBlockLines, divup(share, 16) * 16);
+  const int64_t across = divup(lines.inner, width);
+  const int64_t grain = 1 + internal::GRAIN_SIZE / (lines.length * std::min(width, lines.inner));
   parallel_for(0, lines.outer * across, grain, [&](int64_t begin, int64_t end) {
     for (int64_t block = begin; block < end; ++block) {
       const int64_t outer = block / across;
-      const int64_t column = block % across * kBlockLines;
+      const int64_t column = block % across * width;
       body(LineBlock{outer * lines.length * lines.inner + column, outer * lines.inner + column,
-                     std::min(kBlockLines, lines.inner - column)});
+                     std::min(width, lines.inner - column)});
     }
   });
 }

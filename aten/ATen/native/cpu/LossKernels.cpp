@@ -1,5 +1,6 @@
 // The losses of single elements and of rows of scores. Their sums are kept in doubles.
 #include <ATen/Parallel.h>
+#include <ATen/native/cpu/FixedParts.h>
 #include <ATen/native/cpu/LossKernels.h>
 #include <ATen/native/cpu/WideArray.h>
 #include <ATen/native/cpu/simd/LossRows.h>
@@ -12,14 +13,6 @@ namespace {
 
 using functors::divisor_of;
 
-// Adds up `part(begin, end)` over the threads. A short sum allocates nothing.
-template <class Part>
-double parallel_sum(int64_t count, int64_t grain, const Part& part) {
-  if (count <= grain) return part(0, count);
-  const auto body = [&](int64_t begin, int64_t end, double /*zero*/) { return part(begin, end); };
-  return parallel_reduce(0, count, grain, 0.0, body, std::plus());
-}
-
 // Calls `visitor` with the type in which reals of `dtype` are stored, and the one to compute in.
 template <class Visitor>
 auto visit_real(ScalarType dtype, const Visitor& visitor) {
@@ -29,13 +22,15 @@ auto visit_real(ScalarType dtype, const Visitor& visitor) {
   return visitor.template operator()<BFloat16, float>();
 }
 
-// Calls `visit(target's index, score, weight)` for each target that is not ignored.
+// Calls `visit(target's index, score, weight)` for those of these targets that are not ignored.
 template <class S, class T, class Visit>
-void for_each_target(const NllProblem& p, Visit visit) {
+void for_each_target(const NllProblem& p, int64_t begin, int64_t end, Visit visit) {
+  if (begin == end) return;
   const S* weights = static_cast<const S*>(p.weights.data);
   S* scores = static_cast<S*>(p.scores.data);
-  const int64_t count = p.batch * p.inner, classes = p.classes, inner = p.inner;
-  for (int64_t at = 0, start = 0, within = 0; at < count; ++at) {
+  const int64_t classes = p.classes, inner = p.inner;
+  int64_t start = begin / inner * classes * inner;
+  for (int64_t at = begin, within = begin % inner; at < end; ++at) {
     const int64_t target = p.targets[at];
     if (target != p.ignore_index) {
       if (C10_UNLIKELY(target < 0 || target >= classes)) {
@@ -52,30 +47,48 @@ void for_each_target(const NllProblem& p, Visit visit) {
   }
 }
 
+// Each target reads a line of the cache of its own.
+constexpr int64_t kTargetGrain = internal::GRAIN_SIZE / 8;
+
+struct WeightedSum {
+  void operator+=(WeightedSum more) {
+    losses += more.losses;
+    weights += more.weights;
+  }
+  double losses = 0;
+  double weights = 0;
+};
+
 template <class S, class T>
 void nll_forward(const NllProblem& p) {
-  double total = 0;
-  double total_weight = 0;
-  if (p.reduction == Reduction::None) {
-    S* losses = static_cast<S*>(p.loss.data);
-    std::fill_n(losses, p.batch * p.inner, S(0));
-    for_each_target<S, T>(p, [&](int64_t at, T score, T weight) { losses[at] = -score * weight; });
-  } else {
-    for_each_target<S, T>(p, [&](int64_t /*at*/, T score, T weight) {
-      total -= score * weight;
-      total_weight += weight;
+  const auto sum_targets = [&](int64_t begin, int64_t end) {
+    WeightedSum sum;
+    S* losses = p.reduction == Reduction::None ? static_cast<S*>(p.loss.data) : nullptr;
+    if (losses != nullptr) std::fill(losses + begin, losses + end, S(0));
+    for_each_target<S, T>(p, begin, end, [&](int64_t at, T score, T weight) {
+      if (losses != nullptr) {
+        losses[at] = -score * weight;
+      } else {
+        sum += {-score * weight, weight};
+      }
     });
-    p.loss.set(0, p.reduction == Reduction::Mean ? total / total_weight : total);
-  }
-  p.total_weight.set(0, total_weight);
+    return sum;
+  };
+  const WeightedSum sum = sum_of_parts(p.batch * p.inner, kTargetGrain, sum_targets);
+  if (p.reduction != Reduction::None)
+    p.loss.set(0, p.reduction == Reduction::Mean ? sum.losses / sum.weights : sum.losses);
+  p.total_weight.set(0, sum.weights);
 }
 
 template <class S, class T>
 void nll_backward(const NllProblem& p) {
   const S* grad = static_cast<const S*>(p.loss.data);
   const T divisor = p.reduction == Reduction::Mean ? p.total_weight.get<T>(0) : 1;
-  for_each_target<S, T>(p, [&](int64_t at, S& score_grad, T weight) {
-    score_grad = -static_cast<T>(grad[p.reduction == Reduction::None ? at : 0]) / divisor * weight;
+  parallel_for(0, p.batch * p.inner, kTargetGrain, [&](int64_t begin, int64_t end) {
+    for_each_target<S, T>(p, begin, end, [&](int64_t at, S& score_grad, T weight) {
+      const auto own = static_cast<T>(grad[p.reduction == Reduction::None ? at : 0]);
+      score_grad = -own / divisor * weight;
+    });
   });
 }
 
@@ -138,7 +151,7 @@ int64_t grain_of(ElementLoss kind) {
 }
 
 void element_loss_kernel(ElementLoss kind, const ElementLossProblem& p) {
-  const double total = parallel_sum(p.count, grain_of(kind), [&](int64_t begin, int64_t end) {
+  const double total = sum_of_parts(p.count, grain_of(kind), [&](int64_t begin, int64_t end) {
     if (p.opmath == kDouble) return ElementTiles<double>(kind, p).forward(begin, end);
     return ElementTiles<float>(kind, p).forward(begin, end);
   });
@@ -176,7 +189,7 @@ double margin_rows(const MarginProblem& p, int64_t begin, int64_t end) {
 double run_margin_rows(const MarginProblem& p) {
   const auto rows =
       visit_real(p.scores.dtype, []<class S, class T>() { return &margin_rows<S, T>; });
-  return parallel_sum(p.rows, 1 + internal::GRAIN_SIZE / 4 / p.classes,
+  return sum_of_parts(p.rows, 1 + internal::GRAIN_SIZE / 4 / p.classes,
                       [&](int64_t begin, int64_t end) { return rows(p, begin, end); });
 }
 

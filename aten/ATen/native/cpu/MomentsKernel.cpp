@@ -1,11 +1,11 @@
 // The means and variances of lines, accumulated in double.
 //
 // In PyTorch: ATen/native/cpu/ReduceOpsKernel.cpp.
+#include <ATen/native/cpu/FixedParts.h>
 #include <ATen/native/cpu/LineBlocks.h>
 #include <ATen/native/cpu/StatisticsKernels.h>
 
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 namespace at::native::cpu {
@@ -43,14 +43,13 @@ C10_ALWAYS_INLINE double add_run(double total, const T* in, int64_t count, Term 
 // The sum of `term(x)` over one contiguous line, which threads share if it is long.
 template <class T, class Term>
 double sum_along(const Lines& lines, const LineBlock& line, Term term) {
-  const auto sum_part = [&](int64_t begin, int64_t end, double total) {
+  return sum_of_parts(lines.length, internal::GRAIN_SIZE / 2, [&](int64_t begin, int64_t end) {
+    double total = 0;
     read_rows<T>(lines, line, begin, end, [&](const T* in, int64_t /*stride*/, int64_t count) {
       total = add_run(total, in, count, term);
     });
     return total;
-  };
-  if (lines.length <= internal::GRAIN_SIZE) return sum_part(0, lines.length, 0);
-  return parallel_reduce(0, lines.length, internal::GRAIN_SIZE, 0.0, sum_part, std::plus());
+  });
 }
 
 // For each line of a block, the sum of `term(x - centre)`.

@@ -1,4 +1,5 @@
 #include <ATen/native/cpu/NetworkKernels.h>
+#include <ATen/native/stubs/AdaptivePool.h>
 
 namespace at::native::cpu {
 
@@ -7,6 +8,7 @@ void register_network_kernels() {
   col2im_stub.set_kernel(kCPU, col2im_kernel);
   convolution_stub.set_kernel(kCPU, convolution_kernel);
   max_pool_stub.set_kernel(kCPU, max_pool_kernel);
+  adaptive_max_pool_stub.set_kernel(kCPU, adaptive_max_pool_kernel);
   max_pool_backward_stub.set_kernel(kCPU, max_pool_backward_kernel);
   fractional_pool_stub.set_kernel(kCPU, fractional_pool_kernel);
   filter_stub.set_kernel(kCPU, filter_kernel);

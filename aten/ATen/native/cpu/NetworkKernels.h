@@ -20,6 +20,7 @@ void im2col_kernel(const PatchProblem& problem);
 void col2im_kernel(const PatchProblem& problem);
 void convolution_kernel(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
 void max_pool_kernel(const MaxPoolProblem& problem);
+void adaptive_max_pool_kernel(const MaxPoolProblem& problem);
 void max_pool_backward_kernel(const MaxPoolProblem& problem);
 void fractional_pool_kernel(const FractionalPoolProblem& problem);
 void filter_kernel(const FilterProblem& problem);

@@ -6,6 +6,7 @@
 //
 // In PyTorch: batch_norm_kernel.cpp, group_norm_kernel.cpp and layer_norm_kernel.cpp, in
 // ATen/native/cpu.
+#include <ATen/native/cpu/FixedParts.h>
 #include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/NormOperands.h>
 #include <ATen/native/cpu/simd/NetworkRows.h>
@@ -22,22 +23,67 @@ struct Layout {
   int64_t batch;
   int64_t channels;
   int64_t length;
+
+  // Where a few channels come last, several rows are taken as one line of this many elements.
+  int64_t joined_width() const {
+    constexpr int64_t kLine = 512;
+    return std::clamp<int64_t>(std::min(kLine / std::max<int64_t>(channels, 1), batch / 16), 1,
+                               kLine) *
+           channels;
+  }
 };
+
+// Each part of a sum over rows has sums of its own to clear and to add, so it takes many rows.
+int64_t rows_in_a_part(int64_t rows, int64_t steps) {
+  return std::max(grain_for(steps), std::clamp<int64_t>(rows / 16, 4, 32));
+}
 
 // The sums of each column of a matrix.
 struct ColumnSums {
-  explicit ColumnSums(int64_t columns) : plain(columns), product(columns) {}
+  explicit ColumnSums(int64_t columns = 0) : plain(columns), product(columns) {}
 
-  friend ColumnSums operator+(ColumnSums total, const ColumnSums& more) {
-    for (size_t i = 0; i < total.plain.size(); ++i) {
-      total.plain[i] += more.plain[i];
-      total.product[i] += more.product[i];
+  // `more` may have several rows' worth of columns.
+  void operator+=(const ColumnSums& more) {
+    for (size_t row = 0; row < more.plain.size(); row += plain.size()) {
+      for (size_t i = 0; i < plain.size(); ++i) {
+        plain[i] += more.plain[row + i];
+        product[i] += more.product[row + i];
+      }
     }
-    return total;
   }
 
   std::vector<double> plain;
   std::vector<double> product;
+};
+
+// The same for a gradient. Its sums are not subtracted from each other afterwards, so a few rows at
+// a time can be added as `T`s, of which a vector may hold twice as many.
+template <class T>
+class GradientColumns {
+ public:
+  explicit GradientColumns(int64_t columns) : sums_(columns), recent_(2 * columns) {}
+
+  T* plain() { return recent_.data(); }
+  T* product() { return recent_.data() + sums_.plain.size(); }
+  void end_row() {
+    if (++rows_ % 32 == 0) fold();
+  }
+  ColumnSums finish() {
+    if (rows_ % 32 != 0) fold();
+    return std::move(sums_);
+  }
+
+ private:
+  void fold() {
+    for (size_t i = 0; i < sums_.plain.size(); ++i) {
+      sums_.plain[i] += std::exchange(plain()[i], 0);
+      sums_.product[i] += std::exchange(product()[i], 0);
+    }
+  }
+
+  ColumnSums sums_;
+  std::vector<T> recent_;
+  int64_t rows_ = 0;
 };
 
 struct Moments {
@@ -104,7 +150,7 @@ class Normalizer {
     std::vector<T> centres(channels_.channels);
     for (int64_t i = 0; i < channels_.channels; ++i)
       centres[i] = saved(i / channels_per_set()).mean;
-    const ColumnSums sums = sum_channels(channels_, centres);
+    const ColumnSums sums = sum_channels(channels_, centres, /*of_gradient=*/true);
 
     ColumnSums parameter_sums(p_.channels);
     std::vector<CentredSums> set_sums(sets_.channels);
@@ -194,7 +240,7 @@ class Normalizer {
       centres[set] = arrays_.input(set * sets_.length);
     std::vector<Moments> moments;
     for (int pass = 0; pass < kPasses; ++pass) {
-      const ColumnSums sums = sum_channels(sets_, centres);
+      const ColumnSums sums = sum_channels(sets_, centres, /*of_gradient=*/false);
       moments.clear();
       for (int64_t set = 0; set < sets_.channels; ++set) {
         moments.push_back({centres[set], {sums.plain[set], sums.product[set]}, set_size()});
@@ -205,34 +251,52 @@ class Normalizer {
   }
 
   // Vectors run along the length, or along the channels where those are innermost.
-  ColumnSums sum_channels(Layout layout, const std::vector<T>& centres) const {
+  ColumnSums sum_channels(Layout layout, const std::vector<T>& centres, bool of_gradient) const {
     const int64_t channels = layout.channels;
+    ColumnSums sums(channels);
     if (layout.length == 1) {
-      const auto sum_rows = [&](int64_t begin, int64_t end, ColumnSums sums) {
-        for (int64_t at = begin * channels; at < end * channels; at += channels) {
-          arrays_.read(at, channels, [&](const Run& run) {
-            rows_.add_to_columns(&sums.plain[run.first], &sums.product[run.first], run.x, run.g,
-                                 &centres[run.first], run.count);
+      const int64_t width = layout.joined_width();
+      std::vector<T> repeated;
+      while (std::ssize(repeated) < width)
+        repeated.insert(repeated.end(), centres.begin(), centres.end());
+      const auto sum_rows = [&](int64_t begin, int64_t end) {
+        ColumnSums own(of_gradient ? 0 : width);
+        GradientColumns<T> grads(of_gradient ? width : 0);
+        for (int64_t at = begin * channels; at < end * channels; at += width, grads.end_row()) {
+          arrays_.read(at, std::min(width, end * channels - at), [&](const Run& run) {
+            const int64_t c = run.first;
+            of_gradient ? rows_.add_gradient_to_columns(grads.plain() + c, grads.product() + c,
+                                                        run.x, run.g, &repeated[c], 0, 1, run.count)
+                        : rows_.add_to_columns(&own.plain[c], &own.product[c], run.x, &repeated[c],
+                                               run.count);
           });
         }
-        return sums;
+        return of_gradient ? grads.finish() : std::move(own);
       };
-      return parallel_reduce(0, layout.batch, grain_for(channels), ColumnSums(channels), sum_rows,
-                             std::plus());
+      sums += sum_of_parts(layout.batch, rows_in_a_part(layout.batch, channels), sum_rows);
+      return sums;
     }
-    ColumnSums sums(channels);
-    const int64_t grain = grain_for(layout.batch * layout.length);
-    parallel_for(0, channels, grain, [&](int64_t begin, int64_t end) {
-      for (int64_t channel = begin; channel < end; ++channel) {
+
+    // A channel's examples are summed in a few parts, so that there is work for many threads.
+    const int64_t parts = std::clamp<int64_t>(256 / std::max<int64_t>(channels, 1), 1,
+                                              std::max<int64_t>(layout.batch, 1));
+    ColumnSums of_parts(parts * channels);
+    const int64_t grain = grain_for(layout.batch / parts * layout.length);
+    parallel_for(0, parts * channels, grain, [&](int64_t begin, int64_t end) {
+      for (int64_t task = begin; task < end; ++task) {
+        const int64_t part = task / channels;
+        const int64_t channel = task % channels;
         CentredSums total;
-        for (int64_t example = 0; example < layout.batch; ++example) {
+        for (int64_t example = layout.batch * part / parts;
+             example < layout.batch * (part + 1) / parts; ++example) {
           const int64_t at = (example * channels + channel) * layout.length;
           total = total + sum_row(at, layout.length, centres[channel]);
         }
-        sums.plain[channel] = total.plain;
-        sums.product[channel] = total.product;
+        of_parts.plain[task] = total.plain;
+        of_parts.product[task] = total.product;
       }
     });
+    sums += of_parts;
     return sums;
   }
 
@@ -252,15 +316,17 @@ class Normalizer {
       });
     }
     Affine<std::vector<T>> parts;
-    for (const Affine<T>& map : maps) {
+    const int64_t width = channels_.joined_width();
+    for (int64_t i = 0; i < width; ++i) {
+      const Affine<T>& map = maps[i % channels];
       parts.centre.push_back(map.centre);
       parts.x_scale.push_back(map.x_scale);
       parts.g_scale.push_back(map.g_scale);
       parts.shift.push_back(map.shift);
     }
     parallel_for(0, channels_.batch, grain_for(channels), [&](int64_t begin, int64_t end) {
-      for (int64_t at = begin * channels; at < end * channels; at += channels) {
-        arrays_.map(at, channels, [&](const Run& run) {
+      for (int64_t at = begin * channels; at < end * channels; at += width) {
+        arrays_.map(at, std::min(width, end * channels - at), [&](const Run& run) {
           const int64_t c = run.first;
           rows_.map_columns(
               run.out, of_gradient ? run.g : run.x, of_gradient ? nullptr : run.g,
@@ -299,20 +365,20 @@ class Normalizer {
 
   void layer_backward(const NormBackward& backward) const {
     const int64_t count = p_.channels;
-    const std::vector<T> zeros(count);
+    const bool has_parameters = backward.grad_weight || backward.grad_bias;
     const NormParameter<T> means(p_.mean, p_.batch);
     const NormParameter<T> rstds(p_.rstd, p_.batch);
-    const auto do_rows = [&](int64_t begin, int64_t end, ColumnSums sums) {
-      std::vector<T> scratch(count);  // First it holds n, and then h.
-      for (int64_t row = begin; row < end; ++row) {
+    const auto do_rows = [&](int64_t begin, int64_t end) {
+      GradientColumns<T> sums(has_parameters ? count : 0);
+      std::vector<T> scratch(count);  // It holds h.
+      for (int64_t row = begin; row < end; ++row, sums.end_row()) {
         const Statistics set{p_.mean ? *means.from(row) : 0, *rstds.from(row), 0};
         CentredSums row_sums;
         arrays_.read(row * count, count, [&](const Run& run) {
           T* spare = &scratch[run.first];
-          if (backward.grad_weight || backward.grad_bias) {
-            rows_.map_row(spare, run.x, nullptr, {set.mean, set.rstd, 0, 0}, run.count);
-            rows_.add_to_columns(&sums.plain[run.first], &sums.product[run.first], spare, run.g,
-                                 zeros.data(), run.count);
+          if (has_parameters) {
+            rows_.add_gradient_to_columns(sums.plain() + run.first, sums.product() + run.first,
+                                          run.x, run.g, nullptr, set.mean, set.rstd, run.count);
           }
           if (backward.grad_input == nullptr) return;
           rows_.weigh(spare, run.g, weight_.from(run.first), nullptr, run.count);
@@ -326,10 +392,10 @@ class Normalizer {
           rows_.map_row(run.out, run.x, &scratch[run.first], map, run.count);
         });
       }
-      return sums;
+      return sums.finish();
     };
-    store_parameter_gradients(backward, parallel_reduce(0, p_.batch, grain_for(4 * count),
-                                                        ColumnSums(count), do_rows, std::plus()));
+    const ColumnSums sums = sum_of_parts(p_.batch, rows_in_a_part(p_.batch, 4 * count), do_rows);
+    if (has_parameters) store_parameter_gradients(backward, sums);
   }
 
   Normalization kind_;

@@ -1,17 +1,19 @@
-// Sorting, selection and binary search. Threads share the lines.
+// Sorting, selection and binary search. Threads share the lines, or the passes over a long one.
 //
 // Each element becomes an unsigned key whose order is the one wanted. NaN and the direction are
 // then dealt with once, and a long line can be sorted by its keys' digits with no comparisons.
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/Kernels.h>
+#include <ATen/native/cpu/Scratch.h>
 
+#include <algorithm>
 #include <bit>
-#include <numeric>
+#include <span>
 
 namespace at::native::cpu {
 namespace {
 
-constexpr size_t kShortLine = 128;  // Below this, counting digits costs more than comparing.
+constexpr int64_t kShortLine = 64;  // Below this, counting digits costs more than comparing.
 
 template <class T>
 using Key =
@@ -38,66 +40,172 @@ Key<T> key_of(T value) {
   }
 }
 
-// No two are equal, since the place breaks ties. So any way of sorting them is stable.
-using Entry = std::pair<uint64_t, int64_t>;
+// An entry is one integer, with a key in its upper half and a place in its lower. No two are equal,
+// since the place breaks ties. So any way of sorting them is stable.
+__extension__ using WideEntry = unsigned __int128;
 
-// One stable pass for each byte of the key, from the lowest.
-void radix_sort(std::vector<Entry>& entries, std::vector<Entry>& spare, size_t key_bytes) {
-  spare.resize(entries.size());
-  for (size_t shift = 0; shift < 8 * key_bytes; shift += 8) {
-    const auto digit = [shift](const Entry& entry) { return entry.first >> shift & 0xFF; };
-    size_t starts[256] = {};
-    for (const Entry& entry : entries) ++starts[digit(entry)];
-    if (starts[digit(entries[0])] == entries.size()) continue;
-    std::exclusive_scan(std::begin(starts), std::end(starts), starts, size_t{0});
-    for (const Entry& entry : entries) spare[starts[digit(entry)]++] = entry;
-    entries.swap(spare);
-  }
+template <class Entry>
+constexpr int kPlaceBits = 4 * sizeof(Entry);
+
+using Counts = std::array<int64_t, 256>;
+
+// How many parts of a line of this length are worth a thread each.
+int64_t parts_of(int64_t length) {
+  if (length < internal::GRAIN_SIZE || in_parallel_region()) return 1;
+  return std::min<int64_t>(get_num_threads(), 2 * length / internal::GRAIN_SIZE);
 }
 
-// Puts the entries that have the wanted ranks in their positions.
-void arrange(std::vector<Entry>& entries, std::vector<Entry>& spare, const OrderProblem& ranks,
-             size_t key_bytes) {
-  const auto first = entries.begin() + ranks.first;
-  const auto last = first + ranks.count;
-  if (ranks.first == 0 && ranks.count * 64 <= std::ssize(entries)) {
-    // A few from the front, as `topk` wants: keep a heap of them.
-    std::partial_sort(first, last, entries.end());
-  } else if (entries.size() >= kShortLine && ranks.count * 8 >= std::ssize(entries)) {
-    // Much of a long line.
-    radix_sort(entries, spare, key_bytes);
-  } else {
-    // Select the run, and sort only that.
-    std::nth_element(entries.begin(), last, entries.end());
-    if (ranks.first > 0) std::nth_element(entries.begin(), first, last);
-    std::sort(first, last);
-  }
-}
-
-// `starts` has the start of the line in each operand.
-template <class T>
-void order_line(const OrderProblem& p, const std::array<char*, 3>& starts,
-                std::vector<Entry>& entries, std::vector<Entry>& spare) {
-  const auto [values, places, input] = starts;
-  const auto [value_step, place_step, input_step] = std::array{p.steps[0], p.steps[1], p.steps[2]};
-  const auto element = [line = input, step = input_step](int64_t i) {
-    return *reinterpret_cast<const T*>(line + i * step);
+// One stable pass for each byte of the key, from the lowest. Each part of the line counts its own
+// digits, and writes them after those of the parts before it. Returns where the result lies.
+template <class Entry>
+Entry* radix_sort(Entry* entries, Entry* spare, int64_t length, int key_bytes) {
+  const int64_t parts = parts_of(length);
+  SmallVector<Counts, 1> counts(parts);
+  const auto for_each_part = [&](auto body) {
+    parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i)
+        body(counts[i],
+             std::span(entries + length * i / parts, entries + length * (i + 1) / parts));
+    });
   };
+  for (int shift = 0; shift < 8 * key_bytes; shift += 8) {
+    const auto digit = [shift](Entry entry) {
+      return static_cast<uint8_t>(static_cast<uint64_t>(entry >> kPlaceBits<Entry>) >> shift);
+    };
+    for_each_part([digit](Counts& own, std::span<Entry> part) {
+      own.fill(0);
+      for (const Entry entry : part) ++own[digit(entry)];
+    });
+    int64_t like_first = 0;
+    for (const Counts& own : counts) like_first += own[digit(entries[0])];
+    if (like_first == length) continue;
 
-  const uint64_t inversion = p.descending ? kLastKey<T> : 0;
-  Entry* all = entries.data();
-  for (int64_t i = 0, length = p.length; i < length; ++i)
-    all[i] = {key_of(element(i)) ^ inversion, i};
-
-  const auto nan = p.nan_wins ? std::ranges::find(entries, kLastKey<T> ^ inversion, &Entry::first)
-                              : entries.end();
-  const bool picks_nan = nan != entries.end();
-  if (!picks_nan) arrange(entries, spare, p, sizeof(T));
-  const Entry* picked = picks_nan ? &*nan : &entries[p.first];
-  for (int64_t i = 0, count = p.count; i < count; ++i) {
-    *reinterpret_cast<T*>(values + i * value_step) = element(picked[i].second);
-    *reinterpret_cast<int64_t*>(places + i * place_step) = picked[i].second;
+    for (int64_t value = 0, start = 0; value < 256; ++value) {
+      for (Counts& own : counts) start += std::exchange(own[value], start);
+    }
+    for_each_part([digit, spare](Counts& starts, std::span<Entry> part) {
+      for (const Entry entry : part) spare[starts[digit(entry)]++] = entry;
+    });
+    std::swap(entries, spare);
   }
+  return entries;
+}
+
+// Radix selection. Counts the entries into 256 bins, and keeps only the bins that hold the `count`
+// ranks from `first`, for as long as that discards much. Updates `first`, and returns what is left.
+template <class Entry>
+int64_t narrow_down(Entry* entries, int64_t length, int64_t& first, int64_t count) {
+  while (length >= kShortLine && length >= 4 * count) {
+    Entry low = entries[0];
+    Entry high = low;
+    for (const Entry entry : std::span(entries, length)) {
+      low = std::min(low, entry);
+      high = std::max(high, entry);
+    }
+    int shift = 0;
+    while ((high - low) >> shift > 255) ++shift;
+    Counts bins = {};
+    for (const Entry entry : std::span(entries, length)) ++bins[(entry - low) >> shift];
+
+    size_t lowest = 0;
+    for (; bins[lowest] <= first; ++lowest) first -= bins[lowest];
+    size_t highest = lowest;
+    for (int64_t held = bins[lowest]; held < first + count; held += bins[highest]) ++highest;
+    int64_t kept = 0;
+    for (const Entry entry : std::span(entries, length)) {
+      entries[kept] = entry;
+      kept += static_cast<size_t>((entry - low) >> shift) - lowest <= highest - lowest ? 1 : 0;
+    }
+    if (highest != lowest && 4 * kept > 3 * length) return kept;
+    length = kept;
+  }
+  return length;
+}
+
+// Returns the `count` entries from the rank `first`, in order. They come in the order of places.
+template <class Entry>
+const Entry* arrange(Entry* entries, Entry* spare, int64_t length, int64_t first, int64_t count,
+                     int key_bytes) {
+  length = narrow_down(entries, length, first, count);
+  if (length >= kShortLine) return radix_sort(entries, spare, length, key_bytes) + first;
+  std::sort(entries, entries + length);
+  return entries + first;
+}
+
+// One line of the input.
+template <class T, class Entry>
+struct Line {
+  T element(int64_t i) const { return *reinterpret_cast<const T*>(data + i * step); }
+  Key<T> key(int64_t i) const { return key_of(element(i)) ^ inversion; }
+  Entry entry(int64_t i) const {
+    return Entry{key(i)} << kPlaceBits<Entry> | static_cast<uint64_t>(i);
+  }
+
+  // A short path for a few from the front, as `topk` wants. Once as many have been seen, an element
+  // is of use only if it beats the last of them, and most blocks have none that does.
+  const Entry* find_least(Entry* entries, int64_t length, int64_t count) const {
+    constexpr int64_t kBlock = 32;
+    int64_t kept = 0;
+    Entry bound = ~Entry{0};
+    for (int64_t begin = 0; begin < length; begin += kBlock) {
+      const int64_t end = std::min(length, begin + kBlock);
+      if (step == sizeof(T) && end - begin == kBlock) {
+        const Line block{data + begin * step, sizeof(T), inversion};
+        const auto most = static_cast<Key<T>>(bound >> kPlaceBits<Entry>);
+        Key<T> beats = 0;
+#pragma omp simd reduction(| : beats)
+        for (int64_t i = 0; i < kBlock; ++i) beats |= block.key(i) < most ? 1 : 0;
+        if (beats == 0 && kept >= count) continue;
+      }
+      for (int64_t i = begin; i < end; ++i) {
+        entries[kept] = entry(i);
+        kept += entries[kept] <= bound ? 1 : 0;
+      }
+      if (kept < 2 * count) continue;
+      std::nth_element(entries, entries + count - 1, entries + kept);
+      bound = entries[count - 1];
+      kept = count;
+    }
+    std::partial_sort(entries, entries + count, entries + kept);
+    return entries;
+  }
+
+  const char* data;
+  int64_t step;
+  Key<T> inversion;
+};
+
+// `starts` has the start of the line in each operand, and `room` has room for it twice.
+template <class T, class Entry>
+void order_line(const OrderProblem& p, const std::array<char*, 3>& starts, void* room) {
+  const Line<T, Entry> line{starts[OrderProblem::kInput], p.steps[OrderProblem::kInput],
+                            p.descending ? kLastKey<T> : Key<T>{0}};
+  auto* entries = static_cast<Entry*>(room);
+  const int64_t length = p.length;
+  int64_t nan = p.nan_wins ? 0 : length;
+  while (nan < length && key_of(line.element(nan)) != kLastKey<T>) ++nan;
+
+  const Entry* picked = entries;
+  if (nan < length) {
+    entries[0] = line.entry(nan);
+  } else if (p.first == 0 && p.count * 32 <= length) {
+    picked = line.find_least(entries, length, p.count);
+  } else {
+    parallel_for(0, length, internal::GRAIN_SIZE, [line, entries](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) entries[i] = line.entry(i);
+    });
+    picked = arrange(entries, entries + length, length, p.first, p.count, sizeof(T));
+  }
+
+  parallel_for(0, p.count, internal::GRAIN_SIZE, [&, line, picked](int64_t begin, int64_t end) {
+    const auto [values, value_step] = std::pair(starts[0], p.steps[0]);
+    const auto [places, place_step] = std::pair(starts[1], p.steps[1]);
+    for (int64_t i = begin; i < end; ++i) {
+      const auto place = static_cast<int64_t>(picked[i] << kPlaceBits<Entry> >> kPlaceBits<Entry>);
+      *reinterpret_cast<T*>(values + i * value_step) = line.element(place);
+      *reinterpret_cast<int64_t*>(places + i * place_step) = place;
+    }
+  });
 }
 
 template <class T>
@@ -124,16 +232,24 @@ void search(const SearchProblem& p, int64_t begin, int64_t end) {
 
 void order_kernel(const OrderProblem& p) {
   if (p.count == 0) return;
-  const auto order = c10::impl::visit_dtype(p.lines.operands[OrderProblem::kInput].dtype,
-                                            []<class T>() { return &order_line<T>; });
-  const int64_t grain = 1 + internal::GRAIN_SIZE / 16 / p.length;
-  parallel_for(0, p.lines.numel(), grain, [&](int64_t begin, int64_t end) {
-    std::vector<Entry> entries(static_cast<size_t>(p.length));
-    std::vector<Entry> spare;
+  const ScalarType dtype = p.lines.operands[OrderProblem::kInput].dtype;
+  const bool is_wide = elementSize(dtype) > 4 || p.length > UINT32_MAX;
+  const auto order = c10::impl::visit_dtype(dtype, [&]<class T>() {
+    if constexpr (sizeof(T) <= 4) {
+      if (!is_wide) return &order_line<T, uint64_t>;
+    }
+    return &order_line<T, WideEntry>;
+  });
+  // A few long lines that are to be sorted take their turns, and threads share each.
+  const int64_t lines = p.lines.numel();
+  const bool shares_lines = 2 * lines <= parts_of(p.length) && 4 * p.count > p.length;
+  const int64_t grain = shares_lines ? lines : 1 + internal::GRAIN_SIZE / 16 / p.length;
+  parallel_for(0, lines, grain, [&](int64_t begin, int64_t end) {
+    const Scratch<uint64_t> room((is_wide ? 4 : 2) * p.length);
     p.lines.for_each_row(begin, end, [&](char** data, const int64_t* strides, int64_t count) {
       for (int64_t i = 0; i < count; ++i) {
         order(p, {data[0] + i * strides[0], data[1] + i * strides[1], data[2] + i * strides[2]},
-              entries, spare);
+              room.data());
       }
     });
   });

@@ -4,6 +4,7 @@
 // In PyTorch: ATen/native/cpu/ReduceOpsKernel.cpp.
 #include <ATen/native/cpu/Kernels.h>
 #include <ATen/native/cpu/ReduceLoop.h>
+#include <ATen/native/cpu/simd/StoredRows.h>
 
 namespace at::native::cpu {
 namespace {
@@ -43,7 +44,10 @@ void reduce_kernel(Reduce reduction, const impl::LoopPlan& plan) {
   const ScalarType stored = plan.operands.back().dtype;
   const ScalarType dtype = has_values ? plan.operands[0].dtype : stored;
   const Conversion conversion{stored, dtype, compute_dtype(reduction, dtype)};
-  const ReduceLoop::Fold how{simd::reduce_kernel(reduction, conversion.computed)};
+  const ReduceLoop::Fold how{simd::reduce_kernel(reduction, conversion.computed), nullptr,
+                             isReducedFloatingType(stored) && (dtype == stored || dtype == kFloat)
+                                 ? simd::narrow_reduce_kernel(reduction, stored)
+                                 : nullptr};
 
   // A short path for one short, dense run that makes one value: a single call of the row function.
   const impl::LoopOperand& input = plan.operands.back();
@@ -58,14 +62,19 @@ void reduce_kernel(Reduce reduction, const impl::LoopPlan& plan) {
   }
 
   const ReduceLoop loop(plan, conversion);
-  const bool needs_no_totals = loop.has_few_rows() && !has_places && reduction != Reduce::Mean &&
-                               dtype == conversion.computed;
+  const bool needs_no_totals = loop.has_few_rows() && !has_places && reduction != Reduce::Mean;
   const auto divisor = static_cast<double>(reduction == Reduce::Mean ? loop.terms() : 1);
   loop.for_each_group([&](const ReduceLoop::Group& group) {
     const Tile out = loop.results(group, 0);
-    // A few rows are folded straight into a contiguous result.
-    if (needs_no_totals && out.column_stride == static_cast<int64_t>(elementSize(dtype)))
-      return loop.fold_rounded(out.data, group, how);
+    // A few rows are folded straight into the result, or into a tile if it has to be converted.
+    if (needs_no_totals) {
+      if (dtype == conversion.computed &&
+          out.column_stride == static_cast<int64_t>(elementSize(dtype)))
+        return loop.fold_rounded(out.data, group, how);
+      TileBuffer buffer;
+      loop.fold_rounded(buffer.bytes, group, how);
+      return store_tile(out, buffer, {dtype, dtype, conversion.computed});
+    }
 
     Partial totals[simd::kMostColumns];
     loop.fold(totals, group, how);

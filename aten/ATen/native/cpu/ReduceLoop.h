@@ -5,6 +5,9 @@
 /// along a kept one, neighbouring results advance together, as the columns of a block. Either way
 /// memory is read forwards. Terms that have gaps, or another dtype, pass through a tile.
 ///
+/// The terms of a long reduction are folded in parts: see Note [Parts follow the problem]. Threads
+/// divide the results, or if there are more parts than results, the parts.
+///
 /// In PyTorch: ATen/native/cpu/Reduce.h and ATen/native/TensorIteratorReduce.cpp.
 #pragma once
 
@@ -43,6 +46,8 @@ class ReduceLoop {
   struct Fold {
     const simd::ReduceKernel& kernel;
     const Map* map = nullptr;  ///< Changes the terms before they are folded.
+    /// The same fold for 16-bit terms as they are stored, which spares contiguous ones the tile.
+    const simd::ReduceKernel* narrow = nullptr;
   };
 
   /// `grain` is how many terms repay another thread.
@@ -67,8 +72,11 @@ class ReduceLoop {
   }
 
  private:
-  bool reads_in_place(const Fold& how, int64_t stride) const {
-    return how.map == nullptr && conversion_.loads_as_is() && stride == bytes_;
+  // The kernel that can fold terms where they lie, `stride` bytes apart. Null if they need a tile.
+  const simd::ReduceKernel* kernel_in_place(const Fold& how, int64_t stride) const {
+    if (how.map != nullptr || stride != static_cast<int64_t>(elementSize(input_.dtype)))
+      return nullptr;
+    return conversion_.loads_as_is() ? &how.kernel : how.narrow;
   }
   void load(TileBuffer& buffer, const char* data, Terms terms, const Fold& how) const;
   void fold_range(simd::Partial* totals, const Group& group, const Fold& how, int64_t begin,
@@ -76,7 +84,7 @@ class ReduceLoop {
   void fold_whole_rows(simd::Partial* totals, const Group& group, const Fold& how) const;
   void fold_runs(simd::Partial* totals, const Group& part, const Fold& how, int64_t begin,
                  int64_t end) const;
-  void fold_in_parallel(simd::Partial* totals, const Group& group, const Fold& how) const;
+  void fold_in_parts(simd::Partial* totals, const Group& group, const Fold& how) const;
 
   const impl::LoopPlan& plan_;
   const impl::LoopOperand& input_;
@@ -89,10 +97,12 @@ class ReduceLoop {
   int64_t term_stride_ = 0;
   int64_t columns_ = 1;  // How many results lie along the first kept dimension.
   int64_t column_stride_ = 0;
-  int64_t group_;   // How many results make a group.
-  int64_t groups_;  // How many groups there are.
+  int64_t group_;          // How many results make a group.
+  int64_t groups_;         // How many groups there are.
+  int64_t parts_;          // How many parts the terms of each result are folded in.
+  int64_t tile_rows_ = 0;  // How many terms of each column a tile takes.
   bool by_columns_;
-  bool shares_terms_;  // Whether threads split the terms of each group, and not the groups.
+  bool shares_terms_;  // Whether threads split the parts of each group, and not the groups.
   bool has_few_rows_;
 };
 

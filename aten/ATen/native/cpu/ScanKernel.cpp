@@ -1,4 +1,4 @@
-// Scans along lines. A line is scanned by one thread, and its reals are accumulated in double.
+// Scans along lines. Reals are accumulated in double. Threads share the lines, or a long sum.
 //
 // In PyTorch: ATen/native/cpu/ReduceOpsKernel.cpp.
 #include <ATen/native/cpu/LineBlocks.h>
@@ -6,6 +6,7 @@
 #include <ATen/native/cpu/simd/Simd.h>
 #include <ATen/native/functors/Unary.h>
 
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -95,17 +96,81 @@ C10_ALWAYS_INLINE void advance(State* states, const ScanProblem& problem, const 
   }
 }
 
+// Each step of a scan waits for the one before it, so this many contiguous lines advance together.
+constexpr int64_t kTogether = 4;
+
+// Advances `count` lines that lie end to end, and calls `put(place in the array, result)` for each
+// element. Line j starts from `start(j)`, and its last state goes to `finish(j, state)`.
+template <class T, class Start, class Put, class Finish>
+void advance_lines(const T* in, int64_t count, int64_t length, Start start, Put put,
+                   Finish finish) {
+  const auto advance_some = [&]<size_t... J>(int64_t first, std::index_sequence<J...>) {
+    std::array states{start(first + J)...};
+    for (int64_t i = 0, at = first * length; i < length; ++i, ++at) {
+      const T elements[] = {in[at + J * length]...};
+      (put(at + J * length, states[J].take(elements[J], i)), ...);
+    }
+    (finish(first + J, states[J]), ...);
+  };
+  const int64_t grain = 1 + internal::GRAIN_SIZE / length;
+  parallel_for(0, count, grain, [&](int64_t line, int64_t end) {
+    for (; line + kTogether <= end; line += kTogether)
+      advance_some(line, std::make_index_sequence<kTogether>());
+    for (; line < end; ++line) advance_some(line, std::make_index_sequence<1>());
+  });
+}
+
+// A running sum within a block, on top of the sum of the blocks before it.
+template <class T>
+struct CarriedSum {
+  using Wide = std::conditional_t<std::integral<T>, T, double>;
+  T take(T x, int64_t /*i*/) { return static_cast<T>(carry + (total += x)); }
+  Wide carry = 0;
+  Wide total = 0;
+};
+
+// A long line is cut into blocks: see Note [Parts follow the problem]. One pass sums each block,
+// and a second scans each from the sum of those before it. Both add in the same order, so the sums
+// of terms that are not negative never fall.
+constexpr int64_t kLongLine = 1 << 18;
+
+template <class T>
+void sum_long_line(const T* in, T* out, int64_t length) {
+  constexpr int64_t kBlock = 4000;  // Not a power of two, or the blocks would fight for the cache.
+  const int64_t blocks = length / kBlock;
+  std::vector<CarriedSum<T>> sums(blocks + 1);
+  const auto ignore = [](int64_t, auto) {};
+  advance_lines(
+      in, blocks, kBlock, [](int64_t) { return CarriedSum<T>(); }, ignore,
+      [&](int64_t block, CarriedSum<T> sum) { sums[block + 1].carry = sum.total; });
+  for (int64_t block = 0; block < blocks; ++block) sums[block + 1].carry += sums[block].carry;
+  advance_lines(
+      in, blocks, kBlock, [&](int64_t block) { return sums[block]; },
+      [out](int64_t at, T sum) { out[at] = sum; }, ignore);
+  for (int64_t at = blocks * kBlock; at < length; ++at) out[at] = sums.back().take(in[at], at);
+}
+
 template <class T, class State>
 void scan_with(const ScanProblem& problem) {
   constexpr ScalarType kComputed = c10::impl::dtype_of<T>;
   const Lines& lines = problem.lines;
   const bool is_direct = lines.dtype == kComputed && problem.dtype == kComputed;
   if (is_direct && lines.inner == 1) {
+    const T* in = static_cast<const T*>(lines.data);
+    T* out = static_cast<T*>(problem.values);
+    if (std::is_same_v<State, RunningTotal<T, std::plus<>, 0>> && lines.length >= kLongLine) {
+      for (int64_t at = 0; at < lines.outer * lines.length; at += lines.length)
+        sum_long_line(in + at, out + at, lines.length);
+      return;
+    }
+    if constexpr (requires(State state) { state.total; }) {
+      return advance_lines(
+          in, lines.outer, lines.length, [](int64_t) { return State::start(); },
+          [out](int64_t at, T total) { out[at] = total; }, [](int64_t, State) {});
+    }
     return for_each_line(lines, [&](const LineBlock& line) {
       State state = State::start();
-      advance(&state, problem, line, 0, lines.length,
-              static_cast<const T*>(lines.data) + line.offset,
-              static_cast<T*>(problem.values) + line.offset, 1);
+      advance(&state, problem, line, 0, lines.length, in + line.offset, out + line.offset, 1);
     });
   }
   if (is_direct) {

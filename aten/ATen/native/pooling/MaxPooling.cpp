@@ -1,7 +1,7 @@
 // Max pooling of images and signals. A signal is pooled as an image of one row.
 //
 // The operator that autograd records also returns where each maximum lay. Backward needs nothing
-// else: it hands each gradient to that pixel. The kernels are in cpu/PoolingKernel.cpp and
+// else: it hands each gradient to that pixel. The kernels are in cpu/MaxPoolKernel.cpp and
 // cuda/MaxPool.cu.
 //
 // In PyTorch: ATen/native/DilatedMaxPool2d.cpp.

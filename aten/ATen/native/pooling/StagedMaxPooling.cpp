@@ -1,11 +1,12 @@
 // Max pooling that takes one or two axes at a time, since the largest of the largest is the
-// largest. So volumes and adaptive windows need no kernels of their own. The indices of the stages
-// are put together into one that counts through the whole image or volume.
+// largest. So volumes and adaptive windows need no kernels of their own, though the CPU has one for
+// images. The indices of the stages are put together into one that counts through the whole.
 //
 // In PyTorch each has a kernel: see ATen/native/Pool.h and AdaptivePooling.h.
 #include <ATen/native/Operands.h>
 #include <ATen/native/pooling/PoolingWindows.h>
 #include <ATen/native/resampling/ResamplingPlan.h>
+#include <ATen/native/stubs/AdaptivePool.h>
 #include <ATen/ops/factories.h>
 #include <ATen/ops/pointwise.h>
 #include <ATen/ops/pooling.h>
@@ -16,6 +17,26 @@ namespace {
 
 using Maxima = std::tuple<Tensor, Tensor>;
 
+Maxima adaptive_maxima_by_kernel(const Tensor& self, IntArrayRef output_size, MemoryFormat order) {
+  const auto axis = [&](int64_t dim) {
+    const int64_t size = self.size(dim);
+    check_axis_size(size);
+    const int64_t parts = per_axis(output_size[2 + dim], 1, 0, "output_size")[1];
+    const int64_t step = (size + parts - 1) / parts;
+    return WindowAxis{size, /*taps=*/step + 1, /*stride=*/step, 0, /*dilation=*/1, parts};
+  };
+  const Windows windows{axis(-2), axis(-1)};
+  const Tensor images = self.contiguous(order);
+  const DimVector sizes = with_last(self.sizes(), output_size);
+  const Tensor maxima = detail::empty(sizes, self.scalar_type(), self.device(), order);
+  const Tensor places = detail::empty(sizes, kLong, self.device(), order);
+  const int64_t inner = order == MemoryFormat::ChannelsLast ? self.size(1) : 1;
+  adaptive_max_pool_stub(
+      self.device(), {self.scalar_type(), windows, self.numel() / windows.pixels() / inner, inner,
+                      images.data_ptr(), maxima.data_ptr(), places.data_ptr<int64_t>()});
+  return {maxima, places};
+}
+
 // Going from the last axis to the first makes the first of several equal maxima win.
 Maxima adaptive_maxima(const Tensor& self, IntArrayRef output_size, int64_t axes) {
   check_spatial(self, axes);
@@ -23,6 +44,10 @@ Maxima adaptive_maxima(const Tensor& self, IntArrayRef output_size, int64_t axes
   TORCH_CHECK(std::ssize(output_size) == axes, "`output_size` should have ", axes,
               " values, one for each axis, not ", output_size);
   const MemoryFormat order = spatial_order(self, axes);
+  if (axes == 2 && adaptive_max_pool_stub.serves(self.device()) && self.numel() > 0 &&
+      output_size[0] > 0 && output_size[1] > 0)
+    return adaptive_maxima_by_kernel(self, output_size, order);
+
   const TensorOptions longs = self.options().dtype(kLong);
   const IntArrayRef sizes = self.sizes().slice(self.dim() - axes);
   Tensor maxima = self;

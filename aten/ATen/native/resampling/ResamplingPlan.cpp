@@ -60,6 +60,12 @@ struct Pass {
   int64_t channels_within;  // The channels, if they come last; else 1.
 };
 
+bool only_copies(const AxisMap& axis) {
+  bool copies = true;
+  for (int64_t i = 0; copies && i < axis.size; ++i) copies = axis.blend(i).is_copy();
+  return copies;
+}
+
 DimVector sizes_of(const std::vector<AxisMap>& axes) {
   DimVector sizes;
   for (const AxisMap& axis : axes) sizes.push_back(axis.size);
@@ -103,11 +109,13 @@ void run_resampling(const ResamplingPlan& plan) {
   if (plan.axes.size() < 3) return Pass(plan, known, unknown).in_planes(plan.axes);
 
   // The kernel does two axes, so a third takes a pass of its own. What lies between the two passes
-  // is partial sums, which are not rounded to 16 bits.
+  // may be partial sums, which are not rounded to 16 bits.
+  const bool has_sums =
+      plan.is_gradient || !only_copies(plan.axes[1]) || !only_copies(plan.axes[2]);
   const ScalarType dtype = known.scalar_type();
-  const Tensor planes =
-      detail::empty(with_last(known.sizes(), {unknown.size(-2), unknown.size(-1)}),
-                    isReducedFloatingType(dtype) ? kFloat : dtype, known.device(), plan.order);
+  const Tensor planes = detail::empty(
+      with_last(known.sizes(), {unknown.size(-2), unknown.size(-1)}),
+      has_sums && isReducedFloatingType(dtype) ? kFloat : dtype, known.device(), plan.order);
   Pass(plan, known, planes).in_planes({&plan.axes[1], 2});
   Pass(plan, planes, unknown).in_depth(plan.axes[0]);
 }

@@ -4,27 +4,35 @@
 
 #include <ATen/native/stubs/Resample.h>
 #include <ATen/native/stubs/Windows.h>
+#include <c10/util/ArrayRef.h>
 
 namespace at::native::simd {
 
-/// Max pooling of as many planes as a vector has lanes. Every array is made of whole vectors.
+/// The pixels that a window sees along one axis, which lie that axis's dilation apart.
+struct Reach {
+  int64_t first;
+  int64_t count;
+};
+
+/// One row of the maxima of planes that lie side by side, and fill at least one vector.
 struct LanePooling {
   const Windows& windows;
-  const Interval* column_taps;  ///< The taps that are inside the image, at each position in a row.
-  Interval rows;                ///< Those of the maxima to find.
-  int64_t first_line;           ///< The row of the image with which `pixels` starts.
+  Reach down;
+  ArrayRef<Reach> across;  ///< For each position in the row.
+  int64_t planes;
+  int64_t first_line;  ///< The row of the image with which `pixels` starts.
   const void* pixels;
-  void* maxima;
+  void* maxima;  ///< Of Float, if the pixels have 16 bits.
   int64_t* indices;
 };
 
-/// For Float or Double, and planes of fewer than 2^31 pixels.
+/// For pixels of any real `dtype`, in planes of fewer than 2^31.
 void max_pool_lanes(ScalarType dtype, const LanePooling& pooling);
 
 /// Does the rows of the result `[begin, end)`, which are counted through all the images.
 void resample_rows(const ResampleProblem& problem, int64_t begin, int64_t end);
-/// Writes the gradients of the images `[begin, end)`.
-void resample_backward_images(const ResampleProblem& problem, int64_t begin, int64_t end);
+/// The same for the rows of the source's gradient.
+void resample_backward_rows(const ResampleProblem& problem, int64_t begin, int64_t end);
 
 /// The sums of some `g` and of `g * (x - centre)`. With `x - centre` as `g`, they give a variance.
 struct CentredSums {
@@ -47,9 +55,13 @@ template <class T>
 struct StatisticsRows {
   /// Sums a row. A null `g` stands for `x - centre`.
   CentredSums (*sum_row)(const T* x, const T* g, T centre, int64_t count);
-  /// Adds each element to the sums of its own column, with that column's centre.
-  void (*add_to_columns)(double* plain, double* product, const T* x, const T* g, const T* centres,
+  /// Adds each element to the sums of its own column, with that column's centre, and no `g`.
+  void (*add_to_columns)(double* plain, double* product, const T* x, const T* centres,
                          int64_t count);
+  /// Adds `g` and `g * (x - centre) * scale` to the sums of each column. Null `centres` stand for
+  /// `centre` in every column.
+  void (*add_gradient_to_columns)(T* plain, T* product, const T* x, const T* g, const T* centres,
+                                  T centre, T scale, int64_t count);
   /// Applies one map to a row. A null `g` stands for 0.
   void (*map_row)(T* out, const T* x, const T* g, Affine<T> map, int64_t count);
   /// Applies each column's own map.

@@ -4,6 +4,7 @@
 // A float stops growing once the total is 2^24 times the next term. So no float here ever holds the
 // sum of more than a few dozen terms: each block is summed in many independent lanes, and the
 // blocks are summed in double, with the rounding error of each addition carried along.
+#include <ATen/native/cpu/simd/StoredRows.h>
 #include <ATen/native/cpu/simd/VectorNorms.h>
 #include <ATen/native/functors/Binary.h>
 
@@ -11,7 +12,7 @@
 #define HWY_TARGET_INCLUDE "ATen/native/cpu/simd/ReduceRows.cpp"
 #include <hwy/foreach_target.h>  // It includes this file again for each target.
 // After foreach_target.h, as everything that is compiled for each target must be.
-#include <ATen/native/cpu/simd/VectorMath-inl.h>
+#include <ATen/native/cpu/simd/Stored-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace at::native::simd::HWY_NAMESPACE {
@@ -122,8 +123,8 @@ HWY_INLINE T fold_lanes(Vec<T> vector) {
 }
 
 // [fold]
-template <class Fold, std::floating_point T>
-HWY_INLINE T fold_block(const T* in, int64_t count) {
+template <class Fold, class S, std::floating_point T = Widened<S>>
+HWY_INLINE T fold_block(const S* in, int64_t count) {
   // Four vectors of totals, so that each step need not wait for the one before.
   constexpr int64_t kStep = kLanes<T>;
   Vec<T> a = splat(Fold::kIdentity);
@@ -132,13 +133,14 @@ HWY_INLINE T fold_block(const T* in, int64_t count) {
   Vec<T> d = a;
   int64_t i = 0;
   for (; i + 4 * kStep <= count; i += 4 * kStep) {
-    a = Fold::fold(a, Fold::take(load(in + i)));
-    b = Fold::fold(b, Fold::take(load(in + i + kStep)));
-    c = Fold::fold(c, Fold::take(load(in + i + 2 * kStep)));
-    d = Fold::fold(d, Fold::take(load(in + i + 3 * kStep)));
+    a = Fold::fold(a, Fold::take(load_widened(in + i)));
+    b = Fold::fold(b, Fold::take(load_widened(in + i + kStep)));
+    c = Fold::fold(c, Fold::take(load_widened(in + i + 2 * kStep)));
+    d = Fold::fold(d, Fold::take(load_widened(in + i + 3 * kStep)));
   }
-  for (; i + kStep <= count; i += kStep) a = Fold::fold(a, Fold::take(load(in + i)));
-  if (i < count) b = Fold::fold(b, Fold::take(load_some(in + i, count - i, Fold::kIdentity)));
+  for (; i + kStep <= count; i += kStep) a = Fold::fold(a, Fold::take(load_widened(in + i)));
+  if (i < count)
+    b = Fold::fold(b, Fold::take(load_some_widened(in + i, count - i, Fold::kIdentity)));
   return fold_lanes<Fold, T>(Fold::fold(Fold::fold(a, b), Fold::fold(c, d)));
 }
 // [fold]
@@ -163,11 +165,12 @@ HWY_INLINE int64_t place_of(T value, const T* in, int64_t count) {
   return place;
 }
 
-template <class Fold, class T, bool kFindsPlace>
+template <class Fold, class S, bool kFindsPlace>
 void fold_row(Partial& total, const void* data, int64_t count, int64_t first) {
+  using T = Widened<S>;
   constexpr int64_t kBlock = kTermsInALane * 4 * (std::floating_point<T> ? kLanes<T> : 64);
   for (int64_t start = 0; start < count; start += kBlock) {
-    const T* in = static_cast<const T*>(data) + start;
+    const S* in = static_cast<const S*>(data) + start;
     const T value = fold_block<Fold>(in, std::min(kBlock, count - start));
     int64_t place = 0;
     if constexpr (kFindsPlace) {
@@ -178,40 +181,46 @@ void fold_row(Partial& total, const void* data, int64_t count, int64_t first) {
   }
 }
 
-template <class Fold>
-struct FoldFive {
-  template <class V>
-  HWY_INLINE V operator()(V total, V a, V b, V c, V d) const {
-    return Fold::fold(total, Fold::fold(Fold::fold(Fold::take(a), Fold::take(b)),
-                                        Fold::fold(Fold::take(c), Fold::take(d))));
-  }
-};
+template <class Fold, class V>
+HWY_INLINE V fold_five(V total, V a, V b, V c, V d) {
+  return Fold::fold(total, Fold::fold(Fold::fold(Fold::take(a), Fold::take(b)),
+                                      Fold::fold(Fold::take(c), Fold::take(d))));
+}
 
-template <class Fold, class T>
-HWY_INLINE void fold_rows_into(T* lanes, const T* in, int64_t columns, int64_t rows,
+// Reals are folded a vector at a time. The columns left over take the same steps one by one.
+template <class Fold, class S, class T>
+HWY_INLINE void fold_rows_into(T* lanes, const S* in, int64_t columns, int64_t rows,
                                int64_t stride) {
+  const int64_t whole = std::floating_point<T> ? columns - columns % kLanes<T> : 0;
   int64_t r = 0;
   for (; r + 4 <= rows; r += 4, in += 4 * stride) {
     if constexpr (std::floating_point<T>) {
-      map_vectors(lanes, columns, FoldFive<Fold>(), lanes, in, in + stride, in + 2 * stride,
-                  in + 3 * stride);
-    } else {
-      for (int64_t j = 0; j < columns; ++j) {
-        lanes[j] = FoldFive<Fold>()(lanes[j], in[j], in[j + stride], in[j + 2 * stride],
-                                    in[j + 3 * stride]);
+      for (int64_t j = 0; j < whole; j += kLanes<T>) {
+        store(fold_five<Fold>(load(lanes + j), load_widened(in + j), load_widened(in + j + stride),
+                              load_widened(in + j + 2 * stride), load_widened(in + j + 3 * stride)),
+              lanes + j);
       }
+    }
+    for (int64_t j = whole; j < columns; ++j) {
+      lanes[j] = fold_five<Fold, T>(lanes[j], in[j], in[j + stride], in[j + 2 * stride],
+                                    in[j + 3 * stride]);
     }
   }
   for (; r < rows; ++r, in += stride) {
-    for (int64_t j = 0; j < columns; ++j) lanes[j] = Fold::fold(lanes[j], Fold::take(in[j]));
+    if constexpr (std::floating_point<T>) {
+      for (int64_t j = 0; j < whole; j += kLanes<T>)
+        store(Fold::fold(load(lanes + j), Fold::take(load_widened(in + j))), lanes + j);
+    }
+    for (int64_t j = whole; j < columns; ++j) lanes[j] = Fold::fold(lanes[j], Fold::take(T{in[j]}));
   }
 }
 
-template <class Fold, class T>
+template <class Fold, class S>
 void fold_columns(Partial* totals, const void* data, int64_t columns, int64_t rows, int64_t stride,
                   int64_t /*first*/) {
-  const T* in = static_cast<const T*>(data);
-  stride /= static_cast<int64_t>(sizeof(T));
+  using T = Widened<S>;
+  const S* in = static_cast<const S*>(data);
+  stride /= static_cast<int64_t>(sizeof(S));
   // Narrow rows that lie end to end are taken several at a time, as one wide row.
   const int64_t joined = stride == columns && columns < 32 && rows >= 1024 ? 16 : 1;
   T lanes[kMostColumns];
@@ -235,11 +244,11 @@ void fold_columns(Partial* totals, const void* data, int64_t columns, int64_t ro
   }
 }
 
-template <class Fold, class T>
+template <class Fold, class S>
 void fold_few_rows(void* out, const void* data, int64_t columns, int64_t rows, int64_t stride) {
-  std::fill_n(static_cast<T*>(out), columns, Fold::kIdentity);
-  fold_rows_into<Fold>(static_cast<T*>(out), static_cast<const T*>(data), columns, rows,
-                       stride / static_cast<int64_t>(sizeof(T)));
+  std::fill_n(static_cast<Widened<S>*>(out), columns, Fold::kIdentity);
+  fold_rows_into<Fold>(static_cast<Widened<S>*>(out), static_cast<const S*>(data), columns, rows,
+                       stride / static_cast<int64_t>(sizeof(S)));
 }
 
 template <class Fold, class T>
@@ -290,7 +299,20 @@ const ReduceKernel* kernel_in(Reduce reduction) {
   return &kFolding<Extreme<T, false>, T>;
 }
 
+template <class S>
+const ReduceKernel* narrow_kernel_in(Reduce reduction) {
+  if (reduction == Reduce::Max) return &kFolding<Extreme<float, true>, S>;
+  if (reduction == Reduce::Min) return &kFolding<Extreme<float, false>, S>;
+  const bool sums = reduction == Reduce::Sum || reduction == Reduce::Mean;
+  return sums ? &kFolding<Sum<float>, S> : nullptr;
+}
+
 }  // namespace
+
+const ReduceKernel* narrow_kernel_for(Reduce reduction, ScalarType stored) {
+  if (stored == kHalf) return narrow_kernel_in<Half>(reduction);
+  return stored == kBFloat16 ? narrow_kernel_in<BFloat16>(reduction) : nullptr;
+}
 
 const ReduceKernel* kernel_for(Reduce reduction, ScalarType compute) {
   switch (compute) {
@@ -313,10 +335,15 @@ HWY_AFTER_NAMESPACE();
 namespace at::native::simd {
 
 HWY_EXPORT(kernel_for);
+HWY_EXPORT(narrow_kernel_for);
 HWY_EXPORT(squares_kernel_for);
 
 const ReduceKernel& reduce_kernel(Reduce reduction, ScalarType compute) {
   return *HWY_DYNAMIC_DISPATCH(kernel_for)(reduction, compute);
+}
+
+const ReduceKernel* narrow_reduce_kernel(Reduce reduction, ScalarType stored) {
+  return HWY_DYNAMIC_DISPATCH(narrow_kernel_for)(reduction, stored);
 }
 
 const ReduceKernel& sum_of_squares_kernel(ScalarType compute) {

@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "ATen/native/cpu/simd/ResampleRows.cpp"
 #include <hwy/foreach_target.h>  // It includes this file again for each target.
 // After foreach_target.h, as everything that is compiled for each target must be.
-#include <hwy/highway.h>
+#include <ATen/native/cpu/simd/VectorMath-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace at::native::simd::HWY_NAMESPACE {
@@ -93,32 +93,45 @@ HWY_INLINE T blend_elements(const T* line, const Blend& blend, double divisor) {
   return static_cast<T>(divisor == 1 ? sum : sum / static_cast<Sum>(divisor));
 }
 
-// Where each element of a line comes from, if each is a plain copy of one. Otherwise nothing.
-std::vector<int64_t> copied_columns(const ResampleProblem& problem) {
-  std::vector<int64_t> sources;
-  if (problem.inner == 1 && std::ranges::all_of(problem.columns, &Blend::is_copy)) {
-    for (const Blend& column : problem.columns) sources.push_back(column.first);
+// The same for the channels of one pixel. They may be so few that the compiler's own vector loop
+// would take longer to start than to run.
+template <std::floating_point T>
+HWY_INLINE void blend_channels(T* out, const T* line, const Blend& blend, double divisor,
+                               int64_t inner) {
+  for (int64_t c = 0; c < inner; c += kLanes<T>) {
+    const T* in = line + blend.first * inner + c;
+    const bool is_whole = c + kLanes<T> <= inner;
+    Vec<T> sum = splat(T{0});
+    for (int64_t k = 0; k < blend.count; ++k, in += inner) {
+      const Vec<T> term = splat(static_cast<T>(blend.weight(k))) *
+                          (is_whole ? load(in) : load_some(in, inner - c, T{0}));
+      sum = k == 0 ? term : sum + term;
+    }
+    if (divisor != 1) sum = sum / splat(static_cast<T>(divisor));
+    is_whole ? store(sum, out + c) : store_some(sum, out + c, inner - c);
   }
-  return sources;
+}
+
+template <std::integral T>
+void blend_channels(T* out, const T* line, const Blend& blend, double divisor, int64_t inner) {
+  blend_runs(out, blend, inner, [=](int64_t x) { return line + x * inner; });
+  for (int64_t i = 0; i < inner; ++i)
+    out[i] = divisor == -1 ? -out[i] : out[i] / static_cast<T>(divisor);
 }
 
 // Blends along a line that is itself the blend `row`, and divides by both divisors.
 template <class T>
-HWY_INLINE void blend_columns(T* out, const T* line, const ResampleProblem& problem,
-                              const Blend& row) {
+HWY_NOINLINE void blend_columns(T* out, const T* line, const ResampleProblem& problem,
+                                const Blend& row) {
   const int64_t inner = problem.inner;
+  const double divisor = row.divisor;
+  if (inner == 1) {
+    for (const Blend& column : problem.columns)
+      *out++ = blend_elements(line, column, divisor * column.divisor);
+    return;
+  }
   for (const Blend& column : problem.columns) {
-    const double divisor = row.divisor * column.divisor;
-    if (inner == 1) {
-      *out = blend_elements(line, column, divisor);
-    } else {
-      blend_runs(out, column, inner, [=](int64_t x) { return line + x * inner; });
-      if (divisor == -1) {
-        for (int64_t i = 0; i < inner; ++i) out[i] = -out[i];
-      } else if (divisor != 1) {
-        for (int64_t i = 0; i < inner; ++i) out[i] /= static_cast<T>(divisor);
-      }
-    }
+    blend_channels(out, line, column, divisor * column.divisor, inner);
     out += inner;
   }
 }
@@ -127,7 +140,6 @@ template <class T>
 void resample(const ResampleProblem& problem, int64_t begin, int64_t end) {
   const int64_t line_length = problem.width * problem.inner;
   const auto rows = std::ssize(problem.rows);
-  const std::vector<int64_t> sources = copied_columns(problem);
   Lines<T> source({problem.source, problem.source_dtype}, line_length);
   Lines<T> result({problem.result, problem.result_dtype},
                   std::ssize(problem.columns) * problem.inner);
@@ -141,61 +153,91 @@ void resample(const ResampleProblem& problem, int64_t begin, int64_t end) {
     // Blend whole rows into one line, and then blend along that line.
     if (!row.is_copy()) blend_runs(blended.data(), row, line_length, line_at);
     const T* line = row.is_copy() ? line_at(row.first) : blended.data();
-    T* out = result.place_of(index);
-    if (!sources.empty() && row.divisor == 1) {
-      for (const int64_t column : sources) *out++ = line[column];
-    } else {
-      blend_columns(out, line, problem, row);
-    }
+    blend_columns(result.place_of(index), line, problem, row);
     result.store(index);
   }
 }
 
-// The steps of resample() in reverse, each spreading what it gathered. Rows add into each other's
-// lines, so here a whole image is the line that waits to be rounded.
+template <class T>
+HWY_INLINE void add_channels(T* out, const T* in, T weight, int64_t inner) {
+  int64_t c = 0;
+  for (; c + kLanes<T> <= inner; c += kLanes<T>)
+    store(load(out + c) + splat(weight) * load(in + c), out + c);
+  for (int64_t left = inner % kLanes<T>; left > 0; --left, ++c) out[c] += weight * in[c];
+}
+
+// The transpose of blend_columns(): adds each gradient to the columns that it was a blend of.
+template <class T>
+HWY_NOINLINE void spread_columns(T* line, const T* grad, const ResampleProblem& problem,
+                                 IntArrayRef copied) {
+  const int64_t inner = problem.inner;
+  if (!copied.empty()) {
+    for (const int64_t column : copied) {
+      inner == 1 ? void(line[column] += *grad)
+                 : add_channels(line + column * inner, grad, T{1}, inner);
+      grad += inner;
+    }
+    return;
+  }
+  for (const Blend& column : problem.columns) {
+    const double share = column.divisor == 1 ? 1 : 1 / column.divisor;
+    T* first = line + column.first * inner;
+    if (inner == 1) {
+      const auto spread = [first, share, value = *grad](int64_t k, double weight) {
+        first[k] += static_cast<T>(weight * share) * value;
+      };
+      spread(0, column.weights[0]);
+      for_later_neighbours(column, spread);
+    } else {
+      for (int64_t k = 0; k < column.count; ++k)
+        add_channels(first + k * inner, grad, static_cast<T>(column.weight(k) * share), inner);
+    }
+    grad += inner;
+  }
+}
+
+// The steps of resample() in reverse, each spreading what it gathered. Rows of the result add into
+// the same lines, so a band of lines takes in all the rows that reach it, and is then rounded.
 template <class T>
 void resample_backward(const ResampleProblem& problem, int64_t begin, int64_t end) {
-  const int64_t inner = problem.inner;
-  const int64_t line_length = problem.width * inner;
-  const std::vector<int64_t> sources = copied_columns(problem);
-  Lines<T> images({problem.source, problem.source_dtype}, problem.height * line_length);
-  Lines<T> grads({problem.result, problem.result_dtype}, std::ssize(problem.columns) * inner);
+  constexpr ScalarType kComputed = c10::impl::dtype_of<T>;
+  const int64_t line_length = problem.width * problem.inner;
+  const AnyArray images{problem.source, problem.source_dtype};
+  Lines<T> grads({problem.result, problem.result_dtype},
+                 std::ssize(problem.columns) * problem.inner);
   std::vector<T> line(line_length);
+  std::vector<T> widened(
+      images.dtype == kComputed ? 0 : std::min(end - begin, problem.height) * line_length);
+  std::vector<int64_t> copied;  // The source of each column, if each is a plain copy.
+  if (std::ranges::all_of(problem.columns, &Blend::is_copy)) {
+    for (const Blend& column : problem.columns) copied.push_back(column.first);
+  }
 
-  int64_t next_grad = begin * std::ssize(problem.rows);
-  for (int64_t index = begin; index < end; ++index) {
-    T* image = images.place_of(index);
-    std::fill_n(image, problem.height * line_length, T{0});
+  for (int64_t height = 0; begin < end; begin += height) {
+    const int64_t top = begin % problem.height;
+    height = std::min(end - begin, problem.height - top);
+    T* band = widened.empty() ? static_cast<T*>(images.data) + begin * line_length : widened.data();
+    std::fill_n(band, height * line_length, T{0});
+    int64_t number = begin / problem.height * std::ssize(problem.rows);
     for (const Blend& row : problem.rows) {
-      const T* grad = grads.load(next_grad++);
-      if (!sources.empty() && row.is_copy()) {
-        T* source_line = image + row.first * line_length;
-        for (const int64_t column : sources) source_line[column] += *grad++;
+      const int64_t first = row.first - top;
+      const Interval reached{std::max<int64_t>(first, 0), std::min(first + row.count, height)};
+      const T* grad = reached.length() > 0 ? grads.load(number) : nullptr;
+      ++number;
+      if (grad == nullptr) continue;
+      if (row.is_copy()) {
+        spread_columns(band + first * line_length, grad, problem, copied);
         continue;
       }
       std::ranges::fill(line, T{0});
-      for (const Blend& column : problem.columns) {
-        const double share = 1 / column.divisor;
-        T* first = &line[column.first * inner];
-        if (inner == 1) {
-          const auto spread = [first, share, value = *grad](int64_t k, double weight) {
-            first[k] += static_cast<T>(weight * share) * value;
-          };
-          spread(0, column.weights[0]);
-          for_later_neighbours(column, spread);
-        } else {
-          for (int64_t k = 0; k < column.count; ++k) {
-            add_scaled(first + k * inner, grad, column.weight(k) * share, inner);
-          }
-        }
-        grad += inner;
-      }
-      for (int64_t k = 0; k < row.count; ++k) {
-        add_scaled(image + (row.first + k) * line_length, line.data(), row.weight(k) / row.divisor,
+      spread_columns(line.data(), grad, problem, copied);
+      for (int64_t y = reached.begin; y < reached.end; ++y) {
+        add_scaled(band + y * line_length, line.data(), row.weight(y - first) / row.divisor,
                    line_length);
       }
     }
-    images.store(index);
+    if (!widened.empty())
+      cpu::copy_converting(images + begin * line_length, {band, kComputed}, height * line_length);
   }
 }
 
@@ -225,7 +267,7 @@ void resample_rows(const ResampleProblem& problem, int64_t begin, int64_t end) {
   HWY_DYNAMIC_DISPATCH(run_resample)(problem, begin, end);
 }
 
-void resample_backward_images(const ResampleProblem& problem, int64_t begin, int64_t end) {
+void resample_backward_rows(const ResampleProblem& problem, int64_t begin, int64_t end) {
   HWY_DYNAMIC_DISPATCH(run_resample_backward)(problem, begin, end);
 }
 

@@ -77,12 +77,20 @@ CentredSums sum_row(const T* x, const T* g, T centre, int64_t count) {
 
 template <class T>
 void add_to_columns(double* HWY_RESTRICT plain, double* HWY_RESTRICT product, const T* x,
-                    const T* g, const T* centres, int64_t count) {
+                    const T* centres, int64_t count) {
   for (int64_t i = 0; i < count; ++i) {
     const double centred = double{x[i]} - centres[i];
-    const double factor = g != nullptr ? g[i] : centred;
-    plain[i] += factor;
-    product[i] += factor * centred;
+    plain[i] += centred;
+    product[i] += centred * centred;
+  }
+}
+
+template <class T>
+void add_gradient_to_columns(T* HWY_RESTRICT plain, T* HWY_RESTRICT product, const T* x, const T* g,
+                             const T* centres, T centre, T scale, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    plain[i] += g[i];
+    product[i] += g[i] * ((x[i] - (centres != nullptr ? centres[i] : centre)) * scale);
   }
 }
 
@@ -121,8 +129,9 @@ void map_and_weigh(T* out, const T* x, Affine<T> map, const T* weight, const T* 
 }
 
 template <class T>
-constexpr StatisticsRows<T> kRows = {sum_row<T>,     add_to_columns<T>, map_row<T>,
-                                     map_columns<T>, weigh<T>,          map_and_weigh<T>};
+constexpr StatisticsRows<T> kRows = {sum_row<T>,      add_to_columns<T>, add_gradient_to_columns<T>,
+                                     map_row<T>,      map_columns<T>,    weigh<T>,
+                                     map_and_weigh<T>};
 
 }  // namespace
 
