@@ -6,8 +6,8 @@
 #include <python/csrc/Compile.h>
 #include <python/csrc/DataParallel.h>
 #include <python/csrc/Devices.h>
-#include <python/csrc/Distributed.h>
 #include <python/csrc/DispatchMode.h>
+#include <python/csrc/Distributed.h>
 #include <python/csrc/Expose.h>
 #include <python/csrc/ExtensionApi.h>
 #include <python/csrc/Formats.h>
