@@ -57,6 +57,7 @@ tensorglass_layer(tensorglass_torch BELOW tensorglass_autograd INCLUDE ${root}/f
 tensorglass_layer(tensorglass_glass BELOW tensorglass_torch INCLUDE ${root}/frontend
                   FOLDERS ${root}/frontend/glass GENERATED ${TENSORGLASS_GENERATED_GLASS})
 target_include_directories(tensorglass_torch SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
+target_include_directories(tensorglass_glass SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${root}/aten/ATen/native/cpu/*.cpp)
 list(FILTER kernel_sources EXCLUDE REGEX "/native/cpu/fft/")

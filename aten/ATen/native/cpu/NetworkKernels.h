@@ -23,6 +23,7 @@ void convolution_kernel(ConvolutionUnknown unknown, const ConvolutionProblem& pr
 void lstm_kernel(const LstmLayer& layer, const LstmForward& arrays);
 void lstm_backward_kernel(const LstmLayer& layer, const LstmBackward& grads);
 void max_pool_kernel(const MaxPoolProblem& problem);
+void adaptive_max_pool_kernel(const MaxPoolProblem& problem);
 void max_pool_backward_kernel(const MaxPoolProblem& problem);
 void fractional_pool_kernel(const FractionalPoolProblem& problem);
 void filter_kernel(const FilterProblem& problem);

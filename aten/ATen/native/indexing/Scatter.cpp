@@ -1,6 +1,6 @@
 // Writing along one dimension, where the operators of Gather.cpp would read.
 //
-// All but index_fill share one impl. The kernels are in cpu/IndexedKernel.cpp and cuda/Indexed.cu,
+// All but index_fill share one impl. The kernels are in cpu/ScatterKernel.cpp and cuda/Indexed.cu,
 // and Note [Scatters round once] says how they add 16-bit values.
 //
 // In PyTorch: ATen/native/TensorAdvancedIndexing.cpp.
@@ -50,8 +50,9 @@ ScatterPlan plan_elements(const Tensor& self, int64_t dim, const Tensor& index, 
     check_element_index(self, dim, index);
   }
   check_can_combine(self.scalar_type(), access);
+  const bool was_given = result.tensor().defined();
   const Tensor& written = describe_result(self, index, src, result);
-  return {self, index, written, dim, /*picks_slices=*/false, access, src};
+  return {self, index, written, was_given, dim, /*picks_slices=*/false, access, src};
 }
 
 ScatterPlan plan_number(const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value,
@@ -78,8 +79,9 @@ ScatterPlan plan_slices(const Tensor& self, int64_t dim, const Tensor& index, co
     AT_ERROR(message);
   }
   check_can_combine(self.scalar_type(), access);
+  const bool was_given = result.tensor().defined();
   const Tensor& written = describe_result(self, index, &source, result);
-  return {self, index, written, dim, /*picks_slices=*/true, access, &source};
+  return {self, index, written, was_given, dim, /*picks_slices=*/true, access, &source};
 }
 
 Indexed add_or_multiply(std::string_view reduce) {
@@ -205,9 +207,11 @@ void run_scatter(const ScatterPlan& plan) {
     native::copy_(result, plan.self, false);
     return;
   }
-  // The indices are checked first, so that a bad one leaves an out= tensor as it was.
   const IndexedView selection = plan.picks_slices ? select_slices(result, plan.dim, plan.index)
                                                   : select_elements(result, plan.dim, plan.index);
+  // A bad index leaves an out= tensor as it was, except on a GPU, which finds it too late.
+  if (plan.was_given && !result.is_same(plan.self) && !result.is_cuda())
+    selection.places.check(result.device());
   native::copy_(result, plan.self, false);
   const Tensor values = values_for(plan, selection.origin.sizes());
   if (!plan.includes_self) leave_self_out(selection, plan.access, values);
