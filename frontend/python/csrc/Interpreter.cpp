@@ -133,7 +133,6 @@ void raise(PyObject* type, const std::string& message) {
   throw PythonError();
 }
 
-// [guarded]
 PyObject* guarded(c10::function_ref<Ref()> body) {
   const KnownThreadState thread;
   try {
@@ -149,7 +148,6 @@ PyObject* guarded(c10::function_ref<Ref()> body) {
     return nullptr;
   }
 }
-// [guarded]
 
 int guarded_status(c10::function_ref<void()> body) {
   PyObject* result = guarded([&] { return body(), none(); });

@@ -98,7 +98,6 @@ bool has_overriding_operand(const Call& call) {
                              [](PyObject* operand) { return may_override(Py_TYPE(operand)); });
 }
 
-// [call]
 Ref resolve_and_run(PyObject* self, const Call& call) {
   Overloads& overloads = overloads_of(self);
   PyObject* named = overloads.named ? overloads.named.get() : self;
@@ -125,7 +124,6 @@ Ref resolve_and_run(PyObject* self, const Call& call) {
   if (Ref answer = respell_leading_scale(self, call)) return answer;
   fail_no_overload(overloads, call);
 }
-// [call]
 
 // What a call would run: the operator's name, its overload, the arguments in the order of its
 // schema, and `requires_grad`. None if the call fits no overload. Capture records calls this way.

@@ -96,7 +96,6 @@ bool has_one_reference(PyObject* object) noexcept {
 
 bool has_pending_counts() noexcept { return is_any_pending.load(std::memory_order_acquire); }
 
-// [settle]
 void settle_pending_counts() noexcept {
   if (C10_LIKELY(!has_pending_counts())) return;
   Objects decrements;
@@ -109,6 +108,5 @@ void settle_pending_counts() noexcept {
   }
   for (PyObject* object : decrements) Py_DECREF(object);
 }
-// [settle]
 
 }  // namespace glass::python

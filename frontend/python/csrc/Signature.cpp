@@ -224,7 +224,6 @@ Signature::Signature(c10::OperatorHandle op, Style style, bool wraps_numbers)
              !op.hasKernelForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd);
 }
 
-// [match]
 bool Signature::match(const Call& call, bool reads_tensors, Match& match) const {
   match.requires_grad = false;
 
@@ -264,7 +263,6 @@ bool Signature::match(const Call& call, bool reads_tensors, Match& match) const 
     match.stack[*default_device_place_] = default_device();
   return true;
 }
-// [match]
 
 bool Signature::place_keyword(std::string_view name, PyObject* value, std::span<PyObject*> given,
                               Match& match) const {

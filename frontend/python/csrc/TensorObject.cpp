@@ -64,7 +64,6 @@ Py_hash_t hash(PyObject* self) {
 
 PyTypeObject tensor_base_type = static_type("tensorglass._C.TensorBase", sizeof(TensorObject));
 
-// [wrap]
 Ref wrap(at::Tensor tensor, PyTypeObject* type) {
   if (!tensor.defined()) return none();
   c10::TensorImpl& impl = *tensor.unsafeGetTensorImpl();
@@ -77,7 +76,6 @@ Ref wrap(at::Tensor tensor, PyTypeObject* type) {
   impl.set_pyobj(self.get());
   return self;
 }
-// [wrap]
 
 bool is_wrapper(const at::Tensor& tensor) {
   return tensor.key_set().has(c10::DispatchKey::Python) && tensor.numel() > 0 &&

@@ -15,14 +15,12 @@
 
 namespace glass::python {
 
-// [object]
 struct TensorObject {
   PyObject header;
   at::Tensor tensor;
   PyObject* attributes;  ///< Its `__dict__`; null until it has one.
   PyObject* weak_references;
 };
-// [object]
 
 /// `_C.TensorBase`, from which the package derives `Tensor`.
 extern PyTypeObject tensor_base_type;

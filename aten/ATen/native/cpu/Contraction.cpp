@@ -45,7 +45,6 @@ class Part {
     if constexpr (std::is_same_v<S, BFloat16>) pairs_ = simd::pair_kernels().multiply;
   }
 
-  // [blocks]
   void run(Interval rows, Interval columns, Interval steps) {
     // The depth settles the order of the additions, so it may not depend on this thread's share.
     const int64_t block = block_bytes() / sizeof(T);
@@ -75,7 +74,6 @@ class Part {
       });
     });
   }
-  // [blocks]
 
  private:
   // The rows of a panel that has this many terms.

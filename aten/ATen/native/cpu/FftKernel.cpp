@@ -16,7 +16,6 @@ namespace {
 
 using FftFunction = decltype(&tensorglass_fft_1);
 
-// [first_use]
 FftFunction load_fft() {
   std::vector<std::string> paths;
   if (simd::current_target().starts_with("AVX"))
@@ -36,7 +35,6 @@ FftFunction fft_function() {
   static const FftFunction function = load_fft();
   return function;
 }
-// [first_use]
 
 // The library transforms neighbouring lines together, one in each SIMD lane.
 constexpr int64_t kLinesTogether = 16;

@@ -41,7 +41,6 @@ class InPlaceConvolution {
   }
 
  private:
-  // [forward]
   void find_responses(Interval examples) const {
     for_each_slab(examples, [&](Interval some, int64_t group, const S* images) {
       const S* bias = static_cast<const S*>(p_.bias);
@@ -61,7 +60,6 @@ class InPlaceConvolution {
                    .may_cut_sums = false});
     });
   }
-  // [forward]
 
   // Every slab adds to the same filters, so those of 16 bits are summed in a wider copy.
   void find_filters() const {

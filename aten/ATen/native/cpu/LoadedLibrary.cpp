@@ -9,7 +9,6 @@ namespace trace = c10::impl::trace;
 
 namespace at::native::cpu {
 
-// [load]
 LoadedLibrary::LoadedLibrary(const char* name, const std::vector<std::string>& paths,
                              const std::string& advice) {
   std::string failures;
@@ -23,7 +22,6 @@ LoadedLibrary::LoadedLibrary(const char* name, const std::vector<std::string>& p
   if (trace::enabled(trace::Layer::Kernel))
     trace::record(trace::Entry(trace::Layer::Kernel, "load", name).add("path", path_));
 }
-// [load]
 
 void* LoadedLibrary::address_of(const std::string& symbol) const {
   return dlsym(handle_, symbol.c_str());

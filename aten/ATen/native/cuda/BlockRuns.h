@@ -14,7 +14,6 @@
 
 namespace at::native::cuda {
 
-// [runs]
 /// Each tensor has a run of consecutive blocks, which may be empty.
 struct BlockRuns {
   /// A kernel's arguments may take 4 KiB, which leaves 80 bytes for each of so many tensors.
@@ -40,6 +39,5 @@ struct BlockRuns {
   int length = 0;
   uint32_t firsts[kMost + 1] = {};
 };
-// [runs]
 
 }  // namespace at::native::cuda

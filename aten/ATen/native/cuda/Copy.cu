@@ -23,7 +23,6 @@ struct Transposition {
 
 constexpr int kTileSide = kWarpSize;
 
-// [transpose]
 template <class To, class From>
 __global__ void transpose_kernel(const __grid_constant__ Transposition p) {
   // With one more in each row, the elements of a column fall in different banks.
@@ -53,7 +52,6 @@ __global__ void transpose_kernel(const __grid_constant__ Transposition p) {
     __syncthreads();  // The next tile must not arrive before this one has left.
   }
 }
-// [transpose]
 
 using TransposeKernel = void (*)(Transposition);
 

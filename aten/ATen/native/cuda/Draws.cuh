@@ -73,7 +73,6 @@ __device__ T wave(T turn, int i) {
 #endif
 }
 
-// [spread]
 /// Gives the `i`th of each `kCount` values to an element that lies `i * threads` further on.
 template <int kCount, class Write>
 __device__ void spread(const DrawProblem& p, int64_t thread, const Write& write) {
@@ -86,7 +85,6 @@ __device__ void spread(const DrawProblem& p, int64_t thread, const Write& write)
     }
   }
 }
-// [spread]
 
 template <class S, Distribution kKind>
 struct Reals {

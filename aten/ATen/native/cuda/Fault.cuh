@@ -20,7 +20,6 @@ class FaultReporter {
   __device__ FaultReporter(Fault* slot, void (*raise)(const int64_t* values))
       : slot_(slot), raise_(raise) {}
 
-  // [report]
   __device__ void report(int64_t a = 0, int64_t b = 0, int64_t c = 0) const {
     // The slot is across the bus, and every thread may have a fault. So one at a time goes to it,
     // and those that find another on its way drop theirs. This flag is in the device's memory.
@@ -38,7 +37,6 @@ class FaultReporter {
     }
     *static_cast<volatile int*>(&is_busy) = 0;
   }
-  // [report]
 
  private:
   Fault* slot_ = nullptr;

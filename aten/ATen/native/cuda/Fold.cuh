@@ -87,7 +87,6 @@ struct Deal {
   int extra;
 };
 
-// [terms]
 /// Calls `use(i, loaded)` for each of a thread's terms, with several loads under way at a time.
 template <class Job, class Place, class Use>
 __device__ void for_each_term(const Job& job, const Place& place, Share terms, const Use& use) {
@@ -114,7 +113,6 @@ __device__ typename Job::Total fold_terms(const Job& job, const Place& place, Sh
   });
   return total;
 }
-// [terms]
 
 struct FoldShape {
   int64_t results;
@@ -192,7 +190,6 @@ __global__ void __launch_bounds__(kBlockSize, kBlocksAtOnce)
   }
 }
 
-// [fold]
 /// Runs a job. There is at least one result.
 template <class Job>
 void fold(const char* name, const Job& job, FoldShape shape) {
@@ -211,9 +208,7 @@ void fold(const char* name, const Job& job, FoldShape shape) {
   const FoldShape rest{shape.results, shape.parts, {power_of_two_for(shape.parts, kBlockSize), 1}};
   launch_grid(name, fold_kernel<Job>, rest.groups(), job, rest, rest.deal(), partials, nullptr);
 }
-// [fold]
 
-// [rows]
 /// A team holds the start of its row in registers. Only the `rest` is read twice.
 template <class Job>
 __global__ void __launch_bounds__(kBlockSize, kBlocksAtOnce)
@@ -247,7 +242,6 @@ __global__ void __launch_bounds__(kBlockSize, kBlocksAtOnce)
   for_each_term(job, place, rest.back_from(shape.terms - 1, member),
                 [&](int64_t i, const auto& loaded) { job.write(place, i, loaded, settled); });
 }
-// [rows]
 
 /// Folds the terms of each result, and then maps them with the total, all in one launch.
 template <class Job>

@@ -23,7 +23,6 @@ inline int64_t resident_blocks() {
   return int64_t{c10::cuda::impl::multiprocessor_count()} * (2048 / kBlockSize);
 }
 
-// [launch]
 /// Queues `kernel` on the current stream, with `count` blocks.
 template <class... Parameters, class... Arguments>
 void launch_grid(const char* name, void (*kernel)(Parameters...), int64_t count,
@@ -39,7 +38,6 @@ void launch_grid(const char* name, void (*kernel)(Parameters...), int64_t count,
 #endif
   });
 }
-// [launch]
 
 /// The same for a kernel that loops, and so may get fewer blocks than were wanted.
 template <class Kernel, class... Arguments>
@@ -66,12 +64,10 @@ struct Indices {
   __device__ bool operator!=(int64_t last) const { return at < last; }
 };
 
-// [indices]
 /// This thread's share of `[0, count)`. Neighbouring threads get neighbouring indices.
 __device__ inline Indices grid_indices(int64_t count) {
   return {int64_t{blockIdx.x} * kBlockSize + threadIdx.x, int64_t{gridDim.x} * kBlockSize, count};
 }
-// [indices]
 
 /// This block's share. All its threads get the same, so the loop may hold a barrier.
 __device__ inline Indices block_indices(int64_t count) { return {blockIdx.x, gridDim.x, count}; }

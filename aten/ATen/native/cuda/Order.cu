@@ -72,7 +72,6 @@ struct SortedLines {
   }
   __device__ bool is_nan(uint64_t bits) const { return infinity != 0 && (bits & ~sign) > infinity; }
 
-  // [key]
   __device__ uint64_t key_of(uint64_t bits) const {
     const uint64_t all = sign | (sign - 1);
     uint64_t key = is_signed ? bits ^ sign : bits;
@@ -83,7 +82,6 @@ struct SortedLines {
     }
     return descending ? all - key : key;
   }
-  // [key]
 
   Indexer<3> lines;
   const char* input;

@@ -35,7 +35,6 @@ struct Packed {
   static constexpr int kPacks = kCount / kLanesOf<S>;
   static_assert(kCount == 1 || kCount % kLanesOf<S> == 0);
 
-  // [load]
   __device__ static Packed load(const void* array, int64_t index) {
     Packed loaded;
     if constexpr (kCount == 1) {
@@ -49,7 +48,6 @@ struct Packed {
     }
     return loaded;
   }
-  // [load]
 
   /// Rounds `values` and writes them.
   template <class T>

@@ -17,7 +17,6 @@ struct FourWords {
   uint32_t at[4];
 };
 
-// [philox]
 C10_HOST_DEVICE inline FourWords philox(FourWords counter, uint64_t key) {
   auto key_low = static_cast<uint32_t>(key);
   auto key_high = static_cast<uint32_t>(key >> 32);
@@ -32,6 +31,5 @@ C10_HOST_DEVICE inline FourWords philox(FourWords counter, uint64_t key) {
   }
   return counter;
 }
-// [philox]
 
 }  // namespace at::native::cuda

@@ -102,7 +102,6 @@ __global__ void fold_chunks_kernel(const __grid_constant__ SortedUpdates p, Wide
   }
 }
 
-// [fold]
 template <class Wide>
 __global__ void fold_groups_kernel(const __grid_constant__ SortedUpdates p, Wide alpha,
                                    const Wide* chunks, Divisor chunk) {
@@ -126,7 +125,6 @@ __global__ void fold_groups_kernel(const __grid_constant__ SortedUpdates p, Wide
     write_as(to, p.dtype, total);
   }
 }
-// [fold]
 
 template <class Wide>
 void fold_groups(const SortedUpdates& p, Wide alpha) {

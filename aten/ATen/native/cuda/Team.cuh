@@ -34,7 +34,6 @@ struct Teams {
   __device__ int team() const { return spacing == 1 ? threadIdx.x / size : threadIdx.x % spacing; }
   __device__ int member() const { return threadIdx.x / spacing % size; }
 
-  // [merge]
   /// Merges the totals of a team, and gives the result to each member. The whole block must call
   /// it.
   template <class Job, class Total>
@@ -57,7 +56,6 @@ struct Teams {
     __syncthreads();  // Nobody may write the next totals until all have read these.
     return total;
   }
-  // [merge]
 };
 
 }  // namespace at::native::cuda

@@ -37,7 +37,6 @@ __device__ void update_pack(const Rule& rule, const UpdateArrays& arrays, int64_
 template <class Rule, class S>
 constexpr int kUpdateBlocks = sizeof(S) == 8 || Rule::kStates == 3 ? 2 : 4;
 
-// [update]
 template <class Rule, class S>
 __global__ void __launch_bounds__(kBlockSize, (kUpdateBlocks<Rule, S>))
     update_kernel(const __grid_constant__ UpdateBatch batch,
@@ -64,7 +63,6 @@ __global__ void __launch_bounds__(kBlockSize, (kUpdateBlocks<Rule, S>))
         [&]<int kSize>(int64_t index) { update_pack<Rule, S, kSize>(rule, arrays, index); });
   }
 }
-// [update]
 
 template <template <class> class Rule, class S>
 void launch_update(const char* name, const UpdateBatch& batch) {

@@ -76,7 +76,6 @@ Together::Together(const char* name, TensorList self, bool writes_self,
                    std::initializer_list<TensorList> others)
     : name_(name), self_(self), writes_self_(writes_self), others_(others) {}
 
-// [applies]
 bool Together::applies() const {
   if (self_.size() < 2 || !self_[0].defined() || !self_[0].device().is_accelerator()) return false;
   const Device device = self_[0].device();
@@ -92,7 +91,6 @@ bool Together::applies() const {
   }
   return !writes_self_ || !writes_overlap();
 }
-// [applies]
 
 // A launch takes its tensors in no order, so no step may touch what another writes.
 bool Together::writes_overlap() const {

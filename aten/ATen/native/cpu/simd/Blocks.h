@@ -15,7 +15,6 @@ using Transposer = void (*)(char* out, int64_t out_stride, const char* in, int64
 /// The one for elements of 1, 2, 4 or 8 bytes.
 Transposer transposer(size_t element_bytes);
 
-// [panel]
 /// `c = alpha * a * b + beta * c + bias`, where b is a panel: a matrix a few vectors wide.
 ///
 /// The elements of a are used one at a time, so they may lie anywhere: element (i, l) is
@@ -36,7 +35,6 @@ struct PanelProduct {
   T beta = 0;               ///< If it is 0, c is not read.
   const T* bias = nullptr;  ///< One for each column, or null.
 };
-// [panel]
 
 /// The loops for BFloat16 in words of two terms. See Note [Pairs].
 struct PairKernels {

@@ -16,7 +16,6 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// [square]
 // Think of an element's row and column as the digits of one binary number. Parting the even
 // elements from the odd rotates those digits by one, so after log2(side) rounds the row and the
 // column have changed places.
@@ -44,7 +43,6 @@ HWY_INLINE void transpose_square(char* out, int64_t out_stride, const char* in, 
     hn::StoreU(rows[i], kTag, reinterpret_cast<T*>(out + i * out_stride));
   }
 }
-// [square]
 
 // Uses the largest square that fits. The last in each direction overlaps the one before it.
 template <class T, int64_t kSide = std::min<int64_t>(hn::MaxLanes(hn::ScalableTag<T>()), 16)>

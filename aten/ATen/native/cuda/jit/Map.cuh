@@ -29,7 +29,6 @@ struct ByteOffsets {
   Index of[kOperands];
 };
 
-// [locate]
 /// Where element `index` of the loop lies in each operand.
 template <class Index>
 __device__ ByteOffsets<Index> locate(const Dimension* dims, int rank, Index index) {
@@ -51,9 +50,7 @@ __device__ ByteOffsets<Index> locate(const Dimension* dims, int rank, Index inde
   }
   return offsets;
 }
-// [locate]
 
-// [packs]
 /// Computes up to `kPacks` packs of `kCount` elements: the one at `first`, and others a block's
 /// width of packs further on, as far as `end`.
 template <class S, int kCount, int kPacks, class Index>
@@ -88,7 +85,6 @@ __device__ void map_packs(const Slot* slots, const Constants& constants, const D
     S::Out::store(slots[0], places[p], results);
   }
 }
-// [packs]
 
 /// One thread's share of a loop. If that has several dimensions, its rows are whole packs.
 template <class S, int kCount, class Index>

@@ -103,7 +103,6 @@ void set_dimensions(Job& job, const impl::LoopPlan& plan) {
   job.recipe.rank = static_cast<uint8_t>(job.dims.size());
 }
 
-// [pack]
 // Whether every pack of operand `k` is contiguous, and aligned as one load needs.
 bool lies_in_packs(const Job& job, size_t k, int64_t pack) {
   const auto bytes = static_cast<int64_t>(elementSize(job.recipe.operands[k].stored));
@@ -134,7 +133,6 @@ void choose_pack(Job& job) {
     if (is_array(k) && repeats(k)) operands[k].access = Access::Repeated;
   }
 }
-// [pack]
 
 // Arithmetic in 64 bits takes several instructions, which matters once indices must be divided.
 void choose_index(Job& job) {
