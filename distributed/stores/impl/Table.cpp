@@ -1,5 +1,6 @@
 #include <distributed/stores/impl/Table.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
