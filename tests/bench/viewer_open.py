@@ -2,10 +2,12 @@
 
 python tests/bench/viewer_open.py [PAGE.html]
 
-With no page, it records one of a small network's training. It needs Chromium and Playwright.
+With no page, it records one of a small network's training. trace_steps.py writes one of GPT-2.
+It needs Chromium and Playwright.
 """
 
 import argparse
+import re
 import shutil
 import statistics
 import tempfile
@@ -22,6 +24,8 @@ ACTIONS = {
     "next row": "stepRows(1)",
     "jump, with Objects and Graph": JUMP,
     "jump, with Elements and Memory": f"choosePanel('Elements'); choosePanel('Memory'); {JUMP}",
+    "jump, with Modules": f"choosePanel('Modules'); {JUMP}",
+    "jump, with Roofline": f"choosePanel('Roofline'); {JUMP}",
     "zoom": "timeline.toggleZoom()",
     "search": "search.input.value = i % 2 ? 'addmm' : 'a'; search.input.oninput()",
 }
@@ -51,6 +55,14 @@ def time_to_open(page: Page, path: Path) -> float:
     return float(page.evaluate(f"{painted}.then(() => performance.now())"))
 
 
+def processor_time(page: Page) -> float:
+    """Milliseconds that the page's process has computed, which a busy machine changes little."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable")
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return float(next(it["value"] for it in metrics if it["name"] == "ProcessTime")) * 1e3
+
+
 def time_action(page: Page, action: str) -> list[float]:
     """Milliseconds for each of some repeats."""
     body = f"const start = performance.now(); {action}; document.body.offsetHeight"
@@ -66,16 +78,21 @@ def main() -> None:
         if path is None:
             record(path := Path(folder) / "training.html")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        openings = []
+        openings, computing = [], []
         for last in (False, False, True):
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             openings.append(time_to_open(page, path))
+            computing.append(processor_time(page))
             if not last:
                 page.close()
         events = page.evaluate("trace.events.length")
         print(f"{events:,} events in {path.stat().st_size / 2**20:.1f} MiB")
         print(f"{'milliseconds':32}{'median':>8}{'worst':>8}")
-        times = {"open": openings} | {name: time_action(page, js) for name, js in ACTIONS.items()}
+        times = {"open": openings, "open, in processor time": computing}
+        panels = set(page.evaluate("allPanels().map(({ name }) => name)"))
+        for name, action in ACTIONS.items():
+            if panels.issuperset(re.findall(r"choosePanel\('(\w+)'", action)):
+                times[name] = time_action(page, action)
         for name, samples in times.items():
             print(f"{name:32}{statistics.median(samples):8.0f}{max(samples):8.0f}")
 

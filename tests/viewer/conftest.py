@@ -35,6 +35,7 @@ def show(browser):
     def load(path, fragment=""):
         page.goto(path.as_uri() + fragment)
         page.wait_for_selector("body[data-ready]")
+        page.evaluate("new Promise(requestAnimationFrame)")  # Only the fragment may have changed.
         return page
 
     yield load

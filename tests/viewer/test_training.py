@@ -39,10 +39,10 @@ def test_it_says_which_steps_were_kept_and_goes_to_one(show, run):
 
 def test_calls_fold_by_module_in_both_passes(show, run):
     page = show(run[0], "#module=h&step=3")
-    assert rows_under_the_chosen(page) == ["0", "1", "2"]
+    assert rows_under_the_chosen(page) == ["h.0", "h.1", "h.2"]
     page = show(run[0], "#module=h&step=3&n=2")
     expect(page.locator("p.sentence").last).to_contain_text("Backward ran")
-    assert rows_under_the_chosen(page) == ["2", "1", "0"]
+    assert rows_under_the_chosen(page) == ["h.2", "h.1", "h.0"]
     page = show(run[0], "#op=gelu&in=h.1&step=3")
     expect(page.locator("[aria-label='This step'] nav")).to_contain_text("step 3 › GPT.h.1.mlp.1")
     misplaced = """() => trace.events.filter(({ kind, dur, args }, id) => dur && kind !== "module"
@@ -59,7 +59,7 @@ def test_the_graph_folds_by_module_and_opens_where_it_is_clicked(show, run):
     inner = [f"GPT.h.1.{name}" for name in ("ln_1", "qkv", "proj", "ln_2", "mlp")]
     assert sorted(folded.all_text_contents()) == sorted({*outer, *inner} - {"GPT.h.1"})
     page.locator(".trail").get_by_role("button", name="GPT").click()
-    expect(folded).to_have_count(len(outer))
+    expect(folded.filter(has_text=re.compile(r"GPT\.h\b"))).to_have_text(["GPT.h"])
     page.get_by_role("button", name="Flat").click()
     expect(folded).to_have_count(0)
     expect(page.locator(".leaf .name", has_text="h.2.qkv.weight")).to_have_count(1)

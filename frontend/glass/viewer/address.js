@@ -96,6 +96,7 @@ function followAddress() {
     );
   }
   if (cursor.event.kind === "op" || cursor.event.kind === "node_run") openBranches(cursor.event);
+  tree.setOpen(cursor.event, true);
   revealInTree(cursor.event);
   redraw();
 }

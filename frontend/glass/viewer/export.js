@@ -2,7 +2,7 @@
 "use strict";
 
 const SVG_STYLES = `fill stroke stroke-width stroke-dasharray opacity font-family font-size
-  font-weight text-anchor text-decoration`.split(/\s+/);
+  font-weight text-anchor text-decoration paint-order`.split(/\s+/);
 const LARGEST_SIDE = 16000; // In pixels. Browsers refuse a larger canvas.
 
 const asXml = (element) => new XMLSerializer().serializeToString(element);

@@ -34,7 +34,7 @@ async function main() {
   if (failure) notice("The program ended with an error: ", code(failure));
   if (dropped) {
     const last = counted(dropped, "event was", "events were");
-    const text = kept ?? `The record was full, so the last ${last} dropped.`;
+    const text = kept ? `This trace ${kept}.` : `The record was full, so the last ${last} dropped.`;
     notice(text).classList.toggle("plain", steps?.some(({ whole }) => whole) ?? false);
   }
   if (!trace.events.length) return showNothing("Nothing happened while the trace was on.");

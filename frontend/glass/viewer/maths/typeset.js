@@ -93,11 +93,13 @@ function mathematicsOf(node) {
   const used = new Set(formulas.flatMap(symbolsIn));
   const inline = (text) => mathml("math", typeset(parseFormula(text)));
   const line = (formula) => mathml("math", { displaystyle: "true" }, typeset(formula));
-  const bound = Object.entries(entry.symbols).filter(([symbol]) => used.has(symbol));
+  const bound = Object.entries(entry.symbols)
+    .filter(([symbol]) => used.has(symbol))
+    .sort();
   const meaning = ([symbol, argument]) => {
     const value = inputs[argument];
     const what = value?.strides ? tensorLink(value) : valueText(value);
-    return say`${inline(symbol)} is ${code(argument)} (${what})`;
+    return say`${inline(symbol)} is ${code(argument)} ${html("span.together", "(", what, ")")}`;
   };
   // A gradient that is written for all elements at once has the result's sizes, unless a matmul made it.
   const isBroadcast = formulas.some(([, [head, target], right]) => {

@@ -90,7 +90,7 @@ function valueLines(node, state, graph) {
 function boxWords(box) {
   const [node] = box.nodes;
   if (!box.module) return [node.leaf ? nameOfLeaf(node) : shortName(node.name), nodeRemark(node)];
-  const type = moduleCalls(box.module).find(({ args }) => args.type)?.args.type;
+  const type = typeOfModule(box.module);
   return [box.module, [type, counted(box.nodes.length, "node")].filter(Boolean).join(", ")];
 }
 

@@ -20,6 +20,8 @@ function moduleCalls(path) {
   return callsOfModules.get(path) ?? [];
 }
 
+const typeOfModule = (path) => moduleCalls(path).find(({ args }) => args.type)?.args.type;
+
 function moduleFinding() {
   const rows = trace.about.modules ?? [];
   const timeOf = (row) => (row.forward_ns ?? 0) + (row.backward_ns ?? 0);

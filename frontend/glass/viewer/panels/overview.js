@@ -147,7 +147,9 @@ definePanel("words", "Overview", {
         figure(timeText(trace.end - trace.start), "in all"),
         figure(byteText(memories[0]?.peak.total ?? 0), "at the peak"),
       ),
-      trace.about.steps && !trace.about.dropped && html("p.faint", trace.about.kept),
+      trace.about.steps &&
+        !trace.about.dropped &&
+        html("p.faint", `This trace ${trace.about.kept}.`),
       failureFinding(),
       trace.answers.map(answerFinding),
       finding("What happens in one call?", first, start),

@@ -31,7 +31,7 @@ function decades(values, from, to) {
 }
 
 definePanel("lower", "Roofline", {
-  isWanted: () => trace.ofKind("op").some(({ args }) => args.flops && args.traffic),
+  isWanted: () => trace.about.machine !== undefined,
 
   grid(x, y, width, height) {
     const { left, right, top, bottom } = ROOFLINE;
@@ -118,16 +118,13 @@ definePanel("lower", "Roofline", {
 
   row(group, current) {
     const { name, calls, time, leastTime, rate } = group;
+    const [result] = calls[0].args.outputs ?? [];
     const figures = [grouped(calls.length), timeText(time), metricText(rate, "")];
     figures.push(leastTime ? percentText(leastTime / time) : "");
     return html(
       "tr.pick",
       { onclick: () => select(nextAmong(calls)), classes: [group === current && "current"] },
-      html(
-        "td.mono.cut",
-        shortName(name),
-        html("span.faint", ` → ${valueText(calls[0].args.outputs?.[0] ?? null)}`),
-      ),
+      html("td.mono.cut", shortName(name), html("span.faint", result && ` → ${valueText(result)}`)),
       figures.map((text) => html("td.number", text)),
     );
   },

@@ -22,13 +22,20 @@ function breadcrumbs(event) {
   );
 }
 
-function usersLine({ site }) {
+function usersLine({ site }, before = "") {
   if (!site) return null;
   const place = [site.file && siteText(site), site.function && `in ${site.function}`].filter(
     Boolean,
   );
-  const caption = html("figcaption", { title: site.file }, place.join(" "));
+  const caption = html("figcaption", { title: site.file }, before, place.join(" "));
   return html("figure.yours", caption, site.text && html("div.mono", site.text.trim()));
+}
+
+/** In backward, the line that a reader wants is the one whose call recorded the node. */
+function forwardLine(event) {
+  const run = event.enclosing("node_run");
+  const recorded = run && objects.node(run.args.node).event;
+  return recorded && recorded.site !== event.site && usersLine(recorded, "for ");
 }
 
 definePanel("words", "This step", {
@@ -63,6 +70,7 @@ definePanel("words", "This step", {
     setChildren(
       body,
       usersLine(event),
+      forwardLine(event),
       breadcrumbs(event),
       html(
         "h2",

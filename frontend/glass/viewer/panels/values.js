@@ -13,19 +13,24 @@ function gradientFlow(run) {
     return [arriving, ["Afterwards", run.own("grad").flatMap(named)]];
   }
   const saved = node.saves.map(({ name, from }) => [name, trace.events[from].args.saved]);
-  // The engine adds up all that goes to one node, and only the sum is in the trace.
+  // The engine adds up all that goes to one node, and only the sum is in the trace. So then
+  // the results of the node's last calls are shown too, among which is its own share.
   const edges = (other) => other.event?.args.edges.filter(Boolean) ?? [];
+  let isAnySum = false;
   const onward = edges(node).map((edge) => {
     const next = objects.node(edge.node);
     const isSame = (other) => other.node === edge.node && other.input === edge.input;
     const isSum = (node.graph ?? []).flatMap(edges).filter(isSame).length > 1;
+    isAnySum ||= isSum;
     const later = next.runs.find(
       (it) => it.id > run.id && it.enclosing("backward") === run.enclosing("backward"),
     );
     const name = next.leaf ? next.leaf.name : shortName(next.name);
-    return [`to ${name}${isSum ? ", summed with others" : ""}`, later?.args.grads[edge.input]];
+    return [`to ${name}${isSum ? ", in all" : ""}`, later?.args.grads[edge.input]];
   });
-  return [arriving, ["Was saved", saved], ["Goes on", onward]];
+  const results = run.own("op").map(({ name, args }) => [shortName(name), args.outputs?.[0]]);
+  const working = isAnySum ? results.filter(([, result]) => result?.strides).slice(-3) : [];
+  return [arriving, ["Was saved", saved], ["Works out", working], ["Goes on", onward]];
 }
 
 function valuesAround(event) {

@@ -21,10 +21,12 @@ function callText({ inputs, positional, outputs = [] }) {
 const nameOfTensor = (tensor) => (tensor ? objects.tensor(tensor.tensor ?? tensor).name : "None");
 const streamText = ({ device, stream }) => `${device} stream ${stream}`;
 
-/** A module's path from the module around it. */
-function moduleName({ name, parent }) {
+/** A module's path from the module around it, and its class. A bare number keeps its list's name. */
+function moduleWords({ name, parent }) {
   const outer = parent?.enclosing("module")?.name;
-  return outer && pathBelow(outer, name) ? name.slice(outer.length + 1) : name;
+  let own = outer && pathBelow(outer, name) ? name.slice(outer.length + 1) : name;
+  if (/^\d+$/.test(own)) own = name.split(".").slice(-2).join(".");
+  return [own, typeOfModule(name) === own ? "" : (typeOfModule(name) ?? "")];
 }
 
 /** As much of the end of a path as fits, since the end tells most. */
@@ -45,7 +47,7 @@ const ROW_WORDS = new Map(
   Object.entries({
     line: (a, { site }) => [site.text?.trim() || siteText(site), site.text ? siteText(site) : ""],
     step: (a, { name }) => [`step ${name}`, ""],
-    module: (a, event) => [moduleName(event), a.type ?? ""],
+    module: (a, event) => moduleWords(event),
     optimizer: (a, { name }) => [`${name}.step`, ""],
     role: (a, { name }) => [a.role.replace("_", " "), a.key ? `${name}, ${a.key}` : name],
     note: (a, { name }) => ["note", name],

@@ -82,7 +82,8 @@ const SENTENCES = new Map(
     },
     region: (a, e) =>
       say`Your program named this stretch ${code(e.name)}. It called ${sumOfOps(e)}.`,
-    step: (a, e) => say`A step runs from one return of the optimizer to the next. Step ${e.name}
+    step: (a, e) => say`A step of training ends when the optimizer returns, or at
+      ${code("end_step")}. Step ${e.name}
       called ${sumOfOps(e)}.`,
     module: (a, e) => {
       const nodes = e.own("node_run").length;

@@ -96,19 +96,30 @@ function nodeFacts(node) {
     : [];
 }
 
+/** The modules, operators and nodes that a row of the tree holds, with no others between. */
+function partsOf({ children = [] }) {
+  return children.flatMap((child) =>
+    child.kind === "line" ? partsOf(child) : child.dur ? child : [],
+  );
+}
+
 function callsInside(event) {
-  const calls = event.own("op");
-  const row = (op) =>
-    html(
+  const parts = partsOf(event);
+  const longest = parts.reduce((most, { dur }) => Math.max(most, dur), 0);
+  const row = (part) => {
+    const style = `width: ${(100 * part.dur) / longest}%; background: var(--${colourOf(part)})`;
+    return html(
       "tr.pick",
-      { onclick: () => select(op) },
-      html("td.mono", shortName(op.name)),
-      html("td.number", timeText(op.dur)),
+      { onclick: () => select(part) },
+      html("td.mono.cut", rowWords(part)[0]),
+      html("td.share", html("i", { style })),
+      html("td.number", timeText(part.dur)),
     );
+  };
   const more =
-    calls.length > 12 && html("tr", html("td.faint", `and ${grouped(calls.length - 12)} more`));
-  return calls.length
-    ? section("It called", html("table", html("tbody", calls.slice(0, 12).map(row), more)))
+    parts.length > 24 && html("tr", html("td.faint", `and ${grouped(parts.length - 24)} more`));
+  return parts.length
+    ? section("It called", html("table", html("tbody", parts.slice(0, 24).map(row), more)))
     : [];
 }
 
@@ -124,5 +135,5 @@ function detailsFor(event) {
     return [mathematicsOf(objects.node(args.node)), nodeFacts(objects.node(args.node))];
   }
   if (kind === "save") return mathematicsOf(objects.node(args.node));
-  return kind === "line" || SCOPES.has(kind) ? callsInside(event) : [];
+  return kind === "line" || kind === "step" || SCOPES.has(kind) ? callsInside(event) : [];
 }

@@ -65,7 +65,8 @@ function valueFigure(role, seen) {
   const figure = (name) => html("span", html("small", name), " ", numberText(stats[name]));
   return html(
     "div.tensor",
-    html("div", html("b", role), " ", tensorLink(tensor), " ", html("small", shapeText(tensor))),
+    html("b", role),
+    html("div", tensorLink(tensor), " ", html("small", shapeText(tensor))),
     values?.length
       ? valueGrid(tensor)
       : html(
