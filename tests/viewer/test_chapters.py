@@ -49,6 +49,8 @@ TOPICS = {
     "replay": "replay",
     "module": "modules",
     "optimizer": "optimizers",
+    "role": "memory",
+    "distributed": "data parallelism",
     "user": "trace",
 }
 

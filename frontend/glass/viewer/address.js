@@ -4,7 +4,7 @@
 // events a call reports, which a number does not. So that is the form that the page gives out.
 "use strict";
 
-const LINK_SETTINGS = ["n", "in", "panel", "axis", "detail", "answer"];
+const LINK_SETTINGS = ["n", "in", "rank", "panel", "axis", "detail", "answer"];
 
 /** Whether an event goes by a name, which may leave out a namespace, an overload or a variant. */
 function goesBy(event, name) {
@@ -30,13 +30,13 @@ function eventAt(fields) {
   if (kind === "event") return (/^\d+$/.test(name) && trace.events[name]) || fail(`event ${name}`);
 
   let found = eventsNamed(kind, name);
-  const keepInside = (scopes) => {
-    found = found.filter(({ id }) => scopes.some((scope) => scope.id <= id && id <= scope.last));
-  };
-  if (fields.has("step")) keepInside(eventsNamed("step", fields.get("step")));
-  if (fields.has("in")) {
-    keepInside(["region", "module"].flatMap((scope) => eventsNamed(scope, fields.get("in"))));
-  }
+  const keep = (key, test) => (found = fields.has(key) ? found.filter(test) : found);
+  keep("step", ({ args }) => String(args.step) === fields.get("step"));
+  keep("rank", (event) => String(trace.rankOf(event)) === fields.get("rank"));
+  const isInside = (event) =>
+    event &&
+    ((SCOPES.has(event.kind) && goesBy(event, fields.get("in"))) || isInside(event.parent));
+  keep("in", isInside);
   const n = Number(fields.get("n") ?? 1);
   const event = Number.isInteger(n) && n !== 0 && found.at(n > 0 ? n - 1 : n);
   return event || fail(`such event: ${counted(found.length, "event matches", "events match")}`);

@@ -8,7 +8,8 @@ let memories; // See model/memory.js.
 const DETAILS = ["Operators", "Inside", "Everything"];
 const OUTLINE = ["thread", "line", "region", "op", "backward", "node_run", "copy", "cast", "race"];
 OUTLINE.push("batch", "batch_wait", "sync", "event_record", "event_wait", "work", "stall");
-OUTLINE.push("step", "module", "optimizer", "note", "collective", "bucket");
+OUTLINE.push("step", "module", "optimizer", "note", "bucket");
+OUTLINE.push("collective", "collective_issue", "collective_wait");
 const MINUTIAE = [
   "tensor_new",
   "tensor_free",

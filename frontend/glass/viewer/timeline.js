@@ -17,7 +17,15 @@ const timeline = {
     const isUsed = ({ events }) => events.length > 0;
     const [first, ...others] = trace.busyThreads;
     const phases = ["backward", "optimizer", "batch", "batch_wait", "sync"];
-    const own = [["step"], ["region"], phases, ["module"], ["node_run"], ["op"], ["kernel"]];
+    const own = [
+      ["step"],
+      ["region"],
+      phases,
+      ["module"],
+      ["node_run"],
+      ["op", "collective_wait"],
+      ["kernel"],
+    ];
     const busy = others.map((thread) =>
       lane(thread, ...phases, "module", "op", "work", "collective"),
     );

@@ -23,7 +23,9 @@ function primitiveAround(event) {
 /** The costliest of the calls that an operator or a node comes down to. */
 function primitiveInside(event) {
   if (event.kind !== "op" && event.kind !== "node_run") return undefined;
-  const calls = trace.events.slice(event.id, event.last + 1).filter(({ args }) => args.flops);
+  const calls = trace.events
+    .slice(event.id, event.last + 1)
+    .filter(({ tid, args }) => tid === event.tid && args.flops);
   return largestFirst(calls, ({ args }) => args.flops)[0];
 }
 

@@ -74,15 +74,28 @@ class Trace {
     return this.byKind.get(kind) ?? [];
   }
 
+  /** In a trace of several processes, the one that an event is from. */
+  rankOf({ tid }) {
+    return this.threads.get(tid).rank;
+  }
+
+  /** The last event of a kind, up to the id `now`, in the same process as `event`. */
+  latest(kind, now, event, test = () => true) {
+    const all = this.ofKind(kind);
+    let i = countUpTo(all, now, ({ id }) => id) - 1;
+    while (all[i] && !(this.rankOf(all[i]) === this.rankOf(event) && test(all[i]))) i--;
+    return all[i];
+  }
+
   #thread(tid) {
     return entryOf(this.threads, tid, () => ({ tid, name: `thread ${tid}`, top: [] }));
   }
 
-  #add({ name, cat, ts, dur = 0, tid, args }) {
+  #add({ name, cat, ts, dur = 0, pid, tid, args }) {
     const event = new TraceEvent(this.events.length, args.kind, name, cat, ts, dur, tid, args);
     const parent = args.parent === undefined ? undefined : this.events[args.parent];
     if (parent) parent.adopt(event);
-    else this.#thread(tid).top.push(event);
+    else Object.assign(this.#thread(tid), { rank: pid - 1 }).top.push(event);
     if (args.site !== undefined) event.site = this.about.sites[args.site];
     else if (parent && !SCOPES.has(parent.kind)) event.site = parent.site;
     this.events.push(event);

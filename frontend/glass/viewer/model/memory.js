@@ -84,12 +84,16 @@ class MemoryHistory {
   }
 }
 
-/** One history for each device that has real memory, the busiest first. */
+/** One history for each device of each process that has real memory, the busiest first. */
 function memoryHistories(trace, objects) {
-  const devices = groupedBy(objects.storages.values(), (storage) => storage.device);
-  devices.delete("meta");
-  const histories = [...devices].map(
-    ([name, storages]) => new MemoryHistory(name, storages, trace),
+  const real = [...objects.storages.values()].filter(({ device }) => device !== "meta");
+  const rankOf = ({ event }) => (event ? trace.rankOf(event) : 0);
+  const nameOf = (storage) =>
+    trace.about.ranks && storage.device === "cpu"
+      ? `cpu of rank ${rankOf(storage)}`
+      : storage.device;
+  const histories = [...groupedBy(real, nameOf)].map(([name, storages]) =>
+    Object.assign(new MemoryHistory(name, storages, trace), { rank: rankOf(storages[0]) }),
   );
   return largestFirst(histories, (history) => history.levels.length);
 }

@@ -59,6 +59,7 @@ class StorageRecord extends Lifetime {
   bytes = 0; // At first.
   device = "cpu";
   role = undefined;
+  event = undefined; // One that involves it.
   tensors = [];
   growth = undefined; // Its `storage_grow` events.
 
@@ -116,6 +117,7 @@ class Objects {
     record.dtype = tensor.dtype;
     this.#attach(record, tensor.storage);
     const { storage } = record;
+    if (storage) storage.event ??= event;
     if (storage && storage.born < 0 && !storage.growth) {
       storage.bytes = tensor.bytes;
       storage.device = tensor.device ?? "cpu";
@@ -176,7 +178,7 @@ class Objects {
         return (this.tensor(args.tensor).died = id);
       case "storage_new": {
         const { bytes, device, role } = args;
-        return Object.assign(this.storage(args.storage), { born: id, bytes, device, role });
+        return Object.assign(this.storage(args.storage), { born: id, bytes, device, role, event });
       }
       case "storage_grow": {
         const storage = this.storage(args.storage);
@@ -184,7 +186,7 @@ class Objects {
         return storage.growth.push(event);
       }
       case "storage_free": {
-        const storage = Object.assign(this.storage(args.storage), { died: id });
+        const storage = Object.assign(this.storage(args.storage), { died: id, event });
         return storage.growth || (storage.bytes = args.bytes);
       }
       case "count":

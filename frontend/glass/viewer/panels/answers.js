@@ -1,7 +1,13 @@
 // The answers that the library worked out when it wrote the page. See docs/answers.md.
 "use strict";
 
-const ANSWER_TABS = { nan: "NaN", memory: "Memory", slow: "Speed", differ: "Difference" };
+const ANSWER_TABS = {
+  nan: "NaN",
+  memory: "Memory",
+  slow: "Speed",
+  differ: "Difference",
+  ranks: "Ranks",
+};
 
 let chosenAnswer;
 

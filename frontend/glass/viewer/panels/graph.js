@@ -18,8 +18,7 @@ const MOST_UNFOLDED = 40; // A larger graph opens folded by module.
 function nodeInFocus() {
   const { event } = cursor;
   if (event.args.node) return objects.node(event.args.node);
-  const latest = (kind) =>
-    trace.ofKind(kind)[countUpTo(trace.ofKind(kind), cursor.now, ({ id }) => id) - 1];
+  const latest = (kind) => trace.latest(kind, cursor.now, event);
   const [newest] = largestFirst(
     [latest("node"), latest("node_run")].filter(Boolean),
     ({ id }) => id,
@@ -32,10 +31,13 @@ function nodeInFocus() {
 /** A leaf belongs to many graphs, so the node that ran or was recorded just before it decides. */
 function innerNodeNear(node) {
   if ((node.wrapper ?? node).graph) return node.wrapper ?? node;
-  const runs = trace.ofKind("node_run");
-  for (let i = countUpTo(runs, cursor.now, ({ id }) => id); i-- > 0; ) {
-    if (objects.node(runs[i].args.node).graph) return objects.node(runs[i].args.node);
-  }
+  const run = trace.latest(
+    "node_run",
+    cursor.now,
+    cursor.event,
+    ({ args }) => objects.node(args.node).graph,
+  );
+  if (run) return objects.node(run.args.node);
   return [...objects.nodes.values()].find((other) => other.next.includes(node));
 }
 

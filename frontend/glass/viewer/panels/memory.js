@@ -94,15 +94,11 @@ definePanel("lower", "Memory", {
       this[field] = value;
       redraw();
     };
-    const history = memories.find(({ device }) => device === this.device) ?? memories[0];
-    if (memories.length > 1)
-      tools.append(
-        chooser(
-          memories.map(({ device }) => device),
-          history.device,
-          set("device"),
-        ),
-      );
+    const own = memories.filter(({ rank }) => rank === trace.rankOf(cursor.event));
+    const history = own.find(({ device }) => device === this.device) ?? own[0] ?? memories[0];
+    const devices = own.map(({ device }) => device);
+    if (devices.length > 1) tools.append(chooser(devices, history.device, set("device")));
+    else if (trace.about.ranks) tools.append(html("small", history.device));
     if (!body.firstChild) {
       body.append(html("canvas", { "aria-label": "Memory over time" }), html("div"));
       axis.attach(body.firstChild, eventAtPlace);

@@ -17,7 +17,9 @@ const CHAPTERS = [
   ["complex", /^(key (Conjugate|Negative)|copy (conjugate|negative))$/],
   ["views", /^(view |write |key ADInplaceOrView$|copy overwrite$)/],
   ["graph", /^(node |save |node_free |key Autograd)/],
-  ["optimizers", /^(optimizer|step) /],
+  ["optimizers", /^optimizer /],
+  ["tracing", /^step /],
+  ["memory", /^role /],
   ["forward_mode", /^tangent /],
   ["engine", /^copy gradient$/],
   ["scalar", /^copy convert$/],
@@ -38,7 +40,8 @@ const LAYER_CHAPTERS = new Map([
   ["data", "dataloader"],
   ["stream", "streams"],
   ["module", "modules"],
-  ["user", "map"],
+  ["distributed", "ddp"],
+  ["user", "tracing"],
 ]);
 
 function chapterFor({ kind, layer, name, args }) {

@@ -13,13 +13,14 @@ const LAYER_COLOURS = new Map([
   ["autograd", "autograd"],
   ["stream", "stream"],
   ["data", "stream"],
+  ["distributed", "stream"],
   ["module", "module"],
 ]);
 
 function colourOf(event) {
   if (event.args.failed || event.kind === "copy" || event.kind === "race") return "alarm";
   if (event.kind === "step") return "user";
-  if (event.kind === "sync" || event.kind === "batch_wait") return "idle";
+  if (["sync", "batch_wait", "collective_wait"].includes(event.kind)) return "idle";
   return LAYER_COLOURS.get(event.layer) ?? "user";
 }
 

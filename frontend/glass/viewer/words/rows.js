@@ -19,6 +19,7 @@ function callText({ inputs, positional, outputs = [] }) {
 }
 
 const nameOfTensor = (tensor) => (tensor ? objects.tensor(tensor.tensor ?? tensor).name : "None");
+const collectiveText = ({ label, bytes }) => (label ? `${label}, ` : "") + byteText(bytes);
 const streamText = ({ device, stream }) => `${device} stream ${stream}`;
 
 /** A module's path from the module around it, and its class. A bare number keeps its list's name. */
@@ -38,7 +39,12 @@ function pathEnd(path, room) {
 /** What an event's box on the timeline says, in at most `room` letters. */
 function boxText({ kind, name, args }, room) {
   if (kind === "module") return pathEnd(name, room);
-  const text = { sync: "synchronize", step: `step ${name}`, collective: args.label }[kind];
+  const text = {
+    sync: "synchronize",
+    step: `step ${name}`,
+    collective: args.label,
+    collective_wait: "wait",
+  }[kind];
   return clipped(text ?? shortName(name), room);
 }
 
@@ -51,10 +57,10 @@ const ROW_WORDS = new Map(
     optimizer: (a, { name }) => [`${name}.step`, ""],
     role: (a, { name }) => [a.role.replace("_", " "), a.key ? `${name}, ${a.key}` : name],
     note: (a, { name }) => ["note", name],
-    collective: (a, { name }) => [
-      name,
-      [a.label, a.bytes && byteText(a.bytes)].filter(Boolean).join(", "),
-    ],
+    collective: (a, { name }) => [name, collectiveText(a)],
+    collective_issue: (a, { name }) => [`start ${name}`, collectiveText(a)],
+    collective_wait: (a, { name }) => [`wait for ${name}`, collectiveText(a)],
+    bucket: (a, { name }) => [name, byteText(a.bytes)],
     op: (a, { name }) => [shortName(name), callText(a)],
     fallback: (a, { name }) => ["on the CPU instead", name],
     transform: (a, { name }) => [name, `level ${a.level}`],

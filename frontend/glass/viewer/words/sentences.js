@@ -71,6 +71,7 @@ function planSentence({ sizes, loop, dtype, operands }, { name }) {
 }
 
 const onStream = ({ device, stream }) => say`stream ${String(stream)} of ${code(device)}`;
+const collectivePhrase = ({ name, args }) => say`the ${code(name)} of ${collectiveText(args)}`;
 const sumOfOps = (event) => counted(event.own("op").length, "operator");
 
 const SENTENCES = new Map(
@@ -100,6 +101,24 @@ const SENTENCES = new Map(
       a,
     ) => say`Your program left a note here${a.target && say`, about ${tensorPhrase(a.target)}`}.
       It is a stop of the tour above.`,
+    collective_issue: (
+      a,
+      e,
+    ) => say`Rank ${String(a.rank)} queued ${collectivePhrase(e)}. The group's
+      own thread runs it.`,
+    collective: (a, e) => say`Rank ${String(a.rank)} took ${timeText(e.dur)} over its part in
+      ${collectivePhrase(e)}.${a.waited_us && ` For the first ${timeText(a.waited_us)}, it waited for rank ${a.waited_for} to begin.`}`,
+    collective_wait: (
+      a,
+      e,
+    ) => say`The program of rank ${String(a.rank)} waited ${timeText(e.dur)} for
+      ${collectivePhrase(e)}.`,
+    bucket: (
+      a,
+      e,
+    ) => say`All the gradients of ${code(e.name)} are ready, so its ${byteText(a.bytes)}
+      go to the other ranks while backward runs on. It holds
+      ${counted(a.parameters.length, "parameter")}, from ${code(a.parameters[0])}.`,
     library_plan: (a, e) => say`${e.name} ${a.reused ? "had" : "needed"} a plan for this
       problem.${a.declined && ` It declined: ${a.declined}.`}`,
     engine_timed: (a, e) => say`To choose the quickest, ${e.name} timed its engine
