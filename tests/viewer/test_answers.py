@@ -82,8 +82,8 @@ def test_ranks_have_their_own_lanes_graphs_and_memory(show, tmp_path):
     page = show(tmp_path / "ranks.html")
     lanes = page.evaluate("timeline.lanes.map(({ name }) => name.split(':')[0])")
     assert lanes[0] == "rank 0" and lanes[-1] == "rank 1"
-    peaks = dict(page.evaluate("memories.map(({ device, peak }) => [device, peak.total])"))
-    assert peaks["cpu of rank 0"] == peaks["cpu of rank 1"] > 4000
+    peaks = dict(page.evaluate("memories.map(({ rank, peak }) => [rank, peak.total])"))
+    assert peaks[0] == peaks[1] > 4000
     for rank in (0, 1):
         show(tmp_path / "ranks.html", f"#op=sum&rank={rank}")
         assert page.evaluate("trace.rankOf(nodeInFocus().event)") == rank

@@ -30,6 +30,7 @@ const listText = (numbers) => `[${numbers.join(", ")}]`;
 const shapeText = (tensor) => tensor.dtype + (tensor.sizes ? listText(tensor.sizes) : "");
 const numelOf = (sizes) => sizes.reduce((product, size) => product * size, 1);
 const shortName = (name) => name.replace(/^(aten|torch::autograd)::/, "");
+const deviceName = ({ device }) => device.replace(/ of rank \d+$/, "");
 const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 const clipped = (text, most) =>
   text.length > most ? `${text.slice(0, Math.max(0, most - 1))}…` : text;

@@ -3,7 +3,7 @@
 
 const timeline = {
   LANE: 15,
-  NAMES: 112, // The width of the threads' names, which are shown if several have lanes.
+  NAMES: 136, // The width of the threads' names, which are shown if several have lanes.
   WIDEST_MODULE: 150, // A wider one gives way to the modules inside it.
 
   build() {
@@ -23,12 +23,13 @@ const timeline = {
       phases,
       ["module"],
       ["node_run"],
-      ["op", "collective_wait"],
+      ["op", "segment", "collective_wait"],
       ["kernel"],
     ];
-    const busy = others.map((thread) =>
-      lane(thread, ...phases, "module", "op", "work", "collective"),
-    );
+    const busy = others.map((thread) => {
+      const work = lane(thread, "work");
+      return isUsed(work) ? work : lane(thread, ...phases, "module", "op", "collective");
+    });
     const shown = busy.filter(isUsed).slice(0, trace.about.ranks ? 15 : 4);
     this.lanes = [...own.map((kinds) => lane(first, ...kinds)).filter(isUsed), ...shown];
     this.modules = this.lanes.find(
@@ -105,7 +106,7 @@ const timeline = {
     pen.fillStyle = pen.colour("faint");
     this.lanes.forEach(({ name }, i) => {
       if (!this.left || name === this.lanes[i - 1]?.name) return;
-      pen.fillText(clipped(name, 20), 0, (i + 1.5) * this.LANE, this.left - 6);
+      pen.fillText(clipped(name, 24), 0, (i + 1.5) * this.LANE, this.left - 6);
     });
     pen.translate(this.left, 0);
     pen.rect(0, 0, width, height);

@@ -88,12 +88,10 @@ class MemoryHistory {
 function memoryHistories(trace, objects) {
   const real = [...objects.storages.values()].filter(({ device }) => device !== "meta");
   const rankOf = ({ event }) => (event ? trace.rankOf(event) : 0);
-  const nameOf = (storage) =>
-    trace.about.ranks && storage.device === "cpu"
-      ? `cpu of rank ${rankOf(storage)}`
-      : storage.device;
-  const histories = [...groupedBy(real, nameOf)].map(([name, storages]) =>
-    Object.assign(new MemoryHistory(name, storages, trace), { rank: rankOf(storages[0]) }),
-  );
+  const pools = groupedBy(real, (storage) => `${rankOf(storage)} ${storage.device}`);
+  const histories = [...pools.values()].map((storages) => {
+    const history = new MemoryHistory(deviceName(storages[0]), storages, trace);
+    return Object.assign(history, { rank: rankOf(storages[0]) });
+  });
   return largestFirst(histories, (history) => history.levels.length);
 }

@@ -38,8 +38,12 @@ function findingCard({ text, details = [], remedy, event, module, site }) {
     "div.card",
     target && { classes: ["pick"], "data-event": event, onclick: () => select(target) },
     html("p", text),
-    details.length > 0 && html("pre", details.join("\n")),
-    remedy && html("p.remedy", remedy),
+    details.length > 0 &&
+      html(
+        "ul",
+        details.map((line) => html("li", line.trim())),
+      ),
+    remedy && html("p.remedy", html("b", "Remedy: "), remedy),
     html("small", where, target && eventLink(target, "Go to it")),
   );
 }

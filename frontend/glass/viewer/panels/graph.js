@@ -82,10 +82,12 @@ function callOfModule({ nodes }, path) {
 function valueLines(node, state, graph) {
   const value = node.leaf ? node.leaf.sightingAt(graph[0].born)?.tensor : node.event?.args.result;
   const run = runSoFar(node, graph);
-  const line = (name, text) => text && `${name} ${text}`;
+  const result = state !== "future" && glimpseOf(value, 22);
+  const gradient = run && glimpseOf(run.args.grads.find(Boolean), 20);
+  // A norm or a count has a space in it, and is not the value itself.
   return [
-    state !== "future" && line("=", glimpseOf(value, 22)).replace("= norm", "norm"),
-    run && line("grad", glimpseOf(run.args.grads.find(Boolean), 20)),
+    result && (/^[^[]* /.test(result) ? result : `= ${result}`),
+    gradient && `grad ${gradient}`,
   ];
 }
 

@@ -98,7 +98,6 @@ definePanel("lower", "Memory", {
     const history = own.find(({ device }) => device === this.device) ?? own[0] ?? memories[0];
     const devices = own.map(({ device }) => device);
     if (devices.length > 1) tools.append(chooser(devices, history.device, set("device")));
-    else if (trace.about.ranks) tools.append(html("small", history.device));
     if (!body.firstChild) {
       body.append(html("canvas", { "aria-label": "Memory over time" }), html("div"));
       axis.attach(body.firstChild, eventAtPlace);
@@ -115,7 +114,7 @@ definePanel("lower", "Memory", {
       legend(PURPOSES.map(([colour, name], i) => [colour, `${name} ${byteText(level.parts[i])}`])),
       html(
         "h3",
-        `Who holds ${byteText(level.total)}`,
+        `Who holds ${byteText(level.total)}${trace.about.ranks ? ` of rank ${history.rank}` : ""}`,
         chooser(["At the peak", "Now"], this.moment, set("moment")),
       ),
       table(

@@ -5,13 +5,13 @@ const STREAMS = { left: 104, top: 20, pitch: 46, box: 20 };
 
 let lanesOfStreams;
 
-/** {name, work, stalls} for each stream. */
+/** {name, rank, work, stalls} for each stream. */
 function streamLanes() {
   if (lanesOfStreams) return lanesOfStreams;
   const all = ["work", "stall", "event_done"].flatMap((kind) => trace.ofKind(kind));
   const lanes = [...groupedBy(all, ({ args }) => streamText(args))].map(([name, events]) => {
     const ofKind = (wanted) => events.filter(({ kind }) => kind === wanted);
-    return { name, work: ofKind("work"), stalls: ofKind("stall") };
+    return { name, rank: trace.rankOf(events[0]), work: ofKind("work"), stalls: ofKind("stall") };
   });
   return (lanesOfStreams = lanes.sort((a, b) =>
     a.name.localeCompare(b.name, "en", { numeric: true }),
@@ -41,12 +41,17 @@ function drawArrow(pen, x1, y1, x2, y2) {
 definePanel("upper", "Streams", {
   isWanted: () => streamLanes().length > 0,
 
-  prepare(body) {
-    const { tid } = trace.events[0];
+  /** Of several ranks, it shows one. */
+  prepare(body, rank) {
+    const { tid } = trace.busyThreads.find((thread) => thread.rank === rank);
     const own = (kind) => trace.ofKind(kind).filter((event) => event.tid === tid);
     const calls = own("op").filter((op) => !op.parent?.enclosing("op"));
-    this.lanes = [{ name: "your program", work: calls, stalls: own("sync") }, ...streamLanes()];
-    this.arrows = waitArrows();
+    const streams = streamLanes().filter((lane) => lane.rank === rank);
+    const isDrawn = (wait) =>
+      trace.rankOf(wait) === rank && (wait.kind === "stall" || wait.tid === tid);
+    this.rank = rank;
+    this.lanes = [{ name: "your program", work: calls, stalls: own("sync") }, ...streams];
+    this.arrows = waitArrows().filter(({ to }) => isDrawn(to));
     const colours = [
       ["operator", "calls"],
       ["stream", "work"],
@@ -111,13 +116,16 @@ definePanel("upper", "Streams", {
   },
 
   draw(body) {
-    if (!body.firstChild) this.prepare(body);
+    const rank = trace.rankOf(cursor.event);
+    if (!body.firstChild || rank !== this.rank) this.prepare(body, rank);
     const width = (this.width = body.clientWidth - 24 - STREAMS.left);
     const height = STREAMS.top + this.lanes.length * STREAMS.pitch;
     const pen = penFor(body.firstChild, STREAMS.left + width, height);
     const middle = (i) => STREAMS.top + (i + 0.5) * STREAMS.pitch;
     pen.fillStyle = pen.colour("text");
-    this.lanes.forEach(({ name }, i) => pen.fillText(name, 0, middle(i), STREAMS.left - 6));
+    this.lanes.forEach(({ name }, i) =>
+      pen.fillText(name.replace(/ of rank \d+/, ""), 0, middle(i), STREAMS.left - 6),
+    );
     pen.translate(STREAMS.left, 0);
     pen.rect(0, 0, width, height);
     pen.clip();
