@@ -30,7 +30,7 @@ def record(path, is_faulty):
 def test_each_answer_has_its_panel_and_leads_to_its_events(show, tmp_path):
     runs = [record(tmp_path / f"{is_faulty}.json", is_faulty) for is_faulty in (True, False)]
     command = [sys.executable, "-m", "tensorglass", "--ask", "differ", *runs]
-    subprocess.run([*command, "--page", tmp_path / "both.html"], capture_output=True, check=False)
+    subprocess.run([*command, "--page", tmp_path / "both.html"], stdout=subprocess.DEVNULL)
     page = show(tmp_path / "both.html")
     answers = page.get_by_role("tabpanel", name="Answers")
 

@@ -14,7 +14,7 @@ TOPICS = {
     "key ADInplaceOrView": "in-place",
     "key Conjugate": "conjugate",
     "key SparseCPU": "sparse",
-    "key Python": "from python",
+    "key Python": "modes",
     "transform": "levels",
     "rule": "batching rule",
     "fallback": "has no kernel",

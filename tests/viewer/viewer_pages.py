@@ -11,6 +11,9 @@ VISIT_EVERYTHING = """() => {
   const panels = allPanels();
   const some = (events) => [events[0], events[events.length >> 1], events.at(-1)];
   const flaws = [];
+  const strings = (it) => (it?.trim ? it.trim() : Object.values(it ?? {}).flatMap(strings));
+  const aboutNans = strings(trace.answers).filter((it) => it.includes("NaN"));
+  const prose = largestFirst(aboutNans, (it) => it.length);
   for (const event of new Set([...trace.byKind.values(), trace.roots].flatMap(some))) {
     select(event);
     for (const panel of panels) {
@@ -18,7 +21,8 @@ VISIT_EVERYTHING = """() => {
       panel.draw(panel.body, html("span"));
       const words = panel.body.cloneNode(true);
       words.querySelector(".listing")?.remove();
-      const text = words.textContent.replace(/(a|my|[Nn]o|is|or|\\d|are) NaN|^NaN/g, "");
+      if (panel.name === "Answers") words.querySelector(".chooser")?.remove();
+      const text = prose.reduce((rest, it) => rest.replaceAll(it, ""), words.textContent);
       const flaw = text.match(/.{0,40}(NaN|\\[object|null|(?<!an )undefined).{0,40}/);
       if (flaw) flaws.push(`${event.kind} in ${panel.name}: ${flaw[0]}`);
     }

@@ -45,7 +45,10 @@ async function paintedPng(body) {
   // Of the call tree, only the rows in sight exist.
   const rows = copy.querySelector(".tree");
   rows?.removeAttribute("style");
-  const width = body.scrollWidth;
+  const cutOff = [...body.querySelectorAll(".folding, .mathematics")].map(
+    (it) => it.scrollWidth - it.clientWidth,
+  );
+  const width = body.scrollWidth + Math.max(0, ...cutOff);
   const height = rows ? rows.children.length * ROW_HEIGHT : body.scrollHeight;
   copy.style.cssText += "overflow: hidden; scrollbar-gutter: auto";
 

@@ -18,13 +18,16 @@ function chooseAnswer(question) {
   choosePanel("Answers");
 }
 
-function answerFinding({ question, title, summary, findings }) {
+const isFault = ({ question, findings }) => findings.length > 0 && /^(nan|differ)$/.test(question);
+
+function answerFinding(answer) {
+  const { question, title, summary, findings } = answer;
+  if (question === "nan" && !findings.length) return null;
   const open = () => {
     chooseAnswer(question);
     select(eventWithId(findings[0]?.event) ?? cursor.event);
   };
-  const isFault = findings.length > 0 && (question === "nan" || question === "differ");
-  const look = { onclick: open, classes: [isFault && "fault"] };
+  const look = { onclick: open, classes: [isFault(answer) && "fault"] };
   return html("button.finding", look, html("b", title), html("span", summary));
 }
 

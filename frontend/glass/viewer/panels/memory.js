@@ -30,6 +30,7 @@ function drawMemoryChart(canvas, history, width) {
   axis.drawTicks(pen, width, floor + 9);
   axis.drawCursor(pen, width, floor);
   const x = axis.x(axis.startOf(history.peak), width);
+  if (x < 0 || x > width) return;
   pen.fillStyle = pen.colour("text");
   pen.textAlign = x > width / 2 ? "right" : "left";
   const text = `peak ${byteText(history.peak.total)}`;

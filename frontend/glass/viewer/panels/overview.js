@@ -124,8 +124,9 @@ definePanel("words", "Overview", {
     const figure = (value, caption) => html("div", html("b", value), caption);
     const start = showcase();
     const first = say`Follow ${code(shortName(start.name))} from your line down to its kernel.`;
+    // A training run is opened for its answers, and a few lines to see how they work.
+    const isUrgent = (answer) => isFault(answer) || trace.about.steps;
     const findings = [
-      backwardFinding,
       moduleFinding,
       memoryFinding,
       savedFinding,
@@ -151,8 +152,10 @@ definePanel("words", "Overview", {
         !trace.about.dropped &&
         html("p.faint", `This trace ${trace.about.kept}.`),
       failureFinding(),
-      trace.answers.map(answerFinding),
+      trace.answers.filter(isUrgent).map(answerFinding),
       finding("What happens in one call?", first, start),
+      backwardFinding(),
+      trace.answers.filter((answer) => !isUrgent(answer)).map(answerFinding),
       [...findings, timeFinding, streamFinding].map((find) => find()),
       legend([
         ["module", "modules"],

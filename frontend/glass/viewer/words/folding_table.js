@@ -78,11 +78,12 @@ function foldingTable({ columns: all, rows }) {
     const go = () => select(eventWithId(event) ?? nextAmong(moduleCalls(module)));
     const cell = ({ i, text }) =>
       text ? html("td.number", cells[i] ? text(cells[i]) : "") : html("td", String(cells[i]));
+    const [own, outer] = [String(cells[0]), item.parent ? `${item.parent.row.cells[0]}.` : ""];
     const name = html(
       "div",
       { style: `padding-left: ${depth * 9}px`, "aria-expanded": canOpen && String(item.isOpen) },
       html("span.twisty", canOpen && { onclick: toggle }),
-      String(cells[0]),
+      own.startsWith(outer) ? own.slice(outer.length) : own,
     );
     return [
       html(
