@@ -80,6 +80,7 @@ class TiledLoop {
     bool any_buffered = false;
     bool any_transposed = false;
     int64_t most_elements = kTileElements;
+    int64_t buffered_run = kBufferedRun;
     for (size_t k = 0; k < plan.operands.size(); ++k) {
       const impl::LoopOperand& operand = plan.operands[k];
       Access& access = accesses_[k];
@@ -94,6 +95,7 @@ class TiledLoop {
           !as_is || operand.constant || operand.strides[0] != bytes || (one_call_ && !rows_join);
       if (std::max(bytes, access.bytes) > 8 || plan.common_dtype == kComplexDouble)
         most_elements = kTileElements / 2;
+      if (std::max(bytes, access.bytes) > 4) buffered_run = kBufferedRun / 2;
       any_buffered |= access.buffered;
       any_transposed |=
           access.row_stride != 0 && std::abs(access.row_stride) < std::abs(operand.strides[0]);
@@ -107,7 +109,7 @@ class TiledLoop {
 
     // Where an operand lies across the loop, a square tile uses the whole of each line it fetches.
     const int64_t elements = any_transposed ? most_elements
-                             : any_buffered ? kBufferedRun
+                             : any_buffered ? buffered_run
                                             : grain_ / 2;
     tile_columns_ =
         std::min(columns, any_transposed ? std::max(kSquareSide, elements / rows_) : elements);
