@@ -39,6 +39,7 @@ _CLASSES = {
     "torch": "PyTorchFileReader ScriptModule ScriptFunction",
     "torch.jit": "ScriptModule ScriptFunction",
     "torch.autograd.profiler": "emit_nvtx",
+    "torch.distributed.algorithms.ddp_comm_hooks.post_localSGD_hook": "PostLocalSGDState",
     "torch.distributed.fsdp": "FullyShardedDataParallel",
     "torch.distributed.tensor.placement_types": "_StridedShard",
     "torch.distributed._functional_collectives": "AsyncCollectiveTensor",

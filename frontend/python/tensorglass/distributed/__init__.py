@@ -8,7 +8,6 @@
 from typing import Any as _Any
 
 from tensorglass import _missing
-from tensorglass.distributed._group import labelled as _labelled  # noqa: F401
 from tensorglass.distributed.distributed_c10d import *
 
 

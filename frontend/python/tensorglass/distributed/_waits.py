@@ -132,8 +132,8 @@ def who_waited(events: list[_Event]) -> dict[str, Any]:
         "question": "ranks",
         "title": "Who waited for whom?",
         "summary": f"{len(busy)} ranks made {len(collectives)} collectives. Each ends only once "
-        "its last rank has begun it. A rank is blocked while its program waits for one; the rest "
-        "of their time is hidden behind computation.",
+        "its last rank has begun it. A rank is blocked while its program waits for one, which "
+        "on a device includes the wait for the kernels before it.",
         "findings": findings,
         "tables": [
             _table(

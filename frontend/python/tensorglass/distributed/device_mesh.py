@@ -82,7 +82,7 @@ class DeviceMesh:
     @property
     def ndim(self) -> int:
         """How many dimensions it has."""
-        return self.mesh.dim()
+        return len(self.shape)
 
     @property
     def shape(self) -> tuple[int, ...]:

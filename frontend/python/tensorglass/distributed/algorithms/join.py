@@ -85,8 +85,8 @@ class Join:
 
     def _count_working(self, is_working: bool) -> tuple[int, Any]:
         count = torch.full((1,), float(is_working), device=self._device)
-        with dist._labelled("who has batches left"):
-            work = dist.all_reduce(count, group=self._group, async_op=True)
+        with dist.record_comm("who has batches left"):
+            work: Any = dist.all_reduce(count, group=self._group, async_op=True)
         work.wait()
         self._working = int(count)
         if self._throws and 0 < self._working < dist.get_world_size(self._group):

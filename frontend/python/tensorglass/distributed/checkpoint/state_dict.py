@@ -211,7 +211,7 @@ def _by_parameter(state: Mapping[str, Any]) -> dict[tuple[str, str, str], Any]:
     """Either form as one dict, by "state" or "param_groups", a parameter's name, and a key."""
     if "param_groups" not in state:
         parts = ((key.partition("."), value) for key, value in state.items())
-        return {(kind, *rest.rpartition(".")[::2]): value for (kind, _, rest), value in parts}  # type: ignore[misc]
+        return {(kind, *rest.rpartition(".")[::2]): value for (kind, _, rest), value in parts}
     own = state.get("state", {})
     flat = {("state", name, key): value for name in own for key, value in own[name].items()}
     for group in state["param_groups"]:
@@ -239,7 +239,8 @@ def set_optimizer_state_dict(
         saved.setdefault((kind, name), {})[key] = value
     loads = []
     for optimizer in _listed(optimizers):
-        states, groups = {}, []
+        states: _State = {}
+        groups = []
         for group in optimizer.param_groups:
             members = _names_in(group, names)
             known = [name for name in members if ("param_groups", name) in saved]

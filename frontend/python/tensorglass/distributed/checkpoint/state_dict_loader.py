@@ -32,7 +32,8 @@ def _read_box(
 ) -> Tensor:
     """Puts one box of a tensor together from the saved chunks, however those were cut."""
     entry: Any = metadata.state_dict_metadata[name]
-    box, filled = torch.zeros(wanted.sizes, dtype=entry.properties.dtype, device="cpu"), 0
+    box: Tensor = torch.zeros(wanted.sizes, dtype=entry.properties.dtype, device="cpu")
+    filled = 0
     for chunk in entry.chunks:
         edges = zip(wanted.offsets, wanted.sizes, chunk.offsets, chunk.sizes, strict=True)
         shared = [(max(a, b), min(a + m, b + n)) for a, m, b, n in edges]

@@ -198,8 +198,8 @@ def fully_shard(
     for parameter, found in places.items():
         name = ".".join(filter(None, (owners[found[0][0]], found[0][1])))
         _check_parameter(name, parameter, mesh)
-        placement = (shard_placement_fn and shard_placement_fn(parameter)) or Shard(0)
-        placement = only_placement(mesh, [placement], parameter.dim())
+        asked = (shard_placement_fn and shard_placement_fn(parameter)) or Shard(0)
+        placement = only_placement(mesh, [asked], parameter.dim())
         if not placement.is_shard():
             raise ValueError(f"fully_shard: shard_placement_fn gave {placement!r} for {name}")
         plans.append((name, parameter, Spec(mesh, placement, tuple(parameter.shape))))
@@ -219,7 +219,7 @@ def fully_shard(
     for owner in owners:
         _prepare_owner(owner, group, device)
     for root in roots:
-        root.__class__, root._fsdp_state = _sharded_class(type(root)), state
+        root.__class__, root._fsdp_state = _sharded_class(root.__class__), state
         root.register_forward_pre_hook(state.before_forward, prepend=True, with_kwargs=True)
         root.register_forward_hook(state.after_forward, always_call=True)
     return module

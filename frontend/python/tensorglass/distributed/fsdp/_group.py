@@ -72,7 +72,7 @@ class ParameterGroup:
             for member, slot in zip(members, own.split(lengths), strict=True):
                 member.write_shard(slot)
             everyones = own.new_empty(self._mesh.size() * len(own))
-            with dist._labelled(f"gather {self.name}"):
+            with dist.record_comm(f"gather {self.name}"):
                 work = dist.all_gather_into_tensor(everyones, own, self._mesh.get_group(), True)
             messages.append(_Message(work, everyones.view(self._mesh.size(), len(own)), members))
         self._gathering, self._gathered_from = messages, self._state_of_shards()
@@ -121,7 +121,7 @@ class ParameterGroup:
                     flags[:, place] = 0
                 member.write_gradient(slots[place], self.divisor)
             own = rows.new_empty(rows.shape[1])
-            with dist._labelled(f"reduce {self.name}"):
+            with dist.record_comm(f"reduce {self.name}"):
                 work = dist.reduce_scatter_tensor(
                     own, rows.view(-1), group=self._mesh.get_group(), async_op=True
                 )

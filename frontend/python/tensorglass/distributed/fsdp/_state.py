@@ -149,9 +149,9 @@ class State:
         schedule.last_begun = self
         self.group.start_gathering()
         follower, self._follower = self._follower, None
-        for state in [follower] if self.forward_prefetch is None else self.forward_prefetch:
-            if state is not None:
-                state.group.start_gathering()
+        for ahead in [follower] if self.forward_prefetch is None else self.forward_prefetch:
+            if ahead is not None:
+                ahead.group.start_gathering()
 
     def _end(self, output: Any) -> None:
         schedule = self._schedule

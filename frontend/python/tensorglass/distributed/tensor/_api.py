@@ -66,7 +66,8 @@ class DTensor(Tensor):
     @property
     def data(self) -> Tensor:
         """The same elements, hidden from autograd. `Module.to` converts by setting it."""
-        return DTensor(self._local_tensor.data, self._spec, self.stride())
+        alias: Tensor = DTensor(self._local_tensor.data, self._spec, self.stride())
+        return alias
 
     @data.setter
     def data(self, other: Tensor) -> None:
@@ -139,7 +140,7 @@ class DTensor(Tensor):
         return format(self.item(), spec) if spec and self.dim() == 0 else repr(self)
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> Tensor:
-        twin = DTensor(self._local_tensor.clone(), self._spec, self.stride())
+        twin: Tensor = DTensor(self._local_tensor.clone(), self._spec, self.stride())
         if hasattr(self, "_is_param"):
             vars(twin)["_is_param"] = True
         return twin.requires_grad_(self.requires_grad)
@@ -234,6 +235,6 @@ def distribute_tensor(
         if mesh.get_local_rank() != src_data_rank:
             whole = torch.empty_like(whole)
         dist.broadcast(whole, mesh._ranks[src_data_rank], mesh.get_group())
-    made = DTensor(part_of(whole, spec).clone(memory_format=torch.contiguous_format), spec)
+    made: DTensor = DTensor(part_of(whole, spec).clone(memory_format=torch.contiguous_format), spec)
     made.requires_grad = tensor.requires_grad
     return made

@@ -61,7 +61,7 @@ def whole_of(local: Tensor, spec: Spec) -> Tensor:
     if spec.placement == REPLICATE:
         return local
     if local.is_meta:
-        return torch.empty(spec.shape, dtype=local.dtype, device="meta")
+        return local.new_empty(spec.shape)  # type: ignore[no-any-return]
     if isinstance(spec.placement, Partial):
         total: Tensor = local.clone()
         dist.all_reduce(total, getattr(dist.ReduceOp, spec.placement.reduce_op.upper()), group)

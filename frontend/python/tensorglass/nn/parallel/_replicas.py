@@ -63,7 +63,7 @@ def broadcast(tensors: Iterable[Tensor], source: int, group: Any, label: str, mo
         flat = message[0]
         if len(message) > 1:
             flat = _C._functions.cat([tensor.reshape(-1) for tensor in message])
-        with dist._labelled(label):
+        with dist.record_comm(label):
             dist.broadcast(flat, dist.get_process_group_ranks(group)[source], group)
         if len(message) > 1 and dist.get_rank(group) != source:
             pieces = flat.split([tensor.numel() for tensor in message])

@@ -242,6 +242,11 @@ class DistributedDataParallel(Module):
     join_device = property(lambda self: self.device, doc="Where `Join` keeps its counts.")
     join_process_group = property(lambda self: self.process_group, doc="The group for `Join`.")
 
+    def _get_ddp_logging_data(self) -> dict[str, Any]:
+        """Its settings. Libraries ask for this."""
+        names = "bucket_bytes_cap find_unused_parameters gradient_as_bucket_view static_graph"
+        return {name: getattr(self, name) for name in names.split()}
+
     @staticmethod
     def _set_params_and_buffers_to_ignore_for_model(module: Any, names: Sequence[str]) -> None:
         module._ddp_params_and_buffers_to_ignore = names

@@ -24,8 +24,8 @@ _Hook = Callable[[Any, GradBucket], Any]
 def allreduce_hook(process_group: Any, bucket: GradBucket) -> Any:
     """Averages the bucket, as a model with no hook does."""
     share = bucket.buffer().div_(dist.get_world_size(process_group))
-    with dist._labelled(f"bucket {bucket.index()}"):
-        work = dist.all_reduce(share, group=process_group, async_op=True)
+    with dist.record_comm(f"bucket {bucket.index()}"):
+        work: Any = dist.all_reduce(share, group=process_group, async_op=True)
     return work.get_future().then(lambda done: done.value()[0])
 
 
