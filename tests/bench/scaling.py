@@ -135,6 +135,9 @@ def main() -> None:
         }.items():
             times = f"predicted {predicted * 1e3:5.0f} ms, measured {measured[name] * 1e3:5.0f} ms"
             print(f"{ranks} ranks, {name:15} {times}")
+        halved = link._replace(bandwidth=link.bandwidth / 2)
+        slowest = model["sharded_step"](halved, ranks, BLOCKS, FORWARD, BACKWARD, BYTES)
+        print(f"{ranks} ranks, sharded, if the two directions take turns: {slowest * 1e3:.0f} ms")
 
 
 if __name__ == "__main__":
