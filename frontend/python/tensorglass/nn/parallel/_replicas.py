@@ -52,7 +52,9 @@ def _messages(tensors: Iterable[Tensor], most_bytes: int) -> Iterator[list[Tenso
         yield message
 
 
-def broadcast(tensors: Iterable[Tensor], source: int, group: Any, label: str, most_bytes: int = 64 << 20) -> None:
+def broadcast(
+    tensors: Iterable[Tensor], source: int, group: Any, label: str, most_bytes: int = 64 << 20
+) -> None:
     """Overwrites the tensors with those of the rank `source`, which is counted in `group`.
 
     Autograd does not see the write, so a graph that has saved a buffer can still run. Small

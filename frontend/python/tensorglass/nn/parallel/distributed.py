@@ -262,7 +262,6 @@ class DistributedDataParallel(Module):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self.process_group, self._join_config = _default_group(), None
-        self.bucket_bytes_cap_list = list(self.bucket_bytes_cap_list or [self.bucket_bytes_cap])
         self.reducer = self.__new_reducer()
 
 
