@@ -256,6 +256,7 @@ class BucketReducer final : public Reducer, public std::enable_shared_from_this<
   // Every bucket has left. All ranks make the same collectives here, in the same order.
   void finish(bool is_shadow) {
     std::vector<BucketResult> results;
+    results.reserve(buckets_.size());
     for (Pending& bucket : buckets_) results.push_back(std::move(bucket.result));
     forget_pass();
     if (options_.static_graph ? averages_ == 0 : options_.find_unused_parameters) compare_use();
@@ -303,6 +304,7 @@ class BucketReducer final : public Reducer, public std::enable_shared_from_this<
   // an optimizer's momentum and weight decay would move it.
   void compare_use() {
     std::vector<int64_t> users;
+    users.reserve(slots_.size());
     for (const Slot& slot : slots_) users.push_back(slot.is_used ? 1 : 0);
     exchange(Kind::AllReduce, users, "which parameters were used");
     is_used_anywhere_.assign(users.begin(), users.end());

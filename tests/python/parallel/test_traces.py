@@ -24,13 +24,18 @@ def test_it_shows_buckets_inside_backward_and_who_was_late():
     model = nn.parallel.DistributedDataParallel(layers, bucket_cap_mb=0)
     model(torch.ones(4, device="sim")).sum().backward()
     store = dist.FileStore("signal", 2)
-    with traces.trace_ranks("all.json"):
+
+    def signal_once_sending(grad):
+        while not any(each.kind == "collective" for each in own.events()):
+            time.sleep(0.01)
+        store.set("started", "yes")
+
+    with traces.trace_ranks("all.json") as own:
         loss = model(torch.ones(4, device="sim")).sum()
         if dist.get_rank() == 0:
-            layers[0].weight.register_hook(lambda grad: store.set("started", "yes"))
+            layers[0].weight.register_hook(signal_once_sending)
         else:  # Rank 1 starts backward once rank 0 has sent its first buckets.
             store.get("started")
-            time.sleep(0.3)
         loss.backward()
     if dist.get_rank() == 1:
         return
@@ -48,7 +53,7 @@ def test_it_shows_buckets_inside_backward_and_who_was_late():
         assert {each["args"]["phase"] for each in buckets} == {"backward"}
     first = events_of(merged, "collective")[0]
     assert (first["pid"], first["args"]["label"], first["args"]["waited_for"]) == (1, "bucket 0", 1)
-    assert "for rank 1" in merged["answers"][0]["findings"][0]["text"]
+    assert any("for rank 1" in each["text"] for each in merged["answers"][0]["findings"])
 
 
 def trace_of(rank, unix_us, *spans):

@@ -52,7 +52,9 @@ def _messages(tensors: Iterable[Tensor], most_bytes: int) -> Iterator[list[Tenso
         yield message
 
 
-def broadcast(tensors: Iterable[Tensor], source: int, group: Any, label: str, most_bytes: int = 64 << 20) -> None:
+def broadcast(
+    tensors: Iterable[Tensor], source: int, group: Any, label: str, most_bytes: int = 64 << 20
+) -> None:
     """Overwrites the tensors with those of the rank `source`, which is counted in `group`.
 
     Autograd does not see the write, so a graph that has saved a buffer can still run. Small
@@ -63,7 +65,7 @@ def broadcast(tensors: Iterable[Tensor], source: int, group: Any, label: str, mo
         flat = message[0]
         if len(message) > 1:
             flat = _C._functions.cat([tensor.reshape(-1) for tensor in message])
-        with dist._labelled(label):
+        with dist.record_comm(label):
             dist.broadcast(flat, dist.get_process_group_ranks(group)[source], group)
         if len(message) > 1 and dist.get_rank(group) != source:
             pieces = flat.split([tensor.numel() for tensor in message])
