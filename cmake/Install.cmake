@@ -28,7 +28,10 @@ install(DIRECTORY ${TENSORGLASS_GENERATED}/c10 ${TENSORGLASS_GENERATED}/ATen
 
 set_target_properties(tensorglass PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tensorglass tensorglass_compiler EXPORT shared INCLUDES DESTINATION ${headers})
+add_custom_target(tensorglass_installed)  # What `./dev install` builds.
+add_dependencies(tensorglass_installed tensorglass tensorglass_compiler tensorglass_static)
 if(TARGET tensorglass_distributed)
+  add_dependencies(tensorglass_installed tensorglass_distributed)
   set(pc_distributed -ltensorglass_distributed)
   install(TARGETS tensorglass_distributed EXPORT shared)
   install(DIRECTORY distributed DESTINATION ${headers} FILES_MATCHING PATTERN *.h

@@ -72,15 +72,19 @@ struct ReduceOptions : AllreduceOptions {
   int64_t rootRank = 0;  ///< Who gets the result.
 };
 
-/// \name The options of the other collectives
-/// @{
+/// The options of Backend::allreduce_coalesced().
 using AllreduceCoalescedOptions = AllreduceOptions;
+/// The options of Backend::reduce_scatter().
 using ReduceScatterOptions = AllreduceOptions;
+/// The options of Backend::gather().
 using GatherOptions = BroadcastOptions;
+/// The options of Backend::scatter().
 using ScatterOptions = BroadcastOptions;
+/// The options of Backend::allgather().
 using AllgatherOptions = CollectiveOptions;
+/// The options of Backend::alltoall().
 using AllToAllOptions = CollectiveOptions;
+/// The options of Backend::barrier().
 using BarrierOptions = CollectiveOptions;
-/// @}
 
 }  // namespace c10d

@@ -7,7 +7,6 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-
 import tensorglass as torch
 import tensorglass.distributed as dist
 
