@@ -137,13 +137,16 @@ def meeting(rank, port):
         RANK=str(rank), WORLD_SIZE="2", MASTER_ADDR="localhost", MASTER_PORT=str(port)
     )
     seen = set()
-    for url in [None, f"tcp://127.0.0.1:{port}?rank={rank}&world_size=2"] * 2 + ["file", "own"] * 2:
+    for url in [None, f"tcp://127.0.0.1:{port}?rank={rank}&world_size=2"] * 10 + [
+        "file",
+        "own",
+    ] * 2:
         if url == "own":
             dist.init_process_group(store=dist.FileStore("own"), rank=rank, world_size=2)
         elif url == "file":
             dist.init_process_group("GLOO", f"file://{os.getcwd()}/f", rank=rank, world_size=2)
         else:
-            dist.init_process_group("cpu:gloo", url)
+            dist.init_process_group("cpu:gloo", url, timedelta(minutes=2))
         dist.all_reduce(x := torch.tensor(rank + 1))
         assert x == 3 and dist.get_rank() == rank
         seen.update(own_addresses())

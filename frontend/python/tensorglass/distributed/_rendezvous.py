@@ -83,17 +83,18 @@ def fresh_part(store: Store, rank: int) -> Store:
 
 
 def _join_over_tcp(host: str, port: int, rank: int, size: int, timeout: timedelta) -> Store:
-    start = time.monotonic()
+    start, may_retry = time.monotonic(), rank != 0
     while True:
-        store = _tcp_store(host, port, rank, size, timeout)
         try:
-            part = fresh_part(store, rank)
+            part = fresh_part(_tcp_store(host, port, rank, size, timeout), rank)
             part.set("open", "") if rank == 0 else part.wait(["open"])
             return part
         except DistNetworkError:
-            # That was the server of the last world, which rank 0 had not yet left.
-            if timeout and time.monotonic() - start > timeout.total_seconds():
+            # That may have been the server of the last world, which rank 0 had not yet left.
+            if not may_retry or (timeout and time.monotonic() - start > timeout.total_seconds()):
                 raise
+            may_retry = False
+            time.sleep(0.01)
         except DistStoreError as error:
             raise DistStoreError(
                 f"rank 0 did not join at {host}:{port} within {timeout.total_seconds():g} s, "
