@@ -2,7 +2,7 @@
 "use strict";
 
 const SVG_STYLES = `fill stroke stroke-width stroke-dasharray opacity font-family font-size
-  font-weight text-anchor text-decoration`.split(/\s+/);
+  font-weight text-anchor text-decoration paint-order`.split(/\s+/);
 const LARGEST_SIDE = 16000; // In pixels. Browsers refuse a larger canvas.
 
 const asXml = (element) => new XMLSerializer().serializeToString(element);
@@ -45,7 +45,10 @@ async function paintedPng(body) {
   // Of the call tree, only the rows in sight exist.
   const rows = copy.querySelector(".tree");
   rows?.removeAttribute("style");
-  const width = body.scrollWidth;
+  const cutOff = [...body.querySelectorAll(".folding, .mathematics")].map(
+    (it) => it.scrollWidth - it.clientWidth,
+  );
+  const width = body.scrollWidth + Math.max(0, ...cutOff);
   const height = rows ? rows.children.length * ROW_HEIGHT : body.scrollHeight;
   copy.style.cssText += "overflow: hidden; scrollbar-gutter: auto";
 

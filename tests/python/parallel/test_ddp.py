@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import os
 import weakref
 
 import pytest
@@ -347,3 +348,18 @@ def test_sync_batch_norm_is_batch_norm_of_all_the_batches():
 def test_the_sampler_asks_the_default_group():
     sampler = torch.utils.data.DistributedSampler(range(6), shuffle=False)
     assert list(sampler) == list(range(dist.get_rank(), 6, 2))
+
+
+def lose_a_rank():
+    model = DDP(mlp())
+    model(batch(0)).sum().backward()
+    dist.barrier()
+    if dist.get_rank() == 1:
+        os._exit(0)
+    with pytest.raises(RuntimeError, match="rank 1"):
+        model(batch(0)).sum().backward()
+    os._exit(0)
+
+
+def test_backward_names_a_rank_that_has_died(on_ranks):
+    on_ranks(2, lose_a_rank)

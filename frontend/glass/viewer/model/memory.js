@@ -84,12 +84,14 @@ class MemoryHistory {
   }
 }
 
-/** One history for each device that has real memory, the busiest first. */
+/** One history for each device of each process that has real memory, the busiest first. */
 function memoryHistories(trace, objects) {
-  const devices = groupedBy(objects.storages.values(), (storage) => storage.device);
-  devices.delete("meta");
-  const histories = [...devices].map(
-    ([name, storages]) => new MemoryHistory(name, storages, trace),
-  );
+  const real = [...objects.storages.values()].filter(({ device }) => device !== "meta");
+  const rankOf = ({ event }) => (event ? trace.rankOf(event) : 0);
+  const pools = groupedBy(real, (storage) => `${rankOf(storage)} ${storage.device}`);
+  const histories = [...pools.values()].map((storages) => {
+    const history = new MemoryHistory(deviceName(storages[0]), storages, trace);
+    return Object.assign(history, { rank: rankOf(storages[0]) });
+  });
   return largestFirst(histories, (history) => history.levels.length);
 }

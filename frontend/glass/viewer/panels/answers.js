@@ -1,7 +1,13 @@
 // The answers that the library worked out when it wrote the page. See docs/answers.md.
 "use strict";
 
-const ANSWER_TABS = { nan: "NaN", memory: "Memory", slow: "Speed", differ: "Difference" };
+const ANSWER_TABS = {
+  nan: "NaN",
+  memory: "Memory",
+  slow: "Speed",
+  differ: "Difference",
+  ranks: "Ranks",
+};
 
 let chosenAnswer;
 
@@ -12,13 +18,16 @@ function chooseAnswer(question) {
   choosePanel("Answers");
 }
 
-function answerFinding({ question, title, summary, findings }) {
+const isFault = ({ question, findings }) => findings.length > 0 && /^(nan|differ)$/.test(question);
+
+function answerFinding(answer) {
+  const { question, title, summary, findings } = answer;
+  if (question === "nan" && !findings.length) return null;
   const open = () => {
     chooseAnswer(question);
     select(eventWithId(findings[0]?.event) ?? cursor.event);
   };
-  const isFault = findings.length > 0 && (question === "nan" || question === "differ");
-  const look = { onclick: open, classes: [isFault && "fault"] };
+  const look = { onclick: open, classes: [isFault(answer) && "fault"] };
   return html("button.finding", look, html("b", title), html("span", summary));
 }
 
@@ -32,8 +41,12 @@ function findingCard({ text, details = [], remedy, event, module, site }) {
     "div.card",
     target && { classes: ["pick"], "data-event": event, onclick: () => select(target) },
     html("p", text),
-    details.length > 0 && html("pre", details.join("\n")),
-    remedy && html("p.remedy", remedy),
+    details.length > 0 &&
+      html(
+        "ul",
+        details.map((line) => html("li", line.trim())),
+      ),
+    remedy && html("p.remedy", html("b", "Remedy: "), remedy),
     html("small", where, target && eventLink(target, "Go to it")),
   );
 }

@@ -18,8 +18,7 @@ const MOST_UNFOLDED = 40; // A larger graph opens folded by module.
 function nodeInFocus() {
   const { event } = cursor;
   if (event.args.node) return objects.node(event.args.node);
-  const latest = (kind) =>
-    trace.ofKind(kind)[countUpTo(trace.ofKind(kind), cursor.now, ({ id }) => id) - 1];
+  const latest = (kind) => trace.latest(kind, cursor.now, event);
   const [newest] = largestFirst(
     [latest("node"), latest("node_run")].filter(Boolean),
     ({ id }) => id,
@@ -32,10 +31,13 @@ function nodeInFocus() {
 /** A leaf belongs to many graphs, so the node that ran or was recorded just before it decides. */
 function innerNodeNear(node) {
   if ((node.wrapper ?? node).graph) return node.wrapper ?? node;
-  const runs = trace.ofKind("node_run");
-  for (let i = countUpTo(runs, cursor.now, ({ id }) => id); i-- > 0; ) {
-    if (objects.node(runs[i].args.node).graph) return objects.node(runs[i].args.node);
-  }
+  const run = trace.latest(
+    "node_run",
+    cursor.now,
+    cursor.event,
+    ({ args }) => objects.node(args.node).graph,
+  );
+  if (run) return objects.node(run.args.node);
   return [...objects.nodes.values()].find((other) => other.next.includes(node));
 }
 
@@ -80,17 +82,19 @@ function callOfModule({ nodes }, path) {
 function valueLines(node, state, graph) {
   const value = node.leaf ? node.leaf.sightingAt(graph[0].born)?.tensor : node.event?.args.result;
   const run = runSoFar(node, graph);
-  const line = (name, text) => text && `${name} ${text}`;
+  const result = state !== "future" && glimpseOf(value, 22);
+  const gradient = run && glimpseOf(run.args.grads.find(Boolean), 20);
+  // A norm or a count has a space in it, and is not the value itself.
   return [
-    state !== "future" && line("=", glimpseOf(value, 22)).replace("= norm", "norm"),
-    run && line("grad", glimpseOf(run.args.grads.find(Boolean), 20)),
+    result && (/^[^[]* /.test(result) ? result : `= ${result}`),
+    gradient && `grad ${gradient}`,
   ];
 }
 
 function boxWords(box) {
   const [node] = box.nodes;
   if (!box.module) return [node.leaf ? nameOfLeaf(node) : shortName(node.name), nodeRemark(node)];
-  const type = moduleCalls(box.module).find(({ args }) => args.type)?.args.type;
+  const type = typeOfModule(box.module);
   return [box.module, [type, counted(box.nodes.length, "node")].filter(Boolean).join(", ")];
 }
 

@@ -30,6 +30,7 @@ function drawMemoryChart(canvas, history, width) {
   axis.drawTicks(pen, width, floor + 9);
   axis.drawCursor(pen, width, floor);
   const x = axis.x(axis.startOf(history.peak), width);
+  if (x < 0 || x > width) return;
   pen.fillStyle = pen.colour("text");
   pen.textAlign = x > width / 2 ? "right" : "left";
   const text = `peak ${byteText(history.peak.total)}`;
@@ -94,15 +95,10 @@ definePanel("lower", "Memory", {
       this[field] = value;
       redraw();
     };
-    const history = memories.find(({ device }) => device === this.device) ?? memories[0];
-    if (memories.length > 1)
-      tools.append(
-        chooser(
-          memories.map(({ device }) => device),
-          history.device,
-          set("device"),
-        ),
-      );
+    const own = memories.filter(({ rank }) => rank === trace.rankOf(cursor.event));
+    const history = own.find(({ device }) => device === this.device) ?? own[0] ?? memories[0];
+    const devices = own.map(({ device }) => device);
+    if (devices.length > 1) tools.append(chooser(devices, history.device, set("device")));
     if (!body.firstChild) {
       body.append(html("canvas", { "aria-label": "Memory over time" }), html("div"));
       axis.attach(body.firstChild, eventAtPlace);
@@ -119,7 +115,7 @@ definePanel("lower", "Memory", {
       legend(PURPOSES.map(([colour, name], i) => [colour, `${name} ${byteText(level.parts[i])}`])),
       html(
         "h3",
-        `Who holds ${byteText(level.total)}`,
+        `Who holds ${byteText(level.total)}${trace.about.ranks ? ` of rank ${history.rank}` : ""}`,
         chooser(["At the peak", "Now"], this.moment, set("moment")),
       ),
       table(

@@ -19,12 +19,15 @@ function callText({ inputs, positional, outputs = [] }) {
 }
 
 const nameOfTensor = (tensor) => (tensor ? objects.tensor(tensor.tensor ?? tensor).name : "None");
+const collectiveText = ({ label, bytes }) => (label ? `${label}, ` : "") + byteText(bytes);
 const streamText = ({ device, stream }) => `${device} stream ${stream}`;
 
-/** A module's path from the module around it. */
-function moduleName({ name, parent }) {
+/** A module's path from the module around it, and its class. A bare number keeps its list's name. */
+function moduleWords({ name, parent }) {
   const outer = parent?.enclosing("module")?.name;
-  return outer && pathBelow(outer, name) ? name.slice(outer.length + 1) : name;
+  let own = outer && pathBelow(outer, name) ? name.slice(outer.length + 1) : name;
+  if (/^\d+$/.test(own)) own = name.split(".").slice(-2).join(".");
+  return [own, typeOfModule(name) === own ? "" : (typeOfModule(name) ?? "")];
 }
 
 /** As much of the end of a path as fits, since the end tells most. */
@@ -36,7 +39,12 @@ function pathEnd(path, room) {
 /** What an event's box on the timeline says, in at most `room` letters. */
 function boxText({ kind, name, args }, room) {
   if (kind === "module") return pathEnd(name, room);
-  const text = { sync: "synchronize", step: `step ${name}`, collective: args.label }[kind];
+  const text = {
+    sync: "synchronize",
+    step: `step ${name}`,
+    collective: args.label,
+    collective_wait: "wait",
+  }[kind];
   return clipped(text ?? shortName(name), room);
 }
 
@@ -45,14 +53,14 @@ const ROW_WORDS = new Map(
   Object.entries({
     line: (a, { site }) => [site.text?.trim() || siteText(site), site.text ? siteText(site) : ""],
     step: (a, { name }) => [`step ${name}`, ""],
-    module: (a, event) => [moduleName(event), a.type ?? ""],
+    module: (a, event) => moduleWords(event),
     optimizer: (a, { name }) => [`${name}.step`, ""],
     role: (a, { name }) => [a.role.replace("_", " "), a.key ? `${name}, ${a.key}` : name],
     note: (a, { name }) => ["note", name],
-    collective: (a, { name }) => [
-      name,
-      [a.label, a.bytes && byteText(a.bytes)].filter(Boolean).join(", "),
-    ],
+    collective: (a, { name }) => [name, collectiveText(a)],
+    collective_issue: (a, { name }) => [`start ${name}`, collectiveText(a)],
+    collective_wait: (a, { name }) => [`wait for ${name}`, collectiveText(a)],
+    bucket: (a, { name }) => [name, byteText(a.bytes)],
     op: (a, { name }) => [shortName(name), callText(a)],
     fallback: (a, { name }) => ["on the CPU instead", name],
     transform: (a, { name }) => [name, `level ${a.level}`],

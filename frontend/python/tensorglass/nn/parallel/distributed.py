@@ -242,6 +242,11 @@ class DistributedDataParallel(Module):
     join_device = property(lambda self: self.device, doc="Where `Join` keeps its counts.")
     join_process_group = property(lambda self: self.process_group, doc="The group for `Join`.")
 
+    def _get_ddp_logging_data(self) -> dict[str, Any]:
+        """Its settings. Libraries ask for this."""
+        names = "bucket_bytes_cap find_unused_parameters gradient_as_bucket_view static_graph"
+        return {name: getattr(self, name) for name in names.split()}
+
     @staticmethod
     def _set_params_and_buffers_to_ignore_for_model(module: Any, names: Sequence[str]) -> None:
         module._ddp_params_and_buffers_to_ignore = names
@@ -257,7 +262,6 @@ class DistributedDataParallel(Module):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self.process_group, self._join_config = _default_group(), None
-        self.bucket_bytes_cap_list = list(self.bucket_bytes_cap_list or [self.bucket_bytes_cap])
         self.reducer = self.__new_reducer()
 
 
