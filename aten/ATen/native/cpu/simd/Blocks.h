@@ -49,30 +49,12 @@ struct PairKernels {
 /// Those for the instruction set in use. A test may put its own in their place.
 PairKernels& pair_kernels();
 
-/// One convolution for each lane of a vector. Every array is made of whole vectors.
-template <class T>
-struct LaneConvolution {
-  int64_t positions;
-  int64_t taps;
-  const int64_t* position_offsets;  ///< Position p sees, with tap t, the pixel at the sum of these
-  const int64_t* tap_offsets;       ///< two offsets, which are in elements.
-  T* pixels;
-  T* weights;
-  T* responses;
-};
-
 /// The loops for Float or Double.
 template <class T>
 struct BlockKernels {
   int64_t lanes;
   int64_t panel_columns;
   void (*multiply)(const PanelProduct<T>& product);
-  /// Sets the responses to `bias`, which is one vector, plus what the weights make of the pixels.
-  void (*find_responses)(const LaneConvolution<T>& convolution, const T* bias);
-  /// Adds each response, times each weight, to the pixel that the weight saw.
-  void (*add_to_pixels)(const LaneConvolution<T>& convolution);
-  /// Adds each response, times each pixel that it saw, to the weight that saw it.
-  void (*add_to_weights)(const LaneConvolution<T>& convolution);
 
   /// `count`, rounded up to whole vectors.
   int64_t padded(int64_t count) const { return (count + lanes - 1) & -lanes; }

@@ -138,73 +138,8 @@ PairKernels choose_pair_kernels() {
   return {nullptr, interleave};
 }
 
-// out[i] = start + the sum over j of pixels[own[i] + other[j]] * factors[j], for `kCount` of i.
-// Several sums advance together, since each addition must wait for the one before it.
-template <int kCount, class T>
-HWY_INLINE void correlate(T* out, const T* starts, int64_t start_step, const T* pixels,
-                          const int64_t* own, const int64_t* other, const T* factors,
-                          int64_t terms) {
-  const T* seen[kCount];
-  Vec<T> sums[kCount];
-#pragma GCC unroll 8
-  for (int i = 0; i < kCount; ++i) {
-    seen[i] = pixels + own[i];
-    sums[i] = splat(T{0});
-  }
-  for (int64_t j = 0; j < terms; ++j) {
-    const Vec<T> factor = load(factors + j * kLanes<T>);
-#pragma GCC unroll 8
-    for (int i = 0; i < kCount; ++i)
-      sums[i] = hn::MulAdd(load(seen[i] + other[j]), factor, sums[i]);
-  }
-#pragma GCC unroll 8
-  for (int i = 0; i < kCount; ++i)
-    store(sums[i] + load(starts + i * start_step), out + i * kLanes<T>);
-}
-
 template <class T>
-void correlate_all(T* out, int64_t count, const T* starts, int64_t start_step, const T* pixels,
-                   const int64_t* own, const int64_t* other, const T* factors, int64_t terms) {
-  int64_t i = 0;
-  for (; i + 4 <= count; i += 4) {
-    correlate<4>(out + i * kLanes<T>, starts + i * start_step, start_step, pixels, own + i, other,
-                 factors, terms);
-  }
-  for (; i < count; ++i) {
-    correlate<1>(out + i * kLanes<T>, starts + i * start_step, start_step, pixels, own + i, other,
-                 factors, terms);
-  }
-}
-
-template <class T>
-void find_responses(const LaneConvolution<T>& p, const T* bias) {
-  correlate_all(p.responses, p.positions, bias, 0, p.pixels, p.position_offsets, p.tap_offsets,
-                p.weights, p.taps);
-}
-
-template <class T>
-void add_to_weights(const LaneConvolution<T>& p) {
-  correlate_all(p.weights, p.taps, p.weights, kLanes<T>, p.pixels, p.tap_offsets,
-                p.position_offsets, p.responses, p.positions);
-}
-
-template <class T>
-void add_to_pixels(const LaneConvolution<T>& convolution) {
-  const LaneConvolution<T> p = convolution;  // A copy, which the stores cannot be changing.
-  for (int64_t tap = 0; tap < p.taps; ++tap) {
-    const Vec<T> weight = load(p.weights + tap * kLanes<T>);
-    T* const seen = p.pixels + p.tap_offsets[tap];
-    for (int64_t i = 0; i < p.positions; ++i) {
-      T* pixel = seen + p.position_offsets[i];
-      store(hn::MulAdd(load(p.responses + i * kLanes<T>), weight, load(pixel)), pixel);
-    }
-  }
-}
-
-template <class T>
-constexpr BlockKernels<T> kKernels = {kLanes<T>,        (kPanelVectors * kLanes<T>),
-                                      multiply<T>,      find_responses<T>,
-                                      add_to_pixels<T>, add_to_weights<T>};
+constexpr BlockKernels<T> kKernels = {kLanes<T>, (kPanelVectors * kLanes<T>), multiply<T>};
 
 }  // namespace
 
