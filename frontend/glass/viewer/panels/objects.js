@@ -67,7 +67,8 @@ function drawImpl(tensor, role, top, columns) {
     isUnnamed &&
     tensor.original &&
     `${tensor.base ? "view" : "alias"} of ${(tensor.base ?? tensor.original).name}`;
-  const title = [tensor.name, isUnnamed ? (role ?? kin) : undefined].filter(Boolean).join(" · ");
+  const name = tensor.module ? pathEnd(tensor.name, (place.width - 62) / 7.2) : tensor.name;
+  const title = [name, isUnnamed ? (role ?? kin) : undefined].filter(Boolean).join(" · ");
   const box = objectBox("impl", place, title, count ? `count ${count}` : "freed", lines);
   const open = () => {
     choosePanel("Elements");
