@@ -184,6 +184,7 @@ def test_a_subgroup_fails_alone_and_names_ranks_as_the_world_does(on_ranks):
 
 def interrupted(rank):
     if rank == 0:
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
         threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
         with pytest.raises(KeyboardInterrupt):
             dist.barrier()
