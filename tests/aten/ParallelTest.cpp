@@ -18,6 +18,7 @@ TEST(ParallelFor, CoversTheRangeOnceWithAnyNumberOfThreads) {
   }
 }
 
+#ifndef C10_SANITIZED  // Clang's OpenMP leaks as a team grows large.
 TEST(ParallelFor, GivesSixtyFourThreadsRunsThatDifferByAtMostOne) {
   const ThreadCount count(64);
   std::vector<int64_t> lengths(64);
@@ -26,6 +27,7 @@ TEST(ParallelFor, GivesSixtyFourThreadsRunsThatDifferByAtMostOne) {
   EXPECT_EQ(std::ranges::min(lengths), 2);
   EXPECT_EQ(std::ranges::max(lengths), 3);
 }
+#endif
 
 TEST(ParallelFor, UsesAsManyThreadsAsWereSetAndTheGrainAllows) {
   const ThreadCount count(3);

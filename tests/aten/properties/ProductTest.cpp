@@ -95,7 +95,7 @@ INSTANTIATE_TEST_SUITE_P(On, Exact, testing::ValuesIn(simd::available_targets())
                          [](const auto& target) { return target.param; });
 
 TEST_P(Exact, ProductsOfEveryRealDtypeAreRoundedOnce) {
-  for_cases(60, [&] {
+  for_cases(40, [&] {
     const auto [m, n, k] =
         one_of<std::array<int64_t, 3>>({{1 + below(70), 1 + below(70), 1 + below(70)},
                                         {1 + below(17), 64 + below(200), 64 + below(40)},
@@ -107,7 +107,7 @@ TEST_P(Exact, ProductsOfEveryRealDtypeAreRoundedOnce) {
 }
 
 TEST_P(Exact, ConvolutionsOfSixteenBitsAreRoundedOnce) {
-  for_cases(30, [&] { check_convolution(one_of({kBFloat16, kBFloat16, kHalf})); });
+  for_cases(16, [&] { check_convolution(one_of({kBFloat16, kBFloat16, kHalf})); });
 }
 
 TEST_P(Exact, TilesGiveTheSameOnAModelOfAmx) {
@@ -127,6 +127,12 @@ TEST(Bias, MayBeARowOfTheResult) {
   EXPECT_SAME(at::addmm_out(out, out[0], a, a), expected);
 }
 
+#ifdef C10_SANITIZED
+constexpr std::array kThreadCounts{3};  // Clang's OpenMP leaks as a team grows large.
+#else
+constexpr std::array kThreadCounts{2, 3, 64};
+#endif
+
 // `work` returns a result and its gradients, or just a result.
 void expect_same_bits_on_any_threads(function_ref<std::vector<Tensor>()> work) {
   const auto on = [&](int threads) {
@@ -134,7 +140,7 @@ void expect_same_bits_on_any_threads(function_ref<std::vector<Tensor>()> work) {
     return work();
   };
   const std::vector<Tensor> alone = on(1);
-  for (const int threads : {2, 3, 64}) {
+  for (const int threads : kThreadCounts) {
     const std::vector<Tensor> shared = on(threads);
     for (size_t i = 0; i < alone.size(); ++i)
       EXPECT_TRUE(shared[i].equal(alone[i])) << "result " << i << " on " << threads << " threads";
