@@ -74,7 +74,7 @@ class TiledLoop {
         writes_(writes),
         grain_(internal::GRAIN_SIZE / (kernel.is_costly ? 8 : 1)),
         rows_(plan.shape.size() > 1 ? plan.shape[1] : 1) {
-      const int64_t columns = plan.shape[0];
+    const int64_t columns = plan.shape[0];
     one_call_ = joins_rows(plan);
     bool any_buffered = false;
     bool any_transposed = false;
@@ -113,7 +113,7 @@ class TiledLoop {
     tile_columns_ =
         std::min(columns, any_transposed ? std::max(kSquareSide, elements / rows_) : elements);
     tile_rows_ = std::min(rows_, elements / tile_columns_);
-    }
+  }
 
   void run() const {
     const int64_t planes = plan_.numel() / (plan_.shape[0] * rows_);

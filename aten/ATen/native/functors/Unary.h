@@ -70,7 +70,13 @@ struct Angle {
 
 template <class T>
 struct Abs {
-  C10_HOST_DEVICE T operator()(T x) const { return static_cast<T>(std::abs(x)); }
+  C10_HOST_DEVICE T operator()(T x) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      return std::abs(x);
+    } else {  // The least integer wraps round to itself, which std::abs() leaves undefined.
+      return x > 0 ? x : static_cast<T>(-x);
+    }
+  }
 };
 
 template <class T>
