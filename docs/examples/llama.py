@@ -27,14 +27,15 @@ else:
 
 def rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
     """Rotary embedding: turns features i and i + half of each head by an angle for the position."""
-    return torch.addcmul(x * cos, x.roll(x.size(-1) // 2, -1), sin)
+    turned: Tensor = torch.addcmul(x * cos, x.roll(x.size(-1) // 2, -1), sin)
+    return turned
 
 
 class Block:
     """Attention and a gated MLP, with a cache of the keys and values of earlier tokens."""
 
     def __init__(self, config: dict[str, Any], weights: dict[str, Tensor], number: int) -> None:
-        def take(*names: str) -> Tensor:
+        def take(*names: str) -> Any:
             return torch.cat([weights.pop(f"model.layers.{number}.{n}.weight") for n in names])
 
         # Products of the same input are stacked, so that each pass over memory is one call.
@@ -61,7 +62,8 @@ class Block:
         x = torch.addmm(x, mixed.transpose(1, 2).reshape(count, -1), self.out.T)
         normed = F.rms_norm(x, (width,), self.norms[1], self.eps)
         gate, up = F.linear(normed, self.gate_and_up).chunk(2, -1)
-        return torch.addmm(x, F.silu(gate) * up, self.down.T)
+        result: Tensor = torch.addmm(x, F.silu(gate) * up, self.down.T)
+        return result
 
 
 class Llama:
