@@ -54,7 +54,7 @@ TEST_P(Product, MatchesALoopForAnySizesAndStrides) {
 
 // Views run no kernel, so one target is enough.
 class View : public Property {};
-INSTANTIATE_TEST_SUITE_P(On, View, testing::Values("DEFAULT"));
+INSTANTIATE_TEST_SUITE_P(On, View, testing::Values(native::simd::available_targets().back()));
 
 // The strides with which `sizes` walk exactly `offsets`, if any do.
 std::optional<Sizes> strides_that_walk(const Sizes& offsets, const Sizes& sizes) {

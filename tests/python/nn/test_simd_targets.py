@@ -12,7 +12,7 @@ LESSER_TARGETS = {
     "AVX512": ["AVX2", "SSE4", "DEFAULT"],
     "AVX2": ["SSE4", "DEFAULT"],
     "SSE4": ["DEFAULT"],
-    "NEON": ["DEFAULT"],
+    "NEON": [],
 }
 FILES = (
     "test_attention.py",
