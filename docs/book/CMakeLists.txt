@@ -7,8 +7,16 @@ foreach(source IN LISTS sources)
   target_compile_options(book_${name} PRIVATE -Wall -Wextra -g1)  # Traces then show its lines.
   list(APPEND needed book_${name})
 endforeach()
-target_link_libraries(book_loops PRIVATE tensorglass_compiler)
-target_link_libraries(book_deploy PRIVATE tensorglass_compiler)
+# The headers take longer to compile than a program does. Two programs have flags of their own.
+target_precompile_headers(book_tutorial PRIVATE <glass/Trace.h> <torch/torch.h>)
+foreach(target IN LISTS needed)
+  if(NOT target MATCHES "^book_(tutorial|cuda_kernels|roofline)$")
+    target_precompile_headers(${target} REUSE_FROM book_tutorial)
+  endif()
+endforeach()
+foreach(name compile deploy fusion loops)
+  target_link_libraries(book_${name} PRIVATE tensorglass_compiler)
+endforeach()
 target_include_directories(book_deploy SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 target_compile_definitions(book_deploy PRIVATE
   COMPILER_FIXTURES="${PROJECT_SOURCE_DIR}/tests/compiler/fixtures")

@@ -45,6 +45,26 @@ def scaling() -> None:
     # [scaling]
 
 
+def search() -> None:
+    w = torch.ones(1, 1, requires_grad=True)
+    optimizer = torch.optim.SGD([w], lr=0.1)
+
+    def forward() -> torch.Tensor:
+        with torch.autocast("cpu", torch.float16):
+            return torch.ones(1, 1).mm(w).float().sum() * 2
+
+    # [search]
+    scaler = torch.amp.GradScaler("cpu", growth_interval=3)
+    for _ in range(7):
+        optimizer.zero_grad()
+        scaler.scale(forward()).backward()
+        before = w.item()
+        scaler.step(optimizer)
+        print(f"scale {scaler.get_scale():g}", "skipped" if w.item() == before else "stepped")
+        scaler.update()
+    # [search]
+
+
 def untouched() -> None:
     # [untouched]
     a = torch.ones(2, 2)
@@ -67,6 +87,6 @@ def lost_update() -> None:
     # [lost_update]
 
 
-for part in (dtypes, ranges, scaling, untouched, lost_update):
+for part in (dtypes, ranges, scaling, search, untouched, lost_update):
     print("==", part.__name__)
     part()

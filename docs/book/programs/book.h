@@ -38,21 +38,33 @@ void print_error(const Body& body) {
   }
 }
 
-// Runs each part under the heading by which a chapter asks for its output.
-inline int run_parts(std::initializer_list<std::pair<const char*, void (*)()>> parts) {
-  std::cout << std::unitbuf;  // Keeps the output in step with a trace on stderr.
-  // The site's build sets these, to get a trace of each part.
-  const char* folder = std::getenv("BOOK_TRACES");
-  const char* most_events = std::getenv("BOOK_TRACE_EVENTS");
+// Prints the heading by which a chapter asks for a part's output. A part lasts until the next.
+class Parts {
+ public:
+  void begin(const char* name) {
+    trace_.reset();
+    std::cout << std::unitbuf;  // Keeps the output in step with a trace on stderr.
+    print("==", name);
+    // The site's build sets these, to get a trace of each part.
+    const char* folder = std::getenv("BOOK_TRACES");
+    const char* most_events = std::getenv("BOOK_TRACE_EVENTS");
+    if (folder != nullptr && most_events != nullptr) {
+      trace_.emplace(glass::TraceOptions{.path = c10::str(folder, '/', name, ".html"),
+                                         .most_events = std::stoul(most_events)});
+    }
+  }
+
+ private:
+  std::optional<glass::Trace> trace_;
+};
+
+// Runs each function as a part.
+inline int run_parts(std::initializer_list<std::pair<const char*, void (*)()>> functions) {
   try {
-    for (const auto& [name, part] : parts) {
-      print("==", name);
-      std::optional<glass::Trace> trace;
-      if (folder != nullptr && most_events != nullptr) {
-        trace.emplace(glass::TraceOptions{.path = c10::str(folder, '/', name, ".html"),
-                                          .most_events = std::stoul(most_events)});
-      }
-      part();
+    Parts parts;
+    for (const auto& [name, function] : functions) {
+      parts.begin(name);
+      function();
     }
     return 0;
   } catch (const std::exception& error) {

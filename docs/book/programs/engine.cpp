@@ -103,6 +103,20 @@ void nothing_saved() {
   print(x.grad());
 }
 
+void carried() {
+  print_error([] {
+    // [carried]
+    const torch::Tensor w = torch::tensor(0.5, torch::requires_grad());
+    torch::Tensor state = torch::tensor(1.0);
+    for (int step = 0; step < 2; ++step) {
+      state = (state * w).tanh();
+      state.backward();
+      print("step", step, "is done");
+    }
+    // [carried]
+  });
+}
+
 }  // namespace
 
 int main() {
@@ -114,5 +128,6 @@ int main() {
                     {"pruned", pruned},
                     {"higher", higher},
                     {"branches", branches},
-                    {"nothing_saved", nothing_saved}});
+                    {"nothing_saved", nothing_saved},
+                    {"carried", carried}});
 }

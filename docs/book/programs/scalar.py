@@ -24,6 +24,23 @@ def narrow() -> None:
     # [narrow]
 
 
+def wrapped() -> None:
+    # [wrapped]
+    x = torch.arange(3)
+    with torch.inference_mode(), torch.trace() as trace:  # Inference mode keeps the trace short.
+        print((x * 2.5).dtype)
+    print(trace.text(), end="")
+    # [wrapped]
+
+
+def table() -> None:
+    names = ("bool", "uint8", "int8", "int64", "float16", "bfloat16", "float32", "float64")
+    print(" " * 9, *(f"{name:9}" for name in names))
+    for row in names:
+        results = (torch.promote_types(getattr(torch, row), getattr(torch, c)) for c in names)
+        print(f"{row:9}", *(f"{str(result).removeprefix('torch.'):9}" for result in results))
+
+
 def in_place() -> None:
     # [in_place]
     reals = torch.ones(2, dtype=torch.float32)
@@ -63,6 +80,6 @@ def rounding() -> None:
     # [rounding]
 
 
-for part in (surprise, narrow, in_place, pixels, guess, rounding):
+for part in (surprise, narrow, wrapped, table, in_place, pixels, guess, rounding):
     print("==", part.__name__)
     part()

@@ -23,6 +23,16 @@ def views() -> None:
     # [views]
 
 
+def by_hand() -> None:
+    # [by_hand]
+    storage = torch.arange(6)  # A flat tensor lists its storage in order.
+    flipped = storage.view(2, 3).t()
+
+    at = flipped.storage_offset() + 2 * flipped.stride(0) + 1 * flipped.stride(1)
+    print("by hand:", storage[at].item(), " by indexing:", flipped[2][1].item())
+    # [by_hand]
+
+
 def expand() -> None:
     # [expand]
     wide = torch.arange(3).expand(1000000, 3)
@@ -75,6 +85,6 @@ def windows() -> None:
     # [windows]
 
 
-for part in (views, expand, refused, slices, gaps, windows):
+for part in (views, by_hand, expand, refused, slices, gaps, windows):
     print("==", part.__name__)
     part()

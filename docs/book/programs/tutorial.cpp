@@ -106,6 +106,22 @@ void library() {
   // [library]
 }
 
+void centre() {
+  const torch::Tensor table = torch::arange(6.0).reshape({2, 3});
+  // [centre]
+  print(table - table.mean(1, /*keepdim=*/true));
+  // [centre]
+}
+
+void twice() {
+  // [twice]
+  const torch::Tensor t = torch::tensor(3.0, torch::requires_grad());
+  (t * t).backward();
+  (t * t).backward();
+  print(t.grad());
+  // [twice]
+}
+
 }  // namespace
 
 int main() {
@@ -116,5 +132,7 @@ int main() {
                     {"sharing", sharing},
                     {"gradient", gradient},
                     {"fit", fit},
-                    {"library", library}});
+                    {"library", library},
+                    {"centre", centre},
+                    {"twice", twice}});
 }

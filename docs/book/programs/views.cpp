@@ -71,6 +71,54 @@ void refused() {
   // [refused]
 }
 
+void finding() {
+  // [finding]
+  const torch::Tensor x = torch::zeros({2, 3}, torch::requires_grad());
+  torch::Tensor y = x.sigmoid();
+  const torch::Tensor suspect = y.detach();  // It shares the counter, whatever becomes of y.
+  y = y.flatten();
+  print("after flatten:", suspect._version());
+  y = torch::nn::functional::relu(y, torch::nn::functional::ReLUFuncOptions().inplace(true));
+  print("after relu:   ", suspect._version());
+  // [finding]
+}
+
+void pairs() {
+  // [pairs]
+  const torch::Tensor x = torch::ones({2}, torch::requires_grad());
+  const torch::Tensor first = x.sin().relu_();
+  const torch::Tensor second = x.exp().relu_();
+  const torch::Tensor third = (x + 1).relu_().add_(1);
+  // [pairs]
+  for (const torch::Tensor& result : {first, second, third}) {
+    print_error([&] { result.sum().backward(); });
+  }
+}
+
+void early_step() {
+  // [early_step]
+  const torch::Tensor w = torch::ones({2}, torch::requires_grad());
+  torch::optim::SGD optimizer({w}, 0.1);
+  const torch::Tensor first = (w * w).sum(), second = w.sin().sum();
+  first.backward();
+  optimizer.step();
+  print_error([&] { second.backward(); });
+  // [early_step]
+}
+
+void filled() {
+  // [filled]
+  const torch::Tensor x = torch::tensor({1.0, 2.0}, torch::requires_grad());
+  const torch::Tensor out = torch::zeros({3});
+  out[0] = x[0] * 10;
+  out[1] = x[1] * 20;
+  out[0] = 7;
+  out.sum().backward();
+  // [filled]
+  print(history(out));
+  print(x.grad());
+}
+
 }  // namespace
 
 int main() {
@@ -78,5 +126,9 @@ int main() {
                     {"versions", versions},
                     {"in_place", in_place},
                     {"rebased", rebased},
-                    {"refused", refused}});
+                    {"refused", refused},
+                    {"finding", finding},
+                    {"pairs", pairs},
+                    {"early_step", early_step},
+                    {"filled", filled}});
 }
