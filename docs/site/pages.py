@@ -151,7 +151,7 @@ class Stage:
             # With no event named, the viewer opens on its overview.
             link = (self.traces.link("front_page.py", "step", page.label) or "").partition("#")[0]
             return "\n" + raw(LIVE_TRACE.format(link=link)) + "\n"
-        links, text = [], page.path.read_text()
+        links, text = [], tabs.in_python(page.path.read_text(), self.sources)
         shown = (each["file"] for each in DIRECTIVE.finditer(text) if each["verb"] != "quote")
         for program in dict.fromkeys(file for file in shown if file.endswith(".py")):
             path = self.sources.root / tabs.PROGRAMS / program

@@ -3,9 +3,10 @@ addEventListener("DOMContentLoaded", () => {
   const KEY = "tensorglass-language";
   const panes = [...document.querySelectorAll(".languages > [data-language]")];
 
+  // With no language, each example shows the one that its chapter speaks of.
   function choose(language) {
     for (const pane of panes) {
-      pane.hidden = pane.dataset.language !== language;
+      pane.hidden = pane.dataset.language !== (language ?? pane.parentNode.dataset.first);
       pane.button.ariaPressed = String(!pane.hidden);
     }
   }
@@ -27,5 +28,5 @@ addEventListener("DOMContentLoaded", () => {
 
   // A link from the source browser may lead into a tab.
   const linked = document.getElementById(location.hash.slice(1))?.closest("[data-language]");
-  choose(linked?.dataset.language ?? localStorage.getItem(KEY) ?? "Python");
+  choose(linked?.dataset.language ?? localStorage.getItem(KEY));
 });

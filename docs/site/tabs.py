@@ -3,6 +3,9 @@
 A program's twin has its stem and its markers, in the other language. Where a chapter quotes a
 program, the twin's same part becomes a second tab. Two other blocks become tabs only under the line
 SAME, since Python and then C++ are often two steps, and not one example.
+
+Until the reader chooses, an example shows the language that the chapter quotes, since that is the
+one whose names the prose uses. Where the chapter has both, it shows Python.
 """
 
 import re
@@ -11,7 +14,7 @@ from pathlib import PurePath
 from quotes import DIRECTIVE, LANGUAGES, Sources
 
 BLOCK = re.compile(rf"(?:{DIRECTIVE.pattern}\n)?^```(?P<language>\w*)\n(?s:.*?)^```$", re.M)
-MARK = re.compile(r"^<!-- tabs?: (\S+) -->$", re.M)
+MARK = re.compile(r"^<!-- tabs?: (.+) -->$", re.M)
 NAMES = {"python": "Python", "cpp": "C++"}
 SAME = "<!-- in both languages -->\n"
 PROGRAMS = "docs/book/programs/"
@@ -19,14 +22,14 @@ PROGRAMS = "docs/book/programs/"
 
 def markup(mark: str) -> str:
     """The HTML for what MARK matched. tabs.js adds the buttons."""
-    return {"start": '<div class="languages"><div>', "end": "</div></div>"}.get(
-        mark, f'</div><div data-language="{mark}">'
-    )
+    if mark.startswith("start on "):
+        return f'<div class="languages" data-first="{mark.removeprefix("start on ")}"><div>'
+    return "</div></div>" if mark == "end" else f'</div><div data-language="{mark}">'
 
 
-def tabbed(blocks: dict[str, str]) -> str:
+def tabbed(blocks: dict[str, str], first: str) -> str:
     panes = "".join(f"<!-- tab: {NAMES[each]} -->\n\n{blocks[each]}\n\n" for each in NAMES)
-    return f"<!-- tabs: start -->\n\n{panes}<!-- tabs: end -->"
+    return f"<!-- tabs: start on {NAMES[first]} -->\n\n{panes}<!-- tabs: end -->"
 
 
 def twin_of(file: str) -> str:
@@ -36,6 +39,24 @@ def twin_of(file: str) -> str:
 
 def language_of(file: str) -> str:
     return LANGUAGES[PurePath(file).suffix]
+
+
+def twin_has(file: str, part: str, sources: Sources) -> bool:
+    path = sources.root / PROGRAMS / PurePath(twin_of(file)).name
+    return path.is_file() and f"[{part}]\n" in path.read_text()
+
+
+def in_python(text: str, sources: Sources) -> str:
+    """The chapter, with the comment above each C++ example naming its twin, for a notebook."""
+
+    def turned(directive: re.Match[str]) -> str:
+        verb, file, part = directive["verb"], directive["file"], directive["part"]
+        is_program = verb != "quote" or file.startswith(PROGRAMS)
+        if is_program and file.endswith(".cpp") and twin_has(file, part, sources):
+            return f"<!-- {verb}: {twin_of(file)} {part} -->"
+        return directive[0]
+
+    return DIRECTIVE.sub(turned, text)
 
 
 def add(text: str, sources: Sources) -> str:
@@ -48,14 +69,16 @@ def add(text: str, sources: Sources) -> str:
         pieces.append(text[done : block.start()])
         done = block.end()
         verb, file, part = block["verb"], block["file"] or "", block["part"]
-        panes = {block["language"]: block[0]}
+        first = block["language"]
+        panes = {first: block[0]}
 
         if verb in ("output", "trace"):
             twin = twin_of(file)
             if twinned in (file, twin) and part in sources.parts(twin, traced=verb == "trace"):
                 said = sources.output(twin, part, traced=verb == "trace")
                 added = f"<!-- {verb}: {twin} {part} -->\n```text\n{said}\n```"
-                panes = {language_of(file): block[0], language_of(twin): added}
+                first = language_of(file)
+                panes = {first: block[0], language_of(twin): added}
         elif (
             following
             and not text[done : following.start()].strip()
@@ -65,18 +88,13 @@ def add(text: str, sources: Sources) -> str:
                 or (file.startswith(PROGRAMS) and twin_of(file) == following["file"])
             )
         ):
-            panes[following["language"]] = following[0]
+            panes[following["language"]], first = following[0], "python"
             done, twinned = following.end(), PurePath(file).name
         elif file.startswith(PROGRAMS):
             twin, twinned = twin_of(file), ""
-            path = sources.root / twin
-            if (
-                f"quote: {twin} " not in text
-                and path.is_file()
-                and f"[{part}]\n" in path.read_text()
-            ):
+            if f"quote: {twin} {part} " not in text and twin_has(file, part, sources):
                 language, code = language_of(twin), sources.quote(twin, part).text
                 panes[language] = f"<!-- quote: {twin} {part} -->\n```{language}\n{code}\n```"
-                twinned = path.name
-        pieces.append(tabbed(panes) if len(panes) == 2 else block[0])
+                twinned = PurePath(twin).name
+        pieces.append(tabbed(panes, first) if len(panes) == 2 else block[0])
     return "".join(pieces) + text[done:]

@@ -83,8 +83,24 @@ def test_twin_adds_its_code_and_its_own_output(tmp_path: Path):
     (tmp_path / "book_p").write_text("#!/bin/sh\necho == one; echo 1.0\n")
     (tmp_path / "book_p").chmod(0o755)
     text = tabs.add(CHAPTER, sources)
-    assert tabs.MARK.findall(text) == ["start", "Python", "C++", "end"] * 2
+    assert tabs.MARK.findall(text) == ["start on Python", "Python", "C++", "end"] * 2
     assert "```cpp\nprint(1.0);\n```" in text and "```text\n1.0\n```" in text
+
+
+def test_chapter_in_cpp_opens_on_cpp_and_gives_its_prose_to_the_twins_notebook(tmp_path: Path):
+    programs = tmp_path / tabs.PROGRAMS
+    programs.mkdir(parents=True)
+    (programs / "p.py").write_text(FLAT)
+    sources = Sources(tmp_path, tmp_path, tmp_path, tmp_path)
+    sources.outputs["p.py", False] = {"one": "1"}
+    chapter = CHAPTER.replace("p.py", "p.cpp").replace("```python", "```cpp")
+    alone = chapter.replace(" one -->", " other -->")
+
+    marks = tabs.MARK.findall(tabs.add(chapter + alone, sources))
+    assert marks == ["start on C++", "Python", "C++", "end"] * 2
+    assert tabs.in_python(alone, sources) == alone
+    cells = notebooks.cells_of("Title", tabs.in_python(chapter, sources), programs / "p.py")
+    assert ("markdown", "That was one.") in cells
 
 
 @pytest.mark.parametrize("above", ["", "<!-- quote: binding.{} part -->\n"])
