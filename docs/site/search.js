@@ -99,7 +99,8 @@ addEventListener("DOMContentLoaded", () => {
   }
 
   document.getElementById("MSearchBox").onclick = open;
-  dialog.onclick = ({ target }) => target === dialog && dialog.close();
+  // An `onclick` that returned false would cancel the click on a result.
+  dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
   dialog.onkeydown = (event) => {
     const stops = [input, ...results.querySelectorAll("a")];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

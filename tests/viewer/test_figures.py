@@ -154,6 +154,17 @@ def test_queue_runs_nodes_in_the_engines_order_with_its_gradients(play):
         assert shown == [[*seen, pytest.approx(grad.item(), 1e-3)] for *seen, grad in ran], program
 
 
+def test_allocator_takes_a_size_from_the_keyboard(show, tmp_path):
+    path = tmp_path / "figure.html"
+    source = (FIGURES / "allocator.js").read_text()
+    path.write_text(f'<meta charset="utf-8"><body data-ready>.<script>{source}</script>')
+    page = show(path)
+    page.get_by_role("button", name="Start again").click()
+    page.click("input")
+    page.keyboard.type("14\n")
+    assert page.inner_text(".totals").startswith("allocated 14,")
+
+
 # It has a process to itself, since it needs an empty device.
 ALLOCATE = """
 import json, sys

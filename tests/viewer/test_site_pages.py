@@ -84,6 +84,22 @@ def test_search_finds_words_in_the_text_and_the_code_of_the_real_pages(visit, tm
     assert found("fragmentation xylophone (<b>") == []
 
 
+@pytest.mark.parametrize("by_key", [False, True])
+def test_search_result_leads_to_its_page(visit, tmp_path, by_key):
+    search.write(tmp_path, {"Pages": [("Blocks", "Memory", "found.html", "On fragmentation.")]})
+    (tmp_path / "found.html").write_text("<h1>Found</h1>")
+    write_html(tmp_path, "search.js", '<button id="MSearchBox">Search</button>')
+    page = visit("page.html")
+    page.click("#MSearchBox")
+    page.keyboard.type("fragmentation")
+    result = page.wait_for_selector("#search a")
+    if by_key:
+        page.keyboard.press("Enter")
+    else:
+        result.click()
+    assert page.inner_text("h1") == "Found"
+
+
 @pytest.mark.parametrize(
     ("chapter", "opens_at"), [("page", "mul"), ("book_engine", "SumBackward0")]
 )

@@ -21,7 +21,7 @@
   add(sizes, "span", { textContent: "Allocate MiB:" });
   for (const size of SIZES) addButton(sizes, size, () => allocate(size));
   const other = add(sizes, "input", { size: 6, placeholder: "other ⏎", ariaLabel: "Another size, in MiB" });
-  other.onkeydown = ({ key }) => key === "Enter" && draw(allocate(Number(other.value)));
+  other.addEventListener("keydown", ({ key }) => key === "Enter" && draw(allocate(Number(other.value))));
   const actions = add(figure, "div", { className: "row" });
   addButton(actions, "empty_cache()", () => `${inMib(release())} MiB went back. Only a wholly free segment can.`);
   addButton(actions, "Start again", () => ((segments = []), "The allocator holds nothing."));
