@@ -8,9 +8,9 @@ from problems import SiteError
 
 # What every figure starts with.
 STYLE = """
-graph [fontname="Helvetica,Arial,sans-serif", fontsize=11, bgcolor=white];
+graph [fontname="Helvetica,Arial,sans-serif", fontsize=11, bgcolor=white, pad=0.15];
 node [fontname="Helvetica,Arial,sans-serif", fontsize=11, shape=box, style=filled,
-      fillcolor="#f3f5f8", color="#8793a3", margin="0.16,0.07", height=0.3];
+      fillcolor="#f3f5f8", color="#8793a3", margin="0.2,0.07", height=0.3];
 edge [fontname="Helvetica,Arial,sans-serif", fontsize=10, color="#566170", arrowsize=0.7];
 """
 

@@ -42,7 +42,8 @@ def join_to_source(
     def resolved(link: re.Match[str]) -> str:
         # A file that the site does not show, such as the licence, is known to exist by now.
         if link[1] not in listings:
-            return link[3]
+            is_named = Path(link[1]).stem.lower() in link[3].lower()
+            return link[3] if is_named else f"{link[3]} (<code>{link[1]}</code>)"
         return f'<a href="{listings[link[1]].name}{link[2]}">{link[3]}</a>'
 
     for page in pages:

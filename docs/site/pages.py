@@ -23,6 +23,11 @@ LINK = re.compile(r"`[^`]*`|(?P<image>!?)\[(?P<text>(?:`[^`]*`|[^][`])*)\]\((?P<
 FIGURE = re.compile(r"^<!-- figure: (\S+) -->$", re.M)
 # Doxygen does not see bold text that starts with a code span.
 BOLD = re.compile(r"`[^`]*`|\*\*((?:`[^`]*`|[^*`])+)\*\*")
+# Doxygen numbers every list from 1, even one that takes up an earlier list's count.
+RESUMED_LIST = re.compile(r"^([A-Z].*:\n\n)(([2-9])\. .+(?:\n.+)*)", re.M)
+# The outputs that have no trace, and their captions.
+UNTRACED = re.compile(r"^<!-- (measured|pytorch): .* -->$", re.M)
+CAPTIONS = {"measured": "Measured when this site was built", "pytorch": "Output, on PyTorch"}
 
 # On the site's front page, the viewer itself takes the place of its picture.
 SCREENSHOT = re.compile(r"^!\[.*\]\(docs/images/viewer\.png\)\n", re.M)
@@ -41,6 +46,16 @@ def raw(markup: str) -> str:
     return f"\\htmlonly[block]\n{markup}\n\\endhtmlonly"
 
 
+def output_caption(words: str) -> str:
+    return raw(f'<div class="caption-above output">{words}</div>')
+
+
+def resumed(match: re.Match[str]) -> str:
+    items = re.split(r"^\d+\. ", match[2], flags=re.M)[1:]
+    rows = "".join(f"<li>{' '.join(item.split())}</li>\n" for item in items)
+    return f'{match[1]}<ol start="{match[3]}">\n{rows}</ol>'
+
+
 def slug(heading: str) -> str:
     """The anchor that repository browsers give a heading."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
@@ -56,7 +71,8 @@ class Page:
         first = self.path.read_text().partition("\n")[0]
         if not first.startswith("# "):
             raise SiteError(f"{self.path}:1: a page starts with `# Title`")
-        return first[2:].replace("`", "")
+        # Doxygen would take a leading number for a list, and show every step as the first.
+        return re.sub(r"^(\d+)\. ", r"Step \1: ", first[2:].replace("`", ""))
 
     def lists(self, other: "Page") -> bool:
         """Whether `other` stands under this page in the navigation tree."""
@@ -166,6 +182,8 @@ class Stage:
         text = LINK.sub(lambda match: self.link(page, match), text)
         text = BOLD.sub(lambda match: f"<b>{match[1]}</b>" if match[1] else match[0], text)
         text = DIRECTIVE.sub(lambda match: self.caption(page, match), text)
+        text = UNTRACED.sub(lambda match: output_caption(CAPTIONS[match[1]]), text)
+        text = RESUMED_LIST.sub(resumed, text)
         text = FIGURE.sub(lambda match: self.figure(page, match[1]), text)
         text = tabs.MARK.sub(lambda match: raw(tabs.markup(match[1])), text)
         text = re.sub(r"^</?details>.*$", lambda match: raw(match[0]), text, flags=re.M)
@@ -187,7 +205,7 @@ class Stage:
             address = self.traces.link(program, part, page.label, lines)
             link = f'<a class="trace" href="{html.escape(address or "")}">See it in the viewer</a>'
             link = link if address else ""
-            return raw(f'<div class="caption-above output">Output{how}{link}</div>')
+            return output_caption(f"Output{how}{link}")
         quote = self.sources.quote(directive["file"], directive["part"])
         file, line = quote.file, quote.line
         self.last_quoted[Path(file).name] = range(line, quote.last_line + 1)

@@ -18,6 +18,7 @@ BLOCK = re.compile(DIRECTIVE.pattern + r"(?:\n```\w*\n(?s:.*?)^```$)?", re.M)
 MARKER = re.compile(r"\s*(?://|#) \[(\w+)\]")
 # In a quote that does not open the namespace, this would be a stray brace.
 NAMESPACE_END = re.compile(r"\n+\}  // namespace.*")
+LINTER_COMMENT = re.compile(r"  (?:# type: ignore|# noqa|// NOLINT).*")
 # The one thing in a trace that differs from machine to machine.
 SIMD_TARGET = re.compile(r"^( *kernel .*) \(.*\)$", re.M)
 # Keeps the trace of an example that loops small enough to open at once.
@@ -79,7 +80,7 @@ class Sources:
         text = "\n".join(lines[i] for i in span if not MARKER.fullmatch(lines[i]))
         if not re.search(r"^namespace ", text, re.M):
             text = NAMESPACE_END.sub("", text)
-        text = textwrap.dedent(text).strip("\n")
+        text = textwrap.dedent(LINTER_COMMENT.sub("", text)).strip("\n")
         return Quote(text, str(path.relative_to(base)), span.start + 1, span.stop)
 
     def parts(self, program: str, *, traced: bool = False) -> dict[str, str]:

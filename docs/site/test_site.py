@@ -49,6 +49,19 @@ def test_quote_leaves_out_markers(sources: Sources, part: str) -> None:
     )
 
 
+def test_quote_leaves_out_comments_for_linters(sources: Sources) -> None:
+    (sources.root / "a.cpp").write_text("int x;  // NOLINT(misc): why\n")
+    assert sources.quote("a.cpp", '"int x"').text == "int x;"
+
+
+def test_numbers_of_steps_and_of_resumed_lists_survive_doxygen(sources: Sources) -> None:
+    page = write_page(sources, "1. a\n\nIn another file:\n\n2. b,\n   and more\n3. c")
+    page.path.write_text(page.path.read_text().replace("# Title", "# 7. Title"))
+    text = Stage(sources, [], []).convert(page)
+    assert text.startswith("# Step 7: Title")
+    assert '<ol start="2">\n<li>b, and more</li>\n<li>c</li>\n</ol>' in text
+
+
 def test_stale_block_is_replaced_and_its_neighbour_kept(sources: Sources) -> None:
     template = "<!-- quote: a.cpp body -->\n```cpp\n{}\n```\n\n```sh\nls\n```"
     page = write_page(sources, template.format("return x;"))

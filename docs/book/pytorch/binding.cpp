@@ -6,15 +6,16 @@
 #include <torch/csrc/utils/pycfunction_helpers.h>
 #include <torch/csrc/utils/python_arg_parser.h>
 
+// clang-format off
 // [binding]
 static PyObject* plus(PyObject* /*module*/, PyObject* args, PyObject* kwargs) {
   HANDLE_TH_ERRORS  // 1. Opens a try block.
 
-      // 2. Finds the first signature that the arguments fit.
-      static torch::PythonArgParser parser({
-          "plus(Tensor input, Tensor other, *, Scalar alpha=1)",
-          "plus(Tensor input, Scalar other, *, Scalar alpha=1)",
-      });
+  // 2. Finds the first signature that the arguments fit.
+  static torch::PythonArgParser parser({
+      "plus(Tensor input, Tensor other, *, Scalar alpha=1)",
+      "plus(Tensor input, Scalar other, *, Scalar alpha=1)",
+  });
   torch::ParsedArgs<3> room;
   torch::PythonArgs match = parser.parse(args, kwargs, room);
 
@@ -32,6 +33,7 @@ static PyObject* plus(PyObject* /*module*/, PyObject* args, PyObject* kwargs) {
   END_HANDLE_TH_ERRORS              // 7. Turns a C++ exception into a Python one.
 }
 // [binding]
+// clang-format on
 
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) {
   static PyMethodDef methods[] = {
