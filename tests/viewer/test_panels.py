@@ -104,6 +104,15 @@ def test_an_event_of_autograd_opens_its_chapter(page, kind, name, chapter):
     expect(page.locator("dialog img").first).not_to_have_js_property("naturalWidth", 0)
 
 
+def test_a_click_in_a_dialog_or_by_the_keyboard_keeps_its_effect(page):
+    page.evaluate("showDialog('Title', html('input', {type: 'checkbox'}))")
+    box = page.locator("dialog input")
+    box.click()
+    expect(box).to_be_checked()
+    box.evaluate("box => box.click()")  # As a key's, this click has a detail of 0.
+    expect(box).not_to_be_checked()
+
+
 def test_objects_shows_aliases_and_what_holds_them(page):
     go_to(page, "aten::t")
     objects = panel(page, "Objects")

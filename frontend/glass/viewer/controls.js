@@ -108,6 +108,8 @@ function connectControls() {
     action();
   };
   // After a click, Space and Enter belong to the page and not to the button.
-  onclick = (click) => click.detail > 0 && click.target.closest("button")?.blur();
+  onclick = (click) => {
+    if (click.detail > 0) click.target.closest("button")?.blur();
+  };
   onresize = redraw;
 }

@@ -96,6 +96,8 @@ function showDialog(title, ...content) {
   const dialog = byId("dialog");
   const close = html("button", { onclick: () => dialog.close() }, "Close");
   setChildren(dialog, html("div.bar", html("b", title), close), html("div.body", content));
-  dialog.onclick = (click) => click.target === dialog && dialog.close();
+  dialog.onclick = (click) => {
+    if (click.target === dialog) dialog.close();
+  };
   if (!dialog.open) dialog.showModal();
 }
