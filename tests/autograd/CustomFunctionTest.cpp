@@ -44,6 +44,12 @@ using List = const variable_list&;
 variable_list as_they_are(Context, List tensors) { return tensors; }
 variable_list doubled(Context, List tensors) { return {tensors[0] * 2}; }
 
+TEST(CustomFunction, AResultPrintsTheWholeNameOfItsNode) {
+  const std::string text = str(Power::apply(torch::ones(1).requires_grad_(), 2));
+  EXPECT_HOLDS(text, "grad_fn=<CppNode<");
+  EXPECT_HOLDS(text, "::Power>>)");
+}
+
 TEST(CustomFunction, LeavesOneNodeWithItsOwnDerivative) {
   const Tensor x = leaf({2});
   const Tensor y = Power::apply(x, 3);

@@ -179,7 +179,8 @@ std::vector<std::string> notes_on(const Tensor& tensor, bool shows_elements) {
   if (!is_evident) notes.push_back(str("dtype=torch.", c10::impl::python_name(dtype)));
   if (tensor.is_sparse()) notes.emplace_back("layout=torch.sparse_coo");
   if (const std::string node = impl::GetVariableHooks()->grad_fn_name(tensor); !node.empty()) {
-    notes.push_back(str("grad_fn=<", node.substr(node.rfind(':') + 1), ">"));
+    // The namespace goes, but not those in the brackets of a name such as CppNode<my::Function>.
+    notes.push_back(str("grad_fn=<", node.substr(node.rfind(':', node.find('<')) + 1), ">"));
   } else if (tensor.requires_grad()) {
     notes.emplace_back("requires_grad=True");
   }
