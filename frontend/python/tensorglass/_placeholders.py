@@ -1,6 +1,6 @@
-"""The names from PyTorch's tracers and distributed training that libraries need to be there.
+"""Names that libraries need to be there, from parts of PyTorch that TensorGlass lacks.
 
-TensorGlass has neither. Each name here is one of four kinds, and none pretends:
+Each name here is one of four kinds, and none pretends:
 
 - a *hint* tells a compiler something, so it returns its argument;
 - a *question* asks whether such a thing is there or running, and the answer is no;

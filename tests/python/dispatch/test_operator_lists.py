@@ -1,4 +1,4 @@
-"""The operators below autograd are PyTorch's, apart from the differences in docs/debugging.md."""
+"""The operators below autograd are PyTorch's, apart from the differences in docs/differences.md."""
 
 import json
 
