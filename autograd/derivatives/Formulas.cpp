@@ -1,4 +1,5 @@
 #include <ATen/native/Checks.h>
+#include <ATen/native/indexing/FreshScatter.h>
 #include <ATen/ops/pointwise.h>
 #include <autograd/derivatives/Formulas.h>
 #include <c10/core/DualLevel.h>
@@ -25,10 +26,19 @@ Tensor quotient_or_zero(const Tensor& a, const Tensor& b) {
 
 variable_list materialized(const variable_list& grads, const Node& node) {
   variable_list all = grads;
+  Tensor zeros;
   for (size_t i = 0; i < all.size(); ++i) {
-    if (!all[i].defined()) all[i] = node.input_metadata(i).zeros();
+    if (all[i].defined()) continue;
+    const impl::InputMetadata& input = node.input_metadata(i);
+    if (!zeros.defined() || zeros.sizes() != input.sizes) zeros = input.zeros();
+    all[i] = zeros;
   }
   return all;
+}
+
+Tensor added_to_zeros(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tensor& indices) {
+  const at::native::FreshScatter fresh;
+  return grad.new_zeros(sizes).scatter_add_(dim, indices, grad);
 }
 
 Tensor with_rank_at_least(Tensor tensor, int64_t rank) {
@@ -71,6 +81,7 @@ Tensor to_picked(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tenso
   const int64_t rank = std::ssize(sizes);
   const Tensor values = with_reduced_dims(grad, rank, dim, keepdim);
   const Tensor places = with_reduced_dims(indices, rank, dim, keepdim);
+  const at::native::FreshScatter fresh;
   return grad.new_zeros(sizes).scatter_(dim, places, values);
 }
 

@@ -37,8 +37,11 @@ Tensor scaled(const Tensor& grad, const Scalar& factor);
 Tensor only_where(const Tensor& mask, const Tensor& grad);
 /// `a / b`, and zero where `b` is. Its own gradient is zero there too, and not NaN.
 Tensor quotient_or_zero(const Tensor& a, const Tensor& b);
-/// `grads`, with zeros for those of `node` that are undefined.
+/// `grads`, with zeros for those of `node` that are undefined. All have one dtype and device, and
+/// neighbours of one size share their zeros.
 variable_list materialized(const variable_list& grads, const Node& node);
+/// Zeros of these sizes, with each element of `grad` added where its index says along `dim`.
+Tensor added_to_zeros(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tensor& indices);
 /// `tensor`, with leading dimensions of size 1 if it has fewer than `rank`.
 Tensor with_rank_at_least(Tensor tensor, int64_t rank);
 /// The last `count` of `sizes`.

@@ -9,7 +9,7 @@
 #include <ATen/cuda/HandleLease.h>
 #include <ATen/cuda/Libraries.h>
 #include <ATen/cuda/PlanCache.h>
-#include <ATen/native/stubs/GemmWithBias.h>
+#include <ATen/native/stubs/Gemm.h>
 #include <c10/cuda/Launch.h>
 #include <c10/device/CUDAHooks.h>
 #include <cublasLt.h>
@@ -162,27 +162,27 @@ PlanKey key_of(const GemmProblem& p, const Circumstances& it) {
 // [key]
 
 // Returns whether the product was queued.
-bool multiply_with_plan(const GemmProblem& p, const void* bias) {
+bool multiply_with_plan(const GemmProblem& p) {
   TORCH_CHECK(std::max({p.batch, p.m, p.n, p.k}) <= INT_MAX, "cuBLAS takes sizes up to ", INT_MAX,
               ", but this is ", p.batch, " products of ", p.m, " rows, ", p.n, " columns and ", p.k,
               " terms");
   if (!isFloatingType(p.dtype) || p.batch > kMostInPlannedBatch) return false;
   static auto* const plans = new PlanCache("cuBLASLt matmul", 8192);
-  const Circumstances it{compute_type(p.dtype), bias, alignment_of(p, p.a), alignment_of(p, p.b),
-                         alignment_of(p, p.c, bias)};
+  const Circumstances it{compute_type(p.dtype), p.bias, alignment_of(p, p.a), alignment_of(p, p.b),
+                         alignment_of(p, p.c, p.bias)};
   const HandleLease handle(make_lt_handle);
   PlanKey key = key_of(p, it);
   const auto plan = plans->find<MatmulPlan>(key, p, it, handle.get());
   if (!plan->refusal.empty()) return false;
 
   // [run]
-  if (bias != nullptr)
-    set(cublasLtMatmulDescSetAttribute, plan->operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
+  if (p.bias != nullptr)
+    set(cublasLtMatmulDescSetAttribute, plan->operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.bias);
   const size_t bytes = plan->choice.workspaceSize;
   std::optional<Scratch> workspace;
   if (bytes > 0) workspace.emplace(bytes);
   const Factor alpha(p.alpha, p.dtype);
-  const Factor beta(bias != nullptr ? 0 : p.beta, p.dtype);
+  const Factor beta(p.beta, p.dtype);
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
   c10::cuda::impl::launch("cuBLASLt matmul", [&](cudaStream_t stream) {
     status = cublasLtMatmul(handle, plan->operation.get(), alpha.address(), p.b.data, plan->b.get(),
@@ -220,11 +220,11 @@ void multiply_with_no_plan(const GemmProblem& p) {
 }
 
 void multiply(const GemmProblem& problem) {
-  if (!multiply_with_plan(problem, nullptr)) multiply_with_no_plan(problem);
+  if (!multiply_with_plan(problem)) multiply_with_no_plan(problem);
 }
 
-void multiply_with_bias(const GemmProblem& problem, const void* bias, bool* is_queued) {
-  *is_queued = multiply_with_plan(problem, bias);
+void multiply_with_bias(const GemmProblem& problem, bool* is_queued) {
+  *is_queued = multiply_with_plan(problem);
 }
 
 }  // namespace

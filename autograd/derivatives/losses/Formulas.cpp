@@ -27,7 +27,7 @@ Tensor slope_in_logits(const Tensor& logits, const Tensor& target, const Tensor&
   const Tensor p = sigmoid(logits);
   if (!pos_weight.defined() && !isReducedFloatingType(p.scalar_type())) return p - target;
   const Tensor positive = pos_weight.defined() ? pos_weight * target : target;
-  return (1 - target) * p - positive * sigmoid(-logits);
+  return at::addcmul(at::addcmul(p, target, p, -1), positive, sigmoid(-logits), -1);
 }
 
 Tensor slope_in_targets(const Tensor& logits, const Tensor& pos_weight) {

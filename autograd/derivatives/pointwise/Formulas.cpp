@@ -39,11 +39,11 @@ Tensor exponent_gradient(const Tensor& grad, const Tensor& base, const Tensor& e
              .conj();
 }
 
-Tensor logit_gradient(const Tensor& grad, const Tensor& self, std::optional<double> eps) {
-  const Tensor variance = self * (1 - self);  // Negative just where `self` is no probability.
-  const Tensor slope = grad / variance;
-  if (eps && *eps >= 0) return only_where((self >= *eps) & (self <= 1 - *eps), slope);
-  return at::where(variance < 0, NAN, slope);
+Tensor exponent_gradient(const Tensor& grad, const Scalar& base, const Tensor& exponent,
+                         const Tensor& result) {
+  if (base.isComplex() || !(base.toDouble() > 0))
+    return exponent_gradient(grad, grad.new_full({}, base), exponent, result);
+  return grad * (result * std::log(base.toDouble())).conj();
 }
 
 // On a bound, `self` and the bound share. Where the bounds meet, `self` keeps all, and where they
@@ -68,6 +68,11 @@ Tensor upper_bound_gradient(const Tensor& grad, const Tensor& self, const Tensor
   if (!min.defined()) return winner_gradient(grad, self, max, max > self);
   return at::where((self > max) | (min > max), grad,
                    only_where((self == max) & (min < max), grad / 2));
+}
+
+Tensor squared_radius(const Tensor& y, const Tensor& x) {
+  const Tensor sum = at::addcmul(y * y, x, x);
+  return sum.masked_fill(sum == 0, HUGE_VAL);
 }
 
 Scalar complement_of(const Scalar& number) {

@@ -14,7 +14,10 @@ Tensor base_gradient(const Tensor& grad, const Tensor& base, const Scalar& expon
 Tensor base_gradient(const Tensor& grad, const Tensor& base, const Tensor& exponent);
 Tensor exponent_gradient(const Tensor& grad, const Tensor& base, const Tensor& exponent,
                          const Tensor& result);
-Tensor logit_gradient(const Tensor& grad, const Tensor& self, std::optional<double> eps);
+Tensor exponent_gradient(const Tensor& grad, const Scalar& base, const Tensor& exponent,
+                         const Tensor& result);
+/// x² + y², with infinity in place of 0, so that the slopes of `atan2` are 0 at the origin.
+Tensor squared_radius(const Tensor& y, const Tensor& x);
 /// The shares of the three operands of a clamp by tensors. One bound may be undefined.
 Tensor clamped_gradient(const Tensor& grad, const Tensor& self, const Tensor& min,
                         const Tensor& max);

@@ -152,7 +152,7 @@
 
 # y = log(x / (1 - x)), so the slope is 1 / (x · (1 - x)), and 0 where `eps` clamped x.
 - name: logit
-  self: logit_gradient(grad, self, eps)
+  self: logit_backward(grad, self, eps)
 
 - name: floor
   self: zeros_like(grad)
@@ -276,7 +276,7 @@
   exponent: exponent_gradient(grad, self, exponent, result)
 
 - name: pow.Scalar
-  exponent: exponent_gradient(grad, grad.new_full({}, self), exponent, result)
+  exponent: exponent_gradient(grad, self, exponent, result)
 
 # The winner takes the gradient, and a tie splits it in half.
 - name: maximum
@@ -320,8 +320,8 @@
 
 # y = atan2(a, b), so da = b / (a² + b²) and db = -a / (a² + b²).
 - name: atan2
-  self: quotient_or_zero(grad * other, self * self + other * other)
-  other: quotient_or_zero(-grad * self, self * self + other * other)
+  self: grad * other / squared_radius(self, other)
+  other: -grad * self / squared_radius(self, other)
 
 # y = √(a² + b²), so da = a / y.
 - name: hypot
@@ -389,6 +389,11 @@
   output: grad.conj() * grad_output * output.conj() * -2
   tangent.grad_output: tanh_backward(grad_output_t, output)
   tangent.output: grad_output * (output * output_t).conj() * -2
+
+# z = h / (x · (1 - x)), so dz/dx = z · (2x - 1) / (x · (1 - x)).
+- name: logit_backward
+  grad_output: logit_backward(grad, self, eps)
+  self: logit_backward(grad * result * (2 * self - 1), self, eps)
 
 # z = h · y · (1 - y), so dz/dy = h · (1 - 2y).
 - name: sigmoid_backward

@@ -13,12 +13,12 @@
 # An element gets the gradient of each place where it was the extreme so far.
 - name: cummax
   outputs: values
-  self: grad.new_zeros(self.sizes()).scatter_add_(dim, indices, grad)
+  self: added_to_zeros(grad, self.sizes(), dim, indices)
   tangent: picked_tangent(self_t, dim, indices, true)
 
 - name: cummin
   outputs: values
-  self: grad.new_zeros(self.sizes()).scatter_add_(dim, indices, grad)
+  self: added_to_zeros(grad, self.sizes(), dim, indices)
   tangent: picked_tangent(self_t, dim, indices, true)
 
 # dx[k] = Σ_{j ≥ k} g[j] · exp(x[k] - y[j])

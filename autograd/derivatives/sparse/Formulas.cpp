@@ -67,7 +67,7 @@ Tensor sparse_sum_gradient(const Tensor& grad, const Tensor& self, IntArrayRef d
 // An element of the result came from its own place, except along `dim`.
 Tensor gather_gradient(const Tensor& grad, IntArrayRef sizes, int64_t dim, const Tensor& index,
                        bool is_sparse) {
-  if (!is_sparse) return grad.new_zeros(sizes).scatter_add_(dim, index, grad);
+  if (!is_sparse) return added_to_zeros(grad, sizes, dim, index);
   const int64_t rank = std::ssize(sizes);
   const Tensor indices = index.new_empty({rank, index.numel()}, at::kLong);
   for (int64_t d = 0; d < rank && index.numel() > 0; ++d) {

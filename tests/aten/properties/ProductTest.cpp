@@ -113,11 +113,12 @@ TEST_P(Exact, ConvolutionsOfSixteenBitsAreRoundedOnce) {
 TEST_P(Exact, TilesGiveTheSameOnAModelOfAmx) {
   if (simd::block_kernels<float>().lanes < simd::kTileSide)
     GTEST_SKIP() << "panels are narrower than a tile";
-  const auto outer = std::exchange(simd::pair_kernels().multiply, simd::multiply_tiles<ModelOfAmx>);
+  const simd::PairKernels outer = simd::pair_kernels();
+  simd::pair_kernels() = {simd::multiply_tiles<ModelOfAmx>, false, outer.interleave};
   for_cases(20, [&] { check_product(kBFloat16, 17 + below(50), 17 + below(70), 1 + below(70)); });
   for_cases(2, [&] { check_product(kBFloat16, 17, 18, 1101); });
   for_cases(6, [&] { check_convolution(kBFloat16); });
-  simd::pair_kernels().multiply = outer;
+  simd::pair_kernels() = outer;
 }
 
 TEST(Bias, MayBeARowOfTheResult) {

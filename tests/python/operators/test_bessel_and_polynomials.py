@@ -116,6 +116,18 @@ def test_polynomials_are_numpys_and_a_degree_loses_its_fraction(function, family
     assert function(0.3, doubles(-1, -0.5, math.nan, math.inf)).tolist() == [0, 1, 0, 0]
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=str)
+@pytest.mark.parametrize("name", [name for name in dir(special) if "_polynomial_" in name])
+def test_lanes_of_one_degree_give_what_mixed_degrees_do(name, dtype):
+    x = torch.cat([torch.linspace(-2, 2, 61), torch.tensor([math.nan, 1e30, -math.inf])]).to(dtype)
+    degrees = torch.tensor([0, 1, 2.5, 7, 32], dtype=dtype)
+    mixed = getattr(special, name)(x.repeat_interleave(5), degrees.repeat(len(x))).view(-1, 5)
+    for column, degree in enumerate(degrees):
+        together = getattr(special, name)(x, degree.item())
+        np.testing.assert_allclose(together[:62], mixed[:62, column], rtol=1e-6, atol=1e-12)
+        assert torch.equal(together.isfinite(), mixed[:, column].isfinite())
+
+
 def test_zeta_on_both_sides_of_zero_and_at_its_poles():
     s, q = doubles(1.001, 2.5, 3, 4, 50, 2), doubles(1, 0.3, -1.25, -7.5, 1.1, 1e6)
     expected = [1000.5772884760116, 21.069239202247726, -61.86068339183118, 32.46905098794077]

@@ -67,6 +67,16 @@ def test_long_and_prime_lengths_and_many_lines_in_float32(sizes):
     assert_close(fft.irfft(fft.rfft(x.real.float()), sizes[-1]), x.real.numpy(), 1e-5)
 
 
+@pytest.mark.parametrize("length", [1 << 16, 1 << 17, 250 * 301, 3**11, 131 * 1009])
+@pytest.mark.parametrize("name", ["fft", "ifft"])
+def test_one_long_line_goes_in_four_steps_and_keeps_its_digits(name, length):
+    x = noise(1, 2 * length, is_complex=True)[:, ::2]
+    expected = getattr(np.fft, name)(x.numpy(), norm="ortho")
+    for dtype, tolerance in [(torch.complex128, 2e-14), (torch.complex64, 5e-6)]:
+        actual = getattr(fft, name)(x.to(dtype), norm="ortho").numpy()
+        assert np.abs(actual - expected).max() < tolerance
+
+
 def test_the_number_of_threads_changes_no_bit():
     x, before, results = noise(301, 300).float(), torch.get_num_threads(), []
     for threads in (1, 3):

@@ -42,7 +42,8 @@ a.round(); a.copysign(b); a + b; a.sub(b, alpha=0.3); a * b; a / b; a * 0.3; 0.3
 a.addcmul(a, b, value=0.7); a.lerp(b, 0.3); a.maximum(b); a.minimum(b); a.clamp(-0.3, 1.1); a.relu()
 F.leaky_relu(a); F.hardtanh(a); F.hardswish(a); F.silu(a); F.gelu(a); a.clone().mul_(b)
 ops.threshold_backward(b, a, 0); ops.sigmoid_backward(b, a); ops.tanh_backward(b, a)
-ops.hardswish_backward(b, a); ops.hardtanh_backward(b, a, -1, 1)"""
+ops.hardswish_backward(b, a); ops.hardtanh_backward(b, a, -1, 1); a.sigmoid()
+ops.silu_backward(b, a); ops.logit_backward(b, a); ops.log_sigmoid_backward(b, a, a)"""
 
 
 @pytest.mark.parametrize("dtype", REALS, ids=str)
@@ -64,6 +65,104 @@ def test_erf_is_within_two_units_in_the_last_place():
     expected = x.double().erf().float().numpy()
     np.testing.assert_array_max_ulp(x.erf().numpy(), expected, 2)
     assert_same(torch.tensor(SPECIAL[:5]).erf(), torch.tensor([0.0, -0.0, 1, -1, float("nan")]))
+
+
+def test_erfc_is_within_four_units_in_the_last_place_far_into_its_tail():
+    x = torch.cat([torch.linspace(-5, 11, 100001), torch.logspace(-37, 0, 999)])
+    np.testing.assert_array_max_ulp(x.erfc().numpy(), x.double().erfc().float().numpy(), 4)
+    assert_same(torch.tensor(SPECIAL[:5]).erfc(), torch.tensor([1.0, 1, 0, 2, float("nan")]))
+
+
+@pytest.mark.parametrize("dtype", [*REALS, torch.float64], ids=str)
+def test_a_real_number_becomes_a_complex_one_with_a_positive_zero(dtype):
+    x = normal(70, 99, dtype=dtype, special=True)
+    for source in (x, x.t(), x[:, :1].expand(70, 99), x[0, :5]):
+        assert_same(source.cfloat().real, source.float())
+        assert_same(source.cfloat().imag, torch.zeros(source.shape))
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.int8, torch.complex128], ids=str)
+@pytest.mark.parametrize(
+    ("sizes", "dim"),
+    [((30011, 3), 1), ((700, 9, 7), 2), ((700, 9, 7), 1), ((41, 1500), 0), ((40, 1500), 1)],
+)
+def test_large_joins_put_each_element_where_numpy_does(sizes, dim, dtype):
+    parts = [(normal(*sizes) * 9).to(dtype) for _ in range(3)]
+    parts[1] = with_gaps(parts[1])
+    arrays = [part.numpy() for part in parts]
+    np.testing.assert_array_equal(torch.stack(parts, dim + 1), np.stack(arrays, dim + 1))
+    parts += [parts[0].narrow(dim, 0, 1), *parts[1].chunk(20, dim)]
+    np.testing.assert_array_equal(torch.cat(parts, dim), np.concatenate(parts, dim))
+
+
+@pytest.mark.parametrize("dtype", REALS, ids=str)
+def test_splitting_heads_copies_in_the_order_of_the_source(dtype):
+    x = normal(3, 150, 12, 64, dtype=dtype).transpose(1, 2)
+    assert_same(x.contiguous(), torch.tensor(x.float().numpy().copy()).to(dtype))
+
+
+@pytest.mark.parametrize("length", [0, 1, 2, 7, 8, 33])
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_search_finds_what_numpy_does(side, length):
+    edges, x = torch.randint(9, (length,)).sort().values, torch.arange(-1, 11)
+    expected = np.searchsorted(edges.numpy(), x.numpy(), side)
+    np.testing.assert_array_equal(torch.searchsorted(edges, x, side=side), expected)
+
+
+def test_threads_count_a_long_histogram_together():
+    x = torch.randint(300, (200003,))
+    np.testing.assert_array_equal(x.bincount(), np.bincount(x.numpy()))
+    np.testing.assert_array_equal(x.float().histc(300, -0.5, 299.5), np.bincount(x.numpy()))
+
+
+@pytest.mark.parametrize("dtype", REALS[1:], ids=str)
+@pytest.mark.parametrize(("length", "count"), [(50, 3000), (5000, 40), (9, 9)])
+@pytest.mark.parametrize("dim", [0, 1])
+def test_lines_of_16_bits_are_scattered_as_floats_and_rounded_once(dim, length, count, dtype):
+    def turned(x):
+        return x if dim == 1 else x.t().contiguous()
+
+    x, values = (turned(normal(21, n, dtype=dtype)) for n in (length, count))
+    index = turned(torch.randint(length, (21, count)) // 8 * 8)
+    expected = x.float().scatter_add(dim, index, values.float()).to(dtype)
+    assert_same(x.scatter_add(dim, index, values), expected)
+    factors = 1 + values / 64
+    expected = x.float().scatter_reduce(dim, index, factors.float(), "prod").to(dtype)
+    assert_same(x.scatter_reduce(dim, index, factors, "prod"), expected)
+    index[-1, -1] = length
+    for scatter in (x.scatter_add, x.float().scatter_add):
+        with pytest.raises(RuntimeError, match="out of range"):
+            scatter(dim, index, values.to(scatter.__self__.dtype))
+
+
+@pytest.mark.parametrize("spread", [3, 900])
+def test_rows_are_added_whether_their_indices_crowd_or_spread(spread):
+    table, rows = normal(900, 40), normal(5000, 40)
+    index = torch.randint(spread, (5000,))
+    expected = table.numpy().copy()
+    np.add.at(expected, index.numpy(), rows.numpy())
+    np.testing.assert_array_equal(table.index_add(0, index, rows), expected)
+
+
+@pytest.mark.parametrize("order", [torch.contiguous_format, torch.channels_last], ids=str)
+@pytest.mark.parametrize("dtype", REALS[1:], ids=str)
+@pytest.mark.parametrize(
+    ("groups", "ins", "outs"), [(1, 16, 16), (1, 3, 40), (1, 34, 3), (3, 6, 18), (2, 5, 7)]
+)
+def test_16_bit_convolutions_are_those_of_floats_rounded_once(groups, ins, outs, dtype, order):
+    def whole(*sizes):  # Their sums are exact in any order.
+        return torch.randint(-3, 4, sizes).float().contiguous(memory_format=order)
+
+    for stride, padding, dilation in [(1, 0, 1), (1, 1, 1), (1, 2, 2), (2, 1, 1)]:
+        x, w = whole(3, groups * ins, 13, 21), whole(groups * outs, ins, 3, 3)
+        results = []
+        for kind in (torch.float32, dtype):
+            inputs = [each.detach().to(kind).requires_grad_() for each in (x, w)]
+            y = F.conv2d(*inputs, None, stride, padding, dilation, groups)
+            seed = (torch.arange(y.numel()).view(y.shape) % 5 - 2).to(kind)
+            results.append([y, *torch.autograd.grad(y, inputs, seed)])
+        for wide, narrow in zip(*results, strict=True):
+            assert_same(narrow + 0, wide.to(dtype) + 0)
 
 
 @pytest.mark.parametrize("dtype", REALS, ids=str)

@@ -28,6 +28,8 @@ F.max_pool2d(image, 3, 2, 1); F.max_pool2d(last, 3, 2, 1); F.adaptive_max_pool2d
 F.avg_pool2d(last, 3, 1, 1); F.interpolate(image, scale_factor=1.5, mode="bilinear")
 F.interpolate(last, scale_factor=2); F.pad(image, (2, 2, 2, 2), "reflect")
 F.conv2d(last, x[:40, :9].reshape(40, 1, 3, 3), padding=1, groups=40)
+F.conv2d(image, x[:6, :360].reshape(6, 40, 3, 3), padding=1); i.view(-1).bincount()
+torch.fft.fft(x.view(-1)[: 1 << 17].cfloat()).real; torch.cat([last, last], 1)
 F.conv2d(image, x[:40, :9].reshape(40, 1, 3, 3), stride=2, groups=40)"""
 
 
@@ -48,7 +50,7 @@ def operands(dtype):
 
 def bytes_of(expression, names):
     """Those of the results, and of the gradients of the first."""
-    results = eval(expression, {"F": F}, names)
+    results = eval(expression, {"F": F, "torch": torch}, names)
     results = list(results) if isinstance(results, tuple) else [results]
     if results[0].requires_grad:
         leaves = [value for value in names.values() if value.requires_grad]

@@ -5,19 +5,17 @@
 #include <ATen/native/cpu/ConvertMatrix.h>
 #include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/Pairs.h>
+#include <ATen/native/cpu/RowChunks.h>
 #include <ATen/native/cpu/Scratch.h>
 #include <ATen/native/cpu/simd/Blocks.h>
 
 #include <bit>
-#include <cstring>
 #include <numeric>
 
 namespace at::native::cpu {
 
 namespace {
 
-constexpr int64_t kMostSteps = 512;
-constexpr int64_t kChunkRows = 48;        // A multiple of the rows of every block of sums.
 constexpr int64_t kLeastCutSteps = 1024;  // Adding up the cuts then costs about a hundredth.
 constexpr int64_t kMostPartialSums = int64_t{1} << 19;
 
@@ -32,6 +30,13 @@ int64_t even_length(int64_t count, int64_t most, int64_t unit = 1) {
   return unit == 1 ? length : divup(length, unit) * unit;
 }
 
+// Null unless the processor multiplies `S` by pairs.
+template <class S>
+const simd::PairKernels* pair_kernels_for() {
+  const bool has_them = std::is_same_v<S, BFloat16> && simd::pair_kernels().multiply != nullptr;
+  return has_them ? &simd::pair_kernels() : nullptr;
+}
+
 // One thread's share. The operands are stored as `S`, and its buffers hold `T`.
 template <class S, class Out>
 class Part {
@@ -41,9 +46,7 @@ class Part {
   explicit Part(const Contraction<S, Out>& problem)
       : p_(problem),
         writes_directly_(!NarrowFloat<Out> && !problem.bias_by_rows &&
-                         (problem.c_column_stride == 1 || problem.columns == 1)) {
-    if constexpr (std::is_same_v<S, BFloat16>) pairs_ = simd::pair_kernels().multiply;
-  }
+                         (problem.c_column_stride == 1 || problem.columns == 1)) {}
 
   void run(Interval rows, Interval columns, Interval steps) {
     // The depth settles the order of the additions, so it may not depend on this thread's share.
@@ -82,7 +85,7 @@ class Part {
   void lay_out(int64_t width, int64_t depth, int64_t height) {
     const int64_t panels = divup(width, panel_width_) * panel_width_ * depth;
     const int64_t sums = writes_directly_ ? 0 : width * height;
-    const int64_t gathered = kChunkRows * (NarrowFloat<S> ? pitch_for(depth) : depth);
+    const int64_t gathered = RowChunks<S>::room_for(depth);
     const int64_t bias = NarrowFloat<S> ? width : 0;
     panels_ = reinterpret_cast<T*>(thread_scratch((panels + sums + gathered + bias) * sizeof(T)));
     sums_ = panels_ + panels;
@@ -91,13 +94,9 @@ class Part {
     sums_stride_ = width;
   }
 
-  // The stride of widened rows of a. It is an odd number of lines, so that they do not compete for
-  // the same places in the cache.
-  static int64_t pitch_for(int64_t steps) { return (divup(steps, 16) | 1) * 16; }
-
   // Readies a block of b as panels, in the order in which they will be read.
   void take_terms(Interval terms, Interval across) {
-    if (pairs_ == nullptr) p_.a_steps.list(a_steps_, terms.begin, terms.length());
+    chunks_.take_terms(terms);
     const int64_t stride = p_.b_steps.stride();
     // A compact b is as good as its copy, the more so if no vector would straddle two lines.
     const bool is_aligned =
@@ -142,28 +141,12 @@ class Part {
 
   void multiply_chunk(Interval chunk, int64_t row_in_block, Interval across, Interval terms,
                       bool is_first) {
-    int64_t a_rows[kChunkRows];
     int64_t c_rows[kChunkRows];
-    simd::PanelProduct<T> product{.rows = chunk.length(),
-                                  .columns = 0,
-                                  .steps = terms.length(),
-                                  .a = nullptr,
-                                  .a_rows = a_rows,
-                                  .a_steps = a_steps_,
-                                  .b = nullptr,
-                                  .b_stride = 0,
-                                  .c = nullptr,
-                                  .c_rows = c_rows,
-                                  .alpha = p_.alpha,
-                                  .beta = is_first ? p_.beta : T{1}};
-    p_.a_rows.list(a_rows, chunk.begin, chunk.length());
-    if constexpr (NarrowFloat<S>) {
-      pairs_ != nullptr ? pair(product, a_rows, chunk, terms)
-                        : widen(product, a_rows, chunk, terms);
-    } else {
-      product.a = p_.a;
-      if (should_gather(chunk, across)) gather(product, a_rows);
-    }
+    simd::PanelProduct<T> product{};
+    chunks_.present(product, chunk, across.length() > kernels_.lanes, gathered_);
+    product.c_rows = c_rows;
+    product.alpha = p_.alpha;
+    product.beta = is_first ? p_.beta : T{1};
     if (writes_directly_) {
       p_.c_rows.list(c_rows, chunk.begin, chunk.length());
     } else {
@@ -185,70 +168,11 @@ class Part {
       if constexpr (!NarrowFloat<Out>) {
         if (writes_directly_) product.c = p_.c + columns.begin;
       }
-      (pairs_ != nullptr ? pairs_ : kernels_.multiply)(product);
-    });
-  }
-
-  // Where each step of a is far from the last, the lines that a block reads would be few bytes of
-  // use each, and would compete for the same few places in the cache.
-  bool should_gather(Interval chunk, Interval across) const {
-    return p_.a_rows.stride() == 1 && p_.a_steps.stride() * sizeof(T) >= 1024 &&
-           p_.a_rows.run_from(chunk.begin) >= chunk.length() && across.length() > kernels_.lanes;
-  }
-
-  void gather(simd::PanelProduct<T>& product, int64_t* a_rows) {
-    for (int64_t step = 0; step < product.steps; ++step) {
-      std::memcpy(gathered_ + step * kChunkRows, p_.a + a_rows[0] + a_steps_[step],
-                  product.rows * sizeof(T));
-      gathered_steps_[step] = step * kChunkRows;
-    }
-    Walk(1).list(a_rows, 0, product.rows);
-    product.a = gathered_;
-    product.a_steps = gathered_steps_;
-  }
-
-  void pair(simd::PanelProduct<T>& product, int64_t* a_rows, Interval chunk, Interval terms) {
-    if constexpr (std::is_same_v<S, BFloat16>) {
-      const int64_t pitch = pitch_for(packed(terms.length()));
-      pair_rows(gathered_, pitch, p_.a, p_.a_steps, terms, p_.a_rows, chunk);
-      product.steps = divup(terms.length(), 2);
-      Walk(pitch).list(a_rows, 0, product.rows);
-      product.a = gathered_;
-    }
-  }
-
-  // Widens a chunk of a, along whichever of its rows and its steps lie in the longer runs.
-  void widen(simd::PanelProduct<T>& product, int64_t* a_rows, Interval chunk, Interval terms) {
-    const auto run_of = [](const Walk& walk, Interval some) {
-      return walk.stride() == 1 ? std::min(walk.run_from(0), some.length()) : 0;
-    };
-    const int64_t along_steps = run_of(p_.a_steps, terms);
-    const int64_t along_rows = run_of(p_.a_rows, chunk);
-    const bool by_rows = along_steps >= along_rows;
-    const int64_t pitch = by_rows ? pitch_for(product.steps) : kChunkRows;
-    const auto widen_rows = simd::stored_kernels<S>().widen_rows;
-    if (std::max(along_steps, along_rows) == 0) {
-      for (int64_t row = 0; row < product.rows; ++row) {
-        for (int64_t step = 0; step < product.steps; ++step)
-          gathered_[row * pitch + step] = p_.a[a_rows[row] + a_steps_[step]];
+      if constexpr (std::is_same_v<S, BFloat16>) {
+        if (pairs_ != nullptr) return pairs_->multiply(product);
       }
-    } else if (by_rows) {
-      in_runs(terms, p_.a_steps, [&](Interval run) {
-        const int64_t step = run.begin - terms.begin;
-        widen_rows(gathered_ + step, pitch, p_.a + a_steps_[step], a_rows, product.rows,
-                   run.length());
-      });
-    } else {
-      in_runs(chunk, p_.a_rows, [&](Interval run) {
-        const int64_t row = run.begin - chunk.begin;
-        widen_rows(gathered_ + row, pitch, p_.a + a_rows[row], a_steps_, product.steps,
-                   run.length());
-      });
-    }
-    Walk(by_rows ? pitch : 1).list(a_rows, 0, product.rows);
-    Walk(by_rows ? 1 : pitch).list(gathered_steps_, 0, product.steps);
-    product.a = gathered_;
-    product.a_steps = gathered_steps_;
+      kernels_.multiply(product);
+    });
   }
 
   // Where c has 16 bits, or its columns are not contiguous, the sums are kept in a buffer until
@@ -269,7 +193,8 @@ class Part {
 
   const Contraction<S, Out>& p_;
   const simd::BlockKernels<T>& kernels_ = simd::block_kernels<T>();
-  void (*pairs_)(const simd::PanelProduct<T>&) = nullptr;
+  const simd::PairKernels* pairs_ = pair_kernels_for<S>();
+  RowChunks<S> chunks_{p_.a, p_.a_rows, p_.a_steps, pairs_};
   bool writes_directly_;
   bool b_in_place_ = false;
   int64_t panel_width_ = 0;
@@ -278,8 +203,6 @@ class Part {
   T* sums_ = nullptr;
   T* gathered_ = nullptr;
   T* bias_ = nullptr;
-  int64_t a_steps_[kMostSteps];
-  int64_t gathered_steps_[kMostSteps];
 };
 
 // The `index`th of `parts` nearly equal pieces of `count`, cut at multiples of `unit`.

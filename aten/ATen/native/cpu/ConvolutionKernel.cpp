@@ -35,15 +35,23 @@ void convolve_as_linear(Unknown unknown, const ConvolutionProblem& p) {
   }
 }
 
+enum class Way : uint8_t { ByPatches, Depthwise, AsLinear, InPlace, Flipped };
+
 // The way for reals, whose vectors have `lanes` sums.
-auto way_for(Unknown unknown, const ConvolutionProblem& problem, int64_t lanes) {
+Way way_for(Unknown unknown, const ConvolutionProblem& problem, int64_t lanes) {
   const Windows& windows = problem.windows;
   // The other ways make a padded copy of an image.
-  if (!problem.channels_last && windows.is_mostly_padding()) return convolve_by_patches;
+  if (!problem.channels_last && windows.is_mostly_padding()) return Way::ByPatches;
   if (problem.channels == 1 && problem.groups >= std::max<int64_t>(problem.filter_count, 4))
-    return convolve_depthwise;
+    return Way::Depthwise;
+  // With few filters, each tap would add too few terms to repay writing the sums. The flipped way
+  // has a sum for each pixel, so those should not be many more than the positions.
+  if (unknown == Unknown::Images && windows.taps() > 1 && problem.filter_count <= 32 &&
+      problem.channels >= std::min(problem.filter_count, lanes) &&
+      windows.pixels() - windows.positions() <= windows.positions() / 4 && can_flip(windows))
+    return Way::Flipped;
   if (problem.channels_last)
-    return windows.is_pointwise() && problem.groups == 1 ? convolve_as_linear : convolve_in_place;
+    return windows.is_pointwise() && problem.groups == 1 ? Way::AsLinear : Way::InPlace;
 
   // A large image that is its own patches is a matrix already, with nothing to transpose.
   const bool is_product = windows.is_pointwise() && windows.positions() >= 8 * lanes &&
@@ -51,7 +59,7 @@ auto way_for(Unknown unknown, const ConvolutionProblem& problem, int64_t lanes) 
   const int64_t along_vectors =
       unknown == Unknown::Images ? problem.channels * windows.columns.taps : problem.filter_count;
   const bool fills_vectors = lanes > 1 && 4 * along_vectors > lanes;
-  return fills_vectors && !is_product ? convolve_in_place : convolve_by_patches;
+  return fills_vectors && !is_product ? Way::InPlace : Way::ByPatches;
 }
 
 }  // namespace
@@ -59,12 +67,18 @@ auto way_for(Unknown unknown, const ConvolutionProblem& problem, int64_t lanes) 
 void convolution_kernel(Unknown unknown, const ConvolutionProblem& problem) {
   if (!isFloatingType(problem.dtype))
     return (problem.dtype == kLong ? convolve_by_patches : convolve_in_tiles)(unknown, problem);
-  const auto way = way_for(unknown, problem,
-                           problem.dtype == kDouble ? simd::block_kernels<double>().lanes
-                                                    : simd::block_kernels<float>().lanes);
-  const bool must_widen = isReducedFloatingType(problem.dtype) &&
-                          (way == convolve_by_patches || way == convolve_depthwise);
-  (must_widen ? convolve_in_tiles : way)(unknown, problem);
+  const int64_t lanes = problem.dtype == kDouble ? simd::block_kernels<double>().lanes
+                                                 : simd::block_kernels<float>().lanes;
+  const bool is_narrow = isReducedFloatingType(problem.dtype);
+  switch (way_for(unknown, problem, lanes)) {
+    case Way::AsLinear: return convolve_as_linear(unknown, problem);
+    case Way::InPlace: return convolve_in_place(unknown, problem);
+    case Way::Flipped: return convolve_flipped(problem);
+    case Way::Depthwise:
+      return (is_narrow ? convolve_in_tiles : convolve_depthwise)(unknown, problem);
+    case Way::ByPatches:
+      return (is_narrow ? convolve_in_tiles : convolve_by_patches)(unknown, problem);
+  }
 }
 
 }  // namespace at::native::cpu

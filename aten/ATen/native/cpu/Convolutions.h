@@ -17,6 +17,11 @@ void convolve_in_place(ConvolutionUnknown unknown, const ConvolutionProblem& pro
 /// For groups of one channel. Vectors run along the groups.
 void convolve_depthwise(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
 
+/// Whether the images are a convolution of the responses, as they are with a stride of 1.
+bool can_flip(const Windows& windows);
+/// Finds the images as that convolution, whose filters are these back to front.
+void convolve_flipped(const ConvolutionProblem& problem);
+
 /// For the narrower dtypes. It widens one tile at a time, and solves that in one of the ways above.
 void convolve_in_tiles(ConvolutionUnknown unknown, const ConvolutionProblem& problem);
 

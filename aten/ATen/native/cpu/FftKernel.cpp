@@ -5,11 +5,13 @@
 #include <ATen/Parallel.h>
 #include <ATen/native/cpu/LibraryKernels.h>
 #include <ATen/native/cpu/LoadedLibrary.h>
+#include <ATen/native/cpu/Twiddles.h>
 #include <ATen/native/cpu/fft/Interface.h>
 #include <ATen/native/cpu/simd/Simd.h>
 #include <ATen/native/stubs/Fft.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace at::native::cpu {
 namespace {
@@ -75,7 +77,7 @@ void run_pass(Fft kind, const FftProblem& problem, int64_t axis) {
   const int64_t cut = std::max_element(sizes.begin(), sizes.end() - 1) - sizes.begin();
   const int64_t unit = sizes.back() > kLongLine && to.back() == 1 ? 1 : kLinesTogether;
   const int64_t part =
-      rank == 1 ? sizes[0] : unit * (1 + internal::GRAIN_SIZE / (elements / sizes[cut] * unit));
+      rank == 1 ? sizes[0] : unit * divup(internal::GRAIN_SIZE / 2, elements / sizes[cut] * unit);
 
   const bool has_real_input = kind == Fft::RealToComplex;
   const bool has_real_output = kind == Fft::ComplexToReal;
@@ -100,8 +102,44 @@ void run_pass(Fft kind, const FftProblem& problem, int64_t axis) {
   });
 }
 
+// One long line would keep one thread busy. The four-step FFT reads it as a matrix, transforms the
+// columns, multiplies by twiddle factors, and transforms the rows, and threads share each step.
+// Returns false if this is no such line, or its length has no factor near its square root.
+bool run_in_four_steps(const FftProblem& p) {
+  constexpr int64_t kShortestSide = 128;
+  const int64_t axis = p.dims.back();
+  const int64_t n = p.sizes[axis];
+  if (n < 4 * kShortestSide * kShortestSide || p.output_strides[axis] != 1 ||
+      std::ranges::count(p.sizes, 1) + 1 != std::ssize(p.sizes))
+    return false;
+  auto rows = static_cast<int64_t>(std::sqrt(static_cast<double>(n)));
+  while (rows >= kShortestSide && n % rows != 0) --rows;
+  if (rows < kShortestSide) return false;
+
+  // The first pass writes the transpose, so that the second leaves the results in their order.
+  const int64_t columns = n / rows;
+  const int64_t step = p.input_strides[axis];
+  run_pass(Fft::ComplexToComplex,
+           {p.dtype,
+            {rows, columns},
+            {},
+            p.forward,
+            p.scale,
+            p.input,
+            {columns * step, step},
+            p.output,
+            {1, rows}},
+           0);
+  apply_twiddles(p.output, p.dtype, columns, rows, p.forward);
+  run_pass(Fft::ComplexToComplex,
+           {p.dtype, {columns, rows}, {}, p.forward, 1, p.output, {rows, 1}, p.output, {rows, 1}},
+           0);
+  return true;
+}
+
 // The first pass moves the numbers into the output, and the others work there.
 void fft_kernel(Fft kind, const FftProblem& problem) {
+  if (kind == Fft::ComplexToComplex && run_in_four_steps(problem)) return;
   const int64_t last = problem.dims.back();
   run_pass(kind, problem, last);
   if (problem.dims.size() == 1) return;

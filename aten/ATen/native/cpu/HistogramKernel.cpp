@@ -1,7 +1,10 @@
 // Counts elements into bins, a tile at a time: first the bin of each, and then the totals. The two
 // steps know nothing of each other's dtypes, so that each is compiled only once for each of its
 // own.
+#include <ATen/Parallel.h>
 #include <ATen/native/cpu/Kernels.h>
+
+#include <mutex>
 
 namespace at::native::cpu {
 namespace {
@@ -39,15 +42,13 @@ void add_weights(const HistogramProblem& p, const char* weights, int64_t step, i
   });
 }
 
-}  // namespace
-
-void histogram_kernel(const HistogramProblem& problem) {
+void add_range(const HistogramProblem& problem, int64_t begin, int64_t end) {
   const impl::LoopPlan& plan = problem.elements;
   const auto find =
       c10::impl::visit_dtype(plan.operands[0].dtype, []<class T>() { return &find_bins<T>; });
   const auto weigh =
       c10::impl::visit_dtype(plan.operands.back().dtype, []<class T>() { return &add_weights<T>; });
-  plan.for_each_row(0, plan.numel(), [&](char** data, const int64_t* strides, int64_t length) {
+  plan.for_each_row(begin, end, [&](char** data, const int64_t* strides, int64_t length) {
     int64_t bins[kTile];
     for (int64_t first = 0; first < length; first += kTile) {
       const int64_t count = std::min(kTile, length - first);
@@ -59,6 +60,29 @@ void histogram_kernel(const HistogramProblem& problem) {
       }
     }
   });
+}
+
+}  // namespace
+
+// Counts are the same in any order, so threads keep their own and add them up. Sums of weights are
+// not, and stay on one thread.
+void histogram_kernel(const HistogramProblem& problem) {
+  const int64_t count = problem.elements.numel();
+  if (problem.elements.operands.size() > 1 || count <= internal::GRAIN_SIZE ||
+      count / 16 < problem.bins)
+    return add_range(problem, 0, count);
+  std::mutex mutex;
+  parallel_for(0, count, std::max(internal::GRAIN_SIZE, 8 * problem.bins),
+               [&](int64_t begin, int64_t end) {
+                 std::vector<int64_t> counts(problem.bins +
+                                             8);  // No two threads' counts share a cache line.
+                 HistogramProblem own = problem;
+                 own.totals = counts.data();
+                 add_range(own, begin, end);
+                 const std::lock_guard lock(mutex);
+                 for (int64_t i = 0; i < problem.bins; ++i)
+                   static_cast<int64_t*>(problem.totals)[i] += counts[i];
+               });
 }
 
 }  // namespace at::native::cpu

@@ -5,6 +5,7 @@
 #include <ATen/native/cpu/Convolutions.h>
 #include <ATen/native/cpu/NetworkKernels.h>
 #include <ATen/native/cpu/Scratch.h>
+#include <ATen/native/cpu/simd/Blocks.h>
 
 namespace at::native::cpu {
 namespace {
@@ -29,19 +30,26 @@ class InPlaceConvolution {
  public:
   using T = opmath_type<S>;
 
-  explicit InPlaceConvolution(const ConvolutionProblem& problem) : p_(problem) {}
+  InPlaceConvolution(ConvolutionUnknown unknown, const ConvolutionProblem& problem)
+      : unknown_(unknown), p_(problem) {}
 
-  void solve(ConvolutionUnknown unknown) const {
-    if (unknown == ConvolutionUnknown::Images) return find_images();
-    if (unknown == ConvolutionUnknown::Filters) return find_filters();
+  void solve() const {
+    if (unknown_ == ConvolutionUnknown::Filters) return find_filters();
+    const bool reorders = !p_.channels_last && p_.windows.taps() > 1 &&
+                          (unknown_ == ConvolutionUnknown::Images || turns_);
+    const Scratch<S> reordered(reorders ? p_.groups * p_.filter_count * depth_ : 0);
+    if (reorders) put_channels_last(reordered.data());
+    const S* all_filters = reorders ? reordered.data() : filters(0);
+    if (unknown_ == ConvolutionUnknown::Images) return find_images(all_filters);
+
     // Where the examples go round, each thread pads its own, and finds them in its cache.
     const bool by_examples = go_round(p_.batch) && p_.batch * positions_ >= 256 * get_num_threads();
     parallel_for(0, p_.batch, by_examples ? 1 + kProductGrain / example_cost() : p_.batch,
-                 [&](int64_t begin, int64_t end) { find_responses({begin, end}); });
+                 [&](int64_t begin, int64_t end) { find_responses({begin, end}, all_filters); });
   }
 
  private:
-  void find_responses(Interval examples) const {
+  void find_responses(Interval examples, const S* all_filters) const {
     for_each_slab(examples, [&](Interval some, int64_t group, const S* images) {
       const S* bias = static_cast<const S*>(p_.bias);
       contract<S>({.rows = some.length() * positions_,
@@ -50,7 +58,7 @@ class InPlaceConvolution {
                    .a = images,
                    .a_rows = positions_in(padded_, some.length()),
                    .a_steps = taps_in(padded_),
-                   .b = filters(group),
+                   .b = all_filters + group * p_.filter_count * depth_,
                    .b_steps = 1,
                    .b_column_stride = depth_,
                    .c = responses(some.begin, group),
@@ -83,9 +91,14 @@ class InPlaceConvolution {
     const T beta = some.begin == 0 ? 0 : 1;
     // One way packs the responses and transposes the filters. Where those are the larger, as in a
     // network's last layers, it is cheaper to pack each run of taps and write the filters by rows.
+    // So it is where the filters are too few to fill a vector.
     const int64_t run = std::min(taps.run_from(0), depth_);
+    const auto idle = [](int64_t columns) {
+      return simd::block_kernels<T>().padded(columns) - columns;
+    };
     if (taps.stride() == 1 && run >= kLeastTapColumns &&
-        3 * steps * depth_ < p_.filter_count * (3 * steps + 8 * depth_)) {
+        steps * depth_ * (3 + p_.filter_count * idle(run) / run - idle(p_.filter_count)) <
+            p_.filter_count * (3 * steps + 8 * depth_)) {
       for (int64_t first = 0; first < depth_; first += run) {
         contract<S, T>({.rows = p_.filter_count,
                         .columns = run,
@@ -120,12 +133,7 @@ class InPlaceConvolution {
 
   // Each position adds its responses, times the filters, to the pixels that it saw. Those are kept
   // with their channels last, so that a row of taps is one contiguous run.
-  void find_images() const {
-    const bool reorders = !p_.channels_last && p_.windows.taps() > 1;
-    const Scratch<S> reordered(reorders ? p_.groups * p_.filter_count * depth_ : 0);
-    if (reorders) put_channels_last(reordered.data());
-    const S* all_filters = reorders ? reordered.data() : filters(0);
-
+  void find_images(const S* all_filters) const {
     // With few channels, a row of taps is one product. Neighbouring windows then add into the same
     // pixels, so one thread must do it, and slabs are smaller so that there are more to go round.
     const int64_t run =
@@ -206,7 +214,7 @@ class InPlaceConvolution {
   // Calls `visit(some examples, group, their padded images)` until all have had their turn.
   template <class Visit>
   void for_each_slab(Interval examples, Visit visit) const {
-    const bool pads = height_ != rows_.size || width_ != columns_.size;
+    const bool pads = turns_ || height_ != rows_.size || width_ != columns_.size;
     const int64_t wanted = std::max(kPaddedElements / padded_.outer, 1 + 1024 / positions_);
     const int64_t together = pads ? std::min(wanted, examples.length()) : examples.length();
     const Scratch<S> copies(pads ? together * padded_.outer : 0);
@@ -229,7 +237,7 @@ class InPlaceConvolution {
   // With the channels last, an example is one sheet whose pixels are runs. Otherwise each channel
   // is a sheet.
   void pad(S* out, const S* in, int64_t examples) const {
-    const int64_t sheets = examples * (p_.channels_last ? 1 : planes_);
+    const int64_t sheets = examples * (p_.channels_last || turns_ ? 1 : planes_);
     parallel_for(0, sheets * height_, grain_for(padded_.row), [&](int64_t begin, int64_t end) {
       std::memset(static_cast<void*>(out + begin * padded_.row), 0,
                   (end - begin) * padded_.row * sizeof(S));
@@ -237,10 +245,15 @@ class InPlaceConvolution {
         const int64_t top = sheet * height_ + rows_.padding;
         const Interval lines{std::max(begin, top), std::min(end, top + rows_.size)};
         if (lines.length() <= 0) continue;
-        copy_matrix<S>(
-            {out + lines.begin * padded_.row + columns_.padding * padded_.column, padded_.row, 1},
-            {in + (sheet * rows_.size + lines.begin - top) * images_.row, images_.row, 1},
-            lines.length(), images_.row);
+        S* to = out + lines.begin * padded_.row + columns_.padding * padded_.column;
+        const S* from = in + sheet * (turns_ ? images_.outer : rows_.size * images_.row) +
+                        (lines.begin - top) * images_.row;
+        if (!turns_)
+          copy_matrix<S>({to, padded_.row, 1}, {from, images_.row, 1}, lines.length(), images_.row);
+        for (int64_t y = 0; turns_ && y < lines.length(); ++y) {
+          copy_matrix<S>({to + y * padded_.row, planes_, 1},
+                         {from + y * images_.row, 1, images_.plane}, columns_.size, planes_);
+        }
       }
     });
   }
@@ -257,7 +270,7 @@ class InPlaceConvolution {
     const Walk::Level channel{p_.channels, at.plane};
     const Walk::Level row{rows_.taps, rows_.dilation * at.row};
     const Walk::Level column{columns_.taps, columns_.dilation * at.column};
-    return p_.channels_last ? Walk{row, column, channel} : Walk{channel, row, column};
+    return p_.channels_last || turns_ ? Walk{row, column, channel} : Walk{channel, row, column};
   }
 
   Walk response_rows(int64_t examples) const {
@@ -272,7 +285,12 @@ class InPlaceConvolution {
   }
   int64_t example_cost() const { return positions_ * depth_ * p_.groups * p_.filter_count; }
 
+  ConvolutionUnknown unknown_;
   const ConvolutionProblem& p_;
+  // Whether the padded copy of the images puts their channels last, so that neighbouring terms of a
+  // sum lie together. See Note [Pairs].
+  bool turns_ = std::is_same_v<S, BFloat16> && unknown_ == ConvolutionUnknown::Responses &&
+                !p_.channels_last && p_.windows.taps() > 1;
   const WindowAxis& rows_ = p_.windows.rows;
   const WindowAxis& columns_ = p_.windows.columns;
   int64_t positions_ = p_.windows.positions();
@@ -281,7 +299,7 @@ class InPlaceConvolution {
   int64_t height_ = rows_.padded_size();
   int64_t width_ = columns_.padded_size();
   PlaneStrides images_{planes_, rows_.size, columns_.size, p_.channels_last};
-  PlaneStrides padded_{planes_, height_, width_, p_.channels_last};
+  PlaneStrides padded_{planes_, height_, width_, p_.channels_last || turns_};
   PlaneStrides responses_{p_.groups * p_.filter_count, rows_.positions, columns_.positions,
                           p_.channels_last};
 };
@@ -291,7 +309,7 @@ class InPlaceConvolution {
 void convolve_in_place(ConvolutionUnknown unknown, const ConvolutionProblem& problem) {
   c10::impl::visit_dtype(problem.dtype, [&]<class S>() {
     if constexpr (std::is_floating_point_v<opmath_type<S>>)
-      InPlaceConvolution<S>(problem).solve(unknown);
+      InPlaceConvolution<S>(unknown, problem).solve();
   });
 }
 

@@ -75,7 +75,7 @@ void indexed_kernel(Indexed access, const impl::LoopPlan& plan, const std::vecto
   if (access == Indexed::Read) return read(plan, picker);
 
   // A bad index is found before anything is written.
-  picker.check_all(plan);
+  if (!options.is_fresh) picker.check_all(plan);
   const bool rounds = access == Indexed::Accumulate || access == Indexed::Multiply;
   if (access == Indexed::Mean || (rounds && isReducedFloatingType(plan.operands[0].dtype)))
     return scatter_rounding_once(access, plan, picker, options);

@@ -6,6 +6,7 @@
 #include <ATen/native/cpu/UpdateKernels.h>
 #include <ATen/native/cpu/simd/Simd.h>
 #include <ATen/native/stubs/Check.h>
+#include <ATen/native/stubs/Direct.h>
 
 #include <cstdlib>
 
@@ -14,6 +15,7 @@ namespace at::native::cpu {
 void register_kernels() {
   pointwise_stub.set_kernel(kCPU, pointwise_kernel);
   copy_stub.set_kernel(kCPU, copy_kernel);
+  threaded_join_stub.set_kernel(kCPU, join_kernel);
   reduce_stub.set_kernel(kCPU, reduce_kernel);
   vector_norm_stub.set_kernel(kCPU, vector_norm_kernel);
   logsumexp_stub.set_kernel(kCPU, logsumexp_kernel);

@@ -20,6 +20,7 @@ void register_kernels();
 void pointwise_kernel(Pointwise functor, const impl::LoopPlan& plan,
                       const FunctorParameters& parameters);
 void copy_kernel(const impl::LoopPlan& plan);
+void join_kernel(const std::vector<impl::LoopPlan>& plans);
 void reduce_kernel(Reduce reduction, const impl::LoopPlan& plan);
 void order_kernel(const OrderProblem& problem);
 void search_kernel(const SearchProblem& problem);

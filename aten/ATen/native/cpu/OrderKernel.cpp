@@ -219,7 +219,10 @@ void search(const SearchProblem& p, int64_t begin, int64_t end) {
     const auto is_passed = [&](T x) {
       return right ? !(convert<Wide>(x) > value) : !(convert<Wide>(x) >= value);
     };
-    const int64_t place = std::partition_point(line, line + p.length, is_passed) - line;
+    // A binary search with no branch, since the processor could not guess which way each goes.
+    int64_t place = 0;
+    for (int64_t left = p.length; left > 0; left /= 2)
+      place += (left - left / 2) & -int64_t{is_passed(line[place + left / 2])};
     if (p.place_dtype == kLong) {
       static_cast<int64_t*>(p.places)[i] = place;
     } else {

@@ -107,9 +107,10 @@ class TiledLoop {
         writes && !accesses_[0].buffered && columns > kStreamedRun && result_outgrows_caches(plan);
 
     // Where an operand lies across the loop, a square tile uses the whole of each line it fetches.
-    const int64_t elements = any_transposed ? most_elements
-                             : any_buffered ? buffered_run
-                                            : grain_ / 2;
+    const bool fills = only_moves_ && !streams_ && plan.operands[1].strides[0] == 0;
+    const int64_t elements = any_transposed           ? most_elements
+                             : any_buffered && !fills ? buffered_run
+                                                      : grain_ / 2;
     tile_columns_ =
         std::min(columns, any_transposed ? std::max(kSquareSide, elements / rows_) : elements);
     tile_rows_ = std::min(rows_, elements / tile_columns_);
@@ -284,9 +285,31 @@ void move_row(void* out, const void* const* in, int64_t count, const Scalar* /*p
   std::memmove(out, in[0], static_cast<size_t>(count) * kBytes);
 }
 
+// A real number is the first half of a complex one whose other bits are zeros.
+void add_zero_parts(void* out, const void* const* in, int64_t count, const Scalar* /*parameters*/) {
+  simd::run_kernels().spread(static_cast<char*>(out), static_cast<const char*>(in[0]), count);
+}
+
+// Splitting the heads of attention exchanges two dimensions and leaves short rows whole. Either the
+// reads or the writes must then jump between rows, and the processor can follow a few such streams
+// but not many. So the shorter of the two dimensions goes inside.
+bool gains_by_reading_in_order(const impl::LoopPlan& plan) {
+  if (plan.shape.size() < 3 || plan.numel() < 8 * internal::GRAIN_SIZE) return false;
+  const DimVector& from = plan.operands[1].strides;
+  const int64_t row_bytes = plan.shape[0] * from[0];
+  return from[0] == static_cast<int64_t>(elementSize(plan.operands[1].dtype)) && row_bytes >= 128 &&
+         row_bytes <= 1024 && from[2] == row_bytes && plan.shape[2] >= 8 &&
+         plan.shape[2] < std::min<int64_t>(plan.shape[1], 33);
+}
+
 // The tiles do any conversion of an extended dtype as they are loaded, which leaves only a move.
 void copy_extended(const impl::LoopPlan& plan) {
   const ScalarType to = plan.operands[0].dtype;
+  const impl::LoopOperand& source = plan.operands[1];
+  if (to == kComplexFloat && !source.constant && isFloatingType(source.dtype))
+    return run_rows(plan,
+                    {.function = add_zero_parts, .out = to, .in = {kFloat}, .is_conversion = true},
+                    nullptr);
   const auto move = c10::impl::visit_any_dtype(to, []<class T>() { return &move_row<sizeof(T)>; });
   run_rows(plan, {.function = move, .out = to, .in = {to}, .is_conversion = true}, nullptr);
 }
@@ -308,6 +331,13 @@ void pointwise_kernel(Pointwise functor, const impl::LoopPlan& plan,
 }
 
 void copy_kernel(const impl::LoopPlan& plan) {
+  if (gains_by_reading_in_order(plan)) {
+    impl::LoopPlan turned = plan;
+    std::swap(turned.shape[1], turned.shape[2]);
+    for (impl::LoopOperand& operand : turned.operands)
+      std::swap(operand.strides[1], operand.strides[2]);
+    return copy_kernel(turned);
+  }
   // A constant is converted once, as its buffer is filled.
   const ScalarType to = plan.operands[0].dtype;
   const ScalarType from = plan.operands[1].constant ? to : plan.operands[1].dtype;

@@ -52,6 +52,37 @@ simd::RowFunction row_loop(Indexed access, ScalarType dtype) {
   return simd::pointwise_row(functor, dtype).function;
 }
 
+// Says which thread a row of the destination belongs to. Each has one range of rows if it can: the
+// loop that wrote them was cut the same way, so they are in its cache. But indices may crowd
+// together, as the common words of a text do, and then rows are dealt out by a hash.
+class Owners {
+ public:
+  Owners() = default;
+  Owners(const impl::LoopPlan& plan, const Picker& picker, int64_t count) : count_(count) {
+    const PickedDim& dim = picker.dims()[0];
+    const int64_t rows = plan.numel() / plan.shape[0];
+    if (picker.dims().size() > 1 || dim.size * dim.byte_stride <= 0) return;
+    per_byte_ = static_cast<double>(count) / static_cast<double>(dim.size * dim.byte_stride);
+    const int64_t samples = std::min(rows, 64 * count);
+    std::vector<int64_t> shares(count);
+    for (int64_t i = 0; i < samples; ++i)
+      ++shares[of(nullptr, picker.offset(start_of(plan, i * (rows / samples), 1).index))];
+    if (3 * std::ranges::max(shares) * count > 4 * samples) per_byte_ = 0;
+  }
+
+  // For the row that an index puts `offset` bytes past `origin`.
+  int64_t of(const char* origin, int64_t offset) const {
+    if (per_byte_ > 0)
+      return std::min(count_ - 1, static_cast<int64_t>(static_cast<double>(offset) * per_byte_));
+    const uint64_t hash = (reinterpret_cast<uintptr_t>(origin) + offset) * 0x9E3779B97F4A7C15;
+    return static_cast<int64_t>(((hash >> 32) * count_) >> 32);
+  }
+
+ private:
+  int64_t count_ = 1;
+  double per_byte_ = 0;
+};
+
 class Scatter {
  public:
   Scatter(Indexed access, const impl::LoopPlan& plan, const Picker& picker, const Scalar& alpha)
@@ -66,7 +97,7 @@ class Scatter {
         row_(row_loop(access, conversion_.computed)) {}
 
   void run(const impl::LoopPlan& plan) const {
-    if (updates_rows(plan) && plan.shape.size() > 1) return run_own_rows(plan, 0, 1);
+    if (updates_rows(plan) && plan.shape.size() > 1) return run_own_rows(plan, 0, Owners());
     const int64_t line_bytes = picker_.visited_line(plan, /*operand=*/0);
     plan.for_each_row(0, plan.numel(), [&](char** data, const int64_t*, int64_t count) {
       prefetch_row(data[0], line_bytes);
@@ -74,8 +105,8 @@ class Scatter {
     });
   }
 
-  // Looks at every row of updates, and takes those whose destination hashes to `owner`.
-  void run_own_rows(const impl::LoopPlan& plan, uint64_t owner, uint64_t owners) const {
+  // Looks at every row of updates, and takes those whose destination belongs to `owner`.
+  void run_own_rows(const impl::LoopPlan& plan, int64_t owner, const Owners owners) const {
     constexpr int64_t kBatch = 256;
     const Triple<int64_t> down = steps_along(plan, 1);
     const int64_t width = plan.shape[0];
@@ -91,9 +122,9 @@ class Scatter {
       int64_t own[kBatch];
       int64_t found = 0;
       for (int64_t i = 0; i < count; ++i) {
-        const uint64_t hash = reinterpret_cast<uintptr_t>(destination(i)) * 0x9E3779B97F4A7C15;
+        const int64_t offset = picker.offset(first.index + i * down.index);
         own[found] = i;
-        found += ((hash >> 32) * owners) >> 32 == owner ? 1 : 0;
+        found += owners.of(first.to + i * down.to, offset) == owner ? 1 : 0;
       }
       for (int64_t i = 0; i < found; ++i) {
         if (i + 1 < found) prefetch_row(destination(own[i + 1]), std::min(width * bytes_, kAhead));
@@ -146,7 +177,8 @@ void scatter(Indexed access, const impl::LoopPlan& plan, const Picker& picker,
              const Scalar& alpha) {
   const Scatter scatter(access, plan, picker, alpha);
   const int64_t count = plan.numel();
-  const int64_t threads = std::min<int64_t>(get_num_threads(), divup(count, internal::GRAIN_SIZE));
+  const int64_t grain = internal::GRAIN_SIZE / (updates_rows(plan) ? 1 : 4);
+  const int64_t threads = std::min<int64_t>(get_num_threads(), divup(count, grain));
   if (threads == 1) return scatter.run(plan);
 
   // Updates cannot meet if they differ along a dimension that no index decides. Find the outermost
@@ -163,8 +195,9 @@ void scatter(Indexed access, const impl::LoopPlan& plan, const Picker& picker,
   // Cutting every row up would have each thread skip through all of memory, so rows are dealt out.
   if (updates_rows(plan) && plan.shape[0] >= kNarrowest && count / plan.shape[0] >= 8 * threads &&
       (free == 0 || parts < threads)) {
+    const Owners owners(plan, picker, threads);
     return parallel_for(0, threads, 1, [&](int64_t begin, int64_t end) {
-      for (int64_t owner = begin; owner < end; ++owner) scatter.run_own_rows(plan, owner, threads);
+      for (int64_t owner = begin; owner < end; ++owner) scatter.run_own_rows(plan, owner, owners);
     });
   }
   parallel_for(0, parts, divup(parts, threads), [&](int64_t begin, int64_t end) {

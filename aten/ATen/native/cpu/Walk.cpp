@@ -47,4 +47,20 @@ void Walk::list(int64_t* offsets, int64_t first, int64_t count) const {
   }
 }
 
+bool Walk::is_even() const {
+  return std::all_of(levels_, levels_ + count_,
+                     [](Level level) { return level.size == 1 || level.stride % 2 == 0; });
+}
+
+std::optional<Walk> Walk::by_words() const {
+  if (stride() != 1 || (count_ > 1 && levels_[0].size % 2 != 0)) return std::nullopt;
+  Walk words = *this;
+  words.levels_[0].size /= 2;
+  for (int i = 1; i < count_; ++i) {
+    if (levels_[i].stride % 2 != 0) return std::nullopt;
+    words.levels_[i].stride /= 2;
+  }
+  return words;
+}
+
 }  // namespace at::native::cpu

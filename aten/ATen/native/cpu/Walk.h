@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 
 namespace at::native::cpu {
 
@@ -33,6 +34,11 @@ class Walk {
   int64_t run_from(int64_t index) const {
     return count_ == 1 ? INT64_MAX : levels_[0].size - index % levels_[0].size;
   }
+  /// Whether every offset is even.
+  bool is_even() const;
+  /// If each even value leads to a word of two elements, and the next value to that word's second:
+  /// the walk over those words.
+  std::optional<Walk> by_words() const;
 
  private:
   Level levels_[3];  // The innermost first.

@@ -215,6 +215,8 @@ void scatter_widened(Indexed access, const impl::LoopPlan& plan, const Picker& p
 
 void scatter_rounding_once(Indexed access, const impl::LoopPlan& plan, const Picker& picker,
                            const IndexedOptions& options) {
+  if (access != Indexed::Mean && scatter_by_lines(access, plan, picker, options.alpha)) return;
+
   // Grouping an update costs as much as widening dozens of elements, unless it is a long row.
   const bool has_long_rows = updates_rows(plan) && plan.shape[0] >= 256;
   const int64_t reach = has_long_rows ? 0 : dense_reach(plan, picker);

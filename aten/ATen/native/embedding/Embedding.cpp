@@ -4,7 +4,7 @@
 //
 // In PyTorch: ATen/native/Embedding.cpp and ATen/native/Onehot.cpp.
 #include <ATen/native/Operands.h>
-#include <ATen/native/stubs/Direct.h>
+#include <ATen/native/indexing/IndexedView.h>
 #include <ATen/ops/embedding.h>
 #include <ATen/ops/embedding_native.h>
 #include <ATen/ops/indexing.h>
@@ -59,12 +59,10 @@ Tensor embedding_dense_backward(const Tensor& grad_output, const Tensor& indices
   Tensor result = rows.new_zeros({num_weights, length});
   if (scale_grad_by_freq) {
     result.index_reduce_(0, indices.flatten(), rows, "mean", /*include_self=*/false);
-  } else if (join_stub.serves(result.device())) {
-    // Only a GPU has that stub. There index_add_ adds in any order, and this sorts the rows first.
-    const List<std::optional<Tensor>> places{indices.flatten()};
-    result.index_put_(places, rows, /*accumulate=*/true);
-  } else {
-    result.index_add_(0, indices.flatten(), rows);
+  } else if (!result.is_meta()) {
+    // It is index_add_, but in a fixed order on a GPU too.
+    select_slices(result, 0, indices.flatten())
+        .write(rows, Indexed::Accumulate, {.is_ordered = true, .is_fresh = true});
   }
   if (padding_idx >= 0 && padding_idx < num_weights) result.select(0, padding_idx).zero_();
   return result;

@@ -20,13 +20,38 @@ enum class PolynomialKind : uint8_t {
   Legendre
 };
 
-/// Runs a recurrence from 1, which has degree 0, and `first`. An overflow soon ends it with NaN.
-template <class Next>
-C10_HOST_DEVICE double by_recurrence(int64_t degree, double first, Next next) {
-  double earlier = 1;
-  double value = first;
-  for (int64_t k = 1; k < degree && !std::isnan(value); ++k) {
-    const double later = next(static_cast<double>(k), value, earlier);
+/// The polynomial of degree k + 1 is ((a x + b) p - c q) / d, where p and q have degrees k and k
+/// - 1. That of degree 0 is 1, and that of degree -1 is 0.
+struct RecurrenceStep {
+  double a;
+  double b;
+  double c;
+  double d;
+};
+
+C10_HOST_DEVICE inline RecurrenceStep recurrence_step(PolynomialKind kind, double k) {
+  switch (kind) {
+    case PolynomialKind::ChebyshevT: return {k == 0 ? 1.0 : 2.0, 0, 1, 1};
+    case PolynomialKind::ChebyshevU: return {2, 0, 1, 1};
+    case PolynomialKind::ChebyshevV: return {2, k == 0 ? -1.0 : 0.0, 1, 1};
+    case PolynomialKind::ChebyshevW: return {2, k == 0 ? 1.0 : 0.0, 1, 1};
+    case PolynomialKind::HermiteH: return {2, 0, 2 * k, 1};
+    case PolynomialKind::HermiteHe: return {1, 0, k, 1};
+    case PolynomialKind::Laguerre: return {-1, 2 * k + 1, k, k + 1};
+    default: return {2 * k + 1, 0, k, k + 1};
+  }
+}
+
+/// Up to this degree, every family goes by its recurrence.
+inline constexpr int64_t kLowDegree = 32;
+
+/// An overflow soon ends it with NaN.
+C10_HOST_DEVICE inline double by_recurrence(PolynomialKind kind, double x, int64_t degree) {
+  double earlier = 0;
+  double value = 1;
+  for (int64_t k = 0; k < degree && !std::isnan(value); ++k) {
+    const RecurrenceStep step = recurrence_step(kind, static_cast<double>(k));
+    const double later = ((step.a * x + step.b) * value - step.c * earlier) / step.d;
     earlier = value;
     value = later;
   }
@@ -51,11 +76,6 @@ C10_HOST_DEVICE inline double chebyshev_by_angle(PolynomialKind kind, double x, 
 
 C10_HOST_DEVICE inline double chebyshev(PolynomialKind kind, double x, int64_t degree) {
   using Kind = PolynomialKind;
-  if (degree <= 32) {
-    const double offset = kind == Kind::ChebyshevV ? -1 : (kind == Kind::ChebyshevW ? 1 : 0);
-    return by_recurrence(degree, kind == Kind::ChebyshevT ? x : 2 * x + offset,
-                         [x](double /*k*/, double p, double q) { return 2 * x * p - q; });
-  }
   const auto n = static_cast<double>(degree);
   if (!(x < 0)) return chebyshev_by_angle(kind, x, n);
   // Mirroring x gives the sign (-1)ⁿ, and exchanges V with W.
@@ -69,25 +89,11 @@ C10_HOST_DEVICE inline double chebyshev(PolynomialKind kind, double x, int64_t d
 C10_NOINLINE C10_HOST_DEVICE inline double polynomial(PolynomialKind kind, double x, double n) {
   if (!(n > -1 && n < 0x1p63)) return 0;
   const auto degree = static_cast<int64_t>(n);
-  if (degree == 0) return 1;
-  switch (kind) {
-    case PolynomialKind::HermiteH:
-      return by_recurrence(degree, 2 * x,
-                           [x](double k, double p, double q) { return 2 * (x * p - k * q); });
-    case PolynomialKind::HermiteHe:
-      return by_recurrence(degree, x, [x](double k, double p, double q) { return x * p - k * q; });
-    case PolynomialKind::Laguerre:
-      if (x == 0) return 1;
-      return by_recurrence(degree, 1 - x, [x](double k, double p, double q) {
-        return ((2 * k + 1 - x) * p - k * q) / (k + 1);
-      });
-    case PolynomialKind::Legendre:
-      if (std::abs(x) == 1) return degree % 2 == 0 ? 1 : x;
-      return by_recurrence(degree, x, [x](double k, double p, double q) {
-        return ((2 * k + 1) * x * p - k * q) / (k + 1);
-      });
-    default: return chebyshev(kind, x, degree);
-  }
+  if (degree > kLowDegree && kind <= PolynomialKind::ChebyshevW) return chebyshev(kind, x, degree);
+  // Here the recurrence would never overflow, however long it ran.
+  if (kind == PolynomialKind::Laguerre && x == 0) return 1;
+  if (kind == PolynomialKind::Legendre && std::abs(x) == 1) return degree % 2 == 0 ? 1 : x;
+  return by_recurrence(kind, x, degree);
 }
 
 template <class T>

@@ -154,6 +154,17 @@ struct Logit {
 };
 
 template <class T>
+struct LogitBackward {
+  T low;
+  T high;
+  T outside;  ///< 0 where `logit` clamps, and NaN where it has no value.
+  C10_HOST_DEVICE T operator()(T grad, T x) const {
+    const T slope = grad / (x * (1 - x));
+    return (x < low) | (x > high) ? outside : slope;
+  }
+};
+
+template <class T>
 struct NanToNum {
   T for_nan;
   T for_top;

@@ -6,6 +6,7 @@
 // In PyTorch: ATen/native/TensorAdvancedIndexing.cpp.
 #include <ATen/MemoryOverlap.h>
 #include <ATen/native/Checks.h>
+#include <ATen/native/indexing/FreshScatter.h>
 #include <ATen/native/indexing/IndexedView.h>
 #include <ATen/native/indexing/ScatterPlan.h>
 #include <ATen/native/views/ViewGeometry.h>
@@ -201,6 +202,11 @@ void multiply_complex(const ScatterPlan& plan, const Tensor& values) {
 
 }  // namespace
 
+bool& FreshScatter::flag() {
+  constinit thread_local bool is_on = false;
+  return is_on;
+}
+
 void run_scatter(const ScatterPlan& plan) {
   Tensor result = plan.result;
   if (plan.index.numel() == 0) {
@@ -217,7 +223,10 @@ void run_scatter(const ScatterPlan& plan) {
   if (!plan.includes_self) leave_self_out(selection, plan.access, values);
   if (plan.access == Indexed::Multiply && result.is_complex())
     return multiply_complex(plan, values);
-  selection.write(values, plan.access, {.alpha = plan.alpha, .counts_self = plan.includes_self});
+  selection.write(values, plan.access,
+                  {.alpha = plan.alpha,
+                   .counts_self = plan.includes_self,
+                   .is_fresh = !plan.was_given || FreshScatter::is_on()});
 }
 
 // index_fill_ may write into an expanded tensor, since elements that are one get the same value. No

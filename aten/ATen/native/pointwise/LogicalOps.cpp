@@ -112,8 +112,9 @@ bool equal(const Tensor& self, const Tensor& other) {
     return a.eq(b).all().item<bool>();
   };
   // Large tensors that differ mostly do so from the start, which a short look finds.
-  if (self.numel() > 65536 && self.size(0) >= 64) {
-    const int64_t head = self.size(0) / 64;
+  for (const int64_t share : {1024, 32}) {
+    if (self.numel() <= 65536 || self.size(0) < share) continue;
+    const int64_t head = self.size(0) / share;
     if (!all_equal(self.narrow(0, 0, head), other.narrow(0, 0, head))) return false;
   }
   return all_equal(self, other);

@@ -211,6 +211,14 @@ PointwisePlan logit(const Tensor& self, std::optional<double> eps, Output& into)
   return pointwise(Pointwise::Logit, into, {self}, {margin, 1 - margin});
 }
 
+PointwisePlan logit_backward(const Tensor& grad_output, const Tensor& self,
+                             std::optional<double> eps, Output& into) {
+  const bool clamps = eps && *eps >= 0;
+  const double margin = clamps ? *eps : 0;
+  return pointwise(Pointwise::LogitBackward, into, {grad_output, self},
+                   {margin, 1 - margin, clamps ? 0 : NAN});
+}
+
 // An infinity becomes by default the largest finite number of the tensor's own dtype.
 PointwisePlan nan_to_num(const Tensor& self, std::optional<double> nan,
                          std::optional<double> posinf, std::optional<double> neginf, Output& into) {

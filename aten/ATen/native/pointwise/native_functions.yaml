@@ -1571,7 +1571,16 @@
   inplace: greater_equal_.Scalar
   out: greater_equal.Scalar_out
 
-# The gradients of `tanh` and `sigmoid`, each in one pass
+# The gradients of `logit`, `tanh` and `sigmoid`, each in one pass
+
+- func: logit_backward(Tensor grad_output, Tensor self, float? eps=None) -> Tensor
+  doc: The gradient of `logit`.
+  module: nn
+  out: logit_backward.grad_input
+  structured: PointwisePlan
+  dispatch:
+    CPU, CUDA: run_pointwise
+  tags: pointwise
 
 - func: tanh_backward(Tensor grad_output, Tensor output) -> Tensor
   doc: The gradient of `tanh`, from its result.

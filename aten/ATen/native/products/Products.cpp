@@ -9,7 +9,7 @@
 #include <ATen/ExpandUtils.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/products/ProductPlan.h>
-#include <ATen/native/stubs/GemmWithBias.h>
+#include <ATen/native/stubs/Gemm.h>
 #include <ATen/ops/copy_native.h>
 #include <ATen/ops/products_native.h>
 #include <c10/core/impl/Strides.h>
@@ -119,26 +119,14 @@ bool adds_bias(const ProductPlan& plan) {
          bias->size(-1) == result.size(1) && bias->is_contiguous() && !bias->is_alias_of(result);
 }
 
-// Returns false if cuBLASLt declines.
-bool multiply_with_bias_on_gpu(const ProductPlan& plan) {
-  const Tensor& result = *plan.result;
-  Tensor a_copy;
-  Tensor b_copy;
-  bool is_queued = false;
-  gemm_with_bias_stub(
-      result.device(),
-      {result.scalar_type(),
-       1,
-       result.size(0),
-       result.size(1),
-       plan.a->size(1),
-       plan.alpha,
-       0,
-       stack_of(*plan.a, Side::Row, a_copy),
-       stack_of(*plan.b, Side::Column, b_copy),
-       {result.data_ptr(), 0, Matrices(result, Side::Column).leading_stride(false), false}},
-      plan.addend->data_ptr(), &is_queued);
-  return is_queued;
+// Returns whether the device took it. cuBLASLt may decline, and other devices are not asked.
+bool multiply_with_bias(Device device, GemmProblem problem, const Tensor& bias) {
+  problem.beta = 0;
+  problem.bias = bias.data_ptr();
+  bool is_taken = device.is_cpu();
+  if (device.is_cpu()) gemm_stub(device, problem);
+  if (device.is_cuda()) gemm_with_bias_stub(device, problem, &is_taken);
+  return is_taken;
 }
 
 }  // namespace
@@ -160,39 +148,36 @@ void run_product(const ProductPlan& plan) {
     run_product(wide);
     return void(result.copy_(sums));
   }
-  if (result.is_cuda() && adds_bias(plan) && multiply_with_bias_on_gpu(plan)) return;
-  const bool has_bias = result.is_cpu() && adds_bias(plan);
+
+  Tensor a_copy;
+  Tensor b_copy;
+  const ScalarType dtype = plan.a->scalar_type();
+  const Matrices c(result, Side::Column);
+  GemmProblem problem{dtype,
+                      c.batch.size,
+                      c.rows.size,
+                      c.columns.size,
+                      plan.a->size(-1),
+                      plan.alpha,
+                      plan.beta,
+                      stack_of(*plan.a, Side::Row, a_copy),
+                      stack_of(*plan.b, Side::Column, b_copy),
+                      {result.data_ptr(), c.batch.stride, c.leading_stride(false), false},
+                      result.scalar_type() != dtype};
+  if (adds_bias(plan) && multiply_with_bias(result.device(), problem, *plan.addend)) return;
 
   // GEMM adds to what its result holds, so any other addend is broadcast into that first.
-  if (plan.addend != nullptr && !has_bias && !plan.addend->is_same(result)) {
+  if (plan.addend != nullptr && !plan.addend->is_same(result)) {
     Tensor target = result;
     native::copy_(target, *plan.addend, false);
   }
 
   // A BLAS promises nothing about a sum of no terms.
-  const ScalarType dtype = plan.a->scalar_type();
-  const int64_t terms = plan.a->size(-1);
-  if (terms == 0 && c10::impl::is_inexact(dtype)) {
+  if (problem.k == 0 && c10::impl::is_inexact(dtype)) {
     plan.addend != nullptr ? result.mul_(plan.beta) : result.zero_();
     return;
   }
-
-  Tensor a_copy;
-  Tensor b_copy;
-  const Matrices c(result, Side::Column);
-  (c10::impl::is_inexact(dtype) ? gemm_stub : integer_gemm_stub)(
-      result.device(), {dtype,
-                        c.batch.size,
-                        c.rows.size,
-                        c.columns.size,
-                        terms,
-                        plan.alpha,
-                        has_bias ? 0 : plan.beta,
-                        stack_of(*plan.a, Side::Row, a_copy),
-                        stack_of(*plan.b, Side::Column, b_copy),
-                        {result.data_ptr(), c.batch.stride, c.leading_stride(false), false},
-                        result.scalar_type() != dtype,
-                        has_bias ? plan.addend->data_ptr() : nullptr});
+  (c10::impl::is_inexact(dtype) ? gemm_stub : integer_gemm_stub)(result.device(), problem);
 }
 
 }  // namespace at::native

@@ -1,9 +1,11 @@
 // Operators that copy several tensors into one.
 //
 // Each tensor is copied into a view of the result, so the only kernel is that of copy_, which also
-// converts it to the dtype that they all promote to. A GPU makes many such copies in one launch.
+// converts it to the dtype that they all promote to. A GPU makes many such copies in one launch,
+// and the CPU shares them among its threads.
 //
 // In PyTorch: ATen/native/TensorShape.cpp.
+#include <ATen/Parallel.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/native/Checks.h>
 #include <ATen/native/stubs/Direct.h>
@@ -21,13 +23,14 @@ namespace {
 // A tensor of sizes [0] may be joined to anything, which lets a loop start from `empty({0})`.
 bool is_placeholder(const Tensor& tensor) { return tensor.dim() == 1 && tensor.numel() == 0; }
 
-// Makes each copy as it comes, or on a device that takes them together, all of them at the end.
+// Makes each copy as it comes, or where that pays, all of them together at the end.
 class Copies {
  public:
-  explicit Copies(Device device) : device_(device) {}
+  explicit Copies(const Tensor& result)
+      : device_(result.device()), is_large_(result.numel() > 2 * internal::GRAIN_SIZE) {}
 
   void add(Tensor place, const Tensor& tensor) {
-    if (!join_stub.serves(device_) || place.scalar_type() != tensor.scalar_type()) {
+    if (place.scalar_type() != tensor.scalar_type() || !should_wait(place, tensor)) {
       native::copy_(place, tensor, false);
     } else if (tensor.numel() > 0) {
       TensorIteratorConfig config;
@@ -36,11 +39,21 @@ class Copies {
     }
   }
   void finish() const {
-    if (!plans_.empty()) join_stub(device_, plans_);
+    if (plans_.empty()) return;
+    join_stub.serves(device_) ? join_stub(device_, plans_) : threaded_join_stub(device_, plans_);
   }
 
  private:
+  // The CPU moves a short contiguous run in less time than it takes to plan that.
+  bool should_wait(const Tensor& place, const Tensor& tensor) const {
+    if (join_stub.serves(device_)) return true;
+    return device_.is_cpu() && is_large_ &&
+           (place.numel() > internal::GRAIN_SIZE / 4 || !place.is_contiguous() ||
+            !tensor.is_contiguous());
+  }
+
   Device device_;
+  bool is_large_;
   std::vector<impl::LoopPlan> plans_;
 };
 
@@ -97,7 +110,7 @@ void stack(TensorList tensors, int64_t dim, Output& result) {
 namespace at::native {
 
 void cat_out(TensorList tensors, int64_t dim, const Tensor& result) {
-  Copies copies(result.device());
+  Copies copies(result);
   int64_t start = 0;
   for (const Tensor& tensor : tensors) {
     if (is_placeholder(tensor)) continue;
@@ -109,7 +122,7 @@ void cat_out(TensorList tensors, int64_t dim, const Tensor& result) {
 }
 
 void stack_out(TensorList tensors, int64_t dim, const Tensor& result) {
-  Copies copies(result.device());
+  Copies copies(result);
   for (int64_t i = 0; i < std::ssize(tensors); ++i)
     copies.add(native::select(result, dim, i), tensors[i]);
   copies.finish();

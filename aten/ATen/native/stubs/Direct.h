@@ -14,6 +14,9 @@ namespace at::native {
 /// Each plan is one for copy_stub, into its own part of one result. Unlike those of copy_list_stub,
 /// they share a launch even if their rows have gaps between them. None is empty.
 inline constinit OptionalStub<const std::vector<impl::LoopPlan>&> join_stub("join");
+/// The same for the CPU, which has no launches to save, but can share large joins among its
+/// threads.
+inline constinit DispatchStub<const std::vector<impl::LoopPlan>&> threaded_join_stub("join");
 
 /// A contiguous vector of evenly spaced numbers, each worked out in 64 bits and rounded once.
 struct RangeProblem {

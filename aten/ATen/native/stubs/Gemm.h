@@ -30,13 +30,15 @@ struct GemmProblem {
   MatrixStack b;
   MatrixStack c;                  ///< Never transposed.
   bool keeps_float_sums = false;  ///< Whether c is of Float, though `dtype` has 16 bits.
-  /// A contiguous row of `dtype`, which is added to each row of c as that is written. It is for the
-  /// CPU's products of reals, with a beta of 0.
+  /// A contiguous row of `dtype`, which is added to each row of c as that is written. It is for
+  /// reals, with a beta of 0. A GPU takes it only through gemm_with_bias_stub.
   const void* bias = nullptr;
 };
 
 /// For reals, and at least one term in each sum.
 inline constinit DispatchStub<const GemmProblem&> gemm_stub("gemm");
+/// For a GPU, whose library may decline a bias. It sets its last argument to whether it took it.
+inline constinit DispatchStub<const GemmProblem&, bool*> gemm_with_bias_stub("gemm with bias");
 /// For integers, which no BLAS multiplies.
 inline constinit DispatchStub<const GemmProblem&> integer_gemm_stub("integer gemm");
 

@@ -5,14 +5,16 @@
 /// `index`, `gather`, `scatter` and their kin differ only in how indices line up with the result.
 /// Each lines them up as one more operand of a loop, and one kernel does the rest: it checks each
 /// index, multiplies it by the stride of its dimension, and moves the element at that offset. The
-/// CPU checks all the indices of a write first, so a bad one leaves the tensor as it was.
+/// CPU checks all the indices of a write first, so a bad one leaves the tensor as it was. A new
+/// result is spared that pass.
 ///
 /// Note [Scatters round once]
 /// A BFloat16 has 8 significant bits, so 256 + 1 is 256, and a sum that is stored after each term
 /// stops growing there. A kernel therefore groups the updates by their destination, folds each
 /// group in a Float, and stores it once. Its memory grows with the updates and not with the tensor
 /// that they go into. The same grouping gives a mean its count, and a GPU a fixed order. Where the
-/// tensor is not much larger than the updates, the CPU keeps a Float for each element instead.
+/// tensor is not much larger than the updates, the CPU keeps a Float for each element instead, and
+/// where each row of updates has a line of its own, a Float for each element of that line.
 #pragma once
 
 #include <ATen/LoopPlan.h>
@@ -55,6 +57,7 @@ struct IndexedOptions {
   Scalar alpha = 1;         ///< What Accumulate multiplies each value by.
   bool counts_self = true;  ///< Whether Mean counts what was there, which it adds in any case.
   bool is_ordered = false;  ///< Whether writes that meet must land in order, as the CPU's do.
+  bool is_fresh = false;    ///< Whether nobody will see the destination if an index is bad.
 };
 
 /// Operands: destination, source, and the first array of indices, of Long or Int. The indices move

@@ -54,7 +54,7 @@
   _(Silu, Reals) _(SiluBackward, Reals) _(Mish, Reals) _(MishBackward, Reals)                    \
   _(Softplus, Reals) _(SoftplusBackward, Reals) _(LogSigmoid, Reals) _(LogSigmoidBackward, Reals)\
   _(Hardsigmoid, Reals) _(HardsigmoidBackward, Reals) _(Hardswish, Reals)                        \
-  _(HardswishBackward, Reals)
+  _(HardswishBackward, Reals) _(LogitBackward, Reals)
 // clang-format on
 
 namespace at::native {

@@ -38,10 +38,12 @@ struct PanelProduct {
 
 /// The loops for BFloat16 in words of two terms. See Note [Pairs].
 struct PairKernels {
-  /// a and b hold words, and `steps` counts those. The rows of a are contiguous and evenly spaced,
-  /// so `a_steps` is not read. Both may be read as whole tiles, and hold zeros past the last step.
-  /// It is null where the processor has no such instruction, or widening is as quick.
+  /// a and b hold words, and `steps` counts those. It is null where the processor has no such
+  /// instruction, or widening is as quick.
   void (*multiply)(const PanelProduct<float>& product);
+  /// If not, the rows of a must be contiguous and evenly spaced. Both factors are then read as
+  /// whole tiles, and must hold zeros past the last step.
+  bool takes_any_offsets;
   /// Makes word i of `first[i]` and `second[i]`.
   void (*interleave)(void* words, const void* first, const void* second, int64_t count);
 };

@@ -68,7 +68,7 @@ template <int kRows, int kVectors, bool kPairs, class T>
 HWY_NOINLINE void multiply_block(const PanelProduct<T>& p, int64_t first) {
   const T* a[kRows];
   Vec<T> sums[kRows][kVectors];
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (int r = 0; r < kRows; ++r) {
     a[r] = p.a + p.a_rows[first + r];
 #pragma GCC unroll 4
@@ -81,11 +81,11 @@ HWY_NOINLINE void multiply_block(const PanelProduct<T>& p, int64_t first) {
   // [block]
   const T* b = p.b;
   for (int64_t step = 0; step < p.steps; ++step, b += p.b_stride) {
-    const int64_t offset = kPairs ? step : p.a_steps[step];
+    const int64_t offset = p.a_steps[step];
     Vec<T> right[kVectors];
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) right[v] = load(b + v * kLanes<T>);
-#pragma GCC unroll 8
+#pragma GCC unroll 12
     for (int r = 0; r < kRows; ++r) {
       const Vec<T> left = splat(a[r][offset]);
 #pragma GCC unroll 4
@@ -97,7 +97,7 @@ HWY_NOINLINE void multiply_block(const PanelProduct<T>& p, int64_t first) {
 
   // The sums are handed on as a copy. If their own address were taken, they would live in memory.
   Vec<T> finished[kRows][kVectors];
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (int r = 0; r < kRows; ++r) {
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) finished[r][v] = sums[r][v];
@@ -112,6 +112,12 @@ void multiply(const PanelProduct<T>& p) {
   }
   constexpr int kRows = kVectors == kPanelVectors ? 6 : 8;
   int64_t row = 0;
+  // One vector of 8 rows has too few sums to hide how long a pair's addition takes. But 12 rows
+  // that lie a multiple of 4 KiB apart would be too many for one set of the first cache.
+  if constexpr (kVectors == 1 && kPairs) {
+    for (; row + 12 <= p.rows && (p.a_rows[1] - p.a_rows[0]) * sizeof(T) % 4096 != 0; row += 12)
+      multiply_block<12, kVectors, kPairs>(p, row);
+  }
   for (; row + kRows <= p.rows; row += kRows) multiply_block<kRows, kVectors, kPairs>(p, row);
   for (; row + 4 <= p.rows; row += 4) multiply_block<4, kVectors, kPairs>(p, row);
   for (; row + 2 <= p.rows; row += 2) multiply_block<2, kVectors, kPairs>(p, row);
@@ -131,11 +137,11 @@ void interleave(void* words, const void* first, const void* second, int64_t coun
 // the one for floats.
 PairKernels choose_pair_kernels() {
 #if HWY_TARGET == HWY_AVX3
-  if (has_amx()) return {multiply_with_amx, interleave};
+  if (has_amx()) return {multiply_with_amx, false, interleave};
   if (__builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd"))
-    return {multiply<float, true>, interleave};
+    return {multiply<float, true>, true, interleave};
 #endif
-  return {nullptr, interleave};
+  return {nullptr, false, interleave};
 }
 
 template <class T>

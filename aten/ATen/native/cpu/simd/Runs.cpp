@@ -100,7 +100,16 @@ void reverse(char* out, const char* last, int64_t element_bytes, int64_t count) 
                         : reverse_words<uint8_t>)(out, last, count);
 }
 
-constexpr RunKernels kRunKernels = {copy, stream, end_streams, fill, reverse};
+void spread(char* HWY_RESTRICT out, const char* HWY_RESTRICT in, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    uint32_t word;
+    std::memcpy(&word, in + 4 * i, 4);
+    const uint64_t wide = word;
+    std::memcpy(out + 8 * i, &wide, 8);
+  }
+}
+
+constexpr RunKernels kRunKernels = {copy, stream, end_streams, fill, reverse, spread};
 
 }  // namespace
 

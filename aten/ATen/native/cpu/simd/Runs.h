@@ -17,6 +17,8 @@ struct RunKernels {
   void (*fill)(char* out, const char* element, int64_t element_bytes, int64_t bytes);
   /// Copies `count` such elements, going down from `last`, to a run that they do not overlap.
   void (*reverse)(char* out, const char* last, int64_t element_bytes, int64_t count);
+  /// Copies `count` words of 4 bytes, and follows each with 4 bytes of zeros.
+  void (*spread)(char* out, const char* in, int64_t count);
 };
 
 const RunKernels& run_kernels();

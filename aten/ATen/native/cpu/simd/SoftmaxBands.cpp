@@ -86,6 +86,20 @@ class Bands {
     }
   }
 
+  // Sums are kept as `T` for a few lines, and then as doubles. See Note [Long sums].
+  template <class AddLine>
+  HWY_INLINE void sum_lines(AddLine add_line) {
+    constexpr int64_t kLinesTogether = 16;
+    std::fill_n(sums_, width_, 0.0);
+    for (int64_t at = start_; at < end_;) {
+      std::fill_n(totals_, width_, T{0});
+      for (int64_t line = 0; line < kLinesTogether && at < end_; ++line, at += step_)
+        add_line(at, count_at(at));
+      for (int64_t c = 0; c < width_; ++c) sums_[c] += totals_[c];
+    }
+    merge_columns(sums_, Plus());
+  }
+
   void forward() {
     // The largest of each column. A NaN is dropped here, and reaches the sum by its exponential.
     std::fill_n(shifts_, width_, -std::numeric_limits<T>::infinity());
@@ -98,14 +112,11 @@ class Bands {
 
     // The sum of the exponentials, which wait in the result if that would not round them.
     const bool keeps_powers = !p_.logarithm && !out_.converts();
-    std::fill_n(sums_, width_, 0.0);
-    for (int64_t at = start_; at < end_; at += step_) {
-      const int64_t count = count_at(at);
+    sum_lines([&](int64_t at, int64_t count) HWY_ATTR {
       T* powers = keeps_powers ? out_.target(at, out_tile_) : out_tile_;
       map_vectors(powers, count, ExpOfDifference(), in_.read(at, count, in_tile_), shifts_);
-      for (int64_t c = 0; c < count; ++c) sums_[c] += powers[c];
-    }
-    merge_columns(sums_, Plus());
+      for (int64_t c = 0; c < count; ++c) totals_[c] += powers[c];
+    });
     p_.logarithm ? write_logarithms() : write_quotients(keeps_powers);
   }
 
@@ -136,14 +147,11 @@ class Bands {
 
   void backward() {
     // The sum of g for the logarithm, and otherwise of g * y.
-    std::fill_n(sums_, width_, 0.0);
-    for (int64_t at = start_; at < end_; at += step_) {
-      const int64_t count = count_at(at);
+    sum_lines([&](int64_t at, int64_t count) HWY_ATTR {
       const T* g = grad_.read(at, count, grad_tile_);
       const T* y = p_.logarithm ? nullptr : in_.read(at, count, in_tile_);
-      for (int64_t c = 0; c < count; ++c) sums_[c] += y == nullptr ? g[c] : g[c] * y[c];
-    }
-    merge_columns(sums_, Plus());
+      for (int64_t c = 0; c < count; ++c) totals_[c] += y == nullptr ? g[c] : g[c] * y[c];
+    });
     for (int64_t c = 0; c < width_; ++c) totals_[c] = static_cast<T>(sums_[c]);
 
     for (int64_t at = start_; at < end_; at += step_) {

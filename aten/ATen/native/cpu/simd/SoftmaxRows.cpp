@@ -32,14 +32,27 @@ HWY_INLINE double gradient_total(bool logarithm, const T* grad, const T* y, int6
   double total = 0;
   for (int64_t i = 0; i < count;) {
     const int64_t end = std::min(count, i + kSummedTogether<T>);
+    const auto add = [&](Vec<T> sum) HWY_ATTR {
+      const Vec<T> g = load(grad + i);
+      sum = logarithm ? sum + g : hn::MulAdd(g, load(y + i), sum);
+      i += kLanes<T>;
+      return sum;
+    };
     const int64_t odd = (end - i) % kLanes<T>;
     Vec<T> sums = load_some(grad + i, odd, T{0});
-    if (logarithm) {
-      for (i += odd; i < end; i += kLanes<T>) sums = sums + load(grad + i);
-    } else {
-      sums = sums * load_some(y + i, odd, T{0});
-      for (i += odd; i < end; i += kLanes<T>) sums = hn::MulAdd(load(grad + i), load(y + i), sums);
+    if (!logarithm) sums = sums * load_some(y + i, odd, T{0});
+    i += odd;
+    // Three more vectors of sums, so that each addition need not wait for the one before.
+    if (i + 8 * kLanes<T> <= end) {
+      Vec<T> more[] = {splat(T{0}), splat(T{0}), splat(T{0})};
+      while (i + 4 * kLanes<T> <= end) {
+        sums = add(sums);
+#pragma GCC unroll 3
+        for (Vec<T>& sum : more) sum = add(sum);
+      }
+      sums = (sums + more[0]) + (more[1] + more[2]);
     }
+    while (i < end) sums = add(sums);
     total += sum_of_lanes(sums);
   }
   return total;

@@ -116,7 +116,11 @@ HWY_INLINE void dot_block(const ThinProduct<S, V>& p, int64_t row, int64_t spaci
       factors[v] = By::read(vectors + v * p.vectors_stride + at, rest...);
 #pragma GCC unroll 8
     for (int r = 0; r < kRows; ++r) {
-      const auto elements = By::read(matrix + r * spacing * p.stride + at, rest...);
+      const S* const stream = matrix + r * spacing * p.stride + at;
+      // The processor's own prefetcher stops at the end of each page.
+      if constexpr (kCount == 1 && By::kStep * sizeof(S) >= 32)
+        __builtin_prefetch(stream + 1024 / sizeof(S));
+      const auto elements = By::read(stream, rest...);
 #pragma GCC unroll 4
       for (int v = 0; v < kCount; ++v) {
         auto& sum = sums[r * kCount + v + part];

@@ -83,6 +83,7 @@ StoredRowFunction stored_row_for(Pointwise functor, ScalarType dtype) {
     AT_ROW(Relu) AT_ROW(ThresholdBackward) AT_ROW(LeakyRelu) AT_ROW(Prelu)
     AT_ROW(Hardtanh) AT_ROW(HardtanhBackward) AT_ROW(Hardswish) AT_ROW(HardswishBackward)
     AT_ROW(SigmoidBackward) AT_ROW(TanhBackward) AT_ROW(Silu) AT_ROW(Gelu)
+    AT_ROW(Sigmoid) AT_ROW(LogSigmoidBackward) AT_ROW(SiluBackward) AT_ROW(LogitBackward)
     default: return nullptr;
   }
   // clang-format on

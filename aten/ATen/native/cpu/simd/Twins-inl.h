@@ -14,6 +14,7 @@
 #include <ATen/native/cpu/simd/VectorMath-inl.h>
 #include <ATen/native/functors/Activation.h>
 #include <ATen/native/functors/Binary.h>
+#include <ATen/native/functors/Polynomials.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace at::native::simd::HWY_NAMESPACE {
@@ -82,6 +83,27 @@ HWY_INLINE Vec<float> erf(Vec<float> x) {
 
 HWY_INLINE Vec<double> erf(Vec<double> x) { return library::erf(x); }
 
+/// For a >= 0, erfc(a) * exp(a²) * (a + 2) is nearly flat, and a fit of ours in (a - 2) / (a + 2).
+/// What rounding takes from a² would be magnified, so a fused multiply-add recovers it.
+HWY_INLINE Vec<float> erfc(Vec<float> x) {
+  if constexpr (!HWY_NATIVE_FMA) return library::erfc(x);
+  const Vec<float> size = at_most(hn::Abs(x), 10.5F);
+  const Vec<float> inverse = splat(1.0F) / (size + splat(2.0F));
+  const Vec<float> t = (size - splat(2.0F)) * inverse;
+  Vec<float> sum = splat(-5.16844448e-05F);
+  for (const float term :
+       {-0.000534789579F, -0.000721615274F, 0.00304862834F, 0.00643349998F, -0.0215046424F,
+        -0.0364356153F, 0.279471695F, -0.687160969F, 1.02158272F})
+    sum = hn::MulAdd(sum, t, splat(term));
+  const Vec<float> square = size * size;
+  const Vec<float> scaled = sum * inverse;
+  const Vec<float> tail =
+      hn::MulAdd(scaled, hn::NegMulAdd(size, size, square), scaled) * exp(hn::Neg(square));
+  return hn::IfThenElse(x < splat(0.0F), splat(2.0F) - tail, tail);
+}
+
+HWY_INLINE Vec<double> erfc(Vec<double> x) { return library::erfc(x); }
+
 template <class V>
 HWY_INLINE V gelu_tanh_gate(V x) {
   using T = Lane<V>;
@@ -143,7 +165,7 @@ AT_TWIN(Atan, AT_NEAREST(atan))
 AT_TWIN(Tanh, tanh(x))
 AT_TWIN(Atanh, library::atanh(x))
 AT_TWIN(Erf, erf(x))
-AT_TWIN(Erfc, library::erfc(x))
+AT_TWIN(Erfc, erfc(x))
 AT_TWIN(Sigmoid, sigmoid(x))
 AT_TWIN(Silu, x / (splat(T{1}) + exp(hn::Neg(x))))
 AT_TWIN(Gelu, (x * normal_cdf(x)))
@@ -270,6 +292,29 @@ HWY_INLINE Vec<T> twin(const functors::Logit<T>& functor, Vec<T> x) {
   const Vec<T> high = splat(functor.high);
   const Vec<T> p = hn::IfThenElse(x < low, low, hn::IfThenElse(x > high, high, x));
   return library::log(p / (splat(T{1}) - p));
+}
+
+/// Lanes that have one low degree take the steps of the recurrence together.
+template <class T>
+HWY_INLINE Vec<T> twin(const functors::Polynomial<T>& functor, Vec<T> x, Vec<T> n) {
+  const T degree = hn::GetLane(n);
+  if (!(degree >= 0 && degree <= functors::kLowDegree) ||
+      !hn::AllTrue(Tag<T>(), n == splat(degree)))
+    return lane_by_lane(functor, x, n);
+  const auto kind = static_cast<functors::PolynomialKind>(static_cast<int>(functor.kind));
+  const auto recur = [&](Vec<double> place) HWY_ATTR {
+    if (functor.is_shifted != 0) place = place + place - splat(1.0);
+    Vec<double> earlier = splat(0.0);
+    Vec<double> value = splat(1.0);
+    for (int k = 0; k < static_cast<int>(degree); ++k) {
+      const auto [a, b, c, d] = functors::recurrence_step(kind, k);
+      const Vec<double> sum = (splat(a) * place + splat(b)) * value - splat(c) * earlier;
+      earlier = value;
+      value = d == 1 ? sum : sum / splat(d);
+    }
+    return value;
+  };
+  return in_double(recur, x);
 }
 
 template <class T>

@@ -143,14 +143,19 @@ HWY_INLINE V lane_by_lane(Function function, V x, V y) {
   return load(lanes);
 }
 
-/// The larger and the smaller. Unlike Highway's, these keep a NaN on every target.
+/// The larger and the smaller. Unlike Highway's, these keep a NaN on every target. The instructions
+/// of x86 give their second operand unless the first wins, so only a NaN in the first needs care.
+inline constexpr bool kKeepsSecond = HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4;
+
 template <class V>
 HWY_INLINE V maximum(V a, V b) {
+  if constexpr (kKeepsSecond) return hn::IfThenElse(hn::IsNaN(a), a, hn::Max(a, b));
   return hn::IfThenElse(hn::Or(a > b, hn::IsNaN(a)), a, b);
 }
 
 template <class V>
 HWY_INLINE V minimum(V a, V b) {
+  if constexpr (kKeepsSecond) return hn::IfThenElse(hn::IsNaN(a), a, hn::Min(a, b));
   return hn::IfThenElse(hn::Or(a < b, hn::IsNaN(a)), a, b);
 }
 
