@@ -7,7 +7,7 @@ from typing import Any
 from tensorglass import _C, _levels
 from tensorglass._tensor import Tensor
 from tensorglass.autograd import forward_ad
-from tensorglass.autograd._linear_map import recording
+from tensorglass.autograd._recording import recording
 
 
 @contextlib.contextmanager

@@ -6,26 +6,11 @@ from typing import Any
 from tensorglass import _C
 from tensorglass._tensor import Tensor
 from tensorglass._vmap import vmap
-from tensorglass.autograd import enable_grad, grad, inference_mode
+from tensorglass.autograd import grad
+from tensorglass.autograd._recording import recording
 
 _ops = _C._functions
 Tensors = tuple[Tensor, ...]
-
-
-class recording:
-    """Whoever asks for a function's derivative wants it recorded, even in inference mode."""
-
-    __slots__ = ("_copied", "_mode")
-
-    def __enter__(self) -> None:
-        # Leaving inference mode switches grad mode on too.
-        self._mode = inference_mode(False) if _C.is_inference_mode_enabled() else enable_grad()
-        self._mode.__enter__()
-        self._copied = _C._set_copies_inference_tensors(True)
-
-    def __exit__(self, *exception: Any) -> None:
-        _C._set_copies_inference_tensors(self._copied)
-        self._mode.__exit__(*exception)
 
 
 def tracked(tensor: Tensor, keep_history: bool) -> Any:

@@ -17,10 +17,10 @@ from tensorglass.autograd._linear_map import (
     LinearMap,
     Tensors,
     blocks_by_column,
-    recording,
     tracked,
     unit_vectors,
 )
+from tensorglass.autograd._recording import recording
 
 __all__ = ["hessian", "hvp", "jacobian", "jvp", "vhp", "vjp"]
 

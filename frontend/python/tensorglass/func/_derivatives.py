@@ -14,9 +14,9 @@ from tensorglass.autograd._forward_level import differentiating_forward, dual, t
 from tensorglass.autograd._linear_map import (
     blocks_by_column,
     blocks_by_row,
-    recording,
     unit_vectors,
 )
+from tensorglass.autograd._recording import recording
 from tensorglass.utils._pytree import TreeSpec, tree_flatten, tree_map, tree_unflatten
 
 _Function = Callable[..., Any]
