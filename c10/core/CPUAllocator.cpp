@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
 #include <cstdint>
 #include <cstdlib>
 #include <mutex>
@@ -21,6 +22,7 @@ constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kSmallestCached = size_t{32} << 10;
 constexpr size_t kMostCachedBlocks = 1024;
 constexpr size_t kSpareBytes = size_t{256} << 20;
+constexpr size_t kFirstAllowance = size_t{32} << 20;
 #ifdef C10_SANITIZED
 constexpr bool kCaches = false;  // A recycled block would hide a use after free.
 #else
@@ -37,7 +39,8 @@ struct alignas(kAlignment) Header {
 // A training step frees its activations and gradients, and the next one asks for the same sizes. So
 // the cache may hold kSpareBytes more than is still in use, such as the weights and the optimizer's
 // state, and it shrinks when those go. Blocks that nobody wants again must not raise the program's
-// peak, so with those in use they never come to more than kSpareBytes above it.
+// peak, so with those in use they may at first come to only a little more than that. The allowance
+// grows, up to kSpareBytes, each time that a size is wanted which was dropped to keep within it.
 class BlockCache {
  public:
   BlockCache() { blocks_.reserve(kMostCachedBlocks + 1); }
@@ -51,8 +54,13 @@ class BlockCache {
       in_use_ += block_bytes;
       return remove(i);
     }
+    if (was_dropped_[class_of(block_bytes)])
+      allowance_ = std::min(kSpareBytes, allowance_ + block_bytes);
     const size_t wanted = in_use_ + block_bytes;
-    shrink_to(std::max(peak_, wanted) - wanted + kSpareBytes);
+    while (bytes_ > std::max(peak_, wanted) - wanted + allowance_) {
+      was_dropped_.set(class_of(blocks_[0].bytes));
+      std::free(remove(0));
+    }
     return nullptr;
   }
 
@@ -78,6 +86,9 @@ class BlockCache {
   void clear() {
     const std::lock_guard lock(mutex_);
     shrink_to(0);
+    peak_ = in_use_;
+    allowance_ = kFirstAllowance;
+    was_dropped_.reset();
   }
 
   size_t bytes() {
@@ -90,6 +101,12 @@ class BlockCache {
     Header* block;
     size_t bytes;  // A copy, so that a search touches no block.
   };
+
+  // A number for each size that round_for_cache() gives.
+  static size_t class_of(size_t bytes) {
+    const size_t width = std::bit_width(bytes);
+    return 8 * (width - 1) + (bytes >> (width - 4)) % 8;
+  }
 
   Header* remove(size_t index) {
     const Entry entry = blocks_[index];
@@ -107,6 +124,8 @@ class BlockCache {
   size_t bytes_ = 0;
   size_t in_use_ = 0;
   size_t peak_ = 0;  // Of in_use_.
+  size_t allowance_ = kFirstAllowance;
+  std::bitset<512> was_dropped_;
 };
 
 // Never destroyed, since a user's static tensors may be freed after our statics are.

@@ -86,6 +86,17 @@ TEST(CPUAllocator, KeepsMoreWhileMuchIsInUseAndLetsItGoAfterwards) {
   c10::impl::empty_cpu_cache();
 }
 
+TEST(CPUAllocator, RaisesThePeakOnlyForSizesThatAreWantedAgain) {
+  c10::impl::empty_cpu_cache();
+  const auto step = [] {
+    for (const size_t megabytes : {60, 70}) GetCPUAllocator()->allocate(megabytes << 20);
+    return c10::impl::cpu_cached_bytes() >> 20;
+  };
+  EXPECT_LT(step(), 80);  // The first block was dropped to make room for the second.
+  EXPECT_GE(step(), 130);
+  c10::impl::empty_cpu_cache();
+}
+
 TEST(CPUAllocator, ReportsWhatTheSystemRefuses) {
   EXPECT_RAISES(OutOfMemoryError, empty({int64_t{1} << 60}, kByte), "empty",
                 "1152921504606846976 bytes");
