@@ -14,6 +14,10 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # for every pointwise loop to be vectorised, though some cannot be.
   list(APPEND TENSORGLASS_COMPILE_OPTIONS -Wno-bitwise-instead-of-logical -Wno-absolute-value
        -Wno-pass-failed)
+else()
+  # Nearly every function has a path that throws. GCC would make each a function of its own, with a
+  # long symbol and an unwind table. Those and the padding before jumps are a tenth of the library.
+  list(APPEND TENSORGLASS_COMPILE_OPTIONS -fno-reorder-blocks-and-partition -fno-align-jumps)
 endif()
 
 # With a base_dir, ccache hands the compiler relative paths. Build folders that lie equally deep, such
@@ -56,6 +60,10 @@ tensorglass_layer(tensorglass_torch BELOW tensorglass_autograd INCLUDE ${root}/f
                   FOLDERS ${root}/frontend/torch GENERATED ${TENSORGLASS_GENERATED_FRONTEND})
 tensorglass_layer(tensorglass_glass BELOW tensorglass_torch INCLUDE ${root}/frontend
                   FOLDERS ${root}/frontend/glass GENERATED ${TENSORGLASS_GENERATED_GLASS})
+# Modules only call operators, and a trace is read once, so size matters more than speed here.
+foreach(layer torch glass)
+  target_compile_options(tensorglass_${layer} PRIVATE $<$<CONFIG:Release>:-Os>)
+endforeach()
 target_include_directories(tensorglass_torch SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 target_include_directories(tensorglass_glass SYSTEM PRIVATE ${TENSORGLASS_JSON_INCLUDE_DIR})
 
@@ -102,6 +110,16 @@ set_target_properties(tensorglass PROPERTIES VERSION ${PROJECT_VERSION}
 # Calls inside the library go straight to their targets, and start-up has fewer symbols to look up.
 target_link_options(tensorglass PRIVATE LINKER:-Bsymbolic-functions LINKER:--as-needed
                     LINKER:--gc-sections LINKER:--version-script=${root}/cmake/exports.map)
+# The operators' tables hold 30,000 pointers, whose relocations pack into a bitmap. The library then
+# needs the glibc that it was built with or a later one, so wheels and CUDA's bundles do without.
+include(CheckLinkerFlag)
+check_linker_flag(CXX LINKER:--fatal-warnings,-z,pack-relative-relocs TENSORGLASS_PACKS_RELOCATIONS)
+execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE libc ERROR_QUIET)
+string(REGEX MATCH "[0-9.]+" libc "${libc}")
+if(TENSORGLASS_PACKS_RELOCATIONS AND libc VERSION_GREATER_EQUAL 2.36 AND NOT SKBUILD
+   AND NOT TENSORGLASS_CUDA)
+  target_link_options(tensorglass PRIVATE LINKER:-z,pack-relative-relocs)
+endif()
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")  # Clang leaves a sanitizer's runtime to the program.
   target_link_options(tensorglass PRIVATE LINKER:-z,defs)
 endif()
