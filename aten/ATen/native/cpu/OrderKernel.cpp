@@ -219,10 +219,13 @@ void search(const SearchProblem& p, int64_t begin, int64_t end) {
     const auto is_passed = [&](T x) {
       return right ? !(convert<Wide>(x) > value) : !(convert<Wide>(x) >= value);
     };
-    // A binary search with no branch, since the processor could not guess which way each goes.
+    // A binary search by masks, since the processor could not guess which way each step goes.
     int64_t place = 0;
-    for (int64_t left = p.length; left > 0; left /= 2)
-      place += (left - left / 2) & -int64_t{is_passed(line[place + left / 2])};
+    for (int64_t left = p.length; left > 0;) {
+      const int64_t passed = -int64_t{is_passed(line[place + left / 2])};
+      place += (left / 2 + 1) & passed;
+      left = (left + passed) / 2;
+    }
     if (p.place_dtype == kLong) {
       static_cast<int64_t*>(p.places)[i] = place;
     } else {

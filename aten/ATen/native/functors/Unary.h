@@ -160,7 +160,7 @@ struct LogitBackward {
   T outside;  ///< 0 where `logit` clamps, and NaN where it has no value.
   C10_HOST_DEVICE T operator()(T grad, T x) const {
     const T slope = grad / (x * (1 - x));
-    return (x < low) | (x > high) ? outside : slope;
+    return ((x < low) | (x > high)) ? outside : slope;
   }
 };
 

@@ -75,7 +75,8 @@ class _Jacobians:
     ) -> None:
         self.func, self.inputs, self.source = func, inputs, source
         # The two sides take different directions, or a transposed Jacobian would pass.
-        self.input_seed, self.output_seed = (1, 2) if fast else (None, None)
+        self.input_seed = 1 if fast else None
+        self.output_seed = 2 if fast else None
 
     def outputs_at(self, value: Tensor) -> list[Tensor]:
         return _inexact_outputs(self.func, [value if x is self.source else x for x in self.inputs])

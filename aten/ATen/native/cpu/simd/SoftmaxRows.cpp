@@ -32,11 +32,8 @@ HWY_INLINE double gradient_total(bool logarithm, const T* grad, const T* y, int6
   double total = 0;
   for (int64_t i = 0; i < count;) {
     const int64_t end = std::min(count, i + kSummedTogether<T>);
-    const auto add = [&](Vec<T> sum) HWY_ATTR {
-      const Vec<T> g = load(grad + i);
-      sum = logarithm ? sum + g : hn::MulAdd(g, load(y + i), sum);
-      i += kLanes<T>;
-      return sum;
+    const auto add = [&](Vec<T> sum, int64_t at) HWY_ATTR {
+      return logarithm ? sum + load(grad + at) : hn::MulAdd(load(grad + at), load(y + at), sum);
     };
     const int64_t odd = (end - i) % kLanes<T>;
     Vec<T> sums = load_some(grad + i, odd, T{0});
@@ -45,14 +42,14 @@ HWY_INLINE double gradient_total(bool logarithm, const T* grad, const T* y, int6
     // Three more vectors of sums, so that each addition need not wait for the one before.
     if (i + 8 * kLanes<T> <= end) {
       Vec<T> more[] = {splat(T{0}), splat(T{0}), splat(T{0})};
-      while (i + 4 * kLanes<T> <= end) {
-        sums = add(sums);
+      for (; i + 4 * kLanes<T> <= end; i += 4 * kLanes<T>) {
+        sums = add(sums, i);
 #pragma GCC unroll 3
-        for (Vec<T>& sum : more) sum = add(sum);
+        for (int k = 0; k < 3; ++k) more[k] = add(more[k], i + (k + 1) * kLanes<T>);
       }
       sums = (sums + more[0]) + (more[1] + more[2]);
     }
-    while (i < end) sums = add(sums);
+    for (; i < end; i += kLanes<T>) sums = add(sums, i);
     total += sum_of_lanes(sums);
   }
   return total;
