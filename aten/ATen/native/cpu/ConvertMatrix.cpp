@@ -1,27 +1,11 @@
 #include <ATen/native/cpu/ConvertMatrix.h>
-#include <ATen/native/cpu/ConvertRun.h>
 
 namespace at::native::cpu {
 
 void convert_matrix(const Tile& to, ScalarType to_dtype, const Tile& from, ScalarType from_dtype) {
   if (to.rows == 0 || to.columns == 0) return;
-  const auto has_rows = [](const Tile& tile, ScalarType dtype) {
-    return tile.column_stride == static_cast<int64_t>(elementSize(dtype));
-  };
-  const auto is_one_run = [](const Tile& tile) {
-    return tile.row_stride == tile.columns * tile.column_stride;
-  };
-  if (has_rows(to, to_dtype) && has_rows(from, from_dtype)) {
-    if (is_one_run(to) && is_one_run(from))
-      return convert_run(to.data, to_dtype, from.data, from_dtype, to.rows * to.columns);
-    if (to.columns >= 64) {
-      for (int64_t row = 0; row < to.rows; ++row) {
-        convert_run(to.data + row * to.row_stride, to_dtype, from.data + row * from.row_stride,
-                    from_dtype, to.columns);
-      }
-      return;
-    }
-  }
+  if (has_long_rows(to, to_dtype) && has_long_rows(from, from_dtype))
+    return convert_tile(to, to_dtype, from, from_dtype);
 
   // Pieces are square where the matrix allows it, which suits either way that it may lie.
   const int64_t width = std::min(to.columns, std::max<int64_t>(64, kTileElements / to.rows));

@@ -72,17 +72,17 @@ void histogram_kernel(const HistogramProblem& problem) {
       count / 16 < problem.bins)
     return add_range(problem, 0, count);
   std::mutex mutex;
-  parallel_for(0, count, std::max(internal::GRAIN_SIZE, 8 * problem.bins),
-               [&](int64_t begin, int64_t end) {
-                 std::vector<int64_t> counts(problem.bins +
-                                             8);  // No two threads' counts share a cache line.
-                 HistogramProblem own = problem;
-                 own.totals = counts.data();
-                 add_range(own, begin, end);
-                 const std::lock_guard lock(mutex);
-                 for (int64_t i = 0; i < problem.bins; ++i)
-                   static_cast<int64_t*>(problem.totals)[i] += counts[i];
-               });
+  const int64_t grain = std::max(internal::GRAIN_SIZE, 8 * problem.bins);
+  parallel_for(0, count, grain, [&](int64_t begin, int64_t end) {
+    // The spare ones keep two threads' counts from sharing a cache line.
+    std::vector<int64_t> counts(problem.bins + 8);
+    HistogramProblem own = problem;
+    own.totals = counts.data();
+    add_range(own, begin, end);
+    const std::lock_guard lock(mutex);
+    auto* totals = static_cast<int64_t*>(problem.totals);
+    for (int64_t i = 0; i < problem.bins; ++i) totals[i] += counts[i];
+  });
 }
 
 }  // namespace at::native::cpu

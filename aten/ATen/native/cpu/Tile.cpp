@@ -74,7 +74,8 @@ void copy_words(const Tile to, const Tile from) {
   }
 }
 
-// Both tiles have contiguous rows.
+}  // namespace
+
 void convert_tile(const Tile& out, ScalarType to, const Tile& in, ScalarType from) {
   const bool one_run = out.row_stride == out.columns * out.column_stride &&
                        in.row_stride == in.columns * in.column_stride;
@@ -84,13 +85,10 @@ void convert_tile(const Tile& out, ScalarType to, const Tile& in, ScalarType fro
   }
 }
 
-// Whether it can be converted where it lies. A call for each short row costs more than gathering.
 bool has_long_rows(const Tile& tile, ScalarType dtype) {
   const bool is_one_run = tile.rows == 1 || tile.row_stride == tile.columns * tile.column_stride;
   return tile.column_stride == bytes_of(dtype) && (tile.columns >= 64 || is_one_run);
 }
-
-}  // namespace
 
 void copy_tile(const Tile& to, const Tile& from, int64_t bytes) {
   const auto has_rows = [&](const Tile& tile) {

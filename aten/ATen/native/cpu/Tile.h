@@ -90,4 +90,10 @@ void store_tile(const Tile& tile, TileBuffer& buffer, Conversion conversion);
 /// Fills the start of `buffer` with a number.
 void fill_buffer(TileBuffer& buffer, int64_t count, const Scalar& value, Conversion conversion);
 
+/// Whether it can be converted where it lies. A call for each short row costs more than gathering.
+bool has_long_rows(const Tile& tile, ScalarType dtype);
+
+/// Converts with no buffer between. Both tiles have contiguous rows.
+void convert_tile(const Tile& out, ScalarType to, const Tile& in, ScalarType from);
+
 }  // namespace at::native::cpu
